@@ -1,0 +1,1 @@
+"""Using a tree: predictions, explanations and rules."""

@@ -1,0 +1,69 @@
+"""A tree as if-then rules, one per leaf."""
+
+from typing import Generic, final
+
+from attrs import frozen
+
+from functree.predicting.condition import Condition, condition, narrowed
+from functree.predicting.row import cell_of, class_shares
+from functree.predicting.wording import shown, shown_label, shown_weight
+from functree.values.forest import require_tree
+from functree.values.source import Row
+from functree.values.tree import L, L_co, Leaf, Tree
+
+
+@final
+@frozen
+class Rule(Generic[L_co]):
+    """Conditions, at most one per feature, and the leaf that they lead to."""
+
+    conditions: tuple[Condition, ...]
+    leaf: Leaf[L_co]
+
+    @property
+    def label(self) -> L_co:
+        return self.leaf.label
+
+    @property
+    def support(self) -> float:
+        """The weight of the training rows that the rule covers."""
+        return self.leaf.weight
+
+    @property
+    def shares(self) -> dict[L_co, float]:
+        """Each class present, with its share of the support."""
+        return class_shares(self.leaf.summary) if self.leaf.summary.counts else {}
+
+    def matches(self, row: Row) -> bool:
+        # Absent features come last: the row needs them only if all else holds.
+        ordered = sorted(self.conditions, key=lambda c: c.feature not in row)
+        return all(c.holds(cell_of(row, c.feature)) for c in ordered)
+
+    def __str__(self) -> str:
+        premise = (
+            f"if {' and '.join(map(str, self.conditions))} then" if self.conditions else "always"
+        )
+        largest_first = sorted(self.shares.items(), key=lambda pair: -pair[1])
+        shares = ", ".join(f"{shown(label)} {share:.1%}" for label, share in largest_first)
+        evidence = f"support {shown_weight(self.support)}" + (f"; {shares}" if shares else "")
+        return f"{premise} {shown_label(self.leaf.summary)} ({evidence})"
+
+
+def rules(tree: Tree[L]) -> tuple[Rule[L], ...]:
+    """The rules, in the order of `leaves`. O(nodes × features).
+
+    Exactly one matches any row, except one that `J48` spreads over several leaves.
+    """
+    require_tree(tree, "rules")
+    found = []
+    pending: list[tuple[Tree[L], tuple[Condition, ...]]] = [(tree, ())]
+    while pending:
+        top, conditions = pending.pop()
+        if isinstance(top, Leaf):
+            found.append(Rule(conditions, top))
+        else:
+            pending += [
+                (child, narrowed(conditions, condition(top.split, branch)))
+                for branch, child in enumerate(top.children)
+            ][::-1]
+    return tuple(found)

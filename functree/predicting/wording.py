@@ -1,0 +1,47 @@
+"""How names, categories and numbers are written for people to read."""
+
+import re
+from collections.abc import Hashable
+from enum import Enum
+
+from functree.values.cell import to_date
+from functree.values.split import Threshold
+from functree.values.tree import Summary
+
+_CONFUSABLE = re.compile(r"""^\s|\s$|^['"]|, |[{}]|^missing$|\(or |^$""")
+
+
+def shown(value: Hashable) -> str:
+    """A name, category or label on one line, quoted if it could be taken for something else.
+
+    >>> print(shown("red"), shown("a, b"), shown("two\\nlines"), shown(None), shown("missing"))
+    red 'a, b' 'two\\nlines' missing 'missing'
+    """
+    if value is None:
+        return "missing"
+    text = value.name if isinstance(value, Enum) else str(value)
+    return text if text.isprintable() and not _CONFUSABLE.search(text) else repr(text)
+
+
+def shown_threshold(split: Threshold) -> str:
+    """In full, so that what is read decides as the tree does."""
+    if split.dates:
+        return to_date(split.threshold).isoformat(" ").removesuffix(" 00:00:00")
+    return repr(split.threshold).removesuffix(".0")
+
+
+def shown_weight(weight: float) -> str:
+    """
+    >>> shown_weight(1200), shown_weight(4.0625), shown_weight(0.00012)
+    ('1200', '4.06', '0.00012')
+    """
+    if 0 < weight < 0.1 or weight >= 1e15:
+        return f"{weight:.2g}"
+    return f"{weight:.2f}".rstrip("0").removesuffix(".")
+
+
+def shown_label(summary: Summary[Hashable]) -> str:
+    """The class, or the mean to six digits."""
+    if summary.schema.labels or not isinstance(summary.label, float):
+        return shown(summary.label)
+    return f"{summary.label:.0f}" if 1e5 <= abs(summary.label) < 1e15 else f"{summary.label:.6g}"

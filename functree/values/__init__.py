@@ -1,0 +1,1 @@
+"""The immutable values that everything else is a function of."""

@@ -1,0 +1,232 @@
+"""An immutable table of features with a target."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Generic, Self, TypeAlias, final, overload
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numpy.typing import NDArray
+
+from functree.values import encoding
+from functree.values.column import Column, Floats, Ints, Numeric
+from functree.values.encoding import Cells
+from functree.values.errors import DataError, OptionError, suggestion
+from functree.values.pipe import Pipeable
+from functree.values.source import Source, cells_of, columns_of
+from functree.values.tree import L, L_co
+
+Names: TypeAlias = str | Iterable[str]
+Weights: TypeAlias = str | Iterable[float] | None
+
+
+@final
+@frozen(repr=False)
+class Dataset(Pipeable, Generic[L_co]):
+    """Typed feature columns, a target, and positive row weights (None if all are 1).
+
+    `unlabelled` counts the rows of the source that were left out for having no target.
+    """
+
+    columns: tuple[Column, ...]
+    target: Column
+    weights: Numeric | None = None
+    unlabelled: int = field(default=0, eq=False)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights.values
+
+    def column(self, feature: str) -> Column:
+        for column in self.columns:
+            if column.name == feature:
+                return column
+        raise DataError(f"no feature is named {feature!r}; {suggestion(feature, self.features)}")
+
+    def rows(self) -> list[dict[str, Hashable]]:
+        """The features of each row, as `predict` takes them."""
+        cells = {column.name: column.cells() for column in self.columns}
+        return [{name: cells[name][i] for name in cells} for i in range(len(self))]
+
+    def take(self, rows: Sequence[int] | Ints) -> Self:
+        """The dataset of the rows at these positions, which may repeat."""
+        at = np.asarray(rows, np.intp)
+        if not len(at):
+            raise DataError("the dataset would have no rows; take at least one")
+        weights = None if self.weights is None else _unless_all_one(self.weights.take(at))
+        columns = tuple(column.take(at) for column in self.columns)
+        return evolve(self, columns=columns, target=self.target.take(at), weights=weights)
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def __repr__(self) -> str:
+        left_out = f", {self.unlabelled} more without a target" if self.unlabelled else ""
+        size = f"{len(self)} rows{left_out}, {len(self.columns)} features"
+        return f"<Dataset of {size}, target {self.target.name!r}>"
+
+
+@overload
+def dataset(
+    source: Source,
+    *,
+    label: type[L],
+    target: str | Iterable[object] | None = None,
+    names: Sequence[str] | None = None,
+    categorical: Names = (),
+    numeric: Names = (),
+    ignore: Names = (),
+    weights: Weights = None,
+) -> Dataset[L]: ...
+@overload
+def dataset(
+    source: Source,
+    *,
+    target: str | NDArray[np.generic] | None = None,
+    names: Sequence[str] | None = None,
+    categorical: Names = (),
+    numeric: Names = (),
+    ignore: Names = (),
+    weights: Weights = None,
+) -> Dataset[Hashable]: ...
+@overload
+def dataset(
+    source: Source,
+    *,
+    target: Iterable[L | None],
+    names: Sequence[str] | None = None,
+    categorical: Names = (),
+    numeric: Names = (),
+    ignore: Names = (),
+    weights: Weights = None,
+) -> Dataset[L]: ...
+def dataset(
+    source: Source,
+    *,
+    label: type[Hashable] | None = None,
+    target: str | Iterable[object] | None = None,
+    names: Sequence[str] | None = None,
+    categorical: Names = (),
+    numeric: Names = (),
+    ignore: Names = (),
+    weights: Weights = None,
+) -> Dataset[Hashable]:
+    """Copy rows, a mapping of columns, a 2-D array or a data frame into a dataset.
+
+    `target` and `weights` are a column's name or the values themselves. The target defaults to
+    the last column that has no other use, and `label` checks its type.
+
+    >>> dataset([("red", 1.5, "a"), ("blue", None, "b")], names=["colour", "size"])
+    <Dataset of 2 rows, 2 features, target 'target'>
+    """
+    table = columns_of(source, names)
+    if not table:
+        raise DataError("the table has no rows or no columns; give at least one of each")
+    as_categories = _chosen("categorical", categorical, table)
+    as_numbers = _chosen("numeric", numeric, table)
+    if both := as_categories & as_numbers:
+        raise OptionError(f"{min(both)!r} is in both categorical= and numeric=; choose one")
+    unused = _chosen("ignore", ignore, table)
+    if isinstance(weights, str):
+        unused |= _chosen("weights", weights, table)
+    if target is None:
+        target = next((name for name in reversed(list(table)) if name not in unused), None)
+    if target is None or (isinstance(target, str) and target in unused):
+        raise OptionError("the target is in ignore= or weights=; name another in target=")
+    if isinstance(target, str):
+        unused |= _chosen("target", target, table)
+
+    def typed(name: str, cells: Cells) -> Column:
+        if name in as_numbers:
+            return evolve(encoding.numeric(name, cells), declared=True)
+        return (encoding.categorical if name in as_categories else encoding.inferred)(name, cells)
+
+    columns = tuple(typed(name, table[name]) for name in table if name not in unused)
+    size = len(columns[0] if columns else next(iter(table.values())))
+    if not size:
+        raise DataError("the table has no rows; give at least one")
+    name, cells = _role("target", target, table, size)
+    declared = isinstance(target, str) and (name in as_categories or name in as_numbers)
+    labels = _narrowed(typed(name, cells) if declared else _target(name, cells), label)
+    if weights is None:
+        return _usable(Dataset(columns, labels))
+    return _usable(Dataset(columns, labels, _weights(*_role("weights", weights, table, size))))
+
+
+def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> set[str]:
+    if not isinstance(names, Iterable):
+        raise OptionError(f"{option}= is {names!r}; give a column's name or a list of names")
+    chosen = [names] if isinstance(names, str) else list(map(str, names))
+    for name in chosen:
+        if name not in table:
+            raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
+    return set(chosen)
+
+
+def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> tuple[str, Cells]:
+    if isinstance(given, str):
+        return given, table[given]
+    if not isinstance(given, Iterable | Column):
+        raise OptionError(f"{option}= is {given!r}; give a column's name or one value per row")
+    cells = cells_of(option, given)
+    if len(cells) != size:
+        raise DataError(f"{option}= has {len(cells)} values for {size} rows; give one per row")
+    return option, cells
+
+
+def _target(name: str, cells: Cells) -> Column:
+    """Labels come back as given, so only what a float holds faithfully is stored as one."""
+    column = encoding.inferred(name, cells)
+    if isinstance(column, Numeric) and (
+        column.dates or (column.integers and (np.abs(column.values) >= 2**53).any())
+    ):
+        return encoding.categorical(name, cells)
+    return column
+
+
+def _narrowed(target: Column, label: type[Hashable] | None) -> Column:
+    if label is None:
+        return target
+    if isinstance(target, Numeric) and label is float:
+        return evolve(target, integers=False)
+    for value in encoding.categorical(target.name, target).categories:
+        if value is not None and not isinstance(value, label):
+            raise DataError(
+                f"target {target.name!r} holds {value!r}, which is not of type "
+                f"{label.__name__}; convert it, or change label="
+            )
+    return evolve(target, integers=True) if isinstance(target, Numeric) and label is int else target
+
+
+def _weights(name: str, cells: Cells) -> Numeric | None:
+    column = encoding.numeric(name, cells)
+    bad = ~((column.values >= 0) & (column.values < np.inf))
+    if bad.any():
+        row = int(bad.argmax())
+        raise DataError(
+            f"the weight in row {row + 1} is {column.cells()[row]}; give a finite number, 0 or more"
+        )
+    if column.values.max() > 1e290:
+        raise DataError("the weights are too large to add up; divide them by a constant")
+    return _unless_all_one(Numeric("weights", column.buffer))
+
+
+def _unless_all_one(weights: Numeric) -> Numeric | None:
+    return None if (weights.values == 1).all() else weights
+
+
+def _usable(data: Dataset[L]) -> Dataset[L]:
+    """Without the rows that have no target or no weight."""
+    unlabelled = data.target.missing
+    dropped = unlabelled if data.weights is None else unlabelled | (data.weights.values == 0)
+    if not dropped.any():
+        return data
+    if dropped.all():
+        raise DataError(
+            f"no row has both a value for {data.target.name!r} and a weight above 0; "
+            "check target= and weights="
+        )
+    return evolve(data.take((~dropped).nonzero()[0]), unlabelled=int(unlabelled.sum()))

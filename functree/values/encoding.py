@@ -1,0 +1,182 @@
+"""From the cells of a source to typed columns. The same values give the same column."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from datetime import date
+from itertools import count
+from typing import TypeAlias
+
+import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
+
+from functree.values.cell import is_number, plain, sort_key, to_number
+from functree.values.column import Categorical, Codes, Column, Floats, Numeric, occurring
+from functree.values.errors import DataError
+
+Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column
+
+_LARGEST_EXACT_INT = 2**53
+_PLAIN_NUMBERS = frozenset({float, int, np.float64, np.int64})
+
+
+def inferred(name: str, cells: Cells) -> Column:
+    """Numbers and dates are numeric; text, booleans and enums are categorical."""
+    if isinstance(cells, Column):
+        return cells if cells.name == name else evolve(cells, name=name)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiumM":
+        return _from_array(name, cells)
+    if (numbers := _plain_numbers(name, cells)) is not None:
+        return numbers
+    column = categorical(name, cells)
+    kinds = set(map(type, column.categories)) - {type(None)}
+    if all(map(is_number, kinds)) or all(issubclass(kind, date) for kind in kinds):
+        return _from_categories(column)
+    if any(is_number(kind) or issubclass(kind, date) for kind in kinds):
+        raise _mixed(column)
+    return column
+
+
+def numeric(name: str, cells: Cells) -> Numeric:
+    """The column as numbers, parsing any text."""
+    if isinstance(cells, Column) or (isinstance(cells, np.ndarray) and cells.dtype.kind != "O"):
+        column = inferred(name, cells)
+    else:
+        column = _plain_numbers(name, cells) or categorical(name, cells)
+    return column if isinstance(column, Numeric) else _from_categories(column)
+
+
+def categorical(name: str, cells: Cells) -> Categorical:
+    """The column as categories. Whole numbers become ints, whatever their dtype."""
+    if isinstance(cells, Categorical):
+        return evolve(cells, name=name)
+    if isinstance(cells, Numeric):
+        return categorical(name, cells.cells() if cells.dates else cells.values)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and len(cells):
+        return _from_distinct_numbers(name, cells)
+    if isinstance(cells, np.ndarray):
+        cells = list(cells) if cells.dtype.kind in "mM" else cells.tolist()
+    numbering: defaultdict[object, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(map(numbering.__getitem__, cells), np.int32, len(cells))
+    except TypeError as error:
+        raise DataError(f"column {name!r} holds an {error}; give one value in a cell") from None
+    return from_codes(name, codes, list(numbering))
+
+
+def from_codes(name: str, codes: Codes, values: Sequence[object]) -> Categorical:
+    """The column whose cells are `values[code]`. The values may repeat, in any order."""
+    cleaned = [value if type(value) is str and value else _category(value) for value in values]
+    distinct = dict.fromkeys(cleaned)
+    all_text = set(map(type, distinct)) == {str}
+    categories = sorted(distinct, key=str if all_text else sort_key)
+    place = dict(zip(categories, count()))
+    places = np.array([place[value] for value in cleaned], np.int32)
+    return occurring(name, places.take(codes), categories)
+
+
+def from_floats(
+    name: str, values: Floats, *, dates: bool = False, integers: bool = False
+) -> Numeric:
+    """The column of these floats, with one zero and one NaN so that equal columns are equal."""
+    values = values + 0.0
+    lowest = np.minimum.reduce(values, initial=0)
+    if lowest != lowest:
+        values[np.isnan(values)] = np.nan
+    if not lowest > -np.inf and {-np.inf, -sys.float_info.max} <= set(values[values < -1e308]):
+        raise DataError(f"column {name!r} has no finite threshold above -inf; replace the -inf")
+    return Numeric(name, values.tobytes(), dates, False, integers)
+
+
+def _category(value: object) -> Hashable:
+    value = plain(value)
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+def _plain_numbers(name: str, cells: Sequence[object] | NDArray[np.generic]) -> Numeric | None:
+    """The quick way in for a column of ints and floats."""
+    if not len(cells) or isinstance(cells[0], str):
+        return None
+    kinds = set(map(type, cells)) - {type(None)}
+    if not kinds <= _PLAIN_NUMBERS:
+        return None
+    try:
+        values = np.array(cells, np.float64)
+    except OverflowError:
+        raise DataError(f"column {name!r} has a number beyond 1e308; rescale it") from None
+    integers = kinds <= {int, np.int64}
+    if not kinds <= {float, np.float64}:
+        _require_distinct(name, cells, values)
+    return from_floats(name, values, integers=integers)
+
+
+def _from_array(name: str, cells: NDArray[np.generic]) -> Numeric:
+    kind = cells.dtype.kind
+    if kind in "mM":
+        micro = cells.astype(f"{kind}8[us]")
+        seconds = np.where(np.isnat(micro), np.nan, micro.view(np.int64) / 1e6)
+        return from_floats(name, seconds, dates=kind == "M")
+    values = cells.astype(np.float64, copy=False)
+    if kind != "f":
+        _require_distinct(name, cells, values)
+    return from_floats(name, values, integers=kind != "f")
+
+
+def _from_distinct_numbers(name: str, cells: NDArray[np.generic]) -> Categorical:
+    if cells.dtype.kind == "b":
+        return occurring(name, cells.astype(np.uint8), (False, True))
+    cells = np.ascontiguousarray(cells)
+    low, high = float(cells.min()), float(cells.max())
+    if max(-low, high) < _LARGEST_EXACT_INT and high - low < len(cells):
+        whole = cells.astype(np.intp, copy=False)
+        if cells.dtype.kind != "f" or (whole == cells).all():  # counting is quicker than sorting
+            return occurring(name, whole - int(low), range(int(low), int(high) + 1))
+    values, codes = np.unique(cells, return_inverse=True)
+    return from_codes(name, codes, values.tolist())
+
+
+def _from_categories(column: Categorical) -> Numeric:
+    dates = any(isinstance(category, date) for category in column.categories)
+    numbers = []
+    for code, category in enumerate(column.categories):
+        try:
+            numbers.append(to_number(category, dates=dates))
+        except ValueError:
+            raise _stray(column, code, "dates" if dates else "numbers") from None
+    _require_distinct(column.name, column.categories, np.array(numbers))
+    integers = all(category is None or type(category) is int for category in column.categories)
+    values = np.array(numbers, np.float64).take(column.codes)
+    return from_floats(column.name, values, dates=dates, integers=integers)
+
+
+def _require_distinct(
+    name: str, cells: Sequence[object] | NDArray[np.generic], values: Floats
+) -> None:
+    """Refuse whole numbers that differ, but not as floats."""
+    large = (np.abs(values) >= _LARGEST_EXACT_INT).nonzero()[0]
+    if len(large) and len({cells[i] for i in large.tolist()}) > len(np.unique(values[large])):
+        raise DataError(
+            f"column {name!r} has whole numbers too long for a float to tell apart; "
+            "subtract an offset, or name it in categorical= or ignore="
+        )
+
+
+def _mixed(column: Categorical) -> DataError:
+    """Blames the first cell that is not of the kind in the majority."""
+    dates = any(isinstance(category, date) for category in column.categories)
+    ordered = np.array(
+        [isinstance(c, date) if dates else is_number(type(c)) for c in column.categories]
+    ).take(column.codes)
+    others = ~ordered & ~column.missing
+    if ordered.sum() < others.sum():
+        return _stray(column, int(column.codes[ordered.argmax()]), "text")
+    return _stray(column, int(column.codes[others.argmax()]), "dates" if dates else "numbers")
+
+
+def _stray(column: Categorical, code: int, among: str) -> DataError:
+    row = int((column.codes == code).argmax()) + 1
+    return DataError(
+        f"column {column.name!r}, row {row}: {column.categories[code]!r} among {among}; "
+        "correct it, leave it empty if it is missing, or name the column in categorical="
+    )

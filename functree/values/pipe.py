@@ -1,0 +1,15 @@
+"""Left-to-right application that a type checker can follow."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Pipeable:
+    __slots__ = ()
+
+    def pipe(self, f: Callable[Concatenate[Self, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """`x.pipe(f, a)` is `f(x, a)`."""
+        return f(self, *args, **kwargs)

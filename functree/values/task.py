@@ -1,0 +1,71 @@
+"""How an algorithm reads a dataset. The algorithm decides the task, never the target's dtype."""
+
+import numpy as np
+from attrs import evolve
+
+from functree.values import encoding
+from functree.values.algorithm import ID3, Algorithm
+from functree.values.column import Categorical, Column, Floats, Numeric
+from functree.values.dataset import Dataset
+from functree.values.errors import DataError
+from functree.values.tree import L
+
+ID3_MOST_CODES = 10
+
+
+def features_for(data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
+    """The columns, each of the kind that the algorithm takes it for."""
+    if not isinstance(algorithm, ID3):
+        return data.columns
+    return tuple(
+        encoding.categorical(column.name, column) if _holds_codes(column) else column
+        for column in data.columns
+    )
+
+
+def classes_of(data: Dataset[L]) -> Categorical:
+    """The target of a classifier."""
+    target = data.target
+    if isinstance(target, Categorical):
+        return target
+    classes = encoding.categorical(target.name, target)
+    for label in classes.categories:
+        if isinstance(label, float):
+            raise DataError(
+                f"target {target.name!r} holds {label}, which is a measurement and not a class; "
+                "use Regression, or name the target in categorical="
+            )
+    if target.integers:
+        return classes
+    return evolve(classes, categories=tuple(np.array(classes.categories, float).tolist()))
+
+
+def measurements_of(data: Dataset[L]) -> Floats:
+    """The target of a regression."""
+    target = data.target
+    if isinstance(target, Categorical):
+        for label in target.categories:
+            if isinstance(label, bool) or not isinstance(label, int | float):
+                raise DataError(
+                    f"Regression needs numbers, but target {target.name!r} holds {label!r}; "
+                    "use a classifier such as CART, or name the target in numeric="
+                )
+    values = encoding.numeric(target.name, target).values
+    if (infinite := np.isinf(values)).any():
+        row = int(infinite.argmax()) + 1
+        raise DataError(f"target {target.name!r} is infinite in row {row}; leave that row out")
+    return values
+
+
+def _holds_codes(column: Column) -> bool:
+    if not isinstance(column, Numeric) or column.declared or column.dates:
+        return False
+    # The first rows rule out most columns, without a sort of the whole.
+    return _are_codes(set(column.values[:64].tolist())) and (
+        len(column) <= 64 or _are_codes(set(np.unique(column.values).tolist()))
+    )
+
+
+def _are_codes(distinct: set[float]) -> bool:
+    known = [x for x in distinct if x == x]
+    return len(known) <= ID3_MOST_CODES and all(x.is_integer() for x in known)

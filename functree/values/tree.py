@@ -1,0 +1,172 @@
+"""Trees as values, and the fold that every question about them is asked through."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from importlib import import_module
+from itertools import zip_longest
+from typing import Generic, Self, TypeAlias, TypeVar, final
+
+from attrs import field, frozen
+
+from functree.values.pipe import Pipeable
+from functree.values.split import Split
+
+L = TypeVar("L", bound=Hashable)
+L_co = TypeVar("L_co", bound=Hashable, covariant=True)
+R = TypeVar("R")
+
+
+@final
+@frozen(cache_hash=True)
+class Schema(Generic[L_co]):
+    """The features a tree was grown on, and its classes in sorted order (none in regression)."""
+
+    features: tuple[str, ...]
+    labels: tuple[L_co, ...]
+
+
+@final
+@frozen(weakref_slot=False)
+class Summary(Generic[L_co]):
+    """What is known of the training rows that reached one place in a tree.
+
+    `label` is the prediction there: the majority class, or the mean. `counts` pairs each class
+    present with its weight, in the schema's order. Weights are ints where they are whole.
+    An empty leaf has weight 0, and so has all of an imported tree that carries no counts.
+    """
+
+    schema: Schema[L_co] = field(repr=False)
+    label: L_co
+    weight: float = 0
+    counts: tuple[tuple[L_co, float], ...] = ()
+    squared_error: float = 0.0
+
+
+class _Place(Pipeable, Generic[L_co]):
+    """What leaves and nodes have in common."""
+
+    __slots__ = ("_layout",)  # prediction keeps a tree's array form here
+    summary: Summary[L_co]
+
+    @property
+    def label(self) -> L_co:
+        return self.summary.label
+
+    @property
+    def weight(self) -> float:
+        return self.summary.weight
+
+    @property
+    def counts(self) -> dict[L_co, float]:
+        return dict(self.summary.counts)
+
+    @property
+    def schema(self) -> Schema[L_co]:
+        return self.summary.schema
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        # Notebooks look for this method here, though drawing is an edge's job.
+        bundle: dict[str, str] = import_module("functree.exports.notebook").mime_bundle(self)
+        return bundle
+
+
+@final
+@frozen(weakref_slot=False)
+class Leaf(_Place[L_co]):
+    summary: Summary[L_co]
+
+
+@final
+@frozen(weakref_slot=False, eq=False, repr=False)
+class Node(_Place[L_co]):
+    """A test with one child per branch. No method recurses, so any depth works."""
+
+    split: Split
+    children: "tuple[Tree[L_co], ...]"
+    summary: Summary[L_co]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Node):
+            return NotImplemented
+        return self is other or all(a == b for a, b in zip_longest(_parts(self), _parts(other)))
+
+    def __hash__(self) -> int:
+        return hash(tuple(_parts(self)))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return assemble, (list(_parts(self)),)
+
+    def __repr__(self) -> str:
+        pieces: list[str] = []
+        pending: list[Tree[L_co] | str] = [self]
+        while pending:
+            item = pending.pop()
+            if isinstance(item, Node):
+                pieces.append(f"Node(split={item.split!r}, children=(")
+                pending.append(f"), summary={item.summary!r})")
+                pending.extend(x for child in reversed(item.children) for x in (child, ", "))
+                pending.pop()
+            else:
+                pieces.append(str(item))
+        return "".join(pieces)
+
+
+Tree: TypeAlias = Leaf[L] | Node[L]
+Part: TypeAlias = Leaf[L] | tuple[Split, int, Summary[L]]
+
+
+def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:
+    """Every subtree, parents first and left to right. O(nodes)."""
+    pending = [tree]
+    while pending:
+        yield (top := pending.pop())
+        if isinstance(top, Node):
+            pending += top.children[::-1]
+
+
+def fold(
+    tree: Tree[L], leaf: Callable[[Leaf[L]], R], node: Callable[[Node[L], tuple[R, ...]], R]
+) -> R:
+    """Replace each leaf by `leaf(it)`, and each node by `node(it, its children's results)`.
+
+    O(nodes), at any depth.
+    """
+    results: list[R] = []
+    for top in reversed(list(subtrees(tree))):
+        results.append(
+            node(top, _pop(results, len(top.children))) if isinstance(top, Node) else leaf(top)
+        )
+    return results[0]
+
+
+def assemble(parts: Iterable[Part[L]]) -> Tree[L]:
+    """The tree whose leaves and (split, child count, summary) come in the order of `subtrees`."""
+    built: list[Tree[L]] = []
+    for part in reversed(list(parts)):
+        built.append(
+            part if isinstance(part, Leaf) else Node(part[0], _pop(built, part[1]), part[2])
+        )
+    return built[0]
+
+
+def leaves(tree: Tree[L]) -> tuple[Leaf[L], ...]:
+    """The leaves, left to right. O(nodes)."""
+    return tuple(top for top in subtrees(tree) if isinstance(top, Leaf))
+
+
+def depth(tree: Tree[L]) -> int:
+    """Edges on the longest path from the root to a leaf. O(nodes)."""
+    return fold(tree, leaf=lambda _: 0, node=lambda _, below: 1 + max(below))
+
+
+def _parts(tree: Tree[L]) -> Iterator[Part[L]]:
+    for top in subtrees(tree):
+        yield top if isinstance(top, Leaf) else (top.split, len(top.children), top.summary)
+
+
+def _pop(stack: list[R], count: int) -> tuple[R, ...]:
+    taken = tuple(stack[: -count - 1 : -1])
+    del stack[len(stack) - count :]
+    return taken
