@@ -1,5 +1,6 @@
 """Exact decision trees as immutable values."""
 
+from functree.files.read import read
 from functree.predicting.condition import Among, Condition, Interval
 from functree.predicting.explain import Explanation, explain
 from functree.predicting.row import predict, probabilities
@@ -47,6 +48,7 @@ __all__ = [
     "leaves",
     "predict",
     "probabilities",
+    "read",
     "rules",
     "subtrees",
 ]
