@@ -1,10 +1,23 @@
 """Exact decision trees as immutable values."""
 
 from functree.files.read import read
+from functree.measures.importance import importances
+from functree.measures.impurity import Loss
+from functree.measures.information import (
+    conditional_entropy,
+    entropy,
+    gain,
+    gain_ratio,
+    gini,
+    split_information,
+)
 from functree.predicting.condition import Among, Condition, Interval
 from functree.predicting.explain import Explanation, explain
+from functree.predicting.many import predict_many, probabilities_many
 from functree.predicting.row import predict, probabilities
 from functree.predicting.rules import Rule, rules
+from functree.pruning.path import Step, pruning_path
+from functree.pruning.prune import cost, prune
 from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Classifier, Regression
 from functree.values.dataset import Dataset, dataset
 from functree.values.errors import DataError, FunctreeError, ModelError, OptionError
@@ -30,6 +43,7 @@ __all__ = [
     "Interval",
     "Known",
     "Leaf",
+    "Loss",
     "Model",
     "ModelError",
     "Node",
@@ -38,17 +52,30 @@ __all__ = [
     "Rule",
     "Schema",
     "Split",
+    "Step",
     "Summary",
     "Threshold",
     "Tree",
+    "conditional_entropy",
+    "cost",
     "dataset",
     "depth",
+    "entropy",
     "explain",
     "fold",
+    "gain",
+    "gain_ratio",
+    "gini",
+    "importances",
     "leaves",
     "predict",
+    "predict_many",
     "probabilities",
+    "probabilities_many",
+    "prune",
+    "pruning_path",
     "read",
     "rules",
+    "split_information",
     "subtrees",
 ]

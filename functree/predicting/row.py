@@ -38,8 +38,7 @@ def predict(tree: Model[L], row: Row | Sequence[object]) -> L:
 def probabilities(tree: Model[L], row: Row | Sequence[object]) -> dict[L, float]:
     """Every class with its share of the training weight where the row ends up."""
     row = as_mapping(tree, row)
-    if not tree.schema.labels:
-        raise ModelError("a regression tree has no class probabilities; use predict")
+    require_classes(tree)
     members = tree.trees if isinstance(tree, Forest) else (tree,)
     total = dict.fromkeys(tree.schema.labels, 0.0)
     for member in members:
@@ -127,3 +126,8 @@ def absent(feature: str, names: Iterable[str]) -> DataError:
     unknown = suggestion(feature, map(str, names))
     hint = f" ({unknown})" if unknown.endswith("?") else ""
     return DataError(f"the tree needs {feature!r}{hint}; add it, with None if it is missing")
+
+
+def require_classes(model: Model[L]) -> None:
+    if not model.schema.labels:
+        raise ModelError("a regression tree has no class probabilities; use predict")

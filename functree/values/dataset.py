@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Generic, Self, TypeAlias, final, overload
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from functree.values import encoding
@@ -24,13 +24,15 @@ Weights: TypeAlias = str | Iterable[float] | None
 class Dataset(Pipeable, Generic[L_co]):
     """Typed feature columns, a target, and positive row weights (None if all are 1).
 
-    `unlabelled` counts the rows of the source that were left out for having no target.
+    Rows of the source that have no target are left out, and `unlabelled` counts them. Their
+    features stay in `unlabelled_columns`, because `J48` looks at them as Weka does.
     """
 
     columns: tuple[Column, ...]
     target: Column
     weights: Numeric | None = None
-    unlabelled: int = field(default=0, eq=False)
+    unlabelled: int = 0
+    unlabelled_columns: tuple[Column, ...] = ()
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -39,6 +41,14 @@ class Dataset(Pipeable, Generic[L_co]):
     @property
     def row_weights(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights.values
+
+    @property
+    def whole_weights(self) -> bool:
+        """Whether the weights are whole numbers, with a total that a float holds exactly."""
+        if self.weights is None:
+            return True
+        weights = self.weights.values
+        return bool((weights == np.floor(weights)).all() and weights.sum() < 2**53)
 
     def column(self, feature: str) -> Column:
         for column in self.columns:
@@ -156,6 +166,11 @@ def dataset(
     return _usable(Dataset(columns, labels, _weights(*_role("weights", weights, table, size))))
 
 
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise DataError(f"{data!r:.60} is not a Dataset; make one with dataset() or read()")
+
+
 def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> set[str]:
     if not isinstance(names, Iterable):
         raise OptionError(f"{option}= is {names!r}; give a column's name or a list of names")
@@ -229,4 +244,7 @@ def _usable(data: Dataset[L]) -> Dataset[L]:
             f"no row has both a value for {data.target.name!r} and a weight above 0; "
             "check target= and weights="
         )
-    return evolve(data.take((~dropped).nonzero()[0]), unlabelled=int(unlabelled.sum()))
+    left_out = unlabelled.nonzero()[0]
+    theirs = tuple(column.take(left_out) for column in data.columns if len(left_out))
+    kept = data.take((~dropped).nonzero()[0])
+    return evolve(kept, unlabelled=len(left_out), unlabelled_columns=theirs)

@@ -131,7 +131,7 @@ def fold(
 ) -> R:
     """Replace each leaf by `leaf(it)`, and each node by `node(it, its children's results)`.
 
-    O(nodes), at any depth.
+    O(nodes), at any depth. The cases are called in the reverse of the order of `subtrees`.
     """
     results: list[R] = []
     for top in reversed(list(subtrees(tree))):

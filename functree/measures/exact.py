@@ -1,0 +1,61 @@
+"""Amounts that compare as real numbers do: integers counting units of 1 / ONE, or fractions.
+
+The logarithm of n is the sum of the rounded logarithms of its prime factors. Sums of n·log n that
+are equal in real arithmetic are therefore equal here, and unequal ones differ unless they agree
+to some 70 digits.
+"""
+
+import math
+from decimal import Context
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+Amount: TypeAlias = int | Fraction
+
+UNIT_BITS = 1200  # finer than any float
+ONE = 1 << UNIT_BITS
+MOST_EXACT_WEIGHT = 2**40  # factoring takes too long beyond this
+_LOG_BITS = 280
+_DECIMAL = Context(prec=95)
+_LN_2 = _DECIMAL.ln(2)
+
+
+@lru_cache(maxsize=1 << 14)
+def n_log_n(n: int) -> int:
+    """n·log2(n), and 0 for 0.
+
+    >>> n_log_n(8) == 24 * ONE and 2 * n_log_n(6) == 6 * n_log_n(2) + 4 * n_log_n(3)
+    True
+    """
+    return n * _log(n) << UNIT_BITS - _LOG_BITS if n else 0
+
+
+def amount(x: float) -> int:
+    """A finite float, exactly."""
+    numerator, denominator = x.as_integer_ratio()
+    return numerator << UNIT_BITS + 1 - denominator.bit_length()
+
+
+def nearest_float(value: Amount, per: Amount = ONE) -> float:
+    """The float nearest to value / per."""
+    try:
+        return float(value / per)
+    except OverflowError:
+        return math.inf
+
+
+def float_at_or_above(value: Amount, parts: int) -> float:
+    """The smallest float that is not below one of `parts` equal parts of the value."""
+    x = nearest_float(value, parts << UNIT_BITS)
+    return x if x == math.inf or amount(x) * parts >= value else math.nextafter(x, math.inf)
+
+
+@lru_cache(maxsize=1 << 14)
+def _log(n: int) -> int:
+    trials = np.arange(2, math.isqrt(n) + 1)
+    if len(factors := trials[n % trials == 0]):
+        return _log(int(factors[0])) + _log(n // int(factors[0]))
+    return round(Fraction(_DECIMAL.divide(_DECIMAL.ln(n), _LN_2)) * (1 << _LOG_BITS))
