@@ -1,5 +1,9 @@
 """Exact decision trees as immutable values."""
 
+from functree.exports.document import to_json
+from functree.exports.nested import to_dict
+from functree.exports.storage import from_json, load, save
+from functree.exports.text import to_text
 from functree.files.read import read
 from functree.measures.importance import importances
 from functree.measures.impurity import Loss
@@ -63,11 +67,13 @@ __all__ = [
     "entropy",
     "explain",
     "fold",
+    "from_json",
     "gain",
     "gain_ratio",
     "gini",
     "importances",
     "leaves",
+    "load",
     "predict",
     "predict_many",
     "probabilities",
@@ -76,6 +82,10 @@ __all__ = [
     "pruning_path",
     "read",
     "rules",
+    "save",
     "split_information",
     "subtrees",
+    "to_dict",
+    "to_json",
+    "to_text",
 ]

@@ -1,0 +1,1 @@
+"""Trees as text, dictionaries, files, pictures and programs."""
