@@ -4,7 +4,10 @@ from functree.exports.document import to_json
 from functree.exports.nested import to_dict
 from functree.exports.storage import from_json, load, save
 from functree.exports.text import to_text
+from functree.files.features import read_features
 from functree.files.read import read
+from functree.growing.grow import grow
+from functree.growing.splits import Candidate, splits
 from functree.measures.importance import importances
 from functree.measures.impurity import Loss
 from functree.measures.information import (
@@ -36,6 +39,7 @@ __all__ = [
     "J48",
     "Algorithm",
     "Among",
+    "Candidate",
     "Categories",
     "Classifier",
     "Condition",
@@ -71,6 +75,7 @@ __all__ = [
     "gain",
     "gain_ratio",
     "gini",
+    "grow",
     "importances",
     "leaves",
     "load",
@@ -81,9 +86,11 @@ __all__ = [
     "prune",
     "pruning_path",
     "read",
+    "read_features",
     "rules",
     "save",
     "split_information",
+    "splits",
     "subtrees",
     "to_dict",
     "to_json",

@@ -1,1 +1,1 @@
-"""Tables out of files."""
+"""Tables out of files: `formats` finds the cells, and `meaning` decides what they are."""

@@ -1,40 +1,132 @@
-"""A dataset out of a file."""
+"""A dataset, or the features that a model needs, out of a file."""
 
-import csv
-from collections.abc import Hashable
-from os import PathLike
+import re
+from collections.abc import Hashable, Iterable
+from typing import Unpack, overload
 
+from attrs import frozen
+
+from functree.files.formats import File, table_in
+from functree.files.meaning import Kind, Reader
+from functree.files.options import FileOptions, Settings
+from functree.files.table import Table, matching
 from functree.values.dataset import Dataset, Names, Weights, dataset
+from functree.values.errors import DataError, OptionError, suggestion
+from functree.values.tree import L
 
 
+class ReadOptions(FileOptions, total=False):
+    categorical: Names
+    numeric: Names
+    ignore: Names
+    weights: Weights
+
+
+@overload
 def read(
-    path: str | PathLike[str],
+    path: File,
     *,
-    label: type[Hashable] = object,
-    target: str | None = None,
+    label: type[L],
+    target: str | Iterable[object] | None = None,
+    **options: Unpack[ReadOptions],
+) -> Dataset[L]: ...
+@overload
+def read(
+    path: File, *, target: str | None = None, **options: Unpack[ReadOptions]
+) -> Dataset[Hashable]: ...
+@overload
+def read(
+    path: File, *, target: Iterable[L | None], **options: Unpack[ReadOptions]
+) -> Dataset[L]: ...
+def read(
+    path: File,
+    *,
+    label: type[Hashable] | None = None,
+    target: str | Iterable[object] | None = None,
+    **options: Unpack[ReadOptions],
+) -> Dataset[Hashable]:
+    """The table in a CSV, TSV, Excel, Parquet or ARFF file, given by its path or opened as binary.
+
+    `label`, `target`, `categorical`, `numeric`, `ignore` and `weights` are as in `dataset`, with
+    names in any letter case. These are worked out from the file unless they are given:
+    `encoding`, `separator`, `decimal` ("." or ","), `dates` ("dmy", "mdy" or "ymd"), `header`,
+    `skip` (lines above the table) and `sheet`. `missing` lists further words for a missing value.
+
+    >>> from io import BytesIO
+    >>> read(BytesIO(b"size;kind\\n1,5;a\\nNA;b")).rows()
+    [{'size': 1.5}, {'size': None}]
+    """
+    return reading(path, label=label, target=target, **options).data
+
+
+@frozen
+class Reading:
+    """A dataset, and what was guessed or left out in reading it."""
+
+    data: Dataset[Hashable]
+    notes: tuple[str, ...]
+
+
+def reading(
+    path: File,
+    *,
+    label: type[Hashable] | None = None,
+    target: str | Iterable[object] | None = None,
     categorical: Names = (),
     numeric: Names = (),
     ignore: Names = (),
     weights: Weights = None,
-) -> Dataset[Hashable]:
-    """The table in a CSV file."""
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        table = {name: _typed(cells) for name, *cells in zip(*csv.reader(file), strict=True)}
-    return dataset(
-        table,
-        label=label,
-        target=target,
-        categorical=categorical,
-        numeric=numeric,
-        ignore=ignore,
-        weights=weights,
-    )
+    **options: Unpack[FileOptions],
+) -> Reading:
+    settings = Settings(**options)
+    given = {"categorical": categorical, "numeric": numeric, "ignore": ignore}
+    given |= {o: v for o, v in (("target", target), ("weights", weights)) if isinstance(v, str)}
+    listed = {option: _listed(option, names) for option, names in given.items()}
+    table = table_in(path, settings, [name for names in listed.values() for name in names])
+    named = {o: [_column(o, name, table) for name in names] for o, names in listed.items()}
+    unused = named["ignore"] + named.get("weights", [])
+    if target is None:
+        named["target"] = [name for name in table.columns if name not in unused][-1:]
+    if len(table.columns) == 1 and "target" in named:
+        raise DataError(
+            f"the file has just one column, {next(iter(table.columns))!r:.60}; "
+            "give features and a target, or give the separator="
+        )
+    kinds: dict[str, Kind] = dict.fromkeys(named["categorical"], "codes")
+    kinds |= dict.fromkeys(named["numeric"], "ordered")
+    kinds |= dict.fromkeys(named.get("weights", ()), "numbers")
+    kinds |= dict.fromkeys(named.get("target", ()) if label is str else (), "text")
+    reader = Reader(table, settings)
+    columns = {
+        name: range(len(table.numbers))
+        if name in named["ignore"]
+        else reader.column(name, kinds.get(name, "any"))
+        for name in table.columns
+    }
+    try:
+        data = dataset(
+            columns,
+            label=label,  # type: ignore[arg-type]
+            target=next(iter(named.get("target", ())), target),
+            categorical=named["categorical"],
+            numeric=named["numeric"],
+            ignore=named["ignore"],
+            weights=next(iter(named.get("weights", ())), weights),
+        )
+    except DataError as error:
+        row = r"(?<=^the weight in )row (\d+)"
+        raise DataError(re.sub(row, lambda m: table.place(int(m[1]) - 1), str(error))) from None
+    return Reading(data, table.notes)
 
 
-def _typed(cells: list[str]) -> list[object]:
-    for number in (int, float):
-        try:
-            return [number(cell) if cell else None for cell in cells]
-        except ValueError:
-            pass
-    return list(cells)
+def _listed(option: str, names: Names) -> list[str]:
+    if not isinstance(names, Iterable):
+        raise OptionError(f"{option}= is {names!r}; give a column's name or a list of names")
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def _column(option: str, name: str, table: Table) -> str:
+    if (found := matching(name, table.columns)) not in table.columns:
+        remedy = suggestion(name, table.columns)
+        raise DataError(f"{option}=: no column is named {name!r}; {remedy}")
+    return found

@@ -1,0 +1,96 @@
+"""Numbers as people write them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from functree.files.options import Mark
+from functree.values.column import Floats
+
+# These mean "missing" among numbers and dates. Among text they are categories like any other.
+MARKERS = frozenset(
+    {"", "?", ".", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "<NA>", "\\N"}
+    | {"NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "None"}
+)
+CURRENCIES = "$€£¥￥₹₩₽"
+CLOCK = ":"
+_CLOCK = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
+_TO_ASCII = str.maketrans("−–－＋．，％\xa0\u202f\u2009’", "---+.,%   '")
+_UNGROUPED = str.maketrans("", "", ".,' ")
+
+
+class Numeral(NamedTuple):
+    value: float
+    unit: str = ""
+
+
+def numeral(cell: str, mark: Mark) -> Numeral | None:
+    """The number that a cell spells with this decimal mark. A time of day counts seconds.
+
+    >>> numeral("1.234,5 €", ","), numeral("(2.5%)", "."), numeral("1,5", ".")
+    (Numeral(value=1234.5, unit='€'), Numeral(value=-0.025, unit='%'), None)
+    """
+    text = cell if cell.isascii() else cell.translate(_TO_ASCII)
+    if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative number
+        text = "-" + text[1:-1]
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, seconds = map(float, clock.groups("0"))
+        return Numeral(hours * 3600 + minutes * 60 + seconds, CLOCK)
+    if _INFINITY.fullmatch(text) and text.isascii():
+        return Numeral(float(text))
+    if not (parts := _pattern(mark).fullmatch(text)):
+        return None
+    before, whole, fraction, exponent, after = parts.groups("")
+    signs = re.sub("[^-+]", "", before) + "-" * (after == "-")
+    unit = before.strip("+- ") + after * (after != "-")
+    if len(signs) > 1 or not (whole or fraction):
+        return None
+    scale = int(exponent or 0) - 2 * (unit == "%")
+    value = float(f"{signs}{whole.translate(_UNGROUPED)}.{fraction}e{scale}")
+    return Numeral(value, unit) if math.isfinite(value) else None
+
+
+@cache
+def _pattern(mark: Mark) -> re.Pattern[str]:
+    group = "[,' ]" if mark == "." else "[.' ]"
+    grouped = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
+    return re.compile(
+        rf"([-+]?(?:[{CURRENCIES}] ?-?)?)({grouped}|\d*+)(?:[{mark}](\d*+))?"
+        r"(?:[eE]([-+]?\d{1,4}))?(?: ?([^\d\s.,]{1,12}))?"
+    )
+
+
+def bare_numbers(cells: Sequence[str], missing: Collection[str]) -> Floats | None:
+    """What `numeral` gives with a point, but quickly; None unless every cell is a bare number."""
+    as_nan = dict.fromkeys(MARKERS.union(missing), "nan")
+    try:
+        values = np.fromiter(map(float, map(as_nan.get, cells, cells)), np.float64, len(cells))
+    except ValueError:
+        return None
+    unusual = map(cells.__getitem__, (~np.isfinite(values)).nonzero()[0].tolist())
+    return values if all(map(as_nan.__contains__, unusual)) else None
+
+
+def decimal_mark(cells: Iterable[str]) -> Mark | None:
+    """The mark that most cells with a point or comma need in order to be numbers, if any does.
+
+    >>> decimal_mark(["1,234", "2,5"]), decimal_mark(["1,234", "25"])
+    (',', None)
+    """
+    votes = Counter[tuple[bool, bool]]()
+    for cell in islice((cell.strip() for cell in cells if "." in cell or "," in cell), 2000):
+        if cell not in MARKERS:
+            votes[numeral(cell, ".") is not None, numeral(cell, ",") is not None] += 1
+        if votes.total() - votes[True, True] >= 15:
+            break
+    point, comma = votes[True, False], votes[False, True]
+    if max(point, comma) <= votes[False, False] / 2:
+        return None
+    return "." if point >= comma else ","

@@ -1,0 +1,67 @@
+"""The options that settle what a file leaves open."""
+
+import codecs
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
+
+from attrs import field, frozen
+
+from functree.values.algorithm import require_count
+from functree.values.errors import OptionError
+
+Mark: TypeAlias = Literal[".", ","]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+
+
+class FileOptions(TypedDict, total=False):
+    """Each is worked out from the file unless it is given."""
+
+    encoding: str | None
+    separator: str | None
+    decimal: Mark | None
+    dates: DateOrder | None
+    missing: str | Iterable[str]
+    header: bool | None
+    skip: int | None
+    sheet: str | None
+
+
+def _markers(given: str | Iterable[str]) -> frozenset[str]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return frozenset(str(marker).strip() for marker in (given if several else [given]))
+
+
+@frozen(kw_only=True)
+class Settings:
+    """`FileOptions`, checked and with their defaults."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Mark | None = None
+    dates: DateOrder | None = None
+    missing: frozenset[str] = field(default=(), converter=_markers)
+    header: bool | None = None
+    skip: int | None = None
+    sheet: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise OptionError(f"decimal= is {self.decimal!r}; give '.' or ','")
+        if self.dates not in (None, "dmy", "mdy", "ymd"):
+            raise OptionError(f"dates= is {self.dates!r}; give 'dmy', 'mdy' or 'ymd'")
+        if not isinstance(self.header, bool | None):
+            raise OptionError(f"header= is {self.header!r}; give True or False")
+        if self.separator is not None and not _can_separate(self.separator):
+            raise OptionError(f"separator= is {self.separator!r}; give one character, such as ';'")
+        if self.skip is not None:
+            require_count("skip", self.skip, least=0)
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except (LookupError, TypeError, ValueError):
+            raise OptionError(
+                f"encoding= is {self.encoding!r}; give a name such as 'utf-8' or 'cp1252'"
+            ) from None
+
+
+def _can_separate(separator: object) -> bool:
+    return isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0'
