@@ -1,0 +1,40 @@
+"""Accepts every tree that an algorithm's definition allows, and no other.
+
+`strategies` and `laws` load on first use, as only they and `check` need Hypothesis.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from functree.oracle.auditing import audit
+from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
+from functree.oracle.readers.nested import from_dict
+from functree.oracle.readers.scikit import from_sklearn
+from functree.oracle.readers.weka import from_weka
+from functree.oracle.report import Finding, Report, Unverified
+from functree.oracle.sample import Sample
+
+__all__ = [
+    "FUNCTREE",
+    "SKLEARN",
+    "TEXTBOOK",
+    "WEKA",
+    "Conventions",
+    "Finding",
+    "Report",
+    "Sample",
+    "Unverified",
+    "audit",
+    "from_dict",
+    "from_sklearn",
+    "from_weka",
+]
+
+if TYPE_CHECKING:
+    from functree.oracle import strategies as strategies
+else:
+
+    def __getattr__(name):
+        if name in ("laws", "strategies"):
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,69 @@
+"""Where correct implementations differ, as a value that the caller states."""
+
+from typing import Literal, final, get_args, get_type_hints
+
+from attrs import fields, frozen
+
+from functree.values.algorithm import require_amount
+from functree.values.errors import OptionError
+
+
+@final
+@frozen(kw_only=True, repr=False)
+class Conventions:
+    """The defaults are the definition itself, with ties left to the implementation.
+
+    - `zero_gain`: what happens at an impure node whose best test gains nothing.
+    - `empty_branches`: a branch may hold no rows, and so a test may separate none.
+    - `ties`: "first" demands the first column, the lowest threshold, missing values to the right,
+      the first label, the heaviest branch for unseen values, and that a tie prunes.
+    - `tolerance`: scores, counts and means may be off by this share of the node's.
+    - `float32`: features are rounded to single precision.
+    - `min_gap`: neighbouring values no further apart than this need not be separated.
+    - `raw_squares`: squared error is Σy² − (Σy)²/n in floats, so it rounds relative to Σy².
+    - `sizes`: what `min_leaf` and `min_split` count.
+    - `min_gain_per`: with "root", a gain is scaled by the node's share of all the weight.
+    - `most_categories`: every two subsets are compared up to this many categories at a node.
+    - `printed_counts`: only the leaves have counts, rounded to two decimals.
+    """
+
+    zero_gain: Literal["split", "stop", "either"] = "split"
+    empty_branches: bool = False
+    ties: Literal["any", "first"] = "any"
+    tolerance: float = 0
+    float32: bool = False
+    min_gap: float = 0
+    raw_squares: bool = False
+    sizes: Literal["weight", "rows"] = "weight"
+    min_gain_per: Literal["node", "root"] = "node"
+    most_categories: int = 12
+    printed_counts: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        for name, hint in get_type_hints(Conventions).items():
+            value, choices = getattr(self, name), get_args(hint)
+            if choices and value not in choices:
+                raise OptionError(f"{name} is {value!r}; give {' or '.join(map(repr, choices))}")
+        for name, most in (("tolerance", 1), ("min_gap", 1e30), ("most_categories", 20)):
+            require_amount(name, getattr(self, name))
+            if getattr(self, name) > most:
+                raise OptionError(f"{name} is {getattr(self, name)!r}; give at most {most}")
+
+    def __repr__(self) -> str:
+        options = ((f.name, getattr(self, f.name), f.default) for f in fields(Conventions))
+        return f"Conventions({', '.join(f'{k}={v!r}' for k, v, usual in options if v != usual)})"
+
+
+FUNCTREE = Conventions(ties="first")
+TEXTBOOK = Conventions(zero_gain="either", empty_branches=True, tolerance=1e-12)
+WEKA = Conventions(zero_gain="stop", empty_branches=True, tolerance=1e-6, printed_counts=True)
+SKLEARN = Conventions(
+    zero_gain="either",  # it means to split, but stops where the gain rounds to below 0
+    tolerance=1e-12,
+    float32=True,
+    min_gap=1e-7,
+    raw_squares=True,
+    sizes="rows",
+    min_gain_per="root",
+    most_categories=0,
+)

@@ -1,0 +1,1 @@
+"""Other programs' trees, as ordinary functree trees."""

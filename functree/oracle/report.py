@@ -1,0 +1,91 @@
+"""What an audit says."""
+
+from decimal import Context
+from fractions import Fraction
+from typing import Literal, TypeAlias, final
+
+from attrs import frozen
+
+Kind: TypeAlias = Literal[
+    "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
+]
+_MOST_SHOWN = 10
+
+
+@final
+@frozen
+class Finding:
+    """One fault: the branches that lead to it, what is there, and what should be.
+
+    `margin` is by how much it lost, where that is a quantity.
+    """
+
+    kind: Kind
+    path: tuple[str, ...]
+    found: str
+    allowed: str
+    margin: float | None = None
+
+    def __str__(self) -> str:
+        lost = "" if self.margin is None else f"\n  off by:  {self.margin:.6g}"
+        head = f"{self.kind} {_where(self.path)}"
+        return f"{head}\n  found:   {self.found}\n  allowed: {self.allowed}{lost}"
+
+
+@final
+@frozen
+class Unverified:
+    """Something that the audit could neither confirm nor refute."""
+
+    path: tuple[str, ...]
+    reason: str
+
+    def __str__(self) -> str:
+        return f"unverified {_where(self.path)}: {self.reason}"
+
+
+Remark: TypeAlias = Finding | Unverified
+
+
+@final
+@frozen
+class Report:
+    """`nodes` counts the tests and leaves that were looked at. True when there is no finding."""
+
+    findings: tuple[Finding, ...]
+    unverified: tuple[Unverified, ...]
+    nodes: int
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        head = f"{counted(len(self.findings), 'finding')} in {counted(self.nodes, 'node')}"
+        lines = [head + (f", {len(self.unverified)} unverified" if self.unverified else "")]
+        for remarks in (self.findings, self.unverified):
+            lines += map(str, remarks[:_MOST_SHOWN])
+            if len(remarks) > _MOST_SHOWN:
+                lines.append(f"and {len(remarks) - _MOST_SHOWN} more")
+        return "\n".join(lines)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def rounded(value: Fraction | float) -> float:
+    """The nearest float, infinite where there is none."""
+    return float(Context(prec=40).divide(*value.as_integer_ratio()))
+
+
+def figure(value: Fraction | float) -> str:
+    return f"{rounded(value):.6g}"
+
+
+def _where(path: tuple[str, ...]) -> str:
+    steps = path if len(path) <= 12 else (*path[:4], f"({len(path) - 10} more)", *path[-6:])
+    return f"at {' / '.join(steps)}" if path else "at the root"
