@@ -1,0 +1,1 @@
+"""The one grower. It takes a whole level of the tree in each step, on arrays."""

@@ -1,0 +1,62 @@
+"""The nodes of one level, and the training cases in them."""
+
+import numpy as np
+from attrs import frozen
+
+from functree.growing.arrays import before, ranges, totals
+from functree.growing.problem import Weights
+from functree.values.column import Ints
+
+
+@frozen(eq=False)
+class Frontier:
+    """Case i is the row `rows[i]`, with weight `weights[i]` (or 1), in the node `node[i]`.
+
+    Cases are not grouped by node. They keep their first order, in which weights ascend, so that
+    no sum depends on the order of the rows.
+    """
+
+    rows: Ints
+    node: Ints
+    weights: Weights | None
+    size: Ints  # cases in each node
+    weight: Weights  # of each node
+
+    def __len__(self) -> int:
+        return len(self.size)
+
+    def only(self, nodes: Ints) -> "Frontier":
+        """These nodes, in ascending order, numbered afresh."""
+        if len(nodes) == len(self.size):
+            return self
+        number = np.zeros(len(self.size), np.intp)
+        number[nodes] = np.arange(1, len(nodes) + 1)
+        node = number.take(self.node)
+        kept = (node > 0).nonzero()[0]
+        weights = None if self.weights is None else self.weights.take(kept)
+        size, weight = self.size.take(nodes), self.weight.take(nodes)
+        return Frontier(self.rows.take(kept), node.take(kept) - 1, weights, size, weight)
+
+    def copies(self, nodes: Ints) -> "Frontier":
+        """These nodes, which may repeat, each with cases of its own."""
+        originals, which = np.unique(nodes, return_inverse=True)
+        part = self.only(originals)
+        size = part.size.take(which)
+        grouped = part.node.argsort(kind="stable")
+        cases = grouped.take(ranges(before(part.size).take(which), size))
+        weights = None if part.weights is None else part.weights.take(cases)
+        node = np.arange(len(nodes)).repeat(size)
+        return Frontier(part.rows.take(cases), node, weights, size, part.weight.take(which))
+
+
+def frontier(rows: Ints, node: Ints, weights: Weights | None, count: int) -> Frontier:
+    size = np.bincount(node, minlength=count)
+    weight = size if weights is None else totals(node, count, weights)  # type: ignore[misc]
+    return Frontier(rows, node, weights, size, weight)
+
+
+def root(rows: Ints, row_weights: Weights | None) -> Frontier:
+    if row_weights is None:
+        return frontier(rows, np.zeros(len(rows), np.intp), None, 1)
+    rows = rows.take(row_weights.take(rows).argsort(kind="stable"))
+    return frontier(rows, np.zeros(len(rows), np.intp), row_weights.take(rows), 1)

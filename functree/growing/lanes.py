@@ -1,0 +1,52 @@
+"""Which columns each node of a level may test, in blocks that are searched one at a time."""
+
+import numpy as np
+from attrs import frozen
+
+from functree.growing.frontier import Frontier
+from functree.growing.problem import Problem
+from functree.growing.workers import blocks
+from functree.values.column import Codes, Ints
+
+
+@frozen
+class Sampling:
+    """Each node considers `features` columns, drawn afresh from the seed."""
+
+    features: int
+    seed: int
+
+    def draw(self, lanes: int, nodes: int, depth: int) -> Ints:
+        """A column of lanes for each node."""
+        lots = np.random.default_rng([self.seed, depth]).random((nodes, lanes))
+        return np.sort(lots.argsort(axis=1)[:, : self.features]).T
+
+
+@frozen(eq=False)
+class Block:
+    """Some lines of ranks to search. Line i holds lane `span.start + i`, or `drawn[i, node]`."""
+
+    span: slice
+    drawn: Ints | None = None
+
+    def ranks(self, problem: Problem, cases: Frontier) -> Codes:
+        if self.drawn is None:
+            return problem.ranks[self.span].take(cases.rows, axis=1)
+        cells = (self.drawn * problem.ranks.shape[1]).take(cases.node, axis=1)
+        cells += cases.rows
+        return problem.ranks.take(cells)
+
+    def lane(self, line: Ints, node: Ints) -> Ints:
+        return line + self.span.start if self.drawn is None else self.drawn[line, node]
+
+
+def blocks_of(start: int, stop: int, cases: Frontier, drawn: Ints | None) -> list[Block]:
+    """The lanes from start to stop, or those of them that each node drew."""
+    if start == stop:
+        return []
+    if drawn is None:
+        return list(map(Block, blocks(start, stop, len(cases.rows))))
+    within = (drawn >= start) & (drawn < stop)
+    lines = np.sort(np.where(within, drawn, -1), axis=0)[::-1][: within.sum(axis=0).max()]
+    spans = blocks(0, len(lines), len(cases.rows))
+    return [Block(slice(start, stop), lines[span]) for span in spans]

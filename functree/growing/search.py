@@ -1,0 +1,66 @@
+"""Finding the test for each node of a level."""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from functree.growing.categories import many_way
+from functree.growing.choice import best_of_each_node
+from functree.growing.criteria import CRITERIA, Criterion, Entropy
+from functree.growing.frontier import Frontier
+from functree.growing.lanes import blocks_of
+from functree.growing.problem import Problem
+from functree.growing.scan import Scanner
+from functree.growing.subsets import subsets
+from functree.growing.tests import Tests, joined
+from functree.growing.thresholds import thresholds
+from functree.growing.workers import Workers
+from functree.values.column import Ints
+
+
+def chosen_tests(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None) -> Tests:
+    """The best test of each node that has one. With `drawn`, the best on the lanes it drew."""
+    algorithm = problem.algorithm
+    criterion = CRITERIA[algorithm.criterion](problem, cases)
+    found = candidates(criterion, cases, each, drawn, every_column=algorithm.by_ratio)
+    tests = best_of_each_node(criterion, cases, found)
+    if drawn is not None and len(tests.node) < len(cases):  # an unlucky draw ends no branch
+        unlucky = np.setdiff1d(np.arange(len(cases)), tests.node, assume_unique=True)
+        more = chosen_tests(problem, cases.only(unlucky), each, None)
+        tests = _gainful(criterion, tests)
+        tests = joined([tests, more._replace(node=unlucky.take(more.node))])
+        return tests.take(tests.node.argsort())
+    return _gainful(criterion, tests)
+
+
+def candidates(
+    criterion: Criterion, cases: Frontier, each: Workers, drawn: Ints | None, *, every_column: bool
+) -> Tests:
+    """The tests that may be best in their node, or with `every_column` for their column."""
+    problem = criterion.problem
+    searches: list[Callable[[], Tests]] = []
+    if problem.numeric:
+        scanner = Scanner(criterion, criterion.cases, problem.missing.bit_length())
+        for start, stop in (0, problem.complete), (problem.complete, problem.numeric):
+            searches += [
+                partial(thresholds, criterion, scanner, cases, block, each=every_column)
+                for block in blocks_of(start, stop, cases, drawn)
+            ]
+    for block in blocks_of(problem.numeric, len(problem.lanes), cases, drawn):
+        if isinstance(criterion, Entropy) and not problem.algorithm.subsets:
+            searches.append(partial(many_way, criterion, cases, block, each=every_column))
+        else:
+            searches.append(partial(subsets, criterion, cases, block))
+    return joined(each(operator.call, searches))
+
+
+def _gainful(criterion: Criterion, tests: Tests) -> Tests:
+    """Without the tests that are clearly below `min_gain`. The finished tree settles the rest."""
+    if not (min_gain := criterion.problem.algorithm.min_gain):
+        return tests
+    with np.errstate(over="ignore"):
+        worth = (criterion.worth / criterion.weight).take(tests.node)
+        most = (tests.score + criterion.slack.take(tests.node)) * worth
+    return tests.take((most >= min_gain * (1 - 1e-6)).nonzero()[0])

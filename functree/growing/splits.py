@@ -1,0 +1,71 @@
+"""What the grower weighs at the root: each feature's best test, with its scores."""
+
+from collections.abc import Hashable
+from typing import final
+
+import numpy as np
+from attrs import frozen
+
+from functree.growing.choice import (
+    best_of_each_column,
+    exact_gain,
+    exact_information,
+    exact_ratio,
+    stumps,
+)
+from functree.growing.criteria import CRITERIA
+from functree.growing.frontier import root
+from functree.growing.problem import Problem, prepare
+from functree.growing.search import candidates
+from functree.growing.workers import workers
+from functree.measures.exact import amount, nearest_float
+from functree.measures.impurity import leaf_cost
+from functree.measures.information import ratio
+from functree.values.algorithm import Algorithm
+from functree.values.dataset import Dataset
+from functree.values.split import Split
+from functree.values.tree import Node
+
+
+@final
+@frozen
+class Candidate:
+    """A test and its scores. Gain and impurity are in bits, Gini or variance, as the algorithm's."""
+
+    split: Split
+    gain: float
+    split_information: float
+    gain_ratio: float
+    conditional_impurity: float
+
+    @property
+    def feature(self) -> str:
+        return self.split.feature
+
+
+def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate, ...]:
+    """Each feature's best test, best first. A feature with no test within `min_leaf` is left out."""
+    problem = prepare(data, algorithm)
+    cases = root(np.arange(len(data)), problem.weights)
+    criterion = CRITERIA[algorithm.criterion](problem, cases)
+    with workers(problem.ranks.size) as each:
+        found = candidates(criterion, cases, each, None, every_column=True)
+    best = stumps(problem, cases, best_of_each_column(criterion, cases, found))
+    merit = exact_ratio if algorithm.by_ratio else exact_gain
+    ranked = sorted(best, key=lambda stump: -merit(problem, stump))
+    return tuple(_scored(problem, stump) for stump in ranked)
+
+
+def _scored(problem: Problem, stump: Node[Hashable]) -> Candidate:
+    weight, loss = amount(stump.weight), problem.algorithm.criterion
+    gained, information = exact_gain(problem, stump), exact_information(stump)
+    remainder = sum(leaf_cost(child.summary, loss) for child in stump.children)
+    return Candidate(
+        stump.split,
+        gain=nearest_float(gained, weight),
+        split_information=nearest_float(information, weight),
+        gain_ratio=ratio(gained, information)
+        if loss == "entropy"
+        else nearest_float(gained, information or 1),
+        conditional_impurity=nearest_float(remainder, weight),
+    )
