@@ -38,7 +38,7 @@ def counted(criterion: Criterion, cases: Frontier, block: Block) -> Table:
     problem, items = criterion.problem, criterion.cases
     classes = len(problem.schema.labels)
     class_bits = max(classes - 1, 0).bit_length()
-    code_bits = (problem.width(block.span) - 1).bit_length()
+    code_bits = (int(problem.category_count[block.span].max()) - 1).bit_length()
     keys = np.left_shift(block.ranks(problem, cases), class_bits, dtype=np.intp)
     keys += cases.node << code_bits + class_bits
     if classes:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from functree.growing import logs
 from functree.growing.arrays import before, differences, tally, totals
 from functree.growing.frontier import Frontier
-from functree.growing.problem import Problem
+from functree.growing.problem import Problem, Weights
 from functree.growing.summaries import fixed_point, spread
 from functree.values.column import Codes, Floats, Ints, Mask
 
@@ -64,7 +64,7 @@ class Criterion(ABC):
         self.unit: Floats | float = 1.0
         self.mass: Ints | None = cases.weights  # type: ignore[assignment]
         if self.scaled:  # to a total near 2**52 in each node
-            fraction, exponent = np.frexp(cases.weight)
+            exponent = self._exponents(cases.weight)
             weights = 1.0 if cases.weights is None else cases.weights
             mass = np.rint(np.ldexp(weights, 52 - exponent.take(cases.node)))
             self.mass = np.maximum(mass, 1).astype(np.intp)
@@ -73,6 +73,9 @@ class Criterion(ABC):
         if min_leaf := problem.algorithm.min_leaf:
             rounding = 0 if whole else cases.size + 64
             self.least = np.full(len(cases), min_leaf) * self.unit - rounding
+
+    def _exponents(self, weight: Weights) -> Ints:
+        return np.frexp(weight)[1].astype(np.intp)
 
     @cached_property
     def _node_classes(self) -> tuple[Ints, Ints]:
@@ -87,6 +90,14 @@ class Criterion(ABC):
         if (classes := len(self.problem.schema.labels)) <= 2:
             return np.full(len(self.weight), 2)
         return np.bincount(self._node_classes[0] // classes)
+
+    @property
+    def misclassified(self) -> Ints:
+        """The mass outside each node's heaviest class."""
+        cells, mass = self._node_classes
+        heaviest = np.zeros(len(self.weight), np.intp)
+        np.maximum.at(heaviest, cells // len(self.problem.schema.labels), mass)
+        return self.cases.total - heaviest
 
     def class_places(self, node: Ints, label: Ints) -> Ints:
         """The place of each class among those present in its node."""

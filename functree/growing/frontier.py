@@ -1,11 +1,14 @@
 """The nodes of one level, and the training cases in them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from attrs import frozen
 
 from functree.growing.arrays import before, ranges, totals
 from functree.growing.problem import Weights
 from functree.values.column import Ints
+from functree.values.split import Split
 
 
 @frozen(eq=False)
@@ -47,6 +50,16 @@ class Frontier:
         weights = None if part.weights is None else part.weights.take(cases)
         node = np.arange(len(nodes)).repeat(size)
         return Frontier(part.rows.take(cases), node, weights, size, part.weight.take(which))
+
+
+@frozen(eq=False)
+class Decision:
+    """The nodes of a frontier that split, how they do, and their children."""
+
+    nodes: Ints
+    splits: Sequence[Split]
+    branches: Ints
+    children: Frontier
 
 
 def frontier(rows: Ints, node: Ints, weights: Weights | None, count: int) -> Frontier:

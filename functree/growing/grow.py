@@ -1,21 +1,25 @@
-"""Growing a tree: unfold it a level at a time from the top, then fold the levels from the bottom."""
+"""Growing a tree: unfold it a level at a time from the top, then fold it from the bottom."""
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import partial, reduce
+from functools import partial
 from itertools import takewhile
 from typing import TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
-from toolz import drop, first, iterate, pipe
+from toolz import drop, iterate, pipe
 
-from functree.growing.frontier import root
+from functree.growing.frontier import Frontier, root
 from functree.growing.lanes import Sampling
-from functree.growing.level import Growth, Level, attach, step
+from functree.growing.level import Growth, Level, bottom_up, step
 from functree.growing.problem import Problem, prepare
+from functree.growing.search import decide
+from functree.growing.weka.deciding import Weka
+from functree.growing.weka.finishing import collapsed, labelled
+from functree.growing.weka.raising import pruned
 from functree.growing.workers import workers
 from functree.pruning.limits import best_first, with_min_gain
-from functree.values.algorithm import Algorithm
+from functree.values.algorithm import J48, Algorithm
 from functree.values.column import Ints
 from functree.values.dataset import Dataset
 from functree.values.tree import L, Tree
@@ -44,32 +48,37 @@ def grow_rows(
         rows = np.arange(len(problem.data))
     elif not problem.tied and (rows[1:] == rows[:-1]).any():
         problem = evolve(problem, tied=True)
+    cases = root(rows, problem.weights)
+    is_j48 = isinstance(problem.algorithm, J48)
+    decider = Weka(problem, rows).decide if is_j48 else partial(decide, problem)
     with workers(len(rows) * len(problem.lanes), threads=threads) as each:
         return pipe(
-            Growth(Level(), below=root(rows, problem.weights)),
-            partial(iterate, partial(step, problem, each, sampling)),
+            Growth(Level(), below=cases),
+            partial(iterate, partial(step, problem, decider, each, sampling)),
             partial(_levels, len(rows), progress),
-            _bottom_up,
-            partial(_limited, problem.algorithm),
+            bottom_up,
+            partial(_finished, problem, cases),
         )
 
 
 def _levels(rows: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Level]:
-    levels = []
+    levels, done = [], 0.0
     for growth in takewhile(lambda growth: growth.level.leaves, drop(1, steps)):
         levels.append(growth.level)
         if progress:
-            progress(max(0, 1 - len(growth.below.rows) / rows) if growth.below else 1.0)
+            progress(done := max(done, 1 - len(growth.below.rows) / rows) if growth.below else 1.0)
     return levels
 
 
-def _bottom_up(levels: list[Level]) -> Tree[Hashable]:
-    return first(reduce(attach, reversed(levels), ()))
-
-
-def _limited(algorithm: Algorithm, tree: Tree[Hashable]) -> Tree[Hashable]:
+def _finished(problem: Problem, cases: Frontier, tree: Tree[Hashable]) -> Tree[Hashable]:
+    algorithm = problem.algorithm
     if algorithm.min_gain:
         tree = with_min_gain(tree, algorithm.min_gain, algorithm.criterion)
     if algorithm.max_leaves:
         tree = best_first(tree, algorithm.max_leaves, algorithm.criterion)
-    return tree
+    if not isinstance(algorithm, J48):
+        return tree
+    tree = collapsed(tree)
+    return labelled(
+        pruned(problem, cases, tree, algorithm.confidence) if algorithm.pruned else tree
+    )

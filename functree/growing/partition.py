@@ -40,7 +40,7 @@ def partition(problem: Problem, cases: Frontier, tests: Tests) -> Partition:
     nominal = tests.lane >= problem.numeric
     if problem.numeric:
         ranks = np.where(nominal.take(node), ranks, _goes_right(problem, tests, node, ranks))
-    width = max(problem.width(slice(None)), 2)
+    width = max(int(problem.category_count.max()), 2)
     keys, child = distinct(node * width + ranks, count * width)
     owner, code = np.divmod(keys, width)
     branches = outcomes = np.bincount(owner)
@@ -69,14 +69,8 @@ def _sides(problem: Problem, tests: Tests, keys: Ints, width: int, outcomes: Int
     inside = np.zeros(len(keys), bool)
     inside[keys.searchsorted(nominal.repeat(size) * width + tests.members.take(places))] = chosen
     first, last = before(outcomes), outcomes.cumsum() - 1
-    missing_code = np.array([_missing_code(lane) for lane in problem.lanes])
-    has_missing = keys.take(last) % width == missing_code.take(tests.lane)
+    has_missing = keys.take(last) % width == problem.missing_code.take(tests.lane)
     return inside != np.where(has_missing, ~inside.take(last), inside.take(first)).repeat(outcomes)
-
-
-def _missing_code(lane: Numeric | Categorical) -> int:
-    has_one = isinstance(lane, Categorical) and lane.categories[-1] is None
-    return len(lane.categories) - 1 if isinstance(lane, Categorical) and has_one else -1
 
 
 def named(problem: Problem, tests: Tests, divided: Partition) -> list[Split]:

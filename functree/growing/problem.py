@@ -1,6 +1,7 @@
 """A dataset as the grower reads it: every cell replaced by its rank in its column."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from struct import Struct
 from typing import TypeAlias
 
@@ -23,7 +24,7 @@ _NAN = int(np.array(np.nan).view(np.int64))
 _FLOAT = Struct("d")
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Problem:
     """The columns are regrouped as lanes: complete numeric, other numeric, then categorical.
 
@@ -52,10 +53,26 @@ class Problem:
         value: float = _FLOAT.unpack_from(self.lanes[lane].buffer, 8 * row)[0]
         return value
 
-    def width(self, lanes: slice) -> int:
-        """The most categories in any of these lanes."""
-        counts = (len(c.categories) for c in self.lanes[lanes] if isinstance(c, Categorical))
-        return max(counts, default=0)
+    def numbers(self, lane: int) -> Floats:
+        return np.frombuffer(self.lanes[lane].buffer)
+
+    @cached_property
+    def category_count(self) -> Ints:
+        """Of each lane, and 0 for a numeric one."""
+        counts = [len(c.categories) if isinstance(c, Categorical) else 0 for c in self.lanes]
+        return np.array(counts, np.intp)
+
+    @cached_property
+    def missing_code(self) -> Ints:
+        """The rank of a missing value in each lane, or -1 where none is missing."""
+        ends = [isinstance(c, Categorical) and c.categories[-1] is None for c in self.lanes]
+        codes = np.where(ends, self.category_count - 1, -1)
+        codes[self.complete : self.numeric] = self.missing
+        return codes
+
+    @cached_property
+    def any_missing(self) -> bool:
+        return bool((self.missing_code >= 0).any())
 
 
 def prepare(data: Dataset[Hashable], algorithm: Algorithm) -> Problem:

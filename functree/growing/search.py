@@ -9,8 +9,9 @@ import numpy as np
 from functree.growing.categories import many_way
 from functree.growing.choice import best_of_each_node
 from functree.growing.criteria import CRITERIA, Criterion, Entropy
-from functree.growing.frontier import Frontier
+from functree.growing.frontier import Decision, Frontier
 from functree.growing.lanes import blocks_of
+from functree.growing.partition import named, partition
 from functree.growing.problem import Problem
 from functree.growing.scan import Scanner
 from functree.growing.subsets import subsets
@@ -20,15 +21,22 @@ from functree.growing.workers import Workers
 from functree.values.column import Ints
 
 
-def chosen_tests(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None) -> Tests:
-    """The best test of each node that has one. With `drawn`, the best on the lanes it drew."""
+def decide(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None) -> Decision | None:
+    """Split each node that has a test on its best one, of those on the lanes it drew if `drawn`."""
+    if not len((tests := _chosen(problem, cases, each, drawn)).node):
+        return None
+    divided = partition(problem, cases.only(tests.node), tests)
+    return Decision(tests.node, named(problem, tests, divided), divided.branches, divided.children)
+
+
+def _chosen(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None) -> Tests:
     algorithm = problem.algorithm
     criterion = CRITERIA[algorithm.criterion](problem, cases)
     found = candidates(criterion, cases, each, drawn, every_column=algorithm.by_ratio)
     tests = best_of_each_node(criterion, cases, found)
     if drawn is not None and len(tests.node) < len(cases):  # an unlucky draw ends no branch
         unlucky = np.setdiff1d(np.arange(len(cases)), tests.node, assume_unique=True)
-        more = chosen_tests(problem, cases.only(unlucky), each, None)
+        more = _chosen(problem, cases.only(unlucky), each, None)
         tests = _gainful(criterion, tests)
         tests = joined([tests, more._replace(node=unlucky.take(more.node))])
         return tests.take(tests.node.argsort())

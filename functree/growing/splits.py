@@ -14,14 +14,15 @@ from functree.growing.choice import (
     stumps,
 )
 from functree.growing.criteria import CRITERIA
-from functree.growing.frontier import root
+from functree.growing.frontier import Frontier, root
 from functree.growing.problem import Problem, prepare
 from functree.growing.search import candidates
-from functree.growing.workers import workers
+from functree.growing.weka.deciding import Weka
+from functree.growing.weka.offers import WekaEntropy, offers
+from functree.growing.workers import in_turn, workers
 from functree.measures.exact import amount, nearest_float
 from functree.measures.impurity import leaf_cost
-from functree.measures.information import ratio
-from functree.values.algorithm import Algorithm
+from functree.values.algorithm import J48, Algorithm
 from functree.values.dataset import Dataset
 from functree.values.split import Split
 from functree.values.tree import Node
@@ -30,7 +31,7 @@ from functree.values.tree import Node
 @final
 @frozen
 class Candidate:
-    """A test and its scores. Gain and impurity are in bits, Gini or variance, as the algorithm's."""
+    """A test and its scores. Gain and impurity are in the algorithm's bits, Gini or variance."""
 
     split: Split
     gain: float
@@ -44,9 +45,11 @@ class Candidate:
 
 
 def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate, ...]:
-    """Each feature's best test, best first. A feature with no test within `min_leaf` is left out."""
+    """Each feature's best test, best first. A feature that has none is left out."""
     problem = prepare(data, algorithm)
     cases = root(np.arange(len(data)), problem.weights)
+    if isinstance(algorithm, J48):
+        return _as_weka(problem, cases)
     criterion = CRITERIA[algorithm.criterion](problem, cases)
     with workers(problem.ranks.size) as each:
         found = candidates(criterion, cases, each, None, every_column=True)
@@ -64,8 +67,26 @@ def _scored(problem: Problem, stump: Node[Hashable]) -> Candidate:
         stump.split,
         gain=nearest_float(gained, weight),
         split_information=nearest_float(information, weight),
-        gain_ratio=ratio(gained, information)
-        if loss == "entropy"
-        else nearest_float(gained, information or 1),
+        gain_ratio=nearest_float(gained, information) if information else 0.0,
         conditional_impurity=nearest_float(remainder, weight),
+    )
+
+
+def _as_weka(problem: Problem, cases: Frontier) -> tuple[Candidate, ...]:
+    """Its choice comes first, though a feature of less than average gain may have more ratio."""
+    weka, criterion = Weka(problem, cases.rows), WekaEntropy(problem, cases)
+    found = offers(criterion, cases, in_turn)
+    chosen, ratios = weka.choices(found, found.admissible)[0], found.ratio[0].tolist()
+    lanes = found.admissible[0].nonzero()[0].tolist()
+    lanes.sort(key=lambda lane: (lane != chosen, -ratios[lane], problem.position[lane]))
+    entropy = float(criterion.impurity[0] / criterion.per_bit / cases.weight[0])
+    return tuple(
+        Candidate(
+            weka.split(lane, found.low[0, lane], found.high[0, lane]),
+            gain=(gain := float(found.gain[0, lane])),
+            split_information=float(found.information[0, lane]),
+            gain_ratio=ratios[lane],
+            conditional_impurity=entropy - gain,
+        )
+        for lane in lanes
     )

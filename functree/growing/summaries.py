@@ -39,7 +39,7 @@ def _counted(problem: Problem, cases: Frontier) -> tuple[list[Leaf[Hashable]], M
     leaves, start = [], 0
     for width, total in zip(present.tolist(), weight.tolist(), strict=True):
         own = pairs[start : (start := start + width)]
-        leaves.append(Leaf(Summary(schema, max(own, key=_COUNT)[0], total, own)))
+        leaves.append(Leaf(Summary(schema, max(own, key=_COUNT)[0] if own else None, total, own)))
     return leaves if alike is None else list(map(leaves.__getitem__, alike.tolist())), impure
 
 

@@ -64,11 +64,8 @@ def gain_ratio(
     """g(D, A) / H_A(D), and 0 where H_A(D) is 0. It is the same in every base."""
     _in_base(0, base)
     parts = _parts(data, feature, threshold)
-    return ratio(_gain(data, parts), _information(data, parts))
-
-
-def ratio(gained: Amount, information: Amount) -> float:
-    return min(nearest_float(gained, information), 1.0) if information else 0.0
+    information = _information(data, parts)
+    return min(nearest_float(_gain(data, parts), information), 1.0) if information else 0.0
 
 
 def _in_base(bits: float, base: float) -> float:

@@ -31,8 +31,12 @@ class Dataset(Pipeable, Generic[L_co]):
     columns: tuple[Column, ...]
     target: Column
     weights: Numeric | None = None
-    unlabelled: int = 0
     unlabelled_columns: tuple[Column, ...] = ()
+    unlabelled_places: tuple[int, ...] = ()  # how many of the kept rows came before each
+
+    @property
+    def unlabelled(self) -> int:
+        return len(self.unlabelled_places)
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -247,4 +251,5 @@ def _usable(data: Dataset[L]) -> Dataset[L]:
     left_out = unlabelled.nonzero()[0]
     theirs = tuple(column.take(left_out) for column in data.columns if len(left_out))
     kept = data.take((~dropped).nonzero()[0])
-    return evolve(kept, unlabelled=len(left_out), unlabelled_columns=theirs)
+    places = tuple((~dropped).cumsum().take(left_out).tolist())
+    return evolve(kept, unlabelled_columns=theirs, unlabelled_places=places)

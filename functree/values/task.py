@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.values import encoding
-from functree.values.algorithm import ID3, Algorithm
+from functree.values.algorithm import ID3, J48, Algorithm
 from functree.values.column import Categorical, Column, Floats, Numeric
 from functree.values.dataset import Dataset
 from functree.values.errors import DataError
@@ -15,6 +15,8 @@ ID3_MOST_CODES = 10
 
 def features_for(data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
     """The columns, each of the kind that the algorithm takes it for."""
+    if isinstance(algorithm, J48) and data.unlabelled:
+        return tuple(map(_declaring, data.columns, data.unlabelled_columns))
     if not isinstance(algorithm, ID3):
         return data.columns
     return tuple(
@@ -55,6 +57,14 @@ def measurements_of(data: Dataset[L]) -> Floats:
         row = int(infinite.argmax()) + 1
         raise DataError(f"target {target.name!r} is infinite in row {row}; leave that row out")
     return values
+
+
+def _declaring(column: Column, unlabelled: Column) -> Column:
+    """With the categories of the rows that have no target too, though these do not occur."""
+    if isinstance(column, Numeric):
+        return column
+    both = encoding.categorical(column.name, column.cells() + unlabelled.cells())
+    return evolve(both, buffer=both.codes[: len(column)].tobytes())
 
 
 def _holds_codes(column: Column) -> bool:

@@ -1,0 +1,99 @@
+import csv
+import os
+import re
+
+import numpy as np
+import pytest
+
+import functree as ft
+from tests.growing import weka
+
+SETS = "contact-lenses credit-g iris labor penguins soybean vote weather.nominal weather.numeric"
+UNPRUNED = ft.J48(pruned=False)
+
+
+def table(path):
+    def typed(cells):
+        try:
+            return [float(cell) if cell else None for cell in cells]
+        except ValueError:
+            return cells
+
+    with path.open(encoding="utf-8") as file:
+        return ft.dataset({c[0]: typed(c[1:]) for c in zip(*csv.reader(file), strict=True)})
+
+
+@pytest.mark.parametrize("name", SETS.split())
+@pytest.mark.parametrize("pruned", [True, False])
+def test_equals_wekas_tree_on_public_data(public_data, name, pruned):
+    expected = (public_data / f"{name}.j48{'' if pruned else '-unpruned'}.txt").read_text()
+    tree = ft.grow(table(public_data / f"{name}.csv"), ft.J48(pruned=pruned))
+    assert weka.printed(tree) == weka.tree_lines(expected)
+
+
+@pytest.mark.parametrize("name", ["contact-lenses", "weather.nominal"])
+def test_id3_equals_wekas_tree_on_public_data(public_data, name):
+    expected = weka.tree_lines((public_data / f"{name}.id3.txt").read_text())
+    tree = ft.grow(table(public_data / f"{name}.csv"), ft.ID3())
+    assert weka.printed(tree, "|  ", counts=False) == expected
+
+
+def random_table(seed):
+    rng = np.random.default_rng(seed)
+    size = int(rng.choice([8, 20, 60, 200, 700]))
+    signal, columns = rng.normal(size=size) * rng.choice([0.2, 1]), {}
+    for i in range(rng.integers(1, 7)):
+        x = rng.normal(size=size)
+        signal += x * rng.choice([0, 1, 1]) * (signal > 0 if rng.random() < 0.3 else 1)
+        cells = [
+            x.round(2),
+            x.round(0),
+            (x * 2e-5).round(7) + 1e-8,
+            [f"v{int(v)}" for v in x * 1.3],
+            [f"v{int(v)}" for v in x * size / 12],
+        ][rng.integers(5)]
+        lost = rng.random(size) < rng.choice([0, 0, 0.05, 0.3])
+        lost[0] = False
+        cells = np.asarray(cells).tolist()
+        columns[f"a{i}"] = [None if gone else cell for cell, gone in zip(cells, lost, strict=True)]
+    cuts = np.quantile(signal, np.sort(rng.uniform(0.1, 0.9, rng.choice([1, 1, 2, 4]))))
+    unlabelled = rng.random(size) < rng.choice([0, 0, 0.1])
+    columns["y"] = [
+        None if u else f"c{k}" for k, u in zip(np.digitize(signal, cuts), unlabelled, strict=True)
+    ]
+    weights = [None, None, rng.integers(1, 4, size), rng.uniform(0.2, 3, size).round(3)][
+        rng.integers(4)
+    ]
+    algorithm = ft.J48(
+        pruned=bool(rng.random() < 0.6),
+        min_leaf=int(rng.choice([1, 2, 2, 2, 5, 30])),
+        confidence=float(rng.choice([0.25, 0.25, 0.5, 0.0625])),
+    )
+    return columns, weights, algorithm
+
+
+def agree(ours, theirs):
+    """A printed count may round the other way when it lies on a half."""
+    sizes = re.compile(r"\(([\d.]+)/?([\d.]*)\)$")
+    numbers = [
+        [float(n or 0) for line in lines for pair in sizes.findall(line) for n in pair]
+        for lines in (ours, theirs)
+    ]
+    same_tests = [sizes.sub("", line) for line in ours] == [sizes.sub("", line) for line in theirs]
+    return same_tests and numbers[0] == pytest.approx(numbers[1], abs=0.0101)
+
+
+@pytest.mark.skipif(not weka.AVAILABLE, reason="needs Weka 3.6 (WEKA_JAR) and a Java compiler")
+def test_equals_weka_itself_on_random_tables(tmp_path):
+    tables = [random_table(seed) for seed in range(int(os.environ.get("WEKA_TABLES", 300)))]
+    answers = weka.run_weka(tmp_path, [(weka.arff(c, w), a) for c, w, a in tables])
+    wrong = []
+    for seed, ((columns, weights, algorithm), (_, lines, shares)) in enumerate(
+        zip(tables, answers, strict=True)
+    ):
+        tree = ft.grow(ft.dataset(columns, weights=weights), algorithm)
+        ours = ft.probabilities_many(tree, {name: c[:30] for name, c in columns.items()})
+        if not agree(weka.printed(tree), lines) or ours.ravel() != pytest.approx(shares, abs=1e-6):
+            wrong.append(seed)
+    assert wrong == []
+    assert sum(len(lines) > 10 for _, lines, _ in answers) > len(tables) / 5
