@@ -1,8 +1,13 @@
 """Exact decision trees as immutable values."""
 
 from functree.exports.document import to_json
+from functree.exports.dot import to_dot
+from functree.exports.html import to_html
 from functree.exports.nested import to_dict
+from functree.exports.python import to_python
+from functree.exports.sql import to_sql
 from functree.exports.storage import from_json, load, save
+from functree.exports.svg import to_svg
 from functree.exports.text import to_text
 from functree.files.features import read_features
 from functree.files.read import read
@@ -25,6 +30,10 @@ from functree.predicting.row import predict, probabilities
 from functree.predicting.rules import Rule, rules
 from functree.pruning.path import Step, pruning_path
 from functree.pruning.prune import cost, prune
+from functree.selection.bagging import forest
+from functree.selection.scores import Scores
+from functree.selection.tuning import Trial, Tuning, fit, tune
+from functree.selection.validation import cross_validate
 from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Classifier, Regression
 from functree.values.dataset import Dataset, dataset
 from functree.values.errors import DataError, FunctreeError, ModelError, OptionError
@@ -59,18 +68,24 @@ __all__ = [
     "Regression",
     "Rule",
     "Schema",
+    "Scores",
     "Split",
     "Step",
     "Summary",
     "Threshold",
     "Tree",
+    "Trial",
+    "Tuning",
     "conditional_entropy",
     "cost",
+    "cross_validate",
     "dataset",
     "depth",
     "entropy",
     "explain",
+    "fit",
     "fold",
+    "forest",
     "from_json",
     "gain",
     "gain_ratio",
@@ -93,6 +108,12 @@ __all__ = [
     "splits",
     "subtrees",
     "to_dict",
+    "to_dot",
+    "to_html",
     "to_json",
+    "to_python",
+    "to_sql",
+    "to_svg",
     "to_text",
+    "tune",
 ]

@@ -1,0 +1,90 @@
+"""A tree's whole pruning path as arrays, so that every α is scored at once."""
+
+import sys
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from attrs import frozen
+
+from functree.measures.impurity import Loss
+from functree.predicting.layout import layout
+from functree.pruning.limits import truncate
+from functree.pruning.path import collapse_alphas
+from functree.values.column import Floats, Ints
+from functree.values.tree import Node, Tree
+
+AS_GROWN = -1.0  # stands for no pruning, since even α = 0 removes the splits that gain nothing
+
+
+@frozen(eq=False)
+class Outline:
+    """Subtree i is a leaf of the pruned tree for `start[i] <= α < stop[i]`."""
+
+    start: Floats
+    stop: Floats
+
+    def is_leaf(self, alpha: float) -> Ints:
+        alpha = min(alpha, sys.float_info.max)
+        return ((self.start <= alpha) & (alpha < self.stop)).nonzero()[0]
+
+    def spans(self, alphas: Floats) -> tuple[Ints, Ints]:
+        """For each subtree, the run of these ascending αs at which it is a leaf."""
+        alphas = alphas.clip(max=sys.float_info.max)
+        return alphas.searchsorted(self.start), alphas.searchsorted(self.stop)
+
+    def totals(self, amounts: Floats, alphas: Floats) -> Floats:
+        """For each α, the sum of the amounts of the subtrees that are leaves then."""
+        first, last = self.spans(alphas)
+        used, size = first < last, len(alphas) + 1
+        changes = np.bincount(first, amounts * used, size) - np.bincount(last, amounts * used, size)
+        return changes.cumsum()[:-1].astype(np.float64)
+
+    def leaves(self, alphas: Floats) -> Ints:
+        return self.totals(np.ones(len(self.start)), alphas).astype(np.intp)
+
+
+def outlines(
+    tree: Tree[Hashable], depths: Sequence[int | None], loss: Loss | None, *, pruned: bool
+) -> tuple[Outline, ...]:
+    """One for the tree cut at each depth, all numbering the subtrees of the uncut tree."""
+    parent = parents(tree)
+    level = _levels(parent)
+
+    def outline(depth: int | None) -> Outline:
+        whole = depth is None or depth >= level.max()
+        depth = int(level.max()) + 1 if depth is None else depth
+        kept, start = level <= depth, np.full(len(level), -np.inf)
+        if pruned:
+            start[kept] = collapse_alphas(tree if whole else truncate(tree, depth), loss)
+        else:
+            start[kept] = np.inf
+        start[layout(tree).is_leaf | (level >= depth)] = -np.inf
+        stop = start.take(parent)
+        stop[0] = np.inf
+        return Outline(start, stop)
+
+    return tuple(map(outline, depths))
+
+
+def parents(tree: Tree[Hashable]) -> Ints:
+    """The position of each subtree's parent. The root is its own."""
+    flat = layout(tree)
+    widths = [len(top.children) + 1 if type(top) is Node else 1 for top in flat.nodes]
+    owner = np.arange(len(widths)).repeat(widths)
+    parent, child = np.zeros(len(widths), np.intp), flat.next != owner
+    parent[flat.next[child]] = owner[child]
+    return parent
+
+
+def ends(parent: Ints) -> Ints:
+    """The position just after each subtree's last descendant."""
+    last = np.arange(len(parent))
+    np.maximum.at(last, parent, last.copy())
+    while ((further := last.take(last)) != last).any():
+        last = further
+    return last + 1
+
+
+def _levels(parent: Ints) -> Ints:
+    closed = np.bincount(ends(parent)).cumsum()[:-1]
+    return np.arange(len(parent)) - closed

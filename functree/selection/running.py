@@ -1,0 +1,97 @@
+"""Running independent jobs here, on threads, or on anyone's executor, with the same results."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+
+from attrs import frozen
+
+from functree.growing.grow import Progress
+from functree.growing.workers import cores
+from functree.values.algorithm import require_count
+from functree.values.errors import OptionError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+J = TypeVar("J")
+R = TypeVar("R")
+
+BATCHES = 8
+# Below this many cells threads fight over the GIL. Above it one tree keeps every core busy, and
+# several at once would only multiply the memory.
+_CELLS_FOR_THREADS = range(1 << 17, 1 << 23)
+
+
+class Pace(NamedTuple):
+    """Whether a job may start threads of its own, and where it reports how far it is."""
+
+    threads: bool = False
+    progress: Progress | None = None
+
+
+Work: TypeAlias = Callable[[J, Pace], R]
+
+
+@frozen
+class Runner:
+    executor: "Executor | None"
+    batches: int
+    progress: Progress | None
+
+    def __attrs_post_init__(self) -> None:
+        require_count("batches", self.batches, least=1)
+        if self.executor is not None and not hasattr(self.executor, "shutdown"):
+            raise OptionError(
+                f"executor is {self.executor!r:.60}; give a concurrent.futures.Executor"
+            )
+
+    def run(self, begin: Callable[[], Work[J, R]], jobs: Sequence[J], *, cells: int) -> list[R]:
+        """Each job's result. `begin` holds the data, and is sent and called once for each batch."""
+        if self.executor is not None:
+            count = min(self.batches, len(jobs))
+            sent = [self.executor.submit(_batch, begin, jobs[i::count]) for i in range(count)]
+            done = self._gathered(sent)
+            return [done[i % count][i // count] for i in range(len(jobs))]
+        work = begin()
+        if cells in _CELLS_FOR_THREADS and min(cores(), len(jobs)) > 1:
+            return self._on_threads(work, jobs)
+        paces = [Pace(True, partial(self._report, len(jobs), i)) for i in range(len(jobs))]
+        return list(map(work, jobs, paces))
+
+    def _on_threads(self, work: Work[J, R], jobs: Sequence[J]) -> list[R]:
+        from concurrent.futures import CancelledError, ThreadPoolExecutor  # slow to import
+
+        stopped = False
+
+        def unless_stopped(_: float) -> None:
+            if stopped:
+                raise CancelledError
+
+        with ThreadPoolExecutor(cores()) as pool:
+            try:
+                pace = Pace(False, unless_stopped)
+                return self._gathered([pool.submit(work, job, pace) for job in jobs])
+            finally:
+                stopped = True  # after Ctrl-C, a running tree ends with its current level
+
+    def _gathered(self, futures: "list[Future[R]]") -> list[R]:
+        from concurrent.futures import as_completed
+
+        try:
+            for done, future in enumerate(as_completed(futures)):
+                future.result()
+                self._report(len(futures), done, 1.0)
+            return [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
+
+    def _report(self, jobs: int, done: int, part: float) -> None:
+        if self.progress:
+            self.progress((done + part) / jobs)
+
+
+def _batch(begin: Callable[[], Work[J, R]], jobs: Sequence[J]) -> list[R]:
+    work = begin()
+    return [work(job, Pace()) for job in jobs]
