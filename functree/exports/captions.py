@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable
 
+from functree.exports.outline import Place
 from functree.predicting.wording import shown, shown_label, shown_weight
 from functree.values.split import Categories, Known
 from functree.values.tree import L, Node, Summary, Tree, subtrees
@@ -48,6 +49,20 @@ def composition(summary: Summary[Hashable]) -> str:
     if len(ranked) > _MOST_CLASSES:
         shares.append(f"and {len(ranked) - _MOST_CLASSES} more")
     return support(summary) + (f": {', '.join(shares)}" if shares else "")
+
+
+def card(place: Place, has_counts: bool) -> tuple[str, list[str]]:
+    """The heading of a box in a picture, and the lines under it."""
+    summary = place.tree.summary
+    if place.test:
+        return shown(place.test.split.feature), [support(summary)] * has_counts
+    return shown_label(summary), [evidence(summary)] * has_counts + [cut(place)] * bool(
+        place.hidden
+    )
+
+
+def cut(place: Place) -> str:
+    return f"… {counted(place.hidden, 'leaf', 'leaves')} below"
 
 
 def notes(tree: Tree[L]) -> list[str]:

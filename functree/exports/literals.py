@@ -28,9 +28,7 @@ def encoded(value: object, nesting: int = 0) -> object:
         raise ModelError(f"a label or category nests over {MOST_NESTING} deep; flatten it")
     match value:
         case Enum():
-            # A member of an IntEnum or StrEnum equals its value, so that stands in for it best.
-            stand_in = value.value if isinstance(value, int | float | str) else _name(value)
-            return {"enum": [type(value).__name__, _name(value), encoded(stand_in, nesting + 1)]}
+            return {"enum": [type(value).__name__, _name(value), encoded(stand_in(value))]}
         case float() if not math.isfinite(value):
             return {"float": str(value)}
         case None | int() | float() | str():
@@ -70,8 +68,8 @@ def decoded(item: object, enums: Enums, nesting: int = 0) -> Hashable:
     if nesting > MOST_NESTING:
         raise ValueError(f"a value nests over {MOST_NESTING} deep")
     match [*item.items()] if isinstance(item, dict) else None:
-        case [("enum", [str(enum), str(name), stand_in])]:
-            fallback = decoded(stand_in, enums, nesting + 1)
+        case [("enum", [str(enum), str(name), plainly])]:
+            fallback = decoded(plainly, enums, nesting + 1)
             return _member(enums[enum], name) if enum in enums else fallback
         case [("tuple", list(items))]:
             return tuple(decoded(inner, enums, nesting + 1) for inner in items)
@@ -83,6 +81,11 @@ def decoded(item: object, enums: Enums, nesting: int = 0) -> Hashable:
             except (ValueError, ArithmeticError, KeyError):
                 raise ValueError(f"{text!r:.40} is no {kind}") from None
     raise ValueError("a value is of no known type")
+
+
+def stand_in(member: Enum) -> Hashable:
+    """A member away from its enum: its value if it equals that, as in IntEnum, or else its name."""
+    return member.value if isinstance(member, int | float | str) else _name(member)
 
 
 def _name(member: Enum) -> str:

@@ -44,3 +44,11 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
             ][::-1]
         places.append(place)
     return places
+
+
+def children_of(places: list[Place]) -> list[list[int]]:
+    """For each place, the numbers of those that hang from it."""
+    children: list[list[int]] = [[] for _ in places]
+    for i, place in enumerate(places[1:], 1):
+        children[place.parent].append(i)
+    return children

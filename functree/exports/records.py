@@ -83,7 +83,8 @@ class Reader:
         if counts:
             require(len(dict(counts)) == len(counts), "a class is counted twice")
             total = sum(count for _, count in counts)
-            require(math.isclose(total, weight, rel_tol=_ROUNDING), "the counts miss the weight")
+            # They may fall short, as Weka's printed trees do not name the classes of their errors.
+            require(total <= weight * (1 + _ROUNDING), "the counts exceed the weight")
         # An imported tree may have leaves that give no class.
         return Summary(self.schema, None if label is None else self._label(label), weight, counts)
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from functree.exports.captions import composition, counted, evidence, notes
+from functree.exports.captions import composition, cut, evidence, notes
 from functree.exports.outline import Place, outline
 from functree.predicting.wording import shown, shown_label
 from functree.values.tree import Tree
@@ -52,4 +52,4 @@ def _outcome(place: Place, has_counts: bool) -> Iterator[Span]:
     if has_counts:
         yield Span("evidence", f" ({evidence(place.tree.summary)})")
     if place.hidden:
-        yield Span("note", f" … {counted(place.hidden, 'leaf', 'leaves')} below")
+        yield Span("note", f" {cut(place)}")

@@ -1,0 +1,72 @@
+"""Where the boxes of a left-to-right drawing go.
+
+Each subtree has a horizontal band to itself, so nothing overlaps whatever the sizes of the texts.
+"""
+
+from attrs import define
+
+from functree.exports.captions import card
+from functree.exports.lettering import width, wrapped
+from functree.exports.outline import Place, children_of
+
+HEADING, SMALL = 13, 11.5  # font sizes
+LEADING = 15
+PADDING = 8
+BAR = 6
+STEM = 14  # from a box to the line that its branches leave
+
+_GAP = 7
+_BOLD = 1.07
+_EMS = 18
+_MOST_DROP = 260  # below its first branch, so that a large tree still starts at the top
+
+
+@define
+class Box:
+    """`x` is the left edge and `y` the middle. `test` stands above the line that leads in."""
+
+    heading: tuple[str, ...]
+    details: list[str]
+    test: tuple[str, ...]
+    width: float
+    height: float
+    x: float = 0
+    y: float = 0
+
+
+def arranged(places: list[Place]) -> tuple[list[Box], float, float]:
+    """A box for each place, and the width and height of them all. O(places)."""
+    boxes = [_box(place, bool(places[0].tree.weight)) for place in places]
+    children = children_of(places)
+    # From the leaves up: how far each band reaches from its box, and each y from its parent's.
+    above = [max(box.height / 2, len(box.test) * LEADING + 4) for box in boxes]
+    below = [box.height / 2 for box in boxes]
+    for i in reversed(range(len(places))):
+        if not children[i]:
+            continue
+        bottom = -_GAP * 1.0
+        for child in children[i]:
+            boxes[child].y = bottom + _GAP + above[child]
+            bottom = boxes[child].y + below[child]
+        first, last = boxes[children[i][0]].y, boxes[children[i][-1]].y
+        middle = min((first + last) / 2, first + _MOST_DROP)
+        for child in children[i]:
+            boxes[child].y -= middle
+        above[i], below[i] = max(above[i], middle), max(below[i], bottom - middle)
+    boxes[0].y = above[0]
+    for box, theirs in zip(boxes, children, strict=True):
+        tests = max((width(line) for child in theirs for line in boxes[child].test), default=0)
+        for child in theirs:
+            boxes[child].x = box.x + box.width + STEM + tests * SMALL + 2 * PADDING
+            boxes[child].y += box.y
+    return boxes, max(box.x + box.width for box in boxes), above[0] + below[0]
+
+
+def _box(place: Place, has_counts: bool) -> Box:
+    name, details = card(place, has_counts)
+    heading = wrapped(name, _EMS)
+    test = wrapped(place.condition.test, _EMS) if place.condition else ()
+    widths = [width(line) * HEADING * _BOLD for line in heading]
+    widths += [width(line) * SMALL for line in details]
+    height = (len(heading) + len(details)) * LEADING + PADDING + has_counts * (BAR + 4)
+    return Box(heading, details, test, max(80, *widths) + 2 * PADDING, height)

@@ -1,0 +1,49 @@
+"""A tree as chains of tests, so that a program made from it is hardly nested.
+
+In `if a: ...; if b: ...; return c`, one branch of each test carries on at the same level. Where
+that is always the most deeply nested branch, n leaves need at most log2(n) levels.
+"""
+
+from collections.abc import Hashable
+from typing import TypeAlias
+
+from attrs import frozen
+
+from functree.values.split import Known, Split
+from functree.values.tree import Leaf, Node, Tree, fold
+
+# A test, and the branches that leave the chain there.
+Link: TypeAlias = tuple[Split, tuple[tuple[int, "Chain"], ...]]
+
+
+@frozen(eq=False)
+class Chain:
+    """The links from the first to the last, and the leaf for rows that leave at none."""
+
+    links: tuple[Link, ...]
+    end: Leaf[Hashable]
+
+
+_Growing: TypeAlias = tuple[int, list[Link], Leaf[Hashable]]  # nesting, links from the last, end
+
+
+def chained(tree: Tree[Hashable]) -> Chain:
+    """O(nodes)."""
+
+    def leaf(leaf: Leaf[Hashable]) -> _Growing:
+        return 0, [], leaf
+
+    def node(node: Node[Hashable], below: tuple[_Growing, ...]) -> _Growing:
+        # On a tie the default branch carries on, as its condition is the longest to write.
+        default = None if isinstance(node.split, Known) else node.split.default
+        main = max(range(len(below)), key=lambda i: (below[i][0], i == default, i))
+        nesting, links, end = below[main]
+        others = [(i, side) for i, side in enumerate(below) if i != main]
+        links.append((node.split, tuple((i, _finished(side)) for i, side in others)))
+        return max([nesting, *(side[0] + 1 for _, side in others)]), links, end
+
+    return _finished(fold(tree, leaf, node))
+
+
+def _finished(growing: _Growing) -> Chain:
+    return Chain(tuple(reversed(growing[1])), growing[2])

@@ -1,0 +1,103 @@
+"""A tree as one web page that needs no network."""
+
+import json
+import math
+from collections.abc import Hashable
+from html import escape
+from string import Template
+
+from functree.exports.captions import composition, evidence, notes
+from functree.exports.lettering import FONT, require_font
+from functree.exports.outline import Place, outline
+from functree.exports.palette import Palette
+from functree.exports.plot import plot
+from functree.exports.stages import errors_on, stages
+from functree.exports.svg import legend
+from functree.measures.impurity import Loss
+from functree.predicting.wording import shown, shown_label
+from functree.values.dataset import Dataset, require_dataset
+from functree.values.errors import ModelError
+from functree.values.tree import Tree
+
+
+def to_html(
+    tree: Tree[Hashable],
+    *,
+    data: Dataset[Hashable] | None = None,
+    loss: Loss | None = None,
+    title: str = "Decision tree",
+    font: str = FONT,
+) -> str:
+    """A page with collapsible nodes, a slider over the pruning path, and a plot of error against α.
+
+    The plot shows the training error, and the error on `data` if that is given. Only the errors
+    go into the page, not the rows. Its size is O(nodes).
+    """
+    from importlib.resources import files
+
+    places = outline(tree, "to_html")
+    require_font(font)
+    palette = Palette(tree)
+    content: dict[str, object] = {
+        "places": [_place(place, palette, bool(tree.weight)) for place in places],
+        "legend": legend(tree, palette),
+        "notes": notes(tree),
+        "stages": [],
+    }
+    picture = ""
+    if data is not None:
+        require_dataset(data)
+    if tree.weight:
+        picture, content["stages"] = _pruning(places, data, loss)
+    elif data is not None:
+        raise ModelError("this tree carries no counts, so it has no pruning path; leave out data=")
+    text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+    assets = {
+        kind: (files(__package__) / "page" / f"page.{kind}").read_text("utf-8")
+        for kind in ("html", "css", "js")
+    }
+    return Template(assets.pop("html")).substitute(
+        assets,
+        title=escape(str(title)),
+        font=escape(font),
+        plot=picture,
+        content=text.replace("<", "\\u003c"),  # so that no name can end the script element
+    )
+
+
+def _place(place: Place, palette: Palette, has_counts: bool) -> list[object]:
+    """In the order in which page.js unpacks it."""
+    summary, condition = place.tree.summary, place.condition
+    return [
+        place.parent,
+        shown(condition.feature) if condition else "",
+        condition.test if condition else "all rows",
+        shown_label(summary),
+        palette.colour(summary),
+        evidence(summary) if has_counts else "",
+        composition(summary) if has_counts else "",
+        [(colour, round(share, 4)) for colour, share in palette.bar(summary) if share > 1e-3],
+    ]
+
+
+def _pruning(
+    places: list[Place], data: Dataset[Hashable] | None, loss: Loss | None
+) -> tuple[str, list[dict[str, object]]]:
+    path, shares = stages(places, loss), bool(places[0].tree.schema.labels)
+    series = {"training": [stage.error for stage in path]}
+    if data is not None:
+        series["held-out"] = list(errors_on(data, places, path, loss))
+    picture, xs = plot([stage.alpha or 0.0 for stage in path], series, shares=shares)
+    option = f", loss={loss!r}" if loss else ""
+
+    def described(i: int) -> dict[str, object]:
+        alpha = path[i].alpha
+        figures = {"α": "none" if alpha is None else f"{alpha:.4g}", "leaves": path[i].leaves}
+        for name, errors in series.items():
+            error = f"{errors[i]:.1%}" if shares else f"{errors[i]:.4g}"
+            figures[f"{name} {'error' if shares else 'RMSE'}"] = error.replace("nan", "too large")
+        exact = "math.inf" if alpha == math.inf else repr(alpha)
+        code = "tree  # not pruned" if alpha is None else f"ft.prune(tree, alpha={exact}{option})"
+        return {"cut": path[i].cut, "x": xs[i], "figures": figures, "code": code}
+
+    return picture, list(map(described, range(len(path))))

@@ -1,0 +1,124 @@
+# mypy: ignore-errors
+"""What `to_python` copies into the modules it writes.
+
+They may import nothing, not even types, so this restates how `predict` reads a cell.
+"""
+
+
+def plain(cell):
+    """The Python value of a cell, or None if it is missing."""
+    try:
+        if cell is None or cell != cell or (isinstance(cell, str) and not cell):
+            return None
+    except TypeError:  # pandas' NA
+        return None
+    if hasattr(cell, "dtype"):
+        kind = cell.dtype.kind
+        return (cell.astype(kind + "8[us]") if kind in "mM" else cell).item()
+    return cell
+
+
+def number(cell):
+    """A cell as a float, or NaN if it is missing. Durations and times of day count seconds."""
+    if isinstance(cell, float):
+        return cell
+    cell = plain(cell)
+    if hasattr(cell, "total_seconds"):
+        return cell.total_seconds()
+    if hasattr(cell, "hour") and not hasattr(cell, "year"):
+        whole = cell.hour * 3600 + cell.minute * 60 + cell.second
+        return (whole * 10**6 + cell.microsecond) / 10**6
+    return float("nan" if cell is None else cell)
+
+
+def seconds(cell):
+    """A date, or its ISO text, in seconds from 1970 UTC, or NaN if it is missing."""
+    cell = plain(cell)
+    if cell is None:
+        return float("nan")
+    text = cell.isoformat() if hasattr(cell, "isoformat") else str(cell).strip()
+    day, clock, zone = text[:10], text[11:].removesuffix("Z"), "+00:00"
+    for sign in "+-":
+        if sign in clock:
+            clock, zone = clock[: clock.index(sign)], clock[clock.index(sign) :]
+    clock, _, fraction = clock.partition(".")
+    clock, zone = clock + "00:00:00"[len(clock) :], zone + "+00:00:00"[len(zone) :]
+    shape = "".join("0" if c in "0123456789" else c for c in f"{day} {clock} {zone[1:]}")
+    if shape != "0000-00-00 00:00:00 00:00:00" or (fraction and not fraction.isdecimal()):
+        raise ValueError(f"{cell!r} is not a date, as in 2024-01-31 or 2024-01-31 09:30:00")
+    year, month, date = map(int, day.split("-"))
+    year, month = (year - 1, month + 9) if month < 3 else (year, month - 3)  # from March
+    days = year * 365 + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + date
+    whole = (days - 719469) * 86400
+    for part, sign in ((clock, 1), (zone[1:], 1 if zone[0] == "-" else -1)):
+        whole += sign * (int(part[:2]) * 3600 + int(part[3:5]) * 60 + int(part[6:]))
+    return (whole * 10**6 + int(fraction[:6].ljust(6, "0"))) / 10**6
+
+
+def spelling(value):
+    """The text under which a value meets one of another type, as "1" meets 1."""
+    if isinstance(value, Named) or hasattr(type(value), "__members__"):
+        return value.name
+    text = str(value).strip()
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    whole, _, zeros = text.rpartition(".")
+    return whole if whole[-1:].isdecimal() and zeros and not zeros.strip("0") else text
+
+
+class Named:
+    """Stands for a date or an enum's member, which this module cannot import."""
+
+    def __init__(self, kind, name, value=None):
+        self.kind, self.name, self.value = kind, name, value
+
+    def __eq__(self, cell):
+        if self.value is not None:
+            return cell == self.value
+        return self.kind in (t.__name__ for t in type(cell).__mro__) and spelling(cell) == self.name
+
+
+def branch(cell, groups, unseen):
+    """The number of the group of categories that holds the cell, or else `unseen`."""
+    cell = plain(cell)
+    for i, group in enumerate(groups):
+        if cell in group:
+            return i
+    if cell is not None:
+        text, spelt = type(cell) is str, spelling(cell)
+        for i, group in enumerate(groups):
+            if any(
+                c is not None and (type(c) is str) != text and spelling(c) == spelt for c in group
+            ):
+                return i
+    return unseen
+
+
+def side(x, bound, missing):
+    """The branch of a number at a threshold."""
+    return 0 if x <= bound else 1 if x > bound else missing
+
+
+def vote(row, nodes, labels, tolerance):
+    """The label for a row that is shared among the branches wherever it fits none."""
+    totals, pending, shared = [0.0] * len(labels), [(0, 1.0)], False
+    while pending:
+        at, weight = pending.pop()
+        test, parts = nodes[at]
+        if not callable(test):
+            if not shared:
+                return test
+            for label, share in parts:
+                totals[label] += weight * share
+        elif (taken := test(row)) is not None:
+            pending.append((parts[taken][0], weight))
+        elif any(share for _, share in parts):
+            pending += [(child, weight * share) for child, share in parts[::-1] if share]
+            shared = True
+        else:
+            raise ValueError("a value fits no branch; give one that the tree names")
+    best = 0
+    for label, total in enumerate(totals):
+        if total - totals[best] > tolerance:
+            best = label
+    return labels[best]
