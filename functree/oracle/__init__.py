@@ -1,12 +1,13 @@
 """Accepts every tree that an algorithm's definition allows, and no other.
 
-`strategies` and `laws` load on first use, as only they and `check` need Hypothesis.
+`strategies` and `laws` load on first use, since `strategies` needs Hypothesis.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from functree.oracle.auditing import audit
+from functree.oracle.checking import Counterexample, Passed, check
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
@@ -20,17 +21,21 @@ __all__ = [
     "TEXTBOOK",
     "WEKA",
     "Conventions",
+    "Counterexample",
     "Finding",
+    "Passed",
     "Report",
     "Sample",
     "Unverified",
     "audit",
+    "check",
     "from_dict",
     "from_sklearn",
     "from_weka",
 ]
 
 if TYPE_CHECKING:
+    from functree.oracle import laws as laws
     from functree.oracle import strategies as strategies
 else:
 

@@ -50,7 +50,7 @@ def audit(
     """
     require_dataset(data)
     require_algorithm(algorithm)
-    loss = _loss(algorithm, alpha, loss, full)
+    loss = pruning_loss(algorithm, alpha, loss, full)
     if not isinstance(conventions, Conventions | None):
         raise OptionError(f"conventions is {conventions!r}; give Conventions(...) or SKLEARN")
     if probabilities is not None and isinstance(algorithm, Regression):
@@ -109,7 +109,9 @@ def usual(source: object, tree: Tree[Hashable], algorithm: Algorithm) -> Convent
     return SKLEARN if single or hasattr(getattr(source, "tree_", None), "value") else Conventions()
 
 
-def _loss(algorithm: Algorithm, alpha: float | None, loss: Loss | None, full: object) -> Loss:
+def pruning_loss(
+    algorithm: Algorithm, alpha: float | None, loss: Loss | None, full: object
+) -> Loss:
     suitable: tuple[Loss, ...] = get_args(Loss)
     suitable = suitable[3:] if isinstance(algorithm, Regression) else suitable[:3]
     if alpha is None and (loss is not None or full is not None):

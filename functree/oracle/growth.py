@@ -42,7 +42,9 @@ def walk(problem: Problem, root: Place) -> Iterator[Remark]:
                 branches.setdefault(split.branch(cells[row]), []).append(row)
             if None in branches:
                 lost = f"{shown(node.split.feature)} = {shown(plain(cells[branches[None][0]]))}"
-                yield place.fault("structure", f"no branch for {lost}", "a branch for every row")
+                has = ", ".join(condition(split, i).test for i in range(len(node.children)))
+                found = f"no branch for {lost}, only for {has:.200}"
+                yield place.fault("structure", found, "a branch for every row")
             else:
                 parts = list(branches.values())
                 yield from _node(problem, place, node, rows, parts)
@@ -68,7 +70,7 @@ def _leaf(problem: Problem, place: Place, rows: list[int]) -> Iterator[Remark]:
         yield from _unsearched(place, search)
     else:
         place.offers = [(s.gain, s.test.parts) for s in search.best]
-        zero = "; if that is meant, state zero_gain='stop'" if not search.best[0].gain else ""
+        zero = "; or else state the convention zero_gain='stop'" if not search.best[0].gain else ""
         found = f"a leaf of {counted(len(rows), 'row')} that is not pure and meets no limit"
         place.unfinished = place.fault("stop", found, _alternatives(search, search.best) + zero)
 
@@ -83,7 +85,7 @@ def _node(
     name = _made(node)
     if (len(parts) < 2 or not all(parts)) and not conventions.empty_branches:
         found = f"{name}, whose branches get {[len(part) for part in parts]} rows"
-        allowed = "two or more branches, all with rows; if that is meant, state empty_branches"
+        allowed = "two or more branches, all with rows; or else state the convention empty_branches"
         yield place.fault("structure", found, allowed)
         return
     if _is_pure(problem, rows):
@@ -157,7 +159,7 @@ def _tie_faults(
         plain(problem.cells[split.feature][r]) is None for r in search.rows
     )
     heaviest = weights.index(max(weights))
-    if not (isinstance(split, Known) or saw_missing or split.default in (heaviest, None)):
+    if node.weight and not (isinstance(split, Known) or saw_missing or split.default == heaviest):
         found = f"branch {split.default} for values that fit no other"
         yield place.fault("split", found, f"branch {heaviest}, the first of the heaviest")
 

@@ -5,6 +5,7 @@ from typing import Self, final
 
 from attrs import evolve, frozen
 
+from functree.values.cell import sort_key
 from functree.values.dataset import Dataset, dataset
 
 
@@ -46,6 +47,14 @@ class Sample:
         rows = tuple(tuple(row[i] for i in at) for row in self.rows)
         numeric = tuple(name for name in names if name in self.numeric)
         return evolve(self, names=tuple(names), rows=rows, numeric=numeric)
+
+    def ranked(self) -> Self:
+        """With each number replaced by its rank in its column."""
+        columns = list(zip(*self.rows, strict=True))
+        for at in map(self.names.index, self.numeric):
+            order = sorted(set(columns[at]) - {None}, key=sort_key)
+            columns[at] = tuple(None if x is None else float(order.index(x)) for x in columns[at])
+        return evolve(self, rows=tuple(zip(*columns, strict=True)))
 
     def __str__(self) -> str:
         columns = [

@@ -63,7 +63,7 @@ def pruning_faults(
         place, grown = pending.pop()
         own = as_leaf(place.tally)
         slack = problem.slack(place.tally) if place.tally else 0
-        if place.children and not same_test(place, grown):
+        if place.children and not _same_test(place, grown):
             yield place.fault("pruning", "a test that the full tree lacks", "a part of that tree")
         elif place.children:
             kept_cost = sum(least[child] for child in grown.children)
@@ -89,7 +89,7 @@ def pruning_faults(
                 yield place.doubt(f"a subtree on these {size} might cost less; give the full tree")
 
 
-def same_test(place: Place, other: Place) -> bool:
+def _same_test(place: Place, other: Place) -> bool:
     if not (isinstance(place.tree, Node) and isinstance(other.tree, Node)):
         return False
     return place.tree.split == other.tree.split and len(place.children) == len(other.children)

@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 
 from attrs import Factory, define
 
+from functree.values.algorithm import ID3, J48
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Split, Threshold
 from functree.values.tree import Leaf, Node, Schema, Summary, Tree
@@ -66,6 +67,13 @@ def from_weka(text: str) -> Tree[Hashable]:
             children = tuple(built.pop(id(child)) for child in line.below)
             built[id(line)] = Node(split, children, _node_summary(schema, children))
     return built.popitem()[1]
+
+
+def titled_algorithm(text: str) -> ID3 | J48 | None:
+    """The algorithm that the title line of Weka's output names."""
+    if (title := _TITLE.search(text)) is None:
+        return None
+    return ID3() if title[0].startswith("Id3") else J48(pruned="unpruned" not in title[0])
 
 
 def _line(number: int, line: str) -> _Line:

@@ -1,0 +1,172 @@
+"""`audit`, `check` and `vectors`: the oracle for implementations in any language."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from attrs import asdict, evolve
+
+from functree import oracle
+from functree.cli.options import (
+    AlgorithmOptions,
+    DataOptions,
+    algorithm_options,
+    data_options,
+    grouped,
+    json_option,
+)
+from functree.exports.atomic import write_text
+from functree.oracle.auditing import Loss
+from functree.oracle.protocol import Program, request, tree_in
+from functree.oracle.readers.weka import titled_algorithm
+from functree.oracle.tables import GREEDY
+from functree.oracle.vectors import suite
+from functree.values.algorithm import ID3, J48
+from functree.values.errors import ModelError
+
+_READY_MADE = {
+    "functree": oracle.FUNCTREE,
+    "textbook": oracle.TEXTBOOK,
+    "sklearn": oracle.SKLEARN,
+    "weka": oracle.WEKA,
+}
+_LOSS = click.Choice(get_args(Loss))
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _conventions(given: dict[str, Any]) -> oracle.Conventions | None:
+    if not given:
+        return None
+    return evolve(_READY_MADE.get(given.pop("conventions", ""), oracle.Conventions()), **given)
+
+
+convention_options = grouped(
+    "conventions",
+    _conventions,
+    click.option("--conventions", type=click.Choice(list(_READY_MADE)), help="A ready-made set."),
+    click.option(
+        "--zero-gain",
+        type=click.Choice(["split", "stop", "either"]),
+        help="What it does when no test gains anything.",
+    ),
+    click.option(
+        "--empty-branches", is_flag=True, default=None, help="Allow branches with no rows."
+    ),
+    click.option("--tolerance", type=float, metavar="X", help="Relative rounding in scores."),
+)
+
+
+@click.command(short_help="Check that a tree is one that the algorithm may grow.")
+@click.argument("tree", type=_FILE)
+@click.argument("data")
+@algorithm_options
+@convention_options
+@click.option("--alpha", type=float, metavar="X", help="The tree is pruned, at this price a leaf.")
+@click.option("--loss", type=_LOSS, help="What it is pruned by. [default: entropy]")
+@click.option("--full", type=_FILE, help="The tree that it was pruned from.")
+@json_option
+@data_options
+def audit(
+    tree: Path,
+    data: str,
+    choice: AlgorithmOptions,
+    conventions: oracle.Conventions | None,
+    alpha: float | None,
+    loss: Loss | None,
+    full: Path | None,
+    as_json: bool,
+    source: DataOptions,
+) -> None:
+    """Check TREE against DATA, the table that it was grown from. The status is 1 on a finding.
+
+    TREE is a saved functree tree, nested JSON objects, or what Weka printed for J48 or Id3.
+    Name the algorithm with -a, unless Weka's title line does.
+    """
+    text = _text(tree)
+    found, titled = tree_in(text), titled_algorithm(text)
+    if titled is None and not choice.given.keys() & {
+        "algorithm",
+        "criterion",
+        "confidence",
+        "pruned",
+    }:
+        raise click.UsageError("Say which algorithm grew the tree, as in -a id3.")
+    algorithm = choice.build(titled or ID3())
+    if isinstance(titled, J48) and isinstance(algorithm, J48):
+        algorithm = evolve(algorithm, pruned=titled.pruned)
+    report = oracle.audit(
+        found,
+        source.read(data).data,
+        algorithm,
+        conventions=conventions or (oracle.WEKA if titled else None),
+        alpha=alpha,
+        loss=loss,
+        full=None if full is None else tree_in(_text(full)),
+    )
+    click.echo(json.dumps({"ok": report.ok, **asdict(report)}) if as_json else report)
+    if not report.ok:
+        raise click.exceptions.Exit(1)
+
+
+@click.command(short_help="Search for a table on which a program grows a wrong tree.")
+@click.argument("command", nargs=-1, required=True)
+@algorithm_options
+@convention_options
+@click.option("--numbers/--no-numbers", default=None, help="[default: on, except for id3]")
+@click.option(
+    "--categories/--no-categories", default=None, help="[default: on, except for cart, regression]"
+)
+@click.option("--missing", is_flag=True, help="It takes missing values.")
+@click.option("--weights", is_flag=True, help="It takes row weights.")
+@click.option("--classes", default=4, show_default=True, help="The most classes in a table.")
+@click.option(
+    "--extremes/--no-extremes", default=True, help="Awkward floats and text. [default: on]"
+)
+@click.option("--pruning", type=_LOSS, help="It prunes by this loss when given alpha.")
+@click.option("--examples", default=100, show_default=True, help="How many tables to try.")
+@click.option("--seed", default=0, show_default=True, help="Another seed gives other tables.")
+@click.option("--timeout", default=10.0, show_default=True, help="Seconds allowed for one table.")
+def check(
+    command: tuple[str, ...], choice: AlgorithmOptions, timeout: float, **options: Any
+) -> None:
+    """Run COMMAND on generated tables, as in: functree check -a id3 -- node id3.js
+
+    Each run reads one table as JSON on standard input, and writes its tree as JSON on standard
+    output. The algorithm defaults to id3. The status is 1 if a fault is found.
+    """
+    algorithm = choice.build(ID3())
+    try:
+        click.echo(oracle.check(Program(command, algorithm, timeout), algorithm, **options))
+    except oracle.Counterexample as error:
+        sample = error.sample
+        given = json.dumps(
+            request(algorithm, sample.rows, sample.names, sample.weights, error.alpha)
+        )
+        click.echo(f"{error.account}\n\nTo reproduce:\n")
+        click.echo(f"  printf %s {shlex.quote(given)} | {shlex.join(command)}")
+        raise click.exceptions.Exit(1) from None
+
+
+@click.command(short_help="Write tables with their expected measures, splits and pruned trees.")
+@click.option("-o", "--output", metavar="FILE", help="[default: standard output]")
+@algorithm_options
+@click.option("--count", default=40, show_default=True, help="Cases for each algorithm.")
+@click.option("--seed", default=0, show_default=True, help="Another seed gives other tables.")
+def vectors(output: str | None, choice: AlgorithmOptions, count: int, seed: int) -> None:
+    """Write a conformance suite as JSON, for one algorithm or for all but J48."""
+    cases = suite((choice.build(ID3()),) if choice.given else GREEDY, count=count, seed=seed)
+    lines = ",\n".join(json.dumps(case, allow_nan=False) for case in cases)
+    text = f'{{"format": "functree-vectors", "version": 1, "cases": [\n{lines}\n]}}\n'
+    if output is None:
+        click.echo(text, nl=False)
+    else:
+        write_text(output, text)
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise ModelError(f"cannot read {str(path)!r}: {error}; give a UTF-8 text file") from None

@@ -1,0 +1,221 @@
+"""What is true of every tree that functree grows. Each law raises AssertionError if it is broken.
+
+    @given(strategies.problems())
+    def test_counts(problem):
+        laws.counts_add_up(grow(*problem))
+
+The laws about growing and pruning take the function to test, which defaults to functree's own.
+"""
+
+import math
+import pickle
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import deepcopy
+from itertools import pairwise, product
+from typing import Protocol, TypeAlias
+
+from attrs import evolve
+
+import functree as ft
+from functree.oracle.auditing import Loss, audit
+from functree.oracle.conventions import FUNCTREE
+from functree.oracle.sample import Sample
+from functree.values.column import Numeric
+from functree.values.source import Row
+
+Data: TypeAlias = ft.Dataset[Hashable]
+Tree: TypeAlias = ft.Tree[Hashable]
+Grower: TypeAlias = Callable[[Data, ft.Algorithm], Tree]
+
+
+class Pruner(Protocol):
+    def __call__(self, tree: Tree, *, alpha: float, loss: Loss | None = None) -> Tree: ...
+
+
+def gain_is_within_the_entropy(data: Data) -> None:
+    for feature, threshold in _tests(data):
+        gain = ft.gain(data, feature, threshold=threshold)
+        _require(0 <= gain <= ft.entropy(data), f"{feature} at {threshold} gains {gain}")
+
+
+def ratio_is_within_0_and_1(data: Data) -> None:
+    for feature, threshold in _tests(data):
+        ratio = ft.gain_ratio(data, feature, threshold=threshold)
+        _require(0 <= ratio <= 1, f"{feature} at {threshold} has the ratio {ratio}")
+
+
+def every_split_is_best(data: Data, algorithm: ft.Algorithm, *, grow: Grower = ft.grow) -> None:
+    """By the audit, which also holds the tree to its limits, its counts and functree's ties."""
+    report = audit(grow(data, algorithm), data, algorithm, conventions=FUNCTREE)
+    _require(report.ok, str(report))
+
+
+def counts_add_up(tree: Tree) -> None:
+    """Exactly where the weights are whole. J48 drops shares of a row below a millionth."""
+    for node in ft.subtrees(tree):
+        if isinstance(node, ft.Node):
+            table = [
+                [top.weight, *(top.counts.get(k, 0) for k in tree.schema.labels)]
+                for top in (node, *node.children)
+            ]
+            whole = all(type(count) is int for row in table for count in row)
+            slack = 0 if whole else node.weight * (1e-5 if _spreads(node) else 1e-10)
+            for own, *parts in zip(*table, strict=True):
+                _require(abs(own - sum(parts)) <= slack, f"{parts} do not add up to {own}")
+
+
+def exactly_one_rule_holds(tree: Tree, row: Row) -> None:
+    """And it agrees with `predict`. Not for J48, which may spread a row over several."""
+    labels = [rule.label for rule in ft.rules(tree) if rule.matches(row)]
+    _require(labels == [ft.predict(tree, row)], f"the rules give {labels} for {row}")
+
+
+def a_row_is_shared_out_whole(tree: Tree, row: Row) -> None:
+    """A row's class probabilities, and so its weights over the leaves, sum to 1."""
+    total = math.fsum(ft.probabilities(tree, row).values())
+    _require(math.isclose(total, 1), f"the probabilities of {row} sum to {total}")
+
+
+def a_table_is_predicted_as_its_rows_are(tree: Tree, rows: Sequence[Row]) -> None:
+    singly, together = tuple(ft.predict(tree, row) for row in rows), ft.predict_many(tree, rows)
+    _require(singly == together, f"predict gives {singly}, and predict_many {together}")
+
+
+def consistent_data_is_fitted(
+    data: Data, algorithm: ft.Algorithm, *, grow: Grower = ft.grow
+) -> None:
+    """With no limits, and of the rows with equal features only the first. Not for J48."""
+    keys = [tuple(row.values()) for row in data.rows()]
+    firsts = data.take([keys.index(key) for key in dict.fromkeys(keys)])
+    unlimited = evolve(
+        algorithm, max_depth=None, max_leaves=None, min_leaf=0, min_split=0, min_gain=0
+    )
+    tree = grow(firsts, unlimited)
+    for row, target in zip(firsts.rows(), firsts.target.cells(), strict=True):
+        _require(ft.predict(tree, row) == target, f"{row} is not predicted as {target!r}")
+
+
+def row_order_changes_nothing(
+    data: Data, algorithm: ft.Algorithm, order: Sequence[int], *, grow: Grower = ft.grow
+) -> None:
+    """`order` is a permutation of the rows. Not for J48."""
+    _require_equal(grow(data, algorithm), grow(data.take(order), algorithm))
+
+
+def a_whole_weight_is_so_many_copies(
+    data: Data, algorithm: ft.Algorithm, *, grow: Grower = ft.grow
+) -> None:
+    """For data with whole weights. Not for J48, whose thresholds count rows."""
+    copies = data.take([i for i, w in enumerate(data.row_weights) for _ in range(int(w))])
+    _require_equal(grow(data, algorithm), grow(evolve(copies, weights=None), algorithm))
+
+
+def pruning_never_raises_the_cost(
+    tree: Tree, alpha: float, *, loss: Loss | None = None, prune: Pruner = ft.prune
+) -> None:
+    before = ft.cost(tree, alpha=alpha, loss=loss)
+    after = ft.cost(prune(tree, alpha=alpha, loss=loss), alpha=alpha, loss=loss)
+    _require(after <= before + _rounding(tree, loss), f"the cost rose from {before} to {after}")
+
+
+def pruning_is_idempotent(
+    tree: Tree, alpha: float, *, loss: Loss | None = None, prune: Pruner = ft.prune
+) -> None:
+    once = prune(tree, alpha=alpha, loss=loss)
+    _require_equal(once, prune(once, alpha=alpha, loss=loss))
+
+
+def pruning_is_nested(
+    tree: Tree, alphas: Iterable[float], *, loss: Loss | None = None, prune: Pruner = ft.prune
+) -> None:
+    """A higher α keeps only tests that a lower one keeps."""
+    for low, high in pairwise(sorted(alphas)):
+        kept = [_tests_by_path(prune(tree, alpha=alpha, loss=loss)) for alpha in (low, high)]
+        _require(kept[0] >= kept[1], f"alpha={high} keeps a test that alpha={low} prunes")
+
+
+def pruning_finds_the_minimum(
+    tree: Tree, alpha: float, *, loss: Loss | None = None, prune: Pruner = ft.prune
+) -> None:
+    """By enumeration of every subtree, so for trees of up to about 15 leaves."""
+
+    def cuts(node: ft.Node[Hashable], below: tuple[list[Tree], ...]) -> list[Tree]:
+        return [ft.Leaf(node.summary), *(evolve(node, children=c) for c in product(*below))]
+
+    def whole(leaf: ft.Leaf[Hashable]) -> list[Tree]:
+        return [leaf]
+
+    every, pruned = ft.fold(tree, whole, cuts), prune(tree, alpha=alpha, loss=loss)
+    least = min(ft.cost(subtree, alpha=alpha, loss=loss) for subtree in every)
+    found = ft.cost(pruned, alpha=alpha, loss=loss)
+    _require(pruned in every, "the pruned tree is not a subtree")
+    _require(found <= least + _rounding(tree, loss), f"it costs {found}, and another {least}")
+
+
+def the_path_is_what_pruning_gives(
+    tree: Tree, *, loss: Loss | None = None, prune: Pruner = ft.prune
+) -> None:
+    """From each step's α up to the float below the next one's."""
+    steps = ft.pruning_path(tree, loss=loss)
+    for step in steps:
+        _require_equal(prune(tree, alpha=step.alpha, loss=loss), step.tree)
+    for step, after in pairwise(steps):
+        _require_equal(prune(tree, alpha=math.nextafter(after.alpha, 0), loss=loss), step.tree)
+
+
+def nothing_is_mutated(sample: Sample, algorithm: ft.Algorithm, *, grow: Grower = ft.grow) -> None:
+    """Not the caller's lists, the dataset, the tree or a row."""
+    rows, names = [list(row) for row in sample.rows], list(sample.names)
+    source = deepcopy((rows, names))
+    data = ft.dataset(rows, names=names, categorical=sample.categorical, weights=sample.weights)
+    stored = pickle.dumps(data)
+    tree, row = grow(data, algorithm), data.rows()[0]
+    before = pickle.dumps((tree, row))
+    ft.predict(tree, row), ft.predict_many(tree, data), ft.rules(tree), ft.to_json(tree)
+    ft.prune(tree, alpha=1), ft.pruning_path(tree)
+    _require((rows, names) == source, "the rows or their names changed")
+    _require(pickle.loads(stored) == data, "the dataset changed")
+    _require(pickle.loads(before) == (tree, row), "the tree or the row changed")
+
+
+def json_round_trips(tree: Tree) -> None:
+    """Types included: the label 1 does not come back as 1.0."""
+    restored = ft.from_json(ft.to_json(tree), forest=False)
+    _require_equal(tree, restored)
+    _require(repr(tree) == repr(restored), f"{tree!r} came back as {restored!r}")
+
+
+def _tests(data: Data) -> list[tuple[str, float | None]]:
+    """Each feature by value, and each numeric one at up to four of its values."""
+    tests: list[tuple[str, float | None]] = [(feature, None) for feature in data.features]
+    for column in data.columns:
+        if isinstance(column, Numeric):
+            tests += [(column.name, x) for x in column.values[:4].tolist() if x == x]
+    return tests
+
+
+def _tests_by_path(tree: Tree) -> set[tuple[tuple[int, ...], ft.Split]]:
+    places: list[tuple[tuple[int, ...], Tree]] = [((), tree)]
+    for path, top in places:
+        if isinstance(top, ft.Node):
+            places += [((*path, i), child) for i, child in enumerate(top.children)]
+    return {(path, top.split) for path, top in places if isinstance(top, ft.Node)}
+
+
+def _spreads(node: ft.Node[Hashable]) -> bool:
+    return getattr(node.split, "default", 0) is None
+
+
+def _rounding(tree: Tree, loss: Loss | None) -> float:
+    exact = tree.schema.labels and all(type(leaf.weight) is int for leaf in ft.leaves(tree))
+    return 0 if exact else 1e-10 * ft.cost(ft.Leaf(tree.summary), alpha=0, loss=loss)
+
+
+def _require_equal(one: Tree, other: Tree) -> None:
+    if one != other:
+        raise AssertionError(f"the trees differ:\n{ft.to_text(one)}\n{ft.to_text(other)}")
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:  # not `assert`, which python -O would remove
+        raise AssertionError(otherwise)

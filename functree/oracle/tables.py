@@ -1,0 +1,122 @@
+"""Small tables that aim at ties, XOR, repeated rows, missing values and awkward floats."""
+
+import math
+import sys
+from collections.abc import Hashable, Iterator, Sequence
+from random import Random
+from typing import Literal, TypeVar
+
+from attrs import frozen
+
+from functree.oracle.sample import Sample
+from functree.values.algorithm import C45, CART, ID3, Algorithm, Regression, require_count
+from functree.values.errors import OptionError
+
+T = TypeVar("T")
+Weights = bool | Literal["whole"]
+
+GREEDY: tuple[Algorithm, ...] = (ID3(), C45(), CART(), CART(criterion="entropy"), Regression())
+
+_MAX = sys.float_info.max
+_NUMBERS = (
+    (0.0, 1.0),
+    (0.0, 1.0, 2.0, 3.0),
+    tuple(map(float, range(40))),
+    (-2.5, -1.0, 0.0, 0.1, 0.2, 9.0, 10.0, 100.0),
+)
+_AWKWARD_NUMBERS = (
+    tuple(1 + i * 2.0**-52 for i in range(5)),
+    tuple(1 + i * 2.0**-23 for i in range(5)),
+    (1e-9, 3e-9, 4e-9, -1e-9),
+    (16777216.0, 16777217.0, 16777218.0, 16777220.0),
+    (0.0, 5e-324, -5e-324, 1e-323),
+    (1e308, 1.5e308, _MAX, -1.5e308, -_MAX),
+)
+_CATEGORIES = (("p", "q"), ("p", "q", "r"), tuple("pqrstu"))
+_AWKWARD_CATEGORIES = (("1,5 kg", "红", 'R&D <"net">', "P", "p"),)
+_LABELS = (("a", "b"), ("a", "b", "c"), (0, 1), ("a", "b", "c", "d"))
+_TARGETS = ((0.0, 1.0), (0.0, 2.0, 10.0, 12.0), tuple(i / 4 - 5 for i in range(40)))
+_AWKWARD_TARGETS = ((1000.1, 0.1, 0.3), (1e9, 1e9 + 1, 1e9 + 3), (1e-9, 2e-9, 5e-9))
+_WHOLE_WEIGHTS = ((1,), (1, 2, 3), (1, 2, 10, 1000))
+_FRACTIONAL_WEIGHTS = ((1.0, 0.5, 2.25), (0.1, 0.2, 0.7, 1.3))
+
+
+@frozen(kw_only=True)
+class Tables:
+    """What a table may hold. `extremes` adds adjacent, tiny and huge floats, up to `largest`."""
+
+    numbers: bool = True
+    categories: bool = True
+    missing: bool = True
+    weights: Weights = False
+    regression: bool = False
+    classes: int = 4
+    extremes: bool = True
+    largest: float = math.inf
+    max_rows: int = 30
+    max_features: int = 4
+
+    def __attrs_post_init__(self) -> None:
+        if not (self.numbers or self.categories):
+            raise OptionError("numbers and categories are both off; allow at least one")
+        require_count("classes", self.classes, least=2)
+        require_count("max_rows", self.max_rows, least=1)
+        require_count("max_features", self.max_features, least=1)
+
+    def seeded(self, count: int, seed: int) -> Iterator[Sample]:
+        require_count("seed", seed, least=0)
+        random = Random(int(seed))
+        return (self.drawn(random) for _ in range(count))
+
+    def drawn(self, random: Random) -> Sample:
+        """Each choice has its plainest option first, which is what Hypothesis shrinks towards."""
+        size = min(random.choice((4, 6, 8, 12, self.max_rows, 20, 3, 1)), self.max_rows)
+
+        def cells(usual: Sequence[Sequence[T]], awkward: Sequence[Sequence[T]] = ()) -> list[T]:
+            pool = random.choice([*usual, *usual, *usual, *(awkward if self.extremes else ())])
+            return [pool[byte % len(pool)] for byte in random.randbytes(size)]
+
+        def one_in(n: int) -> bool:
+            return random.randint(1, n) == n
+
+        bounded = [pool for pool in _AWKWARD_NUMBERS if max(pool) <= self.largest]
+        columns: list[Sequence[Hashable]] = []
+        numeric: list[bool] = []
+        for _ in range(random.randint(1, self.max_features)):
+            numeric.append(self.numbers and (not self.categories or one_in(2)))
+            column: Sequence[Hashable] = (
+                cells(_NUMBERS, bounded) if numeric[-1] else cells(_CATEGORIES, _AWKWARD_CATEGORIES)
+            )
+            if one_in(8):  # a constant column, or a tie with the one before
+                repeats = numeric[-2:-1] == numeric[-1:] and one_in(2)
+                column = columns[-1] if repeats else [column[0]] * size
+            if self.missing and one_in(2):
+                holes = cells([(False, False, False, True), (False, True)])
+                column = [None if hole else cell for cell, hole in zip(column, holes, strict=True)]
+            columns.append(column)
+
+        labels = [pool for pool in _LABELS if len(pool) <= self.classes]
+        target: Sequence[Hashable] = (
+            cells(_TARGETS, _AWKWARD_TARGETS) if self.regression else cells(labels)
+        )
+        rows = list(zip(*columns, target, strict=True))
+        if len(columns) > 1 and size >= 4 and one_in(10):
+            rows = _xor(rows)
+        if one_in(8):
+            rows = (rows * 2)[: self.max_rows]
+        size = len(rows)
+        names = tuple(f"x{i}" for i in range(len(columns)))
+        pools = (*_WHOLE_WEIGHTS, *(() if self.weights == "whole" else _FRACTIONAL_WEIGHTS))
+        return Sample(
+            names,
+            tuple(rows),
+            tuple(name for name, is_numeric in zip(names, numeric, strict=True) if is_numeric),
+            tuple(cells(pools)) if self.weights else None,
+        )
+
+
+def _xor(rows: list[tuple[Hashable, ...]]) -> list[tuple[Hashable, ...]]:
+    """Four rows in which neither of the first two features says anything alone."""
+    xs, ys, *others, targets = (list(dict.fromkeys(c)) * 2 for c in zip(*rows, strict=True))
+    rest = [cells[0] for cells in others]
+    return [(xs[i], ys[j], *rest, targets[i ^ j]) for i in (0, 1) for j in (0, 1)]

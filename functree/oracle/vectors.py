@@ -1,0 +1,110 @@
+"""A conformance suite: tables, with what the definitions say about each."""
+
+import json
+from collections.abc import Hashable, Iterator
+
+from functree.exports.nested import to_dict
+from functree.growing.grow import grow
+from functree.oracle.auditing import audit, pruning_loss
+from functree.oracle.candidates import Cut, Scored, Search
+from functree.oracle.conventions import FUNCTREE, Conventions
+from functree.oracle.problem import Problem
+from functree.oracle.protocol import request
+from functree.oracle.report import rounded
+from functree.oracle.sample import Sample
+from functree.oracle.tables import GREEDY, Tables
+from functree.predicting.condition import condition
+from functree.pruning.path import pruning_path
+from functree.pruning.prune import cost
+from functree.values.algorithm import ID3, J48, Algorithm, Regression, require_count
+from functree.values.errors import ModelError, OptionError
+from functree.values.tree import Node, Tree
+
+Json = dict[str, object]
+
+
+def suite(
+    algorithms: tuple[Algorithm, ...] = GREEDY, *, count: int = 40, seed: int = 0
+) -> list[Json]:
+    """`count` cases for each algorithm. Half have missing values, and half of those weights."""
+    require_count("count", count, least=1)
+    if any(isinstance(algorithm, J48) for algorithm in algorithms):
+        raise OptionError("J48 has no single score to list; choose another, or use check")
+    quarter, cases = count // 4, []
+    mix = (count - 2 * quarter, False, False), (quarter, True, False), (quarter, True, True)
+    for algorithm in algorithms:
+        for wanted, missing, weights in mix:
+            tables = Tables(
+                numbers=not isinstance(algorithm, ID3),
+                missing=missing,
+                weights=weights and "whole",
+                regression=isinstance(algorithm, Regression),
+                max_rows=16,
+            )
+            cases += [_case(sample, algorithm) for sample in tables.seeded(wanted, seed)]
+    return cases
+
+
+def _case(sample: Sample, algorithm: Algorithm) -> Json:
+    """functree's trees are listed only once the audit has accepted them."""
+    data = sample.dataset()
+    tree, problem = grow(data, algorithm), Problem(data, algorithm, Conventions())
+    pruned = []
+    for step in pruning_path(tree):
+        report = audit(
+            step.tree, data, algorithm, conventions=FUNCTREE, alpha=step.alpha, full=tree
+        )
+        if not report.ok:
+            raise ModelError(f"functree fails its own audit: {report}; please report this")
+        priced = {
+            "alpha": step.alpha,
+            "leaves": step.leaves,
+            "cost": cost(step.tree, alpha=step.alpha),
+        }
+        pruned.append(priced | {"tree": _keyed(to_dict(step.tree))})
+    return {
+        "request": request(algorithm, sample.rows, sample.names, sample.weights),
+        "nodes": list(_nodes(problem, tree)),
+        "tree": _keyed(to_dict(tree)),
+        "loss": pruning_loss(algorithm, 0, None, None),
+        "pruned": pruned,
+    }
+
+
+def _nodes(problem: Problem, tree: Tree[Hashable]) -> Iterator[Json]:
+    pending: list[tuple[Tree[Hashable], list[int], list[str]]]
+    pending = [(tree, list(range(len(problem.data))), [])]
+    while pending:
+        top, rows, path = pending.pop()
+        search = Search(problem, rows)
+        yield {
+            "path": path,
+            "rows": rows,
+            "impurity": rounded(search.impurity / problem.weight(search.tally)),
+            "features": [_test(search, tied[0]) for tied in search.leaders.values() if tied],
+            "acceptable": [_test(search, s) for s in search.best if isinstance(top, Node)],
+        }
+        if isinstance(top, Node):
+            cells = problem.cells[top.split.feature]
+            for i, child in reversed(list(enumerate(top.children))):
+                part = [row for row in rows if top.split.branch(cells[row]) == i]
+                pending.append((child, part, [*path, str(condition(top.split, i))]))
+
+
+def _test(search: Search, scored: Scored) -> Json:
+    test, weight = scored.test, search.problem.weight(search.tally)
+    information = search.problem.entropy([part[1] for part in test.parts])
+    how: Json = {"known": True} if test.how is None else {"groups": test.how}
+    if isinstance(test.how, Cut):
+        how = test.how._asdict()
+    scores = {"gain": scored.gain / weight, "split_information": information / weight}
+    if search.problem.algorithm.criterion == "entropy":
+        scores["gain_ratio"] = scored.gain / information
+    return {"feature": test.feature, **how, **{k: rounded(v) for k, v in scores.items()}}
+
+
+def _keyed(nested: object) -> object:
+    """With JSON's keys. These trees are only a few levels deep."""
+    if not isinstance(nested, dict):
+        return nested
+    return {k if isinstance(k, str) else json.dumps(k): _keyed(v) for k, v in nested.items()}
