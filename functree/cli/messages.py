@@ -16,6 +16,8 @@ _PHRASES = {
     "such as CART": "such as --algorithm cart",
     "use grow": "use --no-prune --folds 0",
     "pick one from its .trees": "pick one with --tree",
+    "use to_python": "use --format python",
+    "with C45": "with --algorithm c45",
     "use predict": "leave out --probabilities",
 }
 _WORDING = re.compile(

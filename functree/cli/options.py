@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import click
 from attrs import evolve, fields_dict, frozen
@@ -25,23 +25,18 @@ ALGORITHMS: Mapping[str, type[Algorithm]] = {
 }
 
 
-class _Text(click.ParamType):
+def text(value: str) -> str:
     """A name or value, which an ASCII locale hands over as escaped bytes."""
-
-    name = "text"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        escaped = any("\udc80" <= character <= "\udcff" for character in value)
-        return os.fsencode(value).decode(errors="replace") if escaped else value
-
-
-TEXT = _Text()
+    escaped = any("\udc80" <= character <= "\udcff" for character in value)
+    return os.fsencode(value).decode(errors="replace") if escaped else value
 
 
 def opened(path: str) -> File:
     """Standard input for "-"."""
-    if path != "-":
-        return path
+    return piped() if path == "-" else path
+
+
+def piped() -> IO[bytes]:
     if sys.stdin is None or sys.stdin.isatty():
         raise click.UsageError("Name a file, or pipe one in.")
     return sys.stdin.buffer
@@ -76,7 +71,7 @@ def _separator(_: click.Context, __: click.Parameter, value: str | None) -> str 
 
 
 def _columns(flag: str, meaning: str) -> Decorator:
-    return click.option(flag, type=TEXT, multiple=True, metavar="COLUMN", help=meaning)
+    return click.option(flag, type=text, multiple=True, metavar="COLUMN", help=meaning)
 
 
 _FILE = (
@@ -85,20 +80,20 @@ _FILE = (
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="The order in dates."),
     click.option(
-        "--missing", type=TEXT, multiple=True, metavar="WORD", help="A cell that means missing."
+        "--missing", type=text, multiple=True, metavar="WORD", help="A cell that means missing."
     ),
     click.option("--header/--no-header", default=None, help="Whether the columns have names."),
     click.option("--skip", type=int, metavar="N", help="Lines above the table."),
-    click.option("--sheet", type=TEXT, metavar="NAME", help="The sheet of a workbook."),
+    click.option("--sheet", type=text, metavar="NAME", help="The sheet of a workbook."),
 )
 _COLUMNS = (
     click.option(
-        "-t", "--target", type=TEXT, metavar="COLUMN", help="What to predict. [default: the last]"
+        "-t", "--target", type=text, metavar="COLUMN", help="What to predict. [default: the last]"
     ),
     _columns("--categorical", "Read this column as categories. Repeat for more."),
     _columns("--numeric", "Read this column as numbers. Repeat for more."),
     _columns("--ignore", "Leave this column out. Repeat for more."),
-    click.option("--weights", type=TEXT, metavar="COLUMN", help="The weight of each row."),
+    click.option("--weights", type=text, metavar="COLUMN", help="The weight of each row."),
 )
 
 
@@ -129,9 +124,9 @@ class AlgorithmOptions:
         return evolve(default, **options)
 
 
-def amount(text: str) -> float:
+def amount(typed: str) -> float:
     """A number that stays an int if it was typed as one."""
-    return int(text) if text.lstrip("-").isdigit() else float(text)
+    return int(typed) if typed.lstrip("-").isdigit() else float(typed)
 
 
 LIMITS: Mapping[str, tuple[Callable[[str], float], str]] = {
@@ -162,3 +157,4 @@ algorithm_options = grouped(
     ),
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+output_option = click.option("-o", "--output", metavar="PATH", help="Write to a file.")

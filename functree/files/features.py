@@ -26,7 +26,8 @@ def read_features(path: File, model: Model[L], **options: Unpack[FileOptions]) -
     """
     require_model(model)
     settings = Settings(**options)
-    return features_in(table_in(path, settings, model.schema.features), model, settings)
+    table = table_in(path, settings, model.schema.features).with_gaps()
+    return features_in(table, model, settings)
 
 
 def features_in(table: Table, model: Model[L], settings: Settings) -> dict[str, Column]:

@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, dropwhile, islice, pairwise
 from typing import TypeAlias
 
 from functree.files.moments import moment
@@ -26,7 +26,8 @@ _TOTALS = frozenset(
 
 def table_of(rows: Iterator[Row], settings: Settings, known: Collection[str], unit: str) -> Table:
     """The table among the rows. A row that holds one of the `known` names may be its header."""
-    filled = (row for row in rows if row[0] > (settings.skip or 0) and _is_filled(row[1]))
+    gaps: list[int] = []
+    filled = _filled(rows, settings.skip or 0, gaps)
     head = list(islice(filled, SAMPLE))
     if not head:
         raise DataError("the file has no rows; give a header, and a row for each case")
@@ -54,11 +55,15 @@ def table_of(rows: Iterator[Row], settings: Settings, known: Collection[str], un
         del kept[0]
     unique = require_unique(names[i] or f"x{i}" for i in kept)
     columns = {name: texts[i] for name, i in zip(unique, kept, strict=True)}
-    return Table(columns, numbers, unit, notes=tuple(notes))
+    return Table(columns, numbers, unit, notes=tuple(notes), gaps=gaps)
 
 
-def _is_filled(cells: list[str]) -> bool:
-    return any(map(str.strip, cells))
+def _filled(rows: Iterator[Row], skip: int, gaps: list[int]) -> Iterator[Row]:
+    for row in dropwhile(lambda row: row[0] <= skip, rows):
+        if any(map(str.strip, row[1])):
+            yield row
+        elif len(row[1]) > 1:
+            gaps.append(row[0])
 
 
 def _holds_any(text: Text) -> bool:

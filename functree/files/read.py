@@ -83,7 +83,7 @@ def reading(
     given |= {o: v for o, v in (("target", target), ("weights", weights)) if isinstance(v, str)}
     listed = {option: _listed(option, names) for option, names in given.items()}
     table = table_in(path, settings, [name for names in listed.values() for name in names])
-    named = {o: [_column(o, name, table) for name in names] for o, names in listed.items()}
+    named = {o: [column_named(o, name, table) for name in names] for o, names in listed.items()}
     unused = named["ignore"] + named.get("weights", [])
     if target is None:
         named["target"] = [name for name in table.columns if name not in unused][-1:]
@@ -125,7 +125,7 @@ def _listed(option: str, names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, names))
 
 
-def _column(option: str, name: str, table: Table) -> str:
+def column_named(option: str, name: str, table: Table) -> str:
     if (found := matching(name, table.columns)) not in table.columns:
         remedy = suggestion(name, table.columns)
         raise DataError(f"{option}=: no column is named {name!r}; {remedy}")

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from functree.values.encoding import Cells
 
@@ -22,7 +22,8 @@ class Text:
 class Table:
     """Columns, with the number in the file of each row, counted in `unit`s.
 
-    `notes` tell of what was guessed or left out on the way.
+    `notes` tell of what was guessed or left out on the way. `gaps` are the numbers of the rows
+    that had cells, but nothing in them.
     """
 
     columns: Mapping[str, Text | Cells]
@@ -30,9 +31,24 @@ class Table:
     unit: str = "row"
     separator: str = ","
     notes: tuple[str, ...] = ()
+    gaps: Sequence[int] = ()
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
+
+    def with_gaps(self) -> "Table":
+        """With the gaps between rows put back, so that predictions line up with the file's rows."""
+        inner = [number for number in self.gaps if self.numbers[0] < number < self.numbers[-1]]
+        if not inner:
+            return self
+        numbers = sorted([*self.numbers, *inner])
+
+        def widened(text: Text) -> Text:
+            cells = dict(zip(self.numbers, text.cells(), strict=True))
+            return Text("\0".join(cells.get(number, "") for number in numbers))
+
+        columns = {name: widened(c) for name, c in self.columns.items() if isinstance(c, Text)}
+        return evolve(self, columns=columns, numbers=numbers, gaps=())
 
 
 def cleaned(cell: str) -> str:

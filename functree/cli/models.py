@@ -1,0 +1,168 @@
+"""`functree show`, `rules` and `export`: the commands that read a saved model."""
+
+from collections.abc import Callable, Hashable
+from pathlib import PurePath
+from typing import get_args
+
+import click
+
+import functree as ft
+from functree.cli.options import json_option, output_option, piped
+from functree.cli.scripts import deliver, json_text, require_apart
+from functree.cli.terminal import aligned, drawn, say
+from functree.exports.captions import counted
+from functree.exports.dialects import Dialect
+from functree.exports.document import MOST_BYTES
+from functree.predicting.wording import shown
+from functree.values.forest import Forest, Model, require_tree
+from functree.values.tree import Tree
+
+_SUFFIXES = {
+    ".txt": "text",
+    ".json": "json",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".svg": "svg",
+    ".html": "html",
+    ".sql": "sql",
+    ".py": "python",
+}
+_MOST_IMPORTANCES = 20
+
+_tree_option = click.option(
+    "--tree", "number", type=click.IntRange(1), metavar="N", help="One tree of a forest, from 1."
+)
+depth_option = click.option(
+    "--show-depth", type=click.IntRange(0), metavar="N", help="Show only this many levels."
+)
+
+
+def model_in(path: str, number: int | None = None) -> Model[Hashable]:
+    model = ft.from_json(piped().read(MOST_BYTES + 1)) if path == "-" else ft.load(path)
+    if number is None:
+        return model
+    trees = model.trees if isinstance(model, Forest) else (model,)
+    if number > len(trees):
+        raise click.UsageError(f"--tree is {number}, but the model has {len(trees)}.")
+    return trees[number - 1]
+
+
+def size(model: Model[Hashable]) -> dict[str, float]:
+    if not isinstance(model, Forest):
+        return {"leaves": len(ft.leaves(model)), "depth": ft.depth(model)}
+    leaves = sum(len(ft.leaves(tree)) for tree in model.trees) / len(model.trees)
+    return {"trees": len(model.trees), "leaves": leaves}
+
+
+def size_line(model: Model[Hashable]) -> str:
+    found = size(model)
+    leaves = counted(found["leaves"], "leaf", "leaves")
+    if "trees" in found:
+        return f"{counted(found['trees'], 'tree', 'trees')} of {leaves} on average"
+    return f"{leaves}, depth {found['depth']}"
+
+
+def importances(model: Model[Hashable]) -> dict[str, float]:
+    """None for an imported tree that carries no counts."""
+    has_counts = isinstance(model, Forest) or model.weight
+    return ft.importances(model) if has_counts else {}
+
+
+def importance_table(model: Model[Hashable]) -> list[str]:
+    used = [(shown(name), f"{share:.1%}") for name, share in importances(model).items() if share]
+    if len(used) > _MOST_IMPORTANCES:
+        used[_MOST_IMPORTANCES:] = [(f"and {len(used) - _MOST_IMPORTANCES} more", "")]
+    return aligned(["feature", "importance"], used) if used else []
+
+
+def out_of_bag(forest: Forest[Hashable]) -> list[str]:
+    if (score := forest.oob_score) is None:
+        return []
+    return [f"Out-of-bag {f'accuracy {score:.1%}' if forest.schema.labels else f'R² {score:.3f}'}"]
+
+
+@click.command()
+@click.argument("model", default="-")
+@depth_option
+@_tree_option
+@json_option
+def show(model: str, show_depth: int | None, number: int | None, as_json: bool) -> None:
+    """Print a saved tree or forest, and its features' importances."""
+    found = model_in(model, number)
+    if as_json:
+        names = {"features": found.schema.features, "labels": found.schema.labels}
+        facts = {**names, **size(found), "importances": importances(found)}
+        if isinstance(found, Forest):
+            return deliver(json_text({**facts, "oob_score": found.oob_score}))
+        return deliver(json_text({**facts, "text": ft.to_text(found, max_depth=show_depth)}))
+    if isinstance(found, Forest):
+        return say([size_line(found), *out_of_bag(found)], importance_table(found))
+    return say(drawn(found, show_depth), [size_line(found)], importance_table(found))
+
+
+@click.command()
+@click.argument("model", default="-")
+@_tree_option
+@json_option
+def rules(model: str, number: int | None, as_json: bool) -> None:
+    """Print a saved tree as if-then rules, one for each leaf."""
+    found = ft.rules(_one_tree(model_in(model, number), "rules"))
+    if not as_json:
+        return say(map(str, found))
+    records = [
+        {
+            "conditions": [{"feature": c.feature, "test": c.test} for c in rule.conditions],
+            "prediction": rule.label,
+            "support": rule.support,
+            "shares": rule.shares,
+        }
+        for rule in found
+    ]
+    return deliver(json_text(records))
+
+
+@click.command()
+@click.argument("model", default="-")
+@click.option(
+    "-f",
+    "--format",
+    "--to",
+    "kind",
+    type=click.Choice(list(dict.fromkeys(_SUFFIXES.values())), case_sensitive=False),
+    help="[default: by the output's suffix]",
+)
+@output_option
+@click.option("--dialect", type=click.Choice(get_args(Dialect)), help="Of SQL. [default: sqlite]")
+@depth_option
+@_tree_option
+def export(
+    model: str,
+    kind: str | None,
+    output: str | None,
+    dialect: str | None,
+    show_depth: int | None,
+    number: int | None,
+) -> None:
+    """Write a saved tree as a picture, a web page, SQL or Python."""
+    kind = kind or _SUFFIXES.get(PurePath(output or "").suffix.lower())
+    if kind is None:
+        raise click.UsageError(f"Give --format, or an --output ending in {', '.join(_SUFFIXES)}.")
+    if dialect is not None and kind != "sql":
+        raise click.UsageError("--dialect applies to SQL only.")
+    if show_depth is not None and kind not in ("text", "dot", "svg"):
+        raise click.UsageError("--show-depth applies to text, DOT and SVG only.")
+    require_apart(output, model)
+    found = model_in(model, number)
+    write: Callable[..., str] = getattr(ft, f"to_{kind}")
+    options = {"dialect": dialect, "max_depth": show_depth}
+    written = write(
+        found if kind == "json" else _one_tree(found, "export"),
+        **{name: value for name, value in options.items() if value is not None},
+    )
+    deliver(written.removesuffix("\n") + "\n", output)
+
+
+def _one_tree(model: Model[Hashable], command: str) -> Tree[Hashable]:
+    require_tree(model, command)
+    assert not isinstance(model, Forest)
+    return model

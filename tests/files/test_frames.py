@@ -1,0 +1,167 @@
+"""The same values give the same dataset from every library and type."""
+
+import subprocess
+import sys
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import functree as ft
+
+WORDS = ["b", None, "a", "b"]
+WHOLE = [3, None, 1, 3]
+FRACTIONS = [0.5, None, -2.25, 0.5]
+TRUTHS = [True, None, False, True]
+DECIMALS = [Decimal("0.10"), None, Decimal("2.30"), Decimal("0.10")]
+DAYS = [date(2024, 1, 31), None, date(1960, 5, 1), date(2024, 1, 31)]
+MOMENTS = [datetime(2024, 1, 31, 8, 30, 0, 250), None, datetime(1960, 5, 1), datetime(2024, 7, 1)]
+ZONED = [m and m.replace(tzinfo=UTC).astimezone(ZoneInfo("Asia/Tokyo")) for m in MOMENTS]
+DURATIONS = [timedelta(days=2), None, timedelta(seconds=-1.5), timedelta(0)]
+TIMES = [time(8, 30), None, time(23, 0, 1), time(0)]
+NOTHING = [None] * 4
+
+ARROW = [
+    *((WORDS, t) for t in (pa.string(), pa.large_string(), pa.string_view())),
+    (WORDS, pa.dictionary(pa.int8(), pa.string())),
+    *((WHOLE, t) for t in (pa.int8(), pa.uint64())),
+    *((FRACTIONS, t) for t in (pa.float16(), pa.float32(), pa.float64())),
+    (TRUTHS, pa.bool_()),
+    (DECIMALS, pa.decimal128(5, 2)),
+    *((DAYS, t) for t in (pa.date32(), pa.date64())),
+    *((MOMENTS, pa.timestamp(unit)) for unit in ("us", "ns")),
+    (ZONED, pa.timestamp("us", "Asia/Tokyo")),
+    (DURATIONS, pa.duration("ms")),
+    (TIMES, pa.time64("us")),
+    (NOTHING, pa.null()),
+    (NOTHING, pa.string()),
+    (NOTHING, pa.bool_()),
+]
+PANDAS = [
+    *((WORDS, t) for t in (object, "string", "string[python]", "category")),
+    (WORDS, pd.CategoricalDtype(["z", "b", "a"], ordered=True)),
+    *((WHOLE, t) for t in ("Int8", "UInt64", float, object, "Sparse[float]")),
+    *((FRACTIONS, t) for t in ("Float32", "Float64", "float16", object)),
+    *((TRUTHS, t) for t in ("boolean", object, "category")),
+    (DECIMALS, object),
+    *((DAYS, t) for t in (object, "datetime64[s]", "period[D]")),
+    (MOMENTS, "datetime64[ns]"),
+    (ZONED, "datetime64[us, Asia/Tokyo]"),
+    (DURATIONS, "timedelta64[ns]"),
+    (TIMES, object),
+    (NOTHING, object),
+]
+POLARS = [
+    *((WORDS, t) for t in (pl.String, pl.Categorical, pl.Enum(["z", "b", "a"]), pl.Object)),
+    *((WHOLE, t) for t in (pl.Int8, pl.UInt64, pl.Int128)),
+    (FRACTIONS, pl.Float32),
+    (TRUTHS, pl.Boolean),
+    (DECIMALS, pl.Decimal(5, 2)),
+    (DAYS, pl.Date),
+    (MOMENTS, pl.Datetime("ns")),
+    (ZONED, pl.Datetime("us", "Asia/Tokyo")),
+    (DURATIONS, pl.Duration("ms")),
+    (TIMES, pl.Time),
+    *((NOTHING, t) for t in (pl.Null, pl.String, pl.Categorical)),
+]
+MAKERS = {
+    "arrow": (ARROW, lambda v, t: pa.table({"x": pa.chunked_array([v[:1], v[1:]], t)})),
+    "batch": (ARROW[:1], lambda v, t: pa.record_batch({"x": pa.array(v, t)})),
+    "pandas": (PANDAS, lambda v, t: pd.DataFrame({"x": pd.Series(v, [9, 9, 2, 1], dtype=t)})),
+    "pandas on arrow": (
+        [case for case in ARROW if case[1] not in (pa.string_view(), pa.float16())],
+        lambda v, t: pa.table({"x": pa.array(v, t)}).to_pandas(types_mapper=pd.ArrowDtype),
+    ),
+    "polars": (POLARS, lambda v, t: pl.DataFrame({"x": pl.Series(v, dtype=t)})),
+}
+CASES = [
+    pytest.param(make, values, kind, id=f"{library} {kind}")
+    for library, (cases, make) in MAKERS.items()
+    for values, kind in cases
+]
+
+
+@pytest.mark.parametrize(("make", "values", "kind"), CASES)
+@pytest.mark.parametrize("gap", [True, False])
+def test_a_frame_gives_the_dataset_of_its_values(make, values, kind, gap):
+    values = values if gap else [values[0], values[2], *values[2:]]
+    frame, labels = make(values, kind), list("pqrp")
+    expected = ft.dataset({"x": values}, target=labels)
+    assert ft.dataset(frame, target=labels) == expected
+    assert ft.dataset({"x": frame["x"]}, target=labels) == expected
+    tree = ft.grow(expected, ft.C45())
+    assert ft.predict_many(tree, frame) == tuple(ft.predict(tree, {"x": x}) for x in values)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("labels", [[1, 0, None], [True, False, None], DAYS[1:], [2**60, 1, 1]])
+def test_labels_come_back_as_given(make, labels):
+    column = pd.array(labels) if make is pd.DataFrame else labels
+    found = ft.dataset(make({"x": [1, 2, 3], "y": column})).target.cells()
+    assert [(type(y), y) for y in found] == [(type(y), y) for y in labels if y is not None]
+
+
+def test_categories_that_are_numbers_stay_categories():
+    frame = pd.DataFrame({"x": pd.Categorical([10, 2, 10]), "y": list("aba")})
+    assert ft.dataset(frame).column("x").categories == (2, 10)
+
+
+def test_bands_made_by_cut_can_be_saved():
+    frame = pd.DataFrame({"x": pd.cut([1, 7, 50], [0, 5, 10, 100]), "y": list("aba")})
+    tree = ft.grow(ft.dataset(frame), ft.C45())
+    assert ft.predict_many(ft.from_json(ft.to_json(tree)), frame) == ("a", "b", "a")
+
+
+def test_a_word_late_in_a_column_of_objects_is_noticed():
+    frame = pd.DataFrame({"x": pd.Series(["a"] * 300 + [1.5], dtype=object), "y": 0})
+    with pytest.raises(ft.DataError, match="row 301"):
+        ft.dataset(frame)
+
+
+def test_long_nullable_integers_are_not_merged():
+    frame = pl.DataFrame({"x": [2**60, 2**60 + 1, None], "y": list("abc")})
+    with pytest.raises(ft.DataError, match="too long"):
+        ft.dataset(frame)
+    assert ft.dataset(frame, categorical="x").column("x").categories == (2**60, 2**60 + 1, None)
+
+
+def test_a_nested_column_is_refused_unless_it_is_ignored():
+    frame = pl.DataFrame({"tags": [[1], [2]], "x": [1, 2], "y": ["a", "b"]})
+    with pytest.raises(ft.DataError, match="'tags'"):
+        ft.dataset(frame)
+    tree = ft.grow(ft.dataset(frame, ignore="tags"), ft.CART())
+    assert ft.predict_many(tree, frame.select("tags", "y", "x")) == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "2 columns are named 'a'"),
+        (pa.table([[1], [2]], names=["a", "a"]), "rename"),
+        (pl.LazyFrame({"a": [1]}), "collect"),
+        (pl.DataFrame(schema={"a": pl.String, "y": pl.String}), "no rows"),
+    ],
+)
+def test_an_unusable_frame_is_refused(frame, message):
+    with pytest.raises(ft.DataError, match=message):
+        ft.dataset(frame)
+
+
+def test_changing_the_frame_afterwards_changes_nothing():
+    frame = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"]})
+    data = ft.dataset(frame)
+    frame.iloc[0] = [9.0, "z"]
+    assert (data.rows()[0], data.target.cells()) == ({"x": 1.5}, ["a", "b"])
+
+
+def test_reading_a_csv_file_imports_no_frame_library(examples):
+    script = (
+        "import sys, functree; functree.read(sys.argv[1]);"
+        "print({'pandas', 'polars', 'pyarrow', 'narwhals', 'python_calamine'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", script, examples / "loans.csv"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "set()\n"
