@@ -13,6 +13,7 @@ from functree.growing.problem import prepare
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
 from functree.selection.folds import canonical_order, other_rows
+from functree.selection.identifiers import identifiers, without
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Truth, summarised, truth_of
 from functree.values.algorithm import CART, Algorithm, Regression, require_algorithm, require_count
@@ -34,6 +35,7 @@ def forest(
     *,
     trees: int = 100,
     features: Features = None,
+    ignore_identifiers: bool | None = None,
     seed: int = 0,
     executor: "Executor | None" = None,
     batches: int = BATCHES,
@@ -48,12 +50,15 @@ def forest(
     require_count("trees", trees, least=1)
     require_count("seed", seed, least=0)
     runner = Runner(executor, batches, progress)
+    if ignore_identifiers is None:
+        ignore_identifiers = algorithm is None
     if algorithm is None:
         default.require_few_classes(data)
-        data, algorithm = default.without_identifiers(data)[0], CART()
+        algorithm = CART()
     require_algorithm(algorithm)
     regression = isinstance(algorithm, Regression)
     truth = truth_of(data, regression=regression)
+    data = without(data, identifiers(data, truth) if ignore_identifiers else ())
     drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
     begin = partial(_begin, data, algorithm, drawn, seed)
     members = tuple(runner.run(begin, range(trees), cells=len(data) * len(data.columns)))

@@ -5,18 +5,21 @@ from collections.abc import Hashable
 import numpy as np
 
 from functree.measures.impurity import Loss
-from functree.selection.identifiers import identifiers, without
 from functree.values.algorithm import CART
 from functree.values.column import Numeric
 from functree.values.dataset import Dataset
 from functree.values.errors import DataError
-from functree.values.tree import L
 
 ALGORITHM = CART(criterion="entropy")
 LOSS: Loss = "misclassification"
-LEAF_PRICE = 0.2  # held-out rows that a leaf must win to be worth reading
 
+_ROWS_PER_LEAF = 0.2
 _MOST_NUMBERED_CLASSES = 20
+
+
+def leaf_price(data: Dataset[Hashable]) -> float:
+    """The accuracy that a leaf must add to be worth reading: a fifth of one held-out row."""
+    return _ROWS_PER_LEAF / (float(data.row_weights.sum()) if data.whole_weights else len(data))
 
 
 def require_few_classes(data: Dataset[Hashable]) -> None:
@@ -28,8 +31,3 @@ def require_few_classes(data: Dataset[Hashable]) -> None:
             f"target {target.name!r} holds {count} different numbers; to predict a number use "
             "Regression, and if they are classes name the target in categorical="
         )
-
-
-def without_identifiers(data: Dataset[L]) -> tuple[Dataset[L], tuple[str, ...]]:
-    found = identifiers(data)
-    return without(data, found), found

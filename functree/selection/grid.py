@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from threading import Lock
 from typing import NamedTuple, cast
@@ -130,13 +130,17 @@ def _depth(algorithm: Algorithm) -> float:
 
 
 def _begin(data: Dataset[Hashable], loss: Loss | None, pruned: bool) -> Work[_Job, _Result]:
-    @cache
-    def prepared(kind: type[Algorithm]) -> tuple[Problem, Truth[Hashable]]:
-        return prepare(data, kind()), truth_of(data, regression=kind is Regression)
+    prepared: dict[type[Algorithm], tuple[Problem, Truth[Hashable]]] = {}
+    preparing = Lock()
 
     def work(job: _Job, pace: Pace) -> _Result:
         with preparing:
-            problem, truth = prepared(type(job.algorithm))
+            if (kind := type(job.algorithm)) not in prepared:
+                prepared[kind] = (
+                    prepare(data, kind()),
+                    truth_of(data, regression=kind is Regression),
+                )
+        problem, truth = prepared[kind]
         problem = evolve(problem, algorithm=job.algorithm)
         rows = None if job.held is None else other_rows(job.held, len(data))
         tree = grow_rows(problem, rows, threads=pace.threads, progress=pace.progress)
@@ -145,5 +149,4 @@ def _begin(data: Dataset[Hashable], loss: Loss | None, pruned: bool) -> Work[_Jo
             cuts, tree if job.held is None else held_out(tree, data.take(job.held), truth)
         )
 
-    preparing = Lock()
     return work

@@ -1,14 +1,14 @@
 """Columns that name rows and do not describe them. A tree would learn them by heart."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 
 import numpy as np
 from attrs import evolve
 
-from functree.values.column import Categorical, Column, Numeric
+from functree.selection.scores import Truth
+from functree.values.column import Categorical, Column, Ints, Numeric
 from functree.values.dataset import Dataset
-from functree.values.task import classes_of
 from functree.values.tree import L
 
 _MOST_PLAIN_CATEGORIES = 20
@@ -19,18 +19,19 @@ _ROW_NUMBER_NAME = re.compile(
 )
 
 
-def identifiers(data: Dataset[L]) -> tuple[str, ...]:
+def identifiers(data: Dataset[L], truth: Truth[L]) -> tuple[str, ...]:
     """Row numbers, and many-valued categories that say little more about the target than chance."""
-    classes = classes_of(data)
     return tuple(
         column.name
         for column in data.columns
-        if (_numbers_rows(column) if isinstance(column, Numeric) else _is_noise(column, classes))
+        if (_numbers_rows(column) if isinstance(column, Numeric) else _is_noise(column, truth))
     )
 
 
 def without(data: Dataset[L], features: Collection[str]) -> Dataset[L]:
     """These features are emptied and not removed, so a tree still takes rows that have them."""
+    if not features:
+        return data
 
     def emptied(columns: tuple[Column, ...]) -> tuple[Column, ...]:
         return tuple(
@@ -52,14 +53,23 @@ def _numbers_rows(column: Numeric) -> bool:
     return bool((known == np.floor(known)).all()) and len(np.unique(known)) > 0.9 * len(known) > 4
 
 
-def _is_noise(column: Categorical, classes: Categorical) -> bool:
-    """Shuffled, k categories of n rows remove (k − 1) / (n − 1) of the Gini impurity on average."""
+def _is_noise(column: Categorical, truth: Truth[Hashable]) -> bool:
+    """Shuffled, k categories of n rows remove (k − 1) / (n − 1) of the impurity on average."""
     count = len(column.categories) - (column.categories[-1] is None)
     if count <= min(_MOST_PLAIN_CATEGORIES, max(4, len(column) // 2)):
         return False
-    known, width = ~column.missing, len(classes.categories)
-    codes, labels = column.codes[known].astype(np.intp), classes.codes[known]
-    pairs, counts = np.unique(codes * width + labels, return_counts=True)
-    before = len(codes) - (np.bincount(labels) ** 2).sum() / len(codes)
-    after = len(codes) - (np.bincount(pairs // width, counts**2) / np.bincount(codes)).sum()
-    return bool(before - after <= 2 * before * (count - 1) / (len(codes) - 1))
+    rows = (~column.missing).nonzero()[0]
+    rows = rows[truth.values[rows].argsort()]  # so that sums round alike in any order of rows
+    before = _impurity(np.zeros(len(rows), np.intp), truth, rows)
+    after = _impurity(column.codes[rows].astype(np.intp), truth, rows)
+    return before - after <= 2 * before * (count - 1) / (len(rows) - 1)
+
+
+def _impurity(branches: Ints, truth: Truth[Hashable], rows: Ints) -> float:
+    """N·Gini or the squared error, summed over the branches."""
+    values, sizes = truth.values[rows], np.bincount(branches)
+    if not truth.labels:
+        return float(((values - (np.bincount(branches, values) / sizes)[branches]) ** 2).sum())
+    width = len(truth.labels)
+    pairs, counts = np.unique(branches * width + values.astype(np.intp), return_counts=True)
+    return len(rows) - float((np.bincount(pairs // width, counts**2) / sizes).sum())

@@ -13,6 +13,7 @@ from functree.pruning.prune import prune
 from functree.selection import default
 from functree.selection.folds import Folds, held_out_rows
 from functree.selection.grid import Grown, grown
+from functree.selection.identifiers import identifiers, without
 from functree.selection.options import coded_alphas, listed_algorithms, require_loss
 from functree.selection.outline import AS_GROWN
 from functree.selection.running import BATCHES, Runner
@@ -67,6 +68,7 @@ def fit(
     algorithm: Algorithm | None = None,
     *,
     loss: Loss | None = None,
+    ignore_identifiers: bool | None = None,
     folds: Folds = None,
     seed: int = 0,
     progress: Progress | None = None,
@@ -82,7 +84,15 @@ def fit(
         require_algorithm(algorithm)
     if len(data) == 1 and folds is None:
         return grow(data, algorithm or default.ALGORITHM, progress=progress)
-    return tune(data, algorithm, loss=loss, folds=folds, seed=seed, progress=progress).tree
+    return tune(
+        data,
+        algorithm,
+        loss=loss,
+        ignore_identifiers=ignore_identifiers,
+        folds=folds,
+        seed=seed,
+        progress=progress,
+    ).tree
 
 
 def tune(
@@ -92,6 +102,7 @@ def tune(
     alphas: Iterable[float | None] | None = None,
     loss: Loss | None = None,
     one_se: bool = False,
+    ignore_identifiers: bool | None = None,
     folds: Folds = None,
     seed: int = 0,
     executor: "Executor | None" = None,
@@ -101,19 +112,23 @@ def tune(
     """Score every algorithm at every α on the same folds, and grow the best on all rows.
 
     `alphas` defaults to one for each step of the pruning path. Ties go to the fewest leaves.
-    With `one_se`, so do all scores within a standard error of the best.
+    With `one_se`, so do all scores within a standard error of the best. Identifiers are ignored
+    by default only when no algorithm is given.
     """
     require_dataset(data)
     runner, given = Runner(executor, batches, progress), coded_alphas(alphas)
-    ignored: tuple[str, ...] = ()
+    if ignore_identifiers is None:
+        ignore_identifiers = algorithms is None
     leaf_price = 0.0
     if algorithms is None:
         default.require_few_classes(data)
-        data, ignored = default.without_identifiers(data)
-        algorithms, loss, leaf_price = default.ALGORITHM, loss or default.LOSS, default.LEAF_PRICE
+        algorithms, loss = default.ALGORITHM, loss or default.LOSS
+        leaf_price = default.leaf_price(data)
     grid = listed_algorithms(algorithms)
     truth = truth_of(data, regression=isinstance(grid[0], Regression))
     require_loss(loss, regression=not truth.labels)
+    ignored = identifiers(data, truth) if ignore_identifiers else ()
+    data = without(data, ignored)
     held = held_out_rows(data, folds, seed, regression=not truth.labels)
     pruned = not all(map(_prunes_itself, grid)) if given is None else given.max() > AS_GROWN
     trees = grown(data, grid, held, runner, loss, pruned=bool(pruned))
@@ -126,9 +141,7 @@ def tune(
     def choice(among: Sequence[int]) -> int:
         rows = [held[k] for k in among]
         score, standard_error = summarised(truth, rows, errors[list(among)])
-        return _smallest_best(
-            score - leaf_price * leaves / len(data), standard_error * one_se, leaves
-        )
+        return _smallest_best(score - leaf_price * leaves, standard_error * one_se, leaves)
 
     everywhere = range(len(held))
     answers = []
