@@ -61,6 +61,7 @@ def random_table(seed):
     columns["y"] = [
         None if u else f"c{k}" for k, u in zip(np.digitize(signal, cuts), unlabelled, strict=True)
     ]
+    columns["y"][:2] = "c0", "c1"  # Weka refuses a single class
     weights = [None, None, rng.integers(1, 4, size), rng.uniform(0.2, 3, size).round(3)][
         rng.integers(4)
     ]
