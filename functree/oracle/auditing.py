@@ -93,7 +93,7 @@ def _judged(problem: Problem, root: Place, *, pruned: bool) -> Iterator[Remark]:
     elif (size := len(leaves(root.tree))) > algorithm.max_leaves:
         yield root.fault("limit", f"{size} leaves", f"at most max_leaves, {algorithm.max_leaves}")
     elif not pruned:
-        yield from best_first_faults(problem, root, algorithm.max_leaves)
+        yield from best_first_faults(root, algorithm.max_leaves)
     counted = any(place.tree.weight for place in places)
     for place in places:
         yield from summary_faults(problem, place, counted=counted)

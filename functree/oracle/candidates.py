@@ -47,10 +47,14 @@ class Search:
     """
 
     def __init__(
-        self, problem: Problem, rows: list[int], shortlist: dict[str, set[float]] | None = None
+        self,
+        problem: Problem,
+        rows: list[int],
+        slack: Fraction,
+        shortlist: dict[str, set[float]] | None = None,
     ):
         self.problem, self.rows, self.tally = problem, rows, problem.tally(rows)
-        self.impurity, self.slack = problem.impurity(self.tally), problem.slack(self.tally)
+        self.impurity, self.slack = problem.impurity(self.tally), slack
         self.unsearched: list[str] = []
         self.leaders: dict[str, list[Scored]] = {}
         floors = []

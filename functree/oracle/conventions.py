@@ -20,7 +20,8 @@ class Conventions:
     - `tolerance`: scores, counts and means may be off by this share of the node's.
     - `float32`: features are rounded to single precision.
     - `min_gap`: neighbouring values no further apart than this need not be separated.
-    - `raw_squares`: squared error is Σy² − (Σy)²/n in floats, so it rounds relative to Σy².
+    - `running_sums`: impurity comes from running sums in floats. A pure node may look impure, and
+      squared error rounds relative to the parent's Σy².
     - `sizes`: what `min_leaf` and `min_split` count.
     - `min_gain_per`: with "root", a gain is scaled by the node's share of all the weight.
     - `most_categories`: every two subsets are compared up to this many categories at a node.
@@ -33,7 +34,7 @@ class Conventions:
     tolerance: float = 0
     float32: bool = False
     min_gap: float = 0
-    raw_squares: bool = False
+    running_sums: bool = False
     sizes: Literal["weight", "rows"] = "weight"
     min_gain_per: Literal["node", "root"] = "node"
     most_categories: int = 12
@@ -62,7 +63,7 @@ SKLEARN = Conventions(
     tolerance=1e-12,
     float32=True,
     min_gap=1e-7,
-    raw_squares=True,
+    running_sums=True,
     sizes="rows",
     min_gain_per="root",
     most_categories=0,

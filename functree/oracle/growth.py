@@ -27,6 +27,7 @@ def walk(problem: Problem, root: Place) -> Iterator[Remark]:
             place.tally = problem.tally(rows)
             place.weight = problem.weight(place.tally)
             place.counts = [Fraction(n, problem.per_weight) for n in place.tally[2:]]
+            place.slack = problem.slack(place.tally, (place.parent or place).tally)
         if not isinstance(node, Node):
             yield from _leaf(problem, place, rows)
         elif not rows:
@@ -60,14 +61,14 @@ def _leaf(problem: Problem, place: Place, rows: list[int]) -> Iterator[Remark]:
         or _too_deep(problem, place)
     ):
         return
-    search = Search(problem, rows, shortlist(problem, rows, None))
+    search = Search(problem, rows, place.slack, shortlist(problem, rows, place.slack, None))
     least = _least_gain(problem, place)
     if search.bar is None or any(
         (least and s.gain < least + search.slack)
         or (problem.conventions.zero_gain != "split" and s.gain <= search.slack)
         for s in search.best
     ):
-        yield from _unsearched(place, search)
+        yield from _doubts(place, search)
     else:
         place.offers = [(s.gain, s.test.parts) for s in search.best]
         zero = "; or else state the convention zero_gain='stop'" if not search.best[0].gain else ""
@@ -79,7 +80,7 @@ def _node(
     problem: Problem, place: Place, node: Node[Hashable], rows: list[int], parts: list[list[int]]
 ) -> Iterator[Remark]:
     feature, conventions = node.split.feature, problem.conventions
-    search = Search(problem, rows, shortlist(problem, rows, feature))
+    search = Search(problem, rows, place.slack, shortlist(problem, rows, place.slack, feature))
     made = search.score(Test(feature, None, tuple(problem.tally(part) for part in parts if part)))
     place.gain = made.gain
     name = _made(node)
@@ -89,7 +90,7 @@ def _node(
         yield place.fault("structure", found, allowed)
         return
     if _is_pure(problem, rows):
-        if problem.labels or not conventions.raw_squares:
+        if not conventions.running_sums or (problem.labels and problem.whole):
             yield place.fault("stop", f"{name} on rows that all have one target", "a leaf")
         return
     if faults := [*_shape_faults(problem, place, node, parts), *_limit_faults(search, place, made)]:
@@ -109,7 +110,7 @@ def _node(
         yield place.fault("stop", found, "a leaf, as zero_gain is 'stop'")
     elif conventions.ties == "first" and not problem.tolerance and not search.unsearched:
         yield from _tie_faults(search, place, node, made)
-    yield from _unsearched(place, search)
+    yield from _doubts(place, search)
 
 
 def _shape_faults(
@@ -164,7 +165,9 @@ def _tie_faults(
         yield place.fault("split", found, f"branch {heaviest}, the first of the heaviest")
 
 
-def _unsearched(place: Place, search: Search) -> Iterator[Remark]:
+def _doubts(place: Place, search: Search) -> Iterator[Remark]:
+    if search.bar is not None and search.slack > search.impurity:
+        yield place.doubt("the conventions allow for more rounding than there is impurity")
     for feature in search.unsearched:
         yield place.doubt(f"not every subset of the categories of {shown(feature)} was compared")
 

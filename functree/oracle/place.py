@@ -29,6 +29,7 @@ class Place:
     tally: Tally = ()
     counts: Sequence[Fraction] = ()
     weight: Fraction = Fraction()
+    slack: Fraction = Fraction()
     gain: Fraction = Fraction()
     offers: Sequence[tuple[Fraction, tuple[Tally, ...]]] = ()
     unfinished: Finding | None = None

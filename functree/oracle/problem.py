@@ -97,13 +97,13 @@ class Problem:
         """Σwy²."""
         return Fraction(tally[3], self.per_weight * self.per_target**2)
 
-    def slack(self, tally: Tally) -> Fraction:
+    def slack(self, tally: Tally, parent: Tally) -> Fraction:
         """By how much rounding may move an `impurity`, or a gain, at a node."""
         if self.labels:
             return self.tolerance * self.weight(tally)
         slack = self.tolerance * self.impurity(tally)
-        if self.conventions.raw_squares:  # and a variance below epsilon counts as none
-            slack += _EPSILON * (8 * tally[0] * self.squares(tally) + self.weight(tally))
+        if self.conventions.running_sums:  # and a variance below epsilon counts as none
+            slack += _EPSILON * (8 * parent[0] * self.squares(parent) + self.weight(tally))
         return slack
 
     def code(self, label: object) -> int | None:

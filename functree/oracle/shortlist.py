@@ -3,6 +3,8 @@
 Nothing is decided here. Whatever is close is left to `candidates`, in exact arithmetic.
 """
 
+from fractions import Fraction
+
 import numpy as np
 
 from functree.oracle.problem import Problem
@@ -14,7 +16,9 @@ _WIDE = 1e-8
 _TINY = 1e-300
 
 
-def shortlist(problem: Problem, rows: list[int], keep: str | None) -> dict[str, set[float]] | None:
+def shortlist(
+    problem: Problem, rows: list[int], slack: Fraction, keep: str | None
+) -> dict[str, set[float]] | None:
     """The numeric features that could win, and `keep`, with the values to try a threshold after."""
     if len(rows) < FEWEST_ROWS or not problem.numbers:
         return None
@@ -22,7 +26,7 @@ def shortlist(problem: Problem, rows: list[int], keep: str | None) -> dict[str, 
     weights = problem.data.row_weights[at]
     if weights.max() > 1e4 * float(weights.min()):  # light rows would drown in the sums
         return None
-    tallies, margin = _rough_tallies(problem, rows, weights)
+    tallies, margin = _rough_tallies(problem, rows, weights, slack)
     lows, ceilings, bar = {}, {}, -np.inf
     for column in problem.data.columns:
         if isinstance(column, Numeric) and column.name in problem.numbers:
@@ -36,13 +40,15 @@ def shortlist(problem: Problem, rows: list[int], keep: str | None) -> dict[str, 
     return {name: lows[name] for name in lows if ceilings[name] >= bar or name == keep}
 
 
-def _rough_tallies(problem: Problem, rows: list[int], weights: Floats) -> tuple[Floats, float]:
+def _rough_tallies(
+    problem: Problem, rows: list[int], weights: Floats, slack: Fraction
+) -> tuple[Floats, float]:
     """A column for each row: its size, its share of the weight, and that share by class or times
     its centred target. Also a margin, in the same units, that covers rounding and the tolerance.
     """
     tally, shares = problem.tally(rows), weights / weights.sum()
     targets = [problem.targets[row] for row in rows]
-    slack = problem.slack(tally) / problem.weight(tally)
+    slack /= problem.weight(tally)
     if problem.labels:
         amounts = np.equal.outer(np.unique(targets), targets) * shares
     else:

@@ -9,13 +9,13 @@ from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.tree import Node
 
 
-def best_first_faults(problem: Problem, root: Place, max_leaves: int) -> Iterator[Finding]:
+def best_first_faults(root: Place, max_leaves: int) -> Iterator[Finding]:
     """A leaf is at fault if there was still room for its test when its turn came.
 
     Of two nodes, the first to have its turn is the one whose path from their common ancestor has
     the higher lowest gain.
     """
-    places, slack = root.below(), problem.slack(root.tally)
+    places, slack = root.below(), root.slack
     room = max_leaves - sum(not place.children for place in places)
     lowest: dict[Place, Fraction] = {}
     for place in reversed(places):
@@ -61,8 +61,7 @@ def pruning_faults(
     pending = [(root, full or root)]
     while pending:
         place, grown = pending.pop()
-        own = as_leaf(place.tally)
-        slack = problem.slack(place.tally) if place.tally else 0
+        own, slack = as_leaf(place.tally), place.slack
         if place.children and not _same_test(place, grown):
             yield place.fault("pruning", "a test that the full tree lacks", "a part of that tree")
         elif place.children:

@@ -34,7 +34,7 @@ def summary_faults(problem: Problem, place: Place, *, counted: bool) -> Iterator
             yield place.fault("count", f"counts {{{found}}}", shown_counts(problem, place))
     elif counted and place.weight:
         error = problem.impurity(place.tally)
-        if not near(summary.squared_error, error, problem.slack(place.tally) + _UNDERFLOW):
+        if not near(summary.squared_error, error, place.slack + _UNDERFLOW):
             yield place.fault("count", f"a squared error of {summary.squared_error}", figure(error))
     source = place if place.weight else place.parent
     if source is not None and source.weight and (place.weight or summary.label is not None):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from traceback import extract_tb
 
 from attrs import evolve, frozen
@@ -192,27 +193,26 @@ def _pruned(subject: Subject, sample: Sample, full: Tree[Hashable]) -> Iterator[
     for alpha in dict.fromkeys(alphas):
         outcome, tree = built(subject, sample, alpha)
         if tree is not None:
-            report = audit(
+            judged = partial(
+                audit,
                 tree,
                 data,
                 algorithm,
                 conventions=subject.conventions,
                 alpha=alpha,
                 loss=subject.pruning,
-                full=full if _is_part_of(tree, full) else None,  # ties may fall otherwise this time
             )
+            report = judged(full=full)
+            if not report.ok and not (
+                _repeats(subject, sample, None, full) and _repeats(subject, sample, alpha, tree)
+            ):
+                report = judged()  # with random ties, it was pruned from some other full tree
             outcome = evolve(outcome, report=report)
         yield outcome
 
 
-def _is_part_of(tree: Tree[Hashable], full: Tree[Hashable]) -> bool:
-    pairs = [(tree, full)]
-    for part, whole in pairs:
-        if isinstance(part, Node):
-            if not isinstance(whole, Node) or part.split != whole.split:
-                return False
-            pairs += zip(part.children, whole.children, strict=False)
-    return True
+def _repeats(subject: Subject, sample: Sample, alpha: float | None, tree: Tree[Hashable]) -> bool:
+    return all(built(subject, sample, alpha)[1] == tree for _ in range(10))
 
 
 def _crash(error: Exception, wanted: str) -> Report:
