@@ -68,20 +68,25 @@ class Runner:
             if stopped:
                 raise CancelledError
 
-        with ThreadPoolExecutor(cores()) as pool:
-            try:
-                pace = Pace(False, unless_stopped)
-                return self._gathered([pool.submit(work, job, pace) for job in jobs])
-            finally:
-                stopped = True  # after Ctrl-C, a running tree ends with its current level
+        pool, pace = ThreadPoolExecutor(cores()), Pace(False, unless_stopped)
+        try:
+            return self._gathered([pool.submit(work, job, pace) for job in jobs])
+        finally:
+            stopped = True  # after Ctrl-C, a running tree ends with its current level
+            pool.shutdown(cancel_futures=True)
 
     def _gathered(self, futures: "list[Future[R]]") -> list[R]:
-        from concurrent.futures import as_completed
+        from concurrent.futures import FIRST_COMPLETED, wait
 
+        pending = set(futures)
         try:
-            for done, future in enumerate(as_completed(futures)):
-                future.result()
-                self._report(len(futures), done, 1.0)
+            while pending:
+                # A wait without a timeout is deaf to Ctrl-C once Polars has been imported.
+                done, pending = wait(pending, 0.1, FIRST_COMPLETED)
+                for future in done:
+                    future.result()  # the first failure ends the run
+                if done:
+                    self._report(len(futures), len(futures) - len(pending), 0)
             return [future.result() for future in futures]
         finally:
             for future in futures:

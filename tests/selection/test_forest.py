@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+
+import functree as ft
+from functree.selection.bagging import _bootstrap
+from functree.selection.folds import canonical_order
+from tests.selection.tables import columns, shuffled, table
+
+ALGORITHMS = [ft.CART(), ft.C45(), ft.J48(), ft.Regression()]
+
+
+def samples(data, trees):
+    return [_bootstrap(canonical_order(data), 0, member)[0] for member in range(trees)]
+
+
+@pytest.mark.parametrize("algorithm", [None, ft.ID3(), ft.Regression()], ids=str)
+def test_a_forest_is_a_function_of_the_rows_in_any_order_and_the_seed(algorithm):
+    data = table(regression=algorithm == ft.Regression(), weights=np.linspace(0.5, 2, 90))
+    forest = ft.forest(data, algorithm, trees=5)
+    assert len(set(forest.trees)) == 5
+    assert forest == ft.forest(shuffled(data), algorithm, trees=5)
+    assert forest.trees[:3] == ft.forest(data, algorithm, trees=3).trees
+    assert not set(forest.trees) & set(ft.forest(data, algorithm, trees=5, seed=1).trees)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
+def test_bagging_grows_the_ordinary_tree_on_each_sample(algorithm):
+    data = table(regression=algorithm == ft.Regression())
+    forest = ft.forest(data, algorithm, trees=3, features="all")
+    assert forest.trees == tuple(ft.grow(data.take(rows), algorithm) for rows in samples(data, 3))
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
+def test_each_row_is_scored_by_the_trees_that_did_not_see_it(algorithm):
+    regression = algorithm == ft.Regression()
+    data = table(regression=regression, weights=np.arange(90) % 3 + 1)
+    forest, bags, found = ft.forest(data, algorithm, trees=4), samples(data, 4), []
+    for i, row in enumerate(data.rows()):
+        if others := tuple(t for t, bag in zip(forest.trees, bags, strict=True) if i not in bag):
+            predicted = ft.predict(ft.Forest(others), row)
+            found.append((data.target.cells()[i], predicted, data.row_weights[i]))
+    actual, predicted, weights = zip(*found, strict=True)
+    measure = metrics.r2_score if regression else metrics.accuracy_score
+    assert len(found) < len(data)
+    assert forest.oob_score == pytest.approx(measure(actual, predicted, sample_weight=weights))
+
+
+def test_a_row_that_every_tree_saw_has_no_score():
+    assert ft.forest(table(1), trees=2).oob_score is None
+
+
+def test_nodes_draw_their_features():
+    x = np.random.default_rng(0).normal(size=(60, 9))
+    data = ft.dataset(x, target=x[:, 0] > 0)
+    drawn, bagged = (ft.forest(data, trees=30, features=count) for count in (None, "all"))
+    assert {tree.split.feature for tree in bagged.trees} == {"x0"}
+    assert 4 < sum(tree.split.feature == "x0" for tree in drawn.trees) < 18  # 10 are expected
+    assert drawn == ft.forest(data, trees=30, features=3)
+    assert next(iter(ft.importances(drawn))) == "x0"
+
+
+def test_the_default_forest_beats_a_tree_and_ignores_identifiers():
+    data = ft.dataset({"name": [f"n{i}" for i in range(200)]} | columns(200))
+    forest, fresh = ft.forest(data, trees=30), table(1000, seed=5)
+    tree = ft.grow(table(200), ft.CART())
+    right = [np.equal(ft.predict_many(m, fresh), fresh.target.cells()) for m in (forest, tree)]
+    assert right[0].mean() > right[1].mean()
+    assert ft.importances(forest)["name"] == 0
+
+
+def test_a_forest_is_saved_and_loaded(tmp_path):
+    forest = ft.forest(table(), trees=3)
+    ft.save(forest, tmp_path / "forest.json")
+    assert ft.load(tmp_path / "forest.json") == forest
+
+
+@pytest.mark.parametrize(
+    "option", [("trees", 0), ("features", 0), ("features", 4), ("features", "log"), ("seed", None)]
+)
+def test_bad_options_are_refused(option):
+    with pytest.raises(ft.OptionError, match="{} is {!r}".format(*option)):
+        ft.forest(table(), **dict([option]))
+
+
+@pytest.mark.parametrize("algorithm", [ft.CART(), ft.Regression()], ids=str)
+def test_every_split_of_a_random_tree_divides_its_sample_as_its_counts_say(algorithm):
+    """A node whose draw offers no test falls back on all features, numeric and categorical."""
+    data = table(300, regression=algorithm == ft.Regression())
+    forest = ft.forest(data, algorithm, trees=4, features=1)
+    for tree, sample in zip(forest.trees, samples(data, 4), strict=True):
+        pending = [(tree, data.take(sample).rows())]
+        while pending:
+            top, rows = pending.pop()
+            assert len(rows) == top.weight
+            for branch, child in enumerate(getattr(top, "children", ())):
+                own = [row for row in rows if top.split.branch(row[top.split.feature]) == branch]
+                pending.append((child, own))
