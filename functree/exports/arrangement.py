@@ -17,8 +17,8 @@ STEM = 14  # from a box to the line that its branches leave
 
 _GAP = 7
 _BOLD = 1.07
-_EMS = 18
-_MOST_DROP = 260  # below its first branch, so that a large tree still starts at the top
+_EMS = (8, 11, 14)
+_MOST_DROP = 420  # from the top of its band, so that a large tree's root is on the first screen
 
 
 @define
@@ -49,7 +49,7 @@ def arranged(places: list[Place]) -> tuple[list[Box], float, float]:
             boxes[child].y = bottom + _GAP + above[child]
             bottom = boxes[child].y + below[child]
         first, last = boxes[children[i][0]].y, boxes[children[i][-1]].y
-        middle = min((first + last) / 2, first + _MOST_DROP)
+        middle = min((first + last) / 2, max(first, _MOST_DROP))
         for child in children[i]:
             boxes[child].y -= middle
         above[i], below[i] = max(above[i], middle), max(below[i], bottom - middle)
@@ -64,9 +64,16 @@ def arranged(places: list[Place]) -> tuple[list[Box], float, float]:
 
 def _box(place: Place, has_counts: bool) -> Box:
     name, details = card(place, has_counts)
-    heading = wrapped(name, _EMS)
-    test = wrapped(place.condition.test, _EMS) if place.condition else ()
+    heading = wrapped(name, _EMS[-1])
+    test = _narrow(place.condition.test) if place.condition else ()
     widths = [width(line) * HEADING * _BOLD for line in heading]
     widths += [width(line) * SMALL for line in details]
     height = (len(heading) + len(details)) * LEADING + PADDING + has_counts * (BAR + 4)
-    return Box(heading, details, test, max(80, *widths) + 2 * PADDING, height)
+    return Box(heading, details, test, max(64, *widths) + 2 * PADDING, height)
+
+
+def _narrow(test: str) -> tuple[str, ...]:
+    """In two short lines where it can be, since every level adds to the drawing's width."""
+    longest = max(map(width, test.split()))
+    fitting = (ems for ems in _EMS if longest <= ems and len(wrapped(test, ems)) <= 2)
+    return wrapped(test, next(fitting, _EMS[-1]))

@@ -13,9 +13,9 @@ from functree.values.errors import ModelError
 
 Dialect: TypeAlias = Literal["sqlite", "duckdb", "postgresql"]
 
-# The databases have NULL and empty text for missing, and two of them NaN as well.
+# NULL where the cell is missing. SQLite has no NaN, but would cast text such as "nan" to 0.
 NUMBER: dict[Dialect, str] = {
-    "sqlite": "CAST(NULLIF({0}, '') AS REAL)",
+    "sqlite": "CASE WHEN {0} = CAST({0} AS NUMERIC) THEN CAST({0} AS REAL) END",
     "duckdb": "NULLIF(CAST({0} AS DOUBLE), 'NaN')",
     "postgresql": "NULLIF(CAST({0} AS float8), 'NaN')",
 }

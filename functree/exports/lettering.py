@@ -8,7 +8,7 @@ from functree.values.errors import OptionError
 
 FONT = "Helvetica, Arial, sans-serif"
 
-_MOST_LINES = 5
+_MOST_LINES = 8
 _WORD = re.compile(r"\(or \w+\)|[^ _/]+[ _/]*|[ _/]+")
 
 
@@ -19,7 +19,7 @@ def width(text: str) -> float:
 
 @lru_cache(maxsize=1 << 12)
 def wrapped(text: str, ems: float) -> tuple[str, ...]:
-    """The text in a few lines of at most this width, ending in "…" if that is not all of it.
+    """The text in a few lines of at most this width, with "…" for the middle of a very long one.
 
     >>> wrapped("one two three", 5), wrapped("有自己的房子", 4)
     (('one two', 'three'), ('有自己的', '房子'))
@@ -28,11 +28,12 @@ def wrapped(text: str, ems: float) -> tuple[str, ...]:
     for word in _WORD.findall(text):
         for piece in (word,) if width(word.rstrip()) <= ems else word:
             if width(piece.rstrip()) > room:
-                if len(lines) == _MOST_LINES:
-                    return (*map(str.rstrip, lines[:-1]), lines[-1].rstrip() + "…")
-                lines, room = [*lines, ""], ems
+                lines.append("")
+                room = ems
             lines[-1] += piece
             room -= width(piece)
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 2 : -1] = ["…"]
     return tuple(map(str.rstrip, lines))
 
 

@@ -16,8 +16,8 @@ def plot(
 ) -> tuple[str, list[float]]:
     """The SVG, and the x at which each α's step starts. Errors are shares of 1, or else RMSEs."""
     logs = [math.log10(alpha) for alpha in alphas if 0 < alpha < math.inf] or [0.0]
-    low = math.floor(min(logs))
-    high = max(max(logs) + 0.06 * (max(logs) - low), low + 1)
+    margin = max(0.06 * (max(logs) - min(logs)), 0.2)
+    low, high = min(logs) - margin, max(logs) + margin
 
     def x(log: float) -> float:
         return round(
@@ -32,10 +32,9 @@ def plot(
         return round(_BOTTOM - (_BOTTOM - _TOP) * (error / ticks[-1]), 1)
 
     parts = [_label(_LEFT, _BOTTOM + 15, "0", "middle")]
-    for power in range(low, math.floor(high) + 1, math.ceil((high - low) / 5)):
-        name = f"{10.0**power:g}" if -4 < power < 5 else f"1e{power}"
-        parts.append(f'<path d="M{x(power)} {_TOP}V{_BOTTOM}" stroke="{TRACK}"/>')
-        parts.append(_label(x(power), _BOTTOM + 15, name, "middle"))
+    for log, name in _marks(low, high):
+        parts.append(f'<path d="M{x(log)} {_TOP}V{_BOTTOM}" stroke="{TRACK}"/>')
+        parts.append(_label(x(log), _BOTTOM + 15, name, "middle"))
     for tick in ticks:
         name = f"{tick * 100:g}%" if shares else f"{tick:g}"
         parts.append(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{TRACK}"/>')
@@ -59,6 +58,18 @@ def _curves(
         path = f"M{_LEFT} {points[0][1]}{steps}H{_RIGHT}M{left} 8h16"
         yield f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{thickness}"/>'
         yield _label(left + 21, 12, name, "start")
+
+
+def _marks(low: float, high: float) -> Iterator[tuple[float, str]]:
+    """Round values of α between two logarithms.
+
+    >>> [name for _, name in _marks(0.5, 1.4)]
+    ['5', '10', '20']
+    """
+    for power in range(math.floor(low), math.ceil(high), math.ceil((high - low) / 5)):
+        for n in (1, 2, 5) if high - low < 2.5 else (1,):
+            if low <= (log := power + math.log10(n)) <= high:
+                yield log, f"{n * 10.0**power:g}" if -4 < power < 5 else f"{n}e{power}"
 
 
 def _ticks(largest: float) -> list[float]:

@@ -44,9 +44,12 @@ def seconds(cell):
     clock, _, fraction = clock.partition(".")
     clock, zone = clock + "00:00:00"[len(clock) :], zone + "+00:00:00"[len(zone) :]
     shape = "".join("0" if c in "0123456789" else c for c in f"{day} {clock} {zone[1:]}")
-    if shape != "0000-00-00 00:00:00 00:00:00" or (fraction and not fraction.isdecimal()):
+    fits = shape == "0000-00-00 00:00:00 00:00:00" and (fraction or "0").isdecimal()
+    year, month, date = map(int, day.split("-")) if fits else (0, 0, 0)
+    leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    length = 28 + leap if month == 2 else 30 if month in (4, 6, 9, 11) else 31
+    if not (1 <= month <= 12 and 1 <= date <= length and clock < "24"):
         raise ValueError(f"{cell!r} is not a date, as in 2024-01-31 or 2024-01-31 09:30:00")
-    year, month, date = map(int, day.split("-"))
     year, month = (year - 1, month + 9) if month < 3 else (year, month - 3)  # from March
     days = year * 365 + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + date
     whole = (days - 719469) * 86400

@@ -8,7 +8,7 @@ import numpy as np
 
 from functree.exports.outline import Place
 from functree.measures.exact import ONE, Amount, amount
-from functree.measures.impurity import Loss, drop, leaf_cost
+from functree.measures.impurity import Loss, drop
 from functree.predicting.row import predict
 from functree.predicting.stepping import landings
 from functree.predicting.table import Table
@@ -17,7 +17,7 @@ from functree.values.column import Floats
 from functree.values.dataset import Dataset
 from functree.values.split import finder
 from functree.values.task import classes_of, measurements_of
-from functree.values.tree import Leaf, Node
+from functree.values.tree import Leaf, Node, Summary
 
 
 class Stage(NamedTuple):
@@ -39,13 +39,12 @@ def stages(places: list[Place], loss: Loss | None) -> list[Stage]:
     for i, alpha in enumerate(collapse_alphas(tree, loss)):
         if places[i].test:
             cuts.setdefault(alpha, []).append(i)
-    measure: Loss = "misclassification" if tree.schema.labels else "squared_error"
     ends = [place.tree.summary for place in places if not place.test]
     measurable = all(end.squared_error < math.inf for end in ends)
-    wrong: Amount = sum(leaf_cost(end, measure) for end in ends if measurable)
+    wrong: Amount = sum(_wrong(end) for end in ends if measurable)
 
     def error() -> float:
-        mean = int(wrong * ONE * ONE // amount(tree.weight))
+        mean = max(int(wrong * ONE * ONE // amount(tree.weight)), 0)
         scaled = mean // ONE if tree.schema.labels else math.isqrt(mean)
         return scaled / ONE if measurable and scaled < ONE << 1023 else math.nan
 
@@ -53,10 +52,20 @@ def stages(places: list[Place], loss: Loss | None) -> list[Stage]:
     found = [Stage(None, [], leaves, error())] if cuts[0.0] else []
     for alpha, cut in sorted(cuts.items()):
         for node in (cast("Node[Hashable]", places[i].tree) for i in cut):
-            wrong += drop(node, measure)
+            if tree.schema.labels:
+                wrong += _wrong(node.summary) - sum(_wrong(c.summary) for c in node.children)
+            else:
+                wrong += drop(node, "squared_error")  # even where the error itself overflows
             leaves -= len(node.children) - 1
         found.append(Stage(alpha, cut, leaves, error()))
     return found
+
+
+def _wrong(summary: Summary[Hashable]) -> int:
+    """The misclassified weight, or the squared error."""
+    if not summary.schema.labels:
+        return amount(summary.squared_error)
+    return amount(summary.weight) - amount(dict(summary.counts).get(summary.label, 0))
 
 
 def errors_on(

@@ -27,7 +27,7 @@ def to_svg(tree: Tree[Hashable], *, max_depth: int | None = None, font: str = FO
     keys = legend(tree, palette)
     texts = [*remarks, *(line for _, name in keys for line in wrapped(name, _KEY_EMS))]
     wide = max([wide, 240, *(width(text) * SMALL + 16 for text in texts)])
-    key, top = _key(keys, min(wide, 900))
+    key, top = _key(keys, min(wide, 1200))
     parts = [*key, f'<g transform="translate(0 {top})">']
     for place, box in zip(places[1:], boxes[1:], strict=True):
         share = min(place.tree.weight / tree.weight, 1) if tree.weight else 0
@@ -64,17 +64,17 @@ def legend(tree: Tree[Hashable], palette: Palette) -> list[tuple[str, str]]:
 
 
 def _key(keys: list[tuple[str, str]], wide: float) -> tuple[list[str], int]:
-    """The legend in rows, and the height that it takes."""
-    parts, x, y, bottom = [], 0.0, 0, 0
-    for colour, name in keys:
-        lines = wrapped(name, _KEY_EMS)
-        length = 16 + max(map(width, lines)) * SMALL
-        if x and x + length > wide:
-            x, y = 0, bottom + 3
+    """The legend as a grid, and the height that it takes."""
+    names = [wrapped(name, _KEY_EMS) for _, name in keys]
+    pitch = 28 + SMALL * max((width(line) for lines in names for line in lines), default=0)
+    columns = max(int(wide // pitch), 1)
+    parts, y, bottom = [], 0, 0
+    for i, ((colour, _), lines) in enumerate(zip(keys, names, strict=True)):
+        x, y = i % columns * pitch, y if i % columns else bottom
         parts.append(f'<rect x="{x:.0f}" y="{y}" width="11" height="11" rx="2" fill="{colour}"/>')
-        parts += [_text(x + 16, y + 10 + i * LEADING, line) for i, line in enumerate(lines)]
-        x, bottom = x + length + 14, max(bottom, y + len(lines) * LEADING)
-    return parts, bottom and bottom + 12
+        parts += [_text(x + 16, y + 10 + n * LEADING, line) for n, line in enumerate(lines)]
+        bottom = max(bottom, y + len(lines) * LEADING + 3)
+    return parts, bottom and bottom + 10
 
 
 def _branch(place: Place, parent: Box, box: Box, thickness: float) -> Iterator[str]:

@@ -50,7 +50,10 @@ function row(i) {
   const place = places[i];
   const leaf = isLeaf(i);
   const toggle = element(leaf ? "span" : "button", "toggle");
-  const rule = element("span", "rule", element("b", "", place.feature), `${i ? " " : ""}${place.test}`);
+  const name = place.feature.split(/(?<=_)/).flatMap((part) => [part, element("wbr", "")]);
+  const feature = element("b", "");
+  for (const part of name) feature.append(part);
+  const rule = element("span", "rule", feature, i ? " " : "", place.test);
   if (leaf) {
     rule.append(" → ", coloured(element("span", "label", place.label), place.colour));
   } else {
@@ -70,7 +73,8 @@ function row(i) {
     Object.assign(part.style, { background: colour, width: `${100 * share}%` });
   }
   const made = element("div", leaf ? "row leaf" : "row", element("span", "indent"), toggle, rule);
-  if (place.evidence) made.append(element("span", "evidence", place.evidence), bar);
+  const evidence = leaf ? place.evidence : place.evidence.split(",")[0]; // just the rows
+  if (evidence) made.append(element("span", "evidence", evidence), bar);
   made.title = place.composition;
   made.style.setProperty("--depth", place.depth);
   return made;

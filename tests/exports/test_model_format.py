@@ -1,0 +1,286 @@
+import json
+import math
+import os
+import stat
+import subprocess
+import sys
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Flag
+from fractions import Fraction
+from pathlib import Path
+from uuid import UUID
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import functree as ft
+from functree import oracle
+from functree.exports.document import MOST_BYTES
+from tests.exports.trees import (
+    AWKWARD,
+    Colour,
+    Mood,
+    Size,
+    chain,
+    grown,
+    grown_trees,
+    made_trees,
+)
+
+VERSION_1 = Path(__file__).parent / "version-1"
+Access = Flag("Access", "READ WRITE")
+
+
+def strict(text):
+    return json.loads(text.encode(), parse_constant=pytest.fail)
+
+
+@given(grown_trees() | made_trees())
+def test_json_round_trips(tree):
+    text = ft.to_json(tree)
+    assert strict(text)["version"] == 1
+    assert ft.from_json(text) == tree
+    assert repr(ft.from_json(text)) == repr(tree)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *([1, 10**30], [True, False], ["1", "true"], [*AWKWARD, "\ud800", "\0"], [b"\xff", b"a"]),
+        *([date(2024, 1, 1), datetime(2024, 1, 1, 5, tzinfo=UTC)], [time(1), time(2)]),
+        *([timedelta(1), timedelta(-2, 3, 4)], [UUID(int=1), UUID(int=2)]),
+        *([Decimal("1.10"), Decimal(2)], [Fraction(1, 3), Fraction(1, 2)], [-math.inf, 0.5]),
+        [(1, ("a", None)), frozenset({1, 2})],
+    ],
+)
+def test_labels_and_categories_come_back_with_their_types(values):
+    data = ft.dataset({"x": values, "y": values}, categorical=["x", "y"])
+    tree = ft.grow(data, ft.ID3())
+    strict(text := ft.to_json(tree))
+    assert repr(ft.from_json(text)) == repr(tree)
+
+
+@pytest.mark.parametrize(
+    "members", [list(Colour), list(Size), list(Mood), [Access(0), Access(1), Access(3)]]
+)
+def test_enums_are_restored_when_named(members):
+    enum, codes = type(members[0]), list(range(len(members)))
+    as_labels, as_categories = grown(codes, members), grown(members, codes)
+    assert repr(ft.from_json(ft.to_json(as_labels), label=enum)) == repr(as_labels)
+    assert repr(ft.from_json(ft.to_json(as_categories), enums=[enum])) == repr(as_categories)
+
+
+@pytest.mark.parametrize(
+    ("enum", "plainly"), [(Colour, ["RED", "GREEN"]), (Size, [1, 5]), (Mood, ["glad", "sad"])]
+)
+def test_enums_that_are_not_named_still_predict(enum, plainly):
+    tree = ft.from_json(ft.to_json(grown(list(enum), list(enum))))
+    assert [ft.predict(tree, {"x": member}) for member in enum] == plainly
+
+
+def test_a_forest_an_overflowed_error_and_imported_trees_round_trip(loans):
+    weka = "x = p: a (3.0/1.0)\nx = q: b (2.0)\nx = r: c (2.5/0.33)"
+    for model in (
+        ft.Forest((loans, ft.prune(loans, alpha=9)), 0.75),
+        grown([1, 2, 3], [-1e300, 0, 1e300], ft.Regression()),
+        oracle.from_dict({"x": {"<= 1": "a", "> 1": None}}),
+        oracle.from_weka(weka),
+    ):
+        strict(text := ft.to_json(model))
+        assert ft.from_json(text) == model
+
+
+def test_any_depth_saves_and_loads(tmp_path):
+    ft.save(tree := chain(5000), tmp_path / "deep.json")
+    assert ft.load(tmp_path / "deep.json") == tree
+
+
+def test_files_of_version_1_load_for_ever():
+    assert ft.load(VERSION_1 / "two-rows.json") == grown([0, 1], ["a", "b"])
+    forest = ft.load(VERSION_1 / "every-test.json", label=Colour, forest=True)
+    first, second = forest.trees
+    assert (forest.oob_score, forest.schema.labels) == (0.5, tuple(Colour))
+    assert first.split == ft.Threshold("when", 86400.0, 1, dates=True)
+    assert first.children[1].split == ft.Categories("颜色", (("红", 1), (None,)), 0)
+    assert second.split == ft.Threshold("x", 2.5, None, comparison="weka")
+    assert second.children[0].split == ft.Known("x")
+    assert second.counts == {Colour.RED: 1.5, Colour.GREEN: 2}
+    regression = ft.load(VERSION_1 / "regression.json", label=float)
+    assert (regression.label, regression.summary.squared_error) == (1.0, 2.0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"version": 1', '"version": 2', "version 2.*upgrade functree"),
+        ('"version": 1', '"version": true', "no version"),
+        ('"functree"', '"other"', "not a functree model"),
+        ("]]\n}", "", "is damaged"),
+        ('"default": 0', '"default": 2', "node 1 of the tree, its default"),
+        ('"threshold": 0.5', '"threshold": NaN', "not finite"),
+        ('"threshold": 0.5', '"threshold": 1e999', "not finite"),
+        ('"threshold": 0.5', '"threshold": "0.5"', "threshold is not a number"),
+        ('"threshold": 0.5', '"threshold": 1e300, "dates": true', "threshold is no date"),
+        ('"feature": "x"', '"feature": "y"', "not among the features"),
+        ('"label": "b"', '"label": "c"', "node 3 .* 'c' is not among the labels"),
+        ('"weight": 2', '"weight": -2', "weight is out of range"),
+        ('"weight": 2', '"weight": 1', "counts exceed the weight"),
+        ('"weight": 2', '"weight": 2, "extra": 1', "'extra' does not belong"),
+        ('{"label": "a"', '{"test": "known", "feature": "x", "label": "a"', "ends before"),
+        ("}\n]]", '}, {"label": "a", "weight": 0}]]', "after the last leaf"),
+        ('["a", "b"]', '[{"eval": "print(1)"}]', "of no known type"),
+        ('["a", "b"]', "[" + '{"tuple": [' * 20 + "]}" * 20 + "]", "nests over 16"),
+        ('["a", "b"]', "[" * 100_000, "nests deeper"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_damaged_or_newer_file_is_refused(old, new, words):
+    text = (VERSION_1 / "two-rows.json").read_text()
+    assert old in text
+    with pytest.raises(ft.ModelError, match=words):
+        ft.from_json(text.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"label": int}, "predicts 'a', not a int"),
+        ({"label": Colour}, "not a Colour"),
+        ({"label": "str"}, "give a type"),
+        ({"enums": [str]}, "list of Enum classes"),
+        ({"forest": True}, "holds one tree"),
+    ],
+)
+def test_load_checks_what_the_caller_expects(options, words):
+    with pytest.raises(ft.FunctreeError, match=words):
+        ft.load(VERSION_1 / "two-rows.json", **options)
+
+
+def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "huge.json", "wb") as file:
+        file.truncate(MOST_BYTES + 1)
+    with pytest.raises(ft.ModelError, match="over the 1024 MiB"):
+        ft.load(tmp_path / "huge.json")
+
+
+def test_what_a_file_cannot_hold_is_refused_on_saving(tmp_path):
+    with pytest.raises(ft.ModelError, match="is a complex, which a model file cannot hold"):
+        ft.save(grown([0, 1], [1j, 2j]), tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
+
+
+TAGS = ["float", "date", "datetime", "time", "microseconds", "decimal", "fraction", "uuid", "bytes"]
+JUNK = st.recursive(
+    st.sampled_from([None, True, 0, 1, 2, -1, 5e-324, 1e300, 10**300, 10**400, "", "x", "known"])
+    | st.sampled_from(["inf", "sNaN", "1/0", "9" * 30, "1e999999", "float32", "2024-01-01"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.builds(lambda k, v: {k: v}, st.sampled_from([*TAGS, "tuple", "enum"]), inner)
+    ),
+    max_leaves=4,
+)
+
+
+def slots(item):
+    if isinstance(item, list | dict):
+        for key in list(item) if isinstance(item, dict) else range(len(item)):
+            yield item, key
+            yield from slots(item[key])
+
+
+@settings(max_examples=600)
+@given(st.sampled_from(sorted(VERSION_1.iterdir())), st.integers(0, 999), JUNK, st.booleans())
+def test_a_changed_file_gives_a_usable_model_or_a_functree_error(path, at, junk, delete):
+    document = json.loads(path.read_bytes())
+    holder, key = (found := list(slots(document)))[at % len(found)]
+    if delete:
+        del holder[key]
+    else:
+        holder[key] = junk
+    try:
+        model = ft.from_json(json.dumps(document))
+    except ft.FunctreeError:
+        return
+    assert ft.from_json(ft.to_json(model)) == model
+    for tree in getattr(model, "trees", [model]):
+        for use in (ft.to_text, ft.to_svg, ft.to_html, ft.to_sql, ft.to_python, ft.importances):
+            with suppress(ft.FunctreeError):
+                use(tree)
+        with suppress(ft.FunctreeError):
+            ft.predict_many(model, [dict.fromkeys(model.schema.features)])
+        assert len(list(map(str, ft.rules(tree)))) == len(ft.leaves(tree))
+
+
+@given(st.binary() | st.text() | JUNK.map(json.dumps) | JUNK)
+def test_anything_else_gives_a_functree_error(text):
+    with pytest.raises(ft.FunctreeError):
+        ft.from_json(text)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path, loans, monkeypatch):
+    (path := tmp_path / "model.json").write_text("old")
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(ft.FunctreeError, match="No space left"):
+        ft.save(loans, path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_paths_that_cannot_be_used_are_named(tmp_path, loans):
+    for path in (tmp_path, tmp_path / "no" / "model.json", "a\0", None):
+        with pytest.raises(ft.FunctreeError, match="cannot write"):
+            ft.save(loans, path)
+        with pytest.raises(ft.ModelError, match="cannot read"):
+            ft.load(path)
+
+
+def test_saving_keeps_links_and_permissions(tmp_path, loans):
+    real, link, usual = (tmp_path / name for name in ("real", "link", "usual"))
+    link.symlink_to(real)
+    ft.save(loans, link)
+    usual.touch()
+    assert real.stat().st_mode == usual.stat().st_mode
+    real.chmod(0o600)
+    ft.save(loans, link)
+    assert link.is_symlink()
+    assert stat.S_IMODE(real.stat().st_mode) == 0o600
+    assert ft.load(real) == loans
+
+
+def test_saving_to_standard_output_appends_utf_8_in_any_locale(tmp_path):
+    ft.save(tree := grown(["红", "绿"], ["是", "否"], name="颜色"), tmp_path / "model.json")
+    (log := tmp_path / "log").write_text("before\n")
+    program = "import functree as ft; ft.save(ft.load('model.json'), '/dev/stdout')"
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    locale["PYTHONPATH"] = str(Path(ft.__file__).parent.parent)
+    with log.open("ab") as output:
+        command = [sys.executable, "-c", program]
+        subprocess.run(command, stdout=output, cwd=tmp_path, env=os.environ | locale, check=True)
+    assert log.read_bytes().decode() == "before\n" + ft.to_json(tree)
+    assert '"颜色"' in ft.to_json(tree)
+
+
+def test_a_type_checker_knows_what_load_gives(tmp_path):
+    api = pytest.importorskip("mypy.api")
+    program = """
+from collections.abc import Hashable
+from typing import assert_type
+import functree as ft
+
+assert_type(ft.load("m"), ft.Model[Hashable])
+assert_type(ft.predict(ft.load("m", label=str), {}), str)
+assert_type(ft.load("m", forest=False), ft.Tree[Hashable])
+assert_type(ft.load("m", label=str, forest=False), ft.Tree[str])
+assert_type(ft.from_json("", label=int, forest=True), ft.Forest[int])
+ft.save(ft.load("m", label=str), "copy")
+ft.to_text(ft.load("m"))  # type: ignore[arg-type]
+"""
+    flags = ["--strict", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
+    report, _, status = api.run([*flags, "-c", program])
+    assert status == 0, report

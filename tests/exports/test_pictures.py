@@ -1,0 +1,134 @@
+import json
+import math
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import functree as ft
+from functree.exports.outline import outline
+from functree.exports.stages import errors_on, stages
+from functree.oracle import strategies
+from tests.exports.trees import AWKWARD, balanced, chain, grown, grown_trees, made_trees
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def texts(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+
+
+def drawn(dot):
+    if not shutil.which("dot"):
+        pytest.skip("Graphviz is not installed")
+    done = subprocess.run(["dot", "-Tsvg"], input=dot.encode(), capture_output=True, check=True)
+    assert b"Warning" not in done.stderr
+    return done.stdout
+
+
+def visible(text):
+    return text if text.isprintable() and text[0] not in "'\"" else repr(text)
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_pictures_show_names_unchanged(text):
+    tree = grown([0, 1], [text, "other"], name=text)
+    assert texts(drawn(ft.to_dot(tree))).count(visible(text)) == 2
+    assert (
+        "".join(texts(ft.to_svg(tree))).replace(" ", "").count(visible(text).replace(" ", "")) == 3
+    )
+
+
+def test_a_name_longer_than_graphviz_takes_is_shortened():
+    assert "…" in texts(drawn(ft.to_dot(grown([0, 1], [*"ab"], name="long " * 5000))))
+
+
+@pytest.mark.parametrize("name", ["text", "json", "dot", "svg", "html", "sql", "python"])
+def test_chinese_comes_out_as_itself(name):
+    output = getattr(ft, f"to_{name}")(grown(["红", "绿"], ["是", "否"], name="颜色"))
+    assert all(word in output for word in ("颜色", "绿", "是", "否"))
+
+
+@pytest.mark.parametrize("export", [ft.to_dot, ft.to_svg, ft.to_html])
+def test_the_font_can_be_chosen(loans, export):
+    assert "Noto Sans CJK SC" in export(loans, font="Noto Sans CJK SC")
+    with pytest.raises(ft.OptionError, match="give family names"):
+        export(loans, font='x"><script>')
+
+
+@given(grown_trees() | made_trees())
+def test_any_tree_is_drawn_with_a_box_for_each_subtree(tree):
+    picture = ElementTree.fromstring(ft.to_svg(tree))
+    boxes = [rect for rect in picture.iter(f"{SVG}rect") if rect.get("stroke")]
+    assert len(boxes) == len(list(ft.subtrees(tree)))
+    content = ft.to_html(tree).split('type="application/json">')[1].split("</script>")[0]
+    assert len(json.loads(content, parse_constant=pytest.fail)["places"]) == len(boxes)
+
+
+def test_pictures_grow_with_the_tree_and_not_with_its_square():
+    for export in (ft.to_dot, ft.to_svg, ft.to_html):
+        assert len(export(chain(2000))) < 4.5 * len(export(chain(500)))
+
+
+def test_targets_whose_squares_overflow_are_drawn():
+    data = ft.dataset({"x": [1, 2, 3, 3]}, target=[-1e308, 0, 1e308, 1e200])
+    tree = ft.grow(data, ft.Regression())
+    assert "too large" in ft.to_html(tree, data=data)
+    assert "-1e+308" in texts(ft.to_svg(tree))
+
+
+def test_a_notebook_shows_a_picture_of_bounded_size(loans):
+    assert loans._repr_mimebundle_() == {
+        "image/svg+xml": ft.to_svg(loans),
+        "text/plain": ft.to_text(loans),
+    }
+    wide = grown([str(i) for i in range(3000)], [i % 999 for i in range(3000)], ft.ID3())
+    for tree in (chain(5000), balanced(12), wide):
+        bundle = tree._repr_mimebundle_()
+        assert sum(map(len, bundle.values())) < 100_000
+        assert "leaves below" in bundle["text/plain"]
+
+
+def error(tree, data):
+    pairs = zip(ft.predict_many(tree, data), data.target.cells(), data.row_weights, strict=True)
+    if tree.schema.labels:
+        return sum(w * (a != b) for a, b, w in pairs) / data.row_weights.sum()
+    return math.sqrt(sum(w * (a - b) ** 2 for a, b, w in pairs) / data.row_weights.sum())
+
+
+def check_stages(tree, training, other):
+    places, steps = outline(tree, "test"), ft.pruning_path(tree)
+    path = stages(places, None)
+    assert [(s.alpha, s.leaves) for s in path[-len(steps) :]] == [
+        (s.alpha, s.leaves) for s in steps
+    ]
+    trees = [tree] * (steps[0].tree != tree) + [step.tree for step in steps]
+    held_out = list(errors_on(other, places, path, None))
+    assert held_out == pytest.approx([error(t, other) for t in trees], abs=1e-6)
+    if training:
+        expected = [error(t, training) for t in trees]
+        assert [stage.error for stage in path] == pytest.approx(expected, abs=1e-6)
+
+
+@given(st.sampled_from(strategies.ALL), st.data())
+def test_the_slider_has_the_steps_and_errors_of_the_pruning_path(algorithm, source):
+    regression = isinstance(algorithm, ft.Regression)
+    data = source.draw(strategies.datasets(regression=regression, weights=True, extremes=False))
+    training = data.take(range(0, len(data), 2))
+    exact = not isinstance(algorithm, ft.J48)  # its counts hold parts of rows
+    check_stages(ft.grow(training, algorithm), training if exact else None, data)
+
+
+def test_held_out_errors_follow_rows_that_j48_shares(public_data):
+    data = ft.read(public_data / "vote.csv")
+    check_stages(ft.grow(data.take(range(200)), ft.J48(pruned=False, min_leaf=1)), None, data)
+
+
+def test_the_page_holds_no_row_of_the_data():
+    data = ft.dataset({"x": [0, 1], "name": ["private", "secret"]}, target=["a", "b"])
+    page = ft.to_html(grown([0, 1], ["a", "b"]), data=data)
+    assert "held-out error" in page
+    assert "private" not in page

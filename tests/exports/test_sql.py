@@ -1,0 +1,192 @@
+import math
+from datetime import UTC, date, datetime, timedelta, timezone
+
+import pytest
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import functree as ft
+from functree.exports.dialects import literal
+from functree.oracle.strategies import GREEDY
+from tests.exports.trees import (
+    AWKWARD,
+    FLOATS,
+    Colour,
+    Mood,
+    Size,
+    balanced,
+    chain,
+    grown,
+    grown_trees,
+    made_trees,
+    probes,
+)
+
+INSIDE = "SELECT * FROM (SELECT COALESCE(({}), -1) FROM t ORDER BY n) AS scored"
+TYPES = {
+    float: "DOUBLE PRECISION",
+    int: "BIGINT",
+    bool: "BOOLEAN",
+    str: "TEXT",
+    date: "DATE",
+    datetime: "TIMESTAMP",
+}
+
+
+class Database:
+    def __init__(self, dialect, connection):
+        self.dialect, self.connection = dialect, connection
+
+    def answers(self, tree, rows, declared=None, query="SELECT {} FROM t ORDER BY n"):
+        """The expression's value on each row, in a table whose types follow the cells."""
+        names, run = list(rows[0]), self.connection.execute
+        columns = ["n INTEGER"]
+        for name in names:
+            kind = next((type(row[name]) for row in rows if row[name] is not None), float)
+            columns.append('"{}" {}'.format(name.replace('"', '""'), declared or TYPES[kind]))
+        run("DROP TABLE IF EXISTS t")
+        run(f"CREATE TABLE t ({', '.join(columns)})")
+        marks = ", ".join(["%s" if self.dialect == "postgresql" else "?"] * len(columns))
+        cells = [cell for n, row in enumerate(rows) for cell in (n, *row.values())]
+        if self.dialect == "sqlite":
+            cells = [str(cell) if isinstance(cell, date) else cell for cell in cells]
+        run(f"INSERT INTO t VALUES {', '.join([f'({marks})'] * len(rows))}", cells)
+        expression = ft.to_sql(tree, dialect=self.dialect)
+        return [answer for (answer,) in run(query.format(expression)).fetchall()]
+
+    def agrees(self, tree, rows, **options):
+        assert self.answers(tree, rows, **options) == [ft.predict(tree, row) for row in rows]
+
+
+@pytest.fixture(scope="module", params=["sqlite", "duckdb", "postgresql"])
+def database(request):
+    return Database(request.param, request.getfixturevalue(request.param))
+
+
+def xs(*cells):
+    return [{"x": cell} for cell in cells]
+
+
+@settings(max_examples=60)
+@given(tree=made_trees())
+def test_sql_agrees_with_predict_on_any_tests(database, tree):
+    database.agrees(tree, probes(tree, 40))
+
+
+@settings(max_examples=30)
+@given(tree=grown_trees(*GREEDY))
+def test_sql_agrees_with_predict_on_grown_trees(database, tree):
+    database.agrees(tree, probes(tree, 40))
+
+
+@given(numbers=st.lists(FLOATS, min_size=5, max_size=20))
+def test_a_float_is_read_back_to_the_last_bit(database, numbers):
+    query = "SELECT " + ", ".join(literal(x, database.dialect) for x in numbers)
+    assert list(database.connection.execute(query).fetchone()) == numbers
+
+
+def test_the_floats_on_each_side_of_a_threshold(database):
+    tree = grown([0.1, 0.2], ["a", "b"])
+    t = tree.split.threshold
+    assert database.answers(tree, xs(math.nextafter(t, 0), t, math.nextafter(t, 1))) == [*"aab"]
+
+
+@pytest.mark.parametrize("declared", ["INTEGER", "NUMERIC(9, 2)", "REAL", "TEXT"])
+def test_numbers_compare_as_numbers_in_any_type_of_column(database, declared):
+    tree = grown([2, 9, 10, 100, None], ["a", "b", "c", "d", "a"])
+    cells = [2, 9, 10, 100, -5]
+    rows = xs(*(map(str, cells) if declared == "TEXT" else cells), None)
+    database.agrees(tree, rows, declared=declared)
+
+
+def test_moments_with_zones_and_plain_dates(database):
+    start = datetime(2024, 1, 1, tzinfo=UTC)
+    tree = grown([start, start + timedelta(days=2)], ["a", "b"])
+    edge = datetime(2024, 1, 2, 2, tzinfo=timezone(timedelta(hours=2)))
+    rows = xs(edge - timedelta(hours=1), edge, edge + timedelta(microseconds=1))
+    assert database.answers(tree, rows, declared="TIMESTAMPTZ") == [*"aab"]
+    assert database.answers(tree, xs(date(2024, 1, 2), date(2024, 1, 3))) == [*"ab"]
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_names_and_values_stay_text(database, text):
+    tree = grown([text, "z"], [text, "other"], name=text)
+    assert database.answers(tree, [{text: text}, {text: "z"}]) == [text, "other"]
+
+
+def test_a_backslash_stays_text_whatever_the_servers_setting(postgresql):
+    tree = grown(["a\\", "z"], ["\\' --", "other"])
+    with postgresql.transaction():
+        postgresql.execute("SET LOCAL standard_conforming_strings = off")
+        Database("postgresql", postgresql).agrees(tree, xs("a\\", "z"))
+
+
+@pytest.mark.parametrize(
+    ("enum", "cells"),
+    [(Colour, ["RED", "GREEN"]), (Size, [1, 5]), (Mood, ["glad", "sad", "GLAD", "SAD"])],
+)
+def test_enums_are_their_names_or_the_values_they_equal(database, enum, cells):
+    database.agrees(grown(list(enum), ["a", "b"]), xs(*cells))
+    assert database.answers(grown([0, 1], list(enum)), xs(0, 1)) == cells[:2]
+
+
+def test_sqlite_keeps_case_and_reads_booleans_written_out(sqlite):
+    database = Database("sqlite", sqlite)
+    database.agrees(grown([*"aAA"], [1, 2, 2]), xs("a", "A"), declared="TEXT COLLATE NOCASE")
+    database.agrees(grown([False, False, True], [*"aab"]), xs("TRUE", "false", "True"))
+
+
+def test_sqlite_takes_text_that_is_no_number_for_missing(sqlite):
+    tree = grown([0, 9, None], [*"abb"])
+    assert Database("sqlite", sqlite).answers(tree, xs("0", " 0.5", "", "nan", "NA")) == [*"aabbb"]
+
+
+def test_the_longest_test_fits_at_the_deepest_level(database):
+    def dated(node, below):
+        return ft.Node(evolve(node.split, dates=True), below, node.summary)
+
+    tree = ft.fold(balanced(9), lambda leaf: leaf, dated)
+    rows = xs(*(datetime(1970, 1, 1) + timedelta(seconds=s) for s in (0, 255, 511)))
+    database.agrees(tree, rows, query=INSIDE)
+
+
+def test_an_absent_column_is_an_error_and_not_text(database):
+    with pytest.raises(Exception, match=r"(?i)column"):
+        database.answers(grown(["p", "q"], ["a", "b"], name="colour"), xs("p"))
+
+
+def test_deep_and_bushy_trees_stay_within_the_nesting_limits(database):
+    database.agrees(chain(5000), xs(0, 1, 2499, 2500, 2501, 4999, 5000, None))
+    database.agrees(balanced(11), xs(*range(0, 2048, 37), 2047, None), query=INSIDE)
+
+
+def test_a_lone_leaf_is_a_constant(database):
+    assert database.answers(grown([1, 1], ["a", "a"], ft.J48()), xs(5)) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("tree", "dialect", "words"),
+    [
+        (grown([1, 2, 3, 4], [*"aabb"], ft.J48()), "sqlite", "as J48 does; use to_python"),
+        (grown([0, 1], [*"ab"]), "postgres", "did you mean 'postgresql'"),
+        (grown([0, 1], [*"ab"], name="a\0"), "sqlite", "cannot name the column"),
+        (grown([0, 1], ["a\0", "b"]), "duckdb", "cannot hold"),
+        (grown([0, 1], [(1, 2), (3, 4)]), "sqlite", "cannot hold"),
+        (grown([0, 1], [True, "b"]), "duckdb", "labels mix types"),
+        (grown([True, "b"], [*"ab"]), "postgresql", "categories of 'x' mix types"),
+    ],
+)
+def test_what_sql_cannot_say_is_refused(tree, dialect, words):
+    with pytest.raises(ft.FunctreeError, match=words):
+        ft.to_sql(tree, dialect=dialect)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "names"),
+    [("sqlite", "xX"), ("duckdb", "xX"), ("postgresql", ["名" * 21 + "a", "名" * 21 + "b"])],
+)
+def test_names_that_a_database_confuses_are_refused(dialect, names):
+    tree = ft.grow(ft.dataset([(0, 0, "a"), (0, 1, "b")], names=list(names)), ft.CART())
+    with pytest.raises(ft.ModelError, match="for one column"):
+        ft.to_sql(tree, dialect=dialect)
