@@ -68,6 +68,10 @@ def run_ends(keys: Codes) -> Ints:
     return ends.nonzero()[0]
 
 
+def run_sizes(keys: Codes) -> Ints:
+    return differences(run_ends(keys) + 1)
+
+
 def run_totals(amounts: Ints, ends: Ints) -> Ints:
     """The sum over each run, along the last axis. Integer overflow on the way cancels out."""
     return differences(amounts.cumsum(axis=-1).take(ends, axis=-1))
@@ -82,7 +86,7 @@ def differences(running: NDArray[N]) -> NDArray[N]:
 
 def before(amounts: Ints) -> Ints:
     """The sum of the amounts before each one."""
-    return amounts.cumsum() - amounts
+    return np.add.accumulate(amounts) - amounts
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:

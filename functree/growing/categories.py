@@ -9,6 +9,7 @@ from functree.growing.arrays import differences, distinct, run_ends, run_totals,
 from functree.growing.criteria import Criterion, Entropy
 from functree.growing.frontier import Frontier
 from functree.growing.lanes import Block
+from functree.growing.problem import Problem
 from functree.growing.tests import Tests
 from functree.values.column import Ints
 
@@ -34,15 +35,22 @@ class Table:
         return differences(self.value_ends + 1)
 
 
+def key_bits(problem: Problem, block: Block) -> tuple[int, int]:
+    """The bits that a value and a class take. In a numeric lane all ones is kept for missing."""
+    most = int(problem.value_count[block.span].max()) - (block.span.start >= problem.numeric)
+    return most.bit_length(), max(len(problem.schema.labels) - 1, 0).bit_length()
+
+
 def counted(criterion: Criterion, cases: Frontier, block: Block) -> Table:
     problem, items = criterion.problem, criterion.cases
-    classes = len(problem.schema.labels)
-    class_bits = max(classes - 1, 0).bit_length()
-    code_bits = (int(problem.category_count[block.span].max()) - 1).bit_length()
-    keys = np.left_shift(block.ranks(problem, cases), class_bits, dtype=np.intp)
-    keys += cases.node << code_bits + class_bits
-    if classes:
-        keys += items.outcome
+    classes, (code_bits, class_bits) = len(problem.schema.labels), key_bits(problem, block)
+    codes = block.ranks(problem, cases)
+    if problem.complete <= block.span.start < problem.numeric:
+        codes &= (1 << code_bits) - 1
+    if code_bits + class_bits >= min(8 * codes.itemsize + 1, 32):
+        codes = codes.astype(np.intp)
+    codes *= 1 << class_bits if code_bits else 0
+    keys = codes + criterion.node_and_class(code_bits + class_bits)
     lines, per_line = len(keys), len(cases) << code_bits + class_bits
     if lines > 1:
         keys += np.arange(0, lines * per_line, per_line)[:, None]

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
-from itertools import islice
 
 import numpy as np
 
 from functree.growing.arrays import before, run_starts, tally, totals
 from functree.growing.criteria import Criterion, Scores
 from functree.growing.frontier import Frontier
-from functree.growing.partition import named, partition
+from functree.growing.partition import decided
 from functree.growing.problem import Problem
+from functree.growing.records import runs
 from functree.growing.summaries import as_leaves
 from functree.growing.tests import LEFT, Tests
 from functree.measures.exact import Amount
@@ -58,15 +58,10 @@ def stumps(problem: Problem, cases: Frontier, tests: Tests) -> Iterator[Node[Has
     for chosen in np.split(np.arange(len(batch)), run_starts(batch).nonzero()[0])[1:]:
         some = tests.take(chosen)
         copies = cases.copies(some.node)
-        divided = partition(problem, copies, some)
-        below = iter(as_leaves(problem, divided.children)[0])
-        parts = (
-            named(problem, some, divided),
-            divided.branches.tolist(),
-            as_leaves(problem, copies)[0],
-        )
-        for split, count, parent in zip(*parts, strict=True):
-            yield Node(split, tuple(islice(below, count)), parent.summary)
+        decision = decided(problem, copies, some)
+        below = runs(tuple(as_leaves(problem, decision.children)[0]), decision.branches)
+        summaries = (parent.summary for parent in as_leaves(problem, copies)[0])
+        yield from map(Node, decision.splits, below, summaries)
 
 
 def _by_gain(

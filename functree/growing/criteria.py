@@ -17,7 +17,7 @@ from functree.growing import logs
 from functree.growing.arrays import before, differences, tally, totals
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem, Weights
-from functree.growing.summaries import fixed_point, spread
+from functree.growing.spread import Spread
 from functree.values.column import Codes, Floats, Ints, Mask
 
 Scores: TypeAlias = NDArray[np.intp] | Floats
@@ -56,7 +56,8 @@ class Criterion(ABC):
 
     def __init__(self, problem: Problem, cases: Frontier) -> None:
         self.problem, self.weight = problem, cases.weight
-        heaviest = np.maximum.reduce(cases.weight)
+        self._keys: dict[int, Ints] = {}
+        heaviest = cases.weight[cases.weight.argmax()]
         whole = cases.weight.dtype.kind == "i"
         self.scaled = not whole or (
             bool(problem.schema.labels) and heaviest >= len(problem.n_log_n)
@@ -73,6 +74,15 @@ class Criterion(ABC):
         if min_leaf := problem.algorithm.min_leaf:
             rounding = 0 if whole else cases.size + 64
             self.least = np.full(len(cases), min_leaf) * self.unit - rounding
+
+    def node_and_class(self, shift: int) -> Ints:
+        """For each case, its node shifted left, plus its class if it has one."""
+        if (keys := self._keys.get(shift)) is None:
+            keys = self.cases.segment << shift
+            if self.problem.schema.labels:
+                keys += self.cases.outcome
+            self._keys[shift] = keys
+        return keys
 
     def _exponents(self, weight: Weights) -> Ints:
         return np.frexp(weight)[1].astype(np.intp)
@@ -317,14 +327,11 @@ class SquaredError(Criterion):
 
     def __init__(self, problem: Problem, cases: Frontier) -> None:
         super().__init__(problem, cases)
-        found = spread(problem, cases)
-        moments, one, _ = fixed_point(cases, found.deviation)
-        self.cases = Items(cases.node, cases.size, self.mass, moments)
-        self.slack, self.certain = np.full(len(cases), 2.0**-44), np.ones(len(cases), bool)
-        variance = np.maximum(found.variance, 2.0**-200)
-        self._scale = np.square(self.cases.total / one) / variance
-        with np.errstate(over="ignore"):
-            self.worth = np.ldexp(variance * cases.weight, 2 * found.exponent)
+        spread = Spread(problem, cases)
+        self.cases = Items(cases.node, cases.size, self.mass, spread.moments(spread.deviation))
+        self.slack = np.full(len(cases), 2.0**-44)
+        self._scale = np.square(self.cases.total / spread.one) / np.maximum(spread.variance, 1e-60)
+        self.worth = spread.squared_error if problem.algorithm.min_gain else 0
 
     def sweep(self, items: Items) -> tuple[Codes, int, Sweep]:
         moments = items.outcome.astype(np.intp, copy=False)

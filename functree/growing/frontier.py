@@ -58,7 +58,7 @@ class Decision:
 
     nodes: Ints
     splits: Sequence[Split]
-    branches: Ints
+    branches: Sequence[int]
     children: Frontier
 
 

@@ -32,9 +32,11 @@ class Block:
     def ranks(self, problem: Problem, cases: Frontier) -> Codes:
         if self.drawn is None:
             return problem.ranks[self.span].take(cases.rows, axis=1)
-        cells = (self.drawn * problem.ranks.shape[1]).take(cases.node, axis=1)
-        cells += cases.rows
-        return problem.ranks.take(cells)
+        return problem.ranks_at(self.drawn, cases.node, cases.rows)
+
+    @property
+    def lines(self) -> int:
+        return self.span.stop - self.span.start if self.drawn is None else len(self.drawn)
 
     def lane(self, line: Ints, node: Ints) -> Ints:
         return line + self.span.start if self.drawn is None else self.drawn[line, node]

@@ -9,6 +9,7 @@ from attrs import frozen
 from functree.growing.frontier import Decision, Frontier
 from functree.growing.lanes import Sampling
 from functree.growing.problem import Problem
+from functree.growing.records import records, runs
 from functree.growing.summaries import as_leaves
 from functree.growing.workers import Workers
 from functree.values.algorithm import J48, Algorithm
@@ -48,7 +49,7 @@ def step(
         drawn = sampling and sampling.draw(len(problem.lanes), len(open_), growth.depth)
         if decision := decide(cases.only(open_), each, drawn):
             inner = open_.take(decision.nodes).tolist()
-            level = Level(leaves, inner, decision.splits, decision.branches.tolist())
+            level = Level(leaves, inner, decision.splits, decision.branches)
             return Growth(level, decision.children, growth.depth + 1)
     return Growth(Level(leaves), None)
 
@@ -61,9 +62,15 @@ def bottom_up(levels: Sequence[Level]) -> Tree[Hashable]:
 def _attach(below: tuple[Tree[Hashable], ...], level: Level) -> tuple[Tree[Hashable], ...]:
     """The subtrees that start at this level, given those that start at the next."""
     trees: list[Tree[Hashable]] = list(level.leaves)
-    start = 0
-    for place, split, count in zip(level.inner, level.splits, level.branches, strict=True):
-        trees[place] = Node(split, below[start : (start := start + count)], trees[place].summary)
+    nodes = records(
+        Node,
+        len(level.inner),
+        split=level.splits,
+        children=runs(below, level.branches),
+        summary=[trees[place].summary for place in level.inner],
+    )
+    for place, node in zip(level.inner, nodes, strict=True):
+        trees[place] = node
     return tuple(trees)
 
 

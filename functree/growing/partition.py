@@ -1,55 +1,52 @@
-"""Sending the cases of each node down the branches of its test, and naming that test."""
-
-import math
-from collections.abc import Hashable
-from itertools import pairwise
+"""Sending the cases of each node down the branches of its test."""
 
 import numpy as np
-from attrs import frozen
 
 from functree.growing.arrays import before, distinct, first_largest, ranges
-from functree.growing.frontier import Frontier, frontier
+from functree.growing.frontier import Decision, Frontier, frontier
+from functree.growing.naming import category_splits, threshold_splits
 from functree.growing.problem import Problem
-from functree.growing.tests import LEFT, NONE_MISSING, NOTHING, Tests
-from functree.values.column import Categorical, Codes, Ints, Mask, Numeric
-from functree.values.split import Categories, Known, Split, Threshold
+from functree.growing.tests import LEFT, Tests
+from functree.values.column import Codes, Ints, Mask
 
 
-@frozen(eq=False)
-class Partition:
-    """Node i has `branches[i]` children and `outcomes[i]` outcomes, each in a run of its own.
-
-    An outcome is a side of a threshold, or a category: it has a `code` and a `branch`.
-    """
-
-    children: Frontier
-    branches: Ints
-    outcomes: Ints = NOTHING
-    code: Ints = NOTHING
-    branch: Ints = NOTHING
-
-
-def partition(problem: Problem, cases: Frontier, tests: Tests) -> Partition:
-    """For one test per node."""
-    node, count = cases.node, len(cases)
-    ranks = problem.ranks.take((tests.lane * problem.ranks.shape[1]).take(node) + cases.rows)
+def decided(problem: Problem, cases: Frontier, tests: Tests) -> Decision:
+    """For one test per node of `cases`."""
+    node, count = cases.node, len(cases.size)
+    ranks = problem.ranks_at(tests.lane, node, cases.rows)
     if problem.numeric == len(problem.lanes):
-        child = node + node + _goes_right(problem, tests, node, ranks)
-        return Partition(frontier(cases.rows, child, cases.weights, 2 * count), np.full(count, 2))
+        child = node + node
+        child += _goes_right(problem, tests, node, ranks)
+        children = frontier(cases.rows, child, cases.weights, 2 * count)
+        heaviest = children.weight[1::2] > children.weight[::2]
+        splits = threshold_splits(problem, tests, _edges(cases, tests, ranks), heaviest)
+        return Decision(tests.node, splits, [2] * count, children)
 
-    nominal = tests.lane >= problem.numeric
+    # An outcome is a category, or a side of a threshold, that occurs in a node.
+    nominal, outcome = tests.lane >= problem.numeric, ranks
     if problem.numeric:
-        ranks = np.where(nominal.take(node), ranks, _goes_right(problem, tests, node, ranks))
-    width = max(int(problem.category_count.max()), 2)
-    keys, child = distinct(node * width + ranks, count * width)
+        outcome = np.where(nominal.take(node), ranks, _goes_right(problem, tests, node, ranks))
+    width = max(problem.most_categories, 2)
+    keys, child = distinct(node * width + outcome, count * width)
     owner, code = np.divmod(keys, width)
-    branches = outcomes = np.bincount(owner)
-    branch = NOTHING
+    branches, child_of = np.bincount(owner), np.arange(len(keys))
     if problem.algorithm.subsets:
-        branch = np.where(nominal.take(owner), _sides(problem, tests, keys, width, outcomes), code)
-        child, branches = (2 * owner + branch).take(child), np.full(count, 2)
+        side = np.where(nominal.take(owner), _sides(problem, tests, keys, width, branches), code)
+        branches, child_of = np.full(count, 2), 2 * owner + side
+        child = child_of.take(child)
     children = frontier(cases.rows, child, cases.weights, int(branches.sum()))
-    return Partition(children, branches, outcomes, code, branch)
+    starts = before(branches)
+    heaviest = first_largest(children.weight, starts, branches) - starts
+    named = nominal.take(owner).nonzero()[0]
+    categories = category_splits(
+        problem, tests.lane, owner[named], code[named], child_of[named], heaviest[nominal]
+    )
+    if len(numeric := (~nominal).nonzero()[0]):
+        edges = _edges(cases, tests, ranks).take(numeric, axis=1)
+        thresholds = threshold_splits(problem, tests.take(numeric), edges, heaviest.take(numeric))
+        kinds = iter(thresholds), iter(categories)
+        categories = [next(kinds[is_nominal]) for is_nominal in nominal.tolist()]
+    return Decision(tests.node, categories, branches.tolist(), children)
 
 
 def _goes_right(problem: Problem, tests: Tests, node: Ints, ranks: Codes) -> Mask:
@@ -57,6 +54,15 @@ def _goes_right(problem: Problem, tests: Tests, node: Ints, ranks: Codes) -> Mas
     if problem.complete < problem.numeric:
         right &= (ranks != problem.missing) | (tests.detail != LEFT).take(node)
     return right
+
+
+def _edges(cases: Frontier, tests: Tests, ranks: Codes) -> Ints:
+    """For each threshold, a row just below it and a row just above it."""
+    edges = np.zeros((2, len(cases.size)), np.intp)
+    for edge, rank in zip(edges, (tests.low, tests.high), strict=True):
+        at = (ranks == rank.take(cases.node)).nonzero()[0]
+        edge[cases.node.take(at)] = cases.rows.take(at)
+    return edges
 
 
 def _sides(problem: Problem, tests: Tests, keys: Ints, width: int, outcomes: Ints) -> Mask:
@@ -71,71 +77,3 @@ def _sides(problem: Problem, tests: Tests, keys: Ints, width: int, outcomes: Int
     first, last = before(outcomes), outcomes.cumsum() - 1
     has_missing = keys.take(last) % width == problem.missing_code.take(tests.lane)
     return inside != np.where(has_missing, ~inside.take(last), inside.take(first)).repeat(outcomes)
-
-
-def named(problem: Problem, tests: Tests, divided: Partition) -> list[Split]:
-    """The tests as values. Equal tests of categories are one object."""
-    weight, starts = divided.children.weight, before(divided.branches)
-    if not len(divided.outcomes):
-        return _thresholds(problem, tests, weight[1::2] > weight[::2])
-    heaviest = first_largest(weight, starts, divided.branches) - starts  # type: ignore[misc]
-    numeric = (tests.lane < problem.numeric).nonzero()[0]
-    thresholds = iter(_thresholds(problem, tests.take(numeric), heaviest.take(numeric)))
-    marks = divided.code * 2 + divided.branch if len(divided.branch) else divided.code
-    packed, edges = marks.tobytes(), [0, *(divided.outcomes.cumsum() * marks.itemsize).tolist()]
-    known: dict[tuple[int, int, bytes], Split] = {}
-    splits = []
-    for lane, default, (a, b) in zip(
-        tests.lane.tolist(), heaviest.tolist(), pairwise(edges), strict=True
-    ):
-        if lane < problem.numeric:
-            splits.append(next(thresholds))
-            continue
-        if (split := known.get(key := (lane, default, packed[a:b]))) is None:
-            split = known[key] = _categories(problem, *key)
-        splits.append(split)
-    return splits
-
-
-def _categories(problem: Problem, lane: int, default: int, packed: bytes) -> Split:
-    column, marks = problem.lanes[lane], memoryview(packed).cast("n")
-    assert isinstance(column, Categorical)
-    if not problem.algorithm.subsets:
-        return Categories(column.name, tuple([(column.categories[m],) for m in marks]), default)
-    groups: tuple[list[Hashable], list[Hashable]] = [], []
-    for mark in marks:
-        groups[mark & 1].append(column.categories[mark >> 1])
-    return Categories(column.name, (tuple(groups[0]), tuple(groups[1])), default)
-
-
-def _thresholds(problem: Problem, tests: Tests, heaviest: Codes | Mask) -> list[Split]:
-    first = tests.lane * problem.ranks.shape[1]
-    below = problem.ranked_rows.take(first + tests.low).tolist()
-    above = problem.ranked_rows.take(first + tests.high, mode="clip").tolist()
-    details = (part.tolist() for part in (tests.lane, tests.high, tests.detail, heaviest))
-    splits: list[Split] = []
-    for a, b, lane, high, detail, heavier in zip(below, above, *details, strict=True):
-        column = problem.lanes[lane]
-        assert isinstance(column, Numeric)
-        if high == problem.missing:
-            splits.append(Known(column.name))
-        else:
-            t = midpoint(problem.number(lane, a), problem.number(lane, b))
-            default = int(heavier if detail == NONE_MISSING else detail != LEFT)
-            splits.append(Threshold(column.name, t, default, column.dates))
-    return splits
-
-
-def midpoint(a: float, b: float) -> float:
-    """Halfway between a < b, finite and in [a, b). Short decimals have a short decimal midpoint.
-
-    >>> midpoint(42.3, 42.4), (42.3 + 42.4) / 2, midpoint(1.0, math.inf)
-    (42.35, 42.349999999999994, 1.0)
-    """
-    if a == -math.inf:
-        return math.nextafter(b, a)
-    middle = a / 2 + b / 2
-    short = float(f"{middle:.10g}")
-    if a < short < b and abs(short - middle) <= math.ulp(max(-a, b)):
-        return short
-    return middle if a <= middle < b else a

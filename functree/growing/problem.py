@@ -1,15 +1,15 @@
 """A dataset as the grower reads it: every cell replaced by its rank in its column."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
-from struct import Struct
 from typing import TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import fields, frozen
 from numpy.typing import NDArray
 
 from functree.growing import logs
+from functree.growing.arrays import before
 from functree.growing.workers import blocks, workers
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
@@ -20,16 +20,15 @@ from functree.values.tree import Schema
 
 Weights: TypeAlias = NDArray[np.intp] | Floats  # ints if all are whole
 
-_NAN = int(np.array(np.nan).view(np.int64))
-_FLOAT = Struct("d")
+_COMPLETE, _INCOMPLETE, _CATEGORICAL = range(3)
 
 
 @frozen(eq=False, slots=False)
 class Problem:
     """The columns are regrouped as lanes: complete numeric, other numeric, then categorical.
 
-    A number's rank is how many in its column are lower, or `missing`. A category's is its code.
-    `ranks` ends with a constant lane, number -1, that stands for no column.
+    A number's rank is its place among its column's distinct values, or `missing`. A category's is
+    its code. `ranks` ends with a constant lane, number -1, that stands for no column.
     """
 
     algorithm: Algorithm
@@ -40,33 +39,57 @@ class Problem:
     numeric: int
     position: Ints  # of each lane among the features
     ranks: Codes
-    ranked_rows: Codes  # a row of each rank, for each numeric lane
-    missing: int  # all ones in binary, and above every rank
-    tied: bool  # whether any numeric lane repeats a value
+    value_count: Ints  # of each lane, missing being one
+    missing: int  # all ones in binary, and above every number's rank
+    tied: bool  # whether a rank can repeat in a numeric lane
     classes: Codes  # empty in regression
     measurements: Floats  # empty in classification
     weights: Weights | None
     exact: bool  # whether near ties are settled in exact arithmetic
     n_log_n: Ints
 
-    def number(self, lane: int, row: int) -> float:
-        value: float = _FLOAT.unpack_from(self.lanes[lane].buffer, 8 * row)[0]
-        return value
-
-    def numbers(self, lane: int) -> Floats:
-        return np.frombuffer(self.lanes[lane].buffer)
+    def ranks_at(self, lane: Ints, node: Ints, rows: Ints) -> Codes:
+        """Each case's rank in its node's lane. `lane` may hold several lines."""
+        cells = (lane * self.ranks.shape[1]).take(node, axis=-1)
+        cells += rows
+        return self.ranks.take(cells)
 
     @cached_property
-    def category_count(self) -> Ints:
-        """Of each lane, and 0 for a numeric one."""
-        counts = [len(c.categories) if isinstance(c, Categorical) else 0 for c in self.lanes]
-        return np.array(counts, np.intp)
+    def cells(self) -> list[Sequence[float]]:
+        """Of each numeric lane."""
+        return [memoryview(lane.buffer).cast("d") for lane in self.lanes[: self.numeric]]
+
+    @cached_property
+    def by_rank(self) -> list[Floats]:
+        """The known values of each numeric lane, ascending."""
+        ordered = [np.unique(np.asarray(cells)) for cells in self.cells]
+        return [values[~np.isnan(values)] for values in ordered]
+
+    @cached_property
+    def categories(self) -> NDArray[np.object_]:
+        """Those of all lanes, end to end. A lane's start at its `first_category`."""
+        listed = [
+            c for lane in self.lanes if isinstance(lane, Categorical) for c in lane.categories
+        ]
+        return np.fromiter(listed, object, len(listed))
+
+    @cached_property
+    def singletons(self) -> NDArray[np.object_]:
+        return np.fromiter(zip(self.categories), object, len(self.categories))
+
+    @cached_property
+    def first_category(self) -> Ints:
+        return before(self.value_count) - self.value_count[: self.numeric].sum()
+
+    @cached_property
+    def most_categories(self) -> int:
+        return int(self.value_count[self.numeric :].max())
 
     @cached_property
     def missing_code(self) -> Ints:
         """The rank of a missing value in each lane, or -1 where none is missing."""
         ends = [isinstance(c, Categorical) and c.categories[-1] is None for c in self.lanes]
-        codes = np.where(ends, self.category_count - 1, -1)
+        codes = np.where(ends, self.value_count - 1, -1)
         codes[self.complete : self.numeric] = self.missing
         return codes
 
@@ -74,72 +97,79 @@ class Problem:
     def any_missing(self) -> bool:
         return bool((self.missing_code >= 0).any())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Problem, tuple(getattr(self, field.name) for field in fields(Problem))
+
 
 def prepare(data: Dataset[Hashable], algorithm: Algorithm) -> Problem:
     """O(cells × log rows), once for any number of trees."""
     require_dataset(data)
     require_algorithm(algorithm)
     size, columns = len(data), features_for(data, algorithm)
-    if isinstance(algorithm, Regression):
-        labels: tuple[Hashable, ...] = ()
-        classes, measurements = np.empty(0, np.uint8), measurements_of(data)
-    else:
-        target = classes_of(data)
-        labels, classes, measurements = target.categories, target.codes, np.empty(0)  # type: ignore[assignment]
-
+    target = None if isinstance(algorithm, Regression) else classes_of(data)
     kinds = list(map(_kind, columns))
     position = sorted(range(len(columns)), key=kinds.__getitem__)
-    lanes = tuple(map(columns.__getitem__, position))
-    numeric = len(kinds) - kinds.count(2)
-    missing = (1 << (size + 1).bit_length()) - 1
-    ranks, ranked_rows, tied = _ranked(lanes, numeric, size, missing)
+    lanes, numeric = (
+        tuple(map(columns.__getitem__, position)),
+        len(kinds) - kinds.count(_CATEGORICAL),
+    )
+    ranks, value_count = _ranked(lanes, numeric, size)
+    counts = value_count[:numeric].tolist()
+    missing = (1 << max(counts, default=0).bit_length()) - 1
+    for lane in range(kinds.count(_COMPLETE), numeric):
+        ranks[lane][ranks[lane] == counts[lane] - 1] = missing
 
-    weights: Weights | None = None if data.weights is None else data.weights.values
     whole = data.whole_weights
+    weights: Weights | None = None if data.weights is None else data.weights.values
     if whole and weights is not None:
         weights = weights.astype(np.intp)
-    total = size if weights is None else weights.sum()
-    tabled = min(total, 16 * size, logs.LARGEST) if whole and labels else 0
-    exact = whole and bool(labels) and total <= MOST_EXACT_WEIGHT
+    total = size if weights is None else int(weights.sum())
+    counted = whole and target is not None
     return Problem(
-        *(algorithm, data, Schema(data.features, labels)),
-        *(lanes, kinds.count(0), numeric, np.array(position, np.intp)),
-        *(ranks, ranked_rows, missing, tied, classes, measurements),
-        *(weights, bool(exact), logs.n_log_n_table(int(tabled))),
+        algorithm=algorithm,
+        data=data,
+        schema=Schema(data.features, () if target is None else target.categories),
+        lanes=lanes,
+        complete=kinds.count(_COMPLETE),
+        numeric=numeric,
+        position=np.array(position, np.intp),
+        ranks=ranks,
+        value_count=value_count,
+        missing=missing,
+        tied=min(counts, default=size) < size,
+        classes=np.empty(0, np.uint8) if target is None else target.codes,
+        measurements=measurements_of(data) if target is None else np.empty(0),
+        weights=weights,
+        exact=counted and total <= MOST_EXACT_WEIGHT,
+        n_log_n=logs.n_log_n_table(min(total, 16 * size, logs.LARGEST) if counted else 0),
     )
 
 
 def _kind(column: Column) -> int:
     if isinstance(column, Categorical):
-        return 2
-    return int(column.any_missing)
+        return _CATEGORICAL
+    return _INCOMPLETE if column.any_missing else _COMPLETE
 
 
-def _ranked(
-    lanes: tuple[Column, ...], numeric: int, size: int, missing: int
-) -> tuple[Codes, Codes, bool]:
-    counts = [len(lane.categories) for lane in lanes if isinstance(lane, Categorical)]
+def _ranked(lanes: tuple[Column, ...], numeric: int, size: int) -> tuple[Codes, Ints]:
+    counts = [0 if isinstance(lane, Numeric) else len(lane.categories) for lane in lanes]
+    value_count = np.array(counts, np.intp)
     ranks = np.zeros((len(lanes) + 1, size), np.uint32 if numeric else code_type(max([0, *counts])))
-    ranked_rows = np.empty((numeric, size), np.uint32)
     for i, lane in enumerate(lanes):
-        if not isinstance(lane, Numeric):
+        if isinstance(lane, Categorical):
             ranks[i] = lane.codes
 
-    def rank(block: slice) -> bool:
+    def rank(block: slice) -> None:
+        # Integers in the floats' order, NaN last. Floats with a NaN among them sort slowly.
         bits = np.frombuffer(b"".join([lane.buffer for lane in lanes[block]]), np.int64)
-        keys = (bits ^ (bits >> 63 & (1 << 63) - 1)).reshape(-1, size)  # ints in the floats' order
-        ranked_rows[block] = order = keys.argsort(axis=1)
+        keys = (bits ^ (bits >> 63 & (1 << 63) - 1)).reshape(-1, size)
+        order = keys.argsort(axis=1)
         order += np.arange(0, keys.size, size)[:, None]
-        ordered = keys.take(order)
-        place = np.arange(size, dtype=np.uint32)
-        fresh = np.ones(keys.shape, bool)
-        np.not_equal(ordered[:, 1:], ordered[:, :-1], out=fresh[:, 1:])
-        if tied := not fresh.all():
-            place = np.maximum.accumulate(place * fresh, axis=1)
-        if ordered[:, -1].max() == _NAN:
-            place = np.where(ordered == _NAN, np.uint32(missing), place)
-        ranks[block].ravel()[order] = place
-        return tied
+        ordered, place = keys.take(order), np.zeros(keys.shape, np.uint32)
+        np.not_equal(ordered[:, 1:], ordered[:, :-1], out=place[:, 1:])
+        ranks[block].ravel()[order] = np.add.accumulate(place, axis=1, out=place)
+        value_count[block] = place[:, -1] + 1
 
     with workers(numeric * size) as each:
-        return ranks, ranked_rows, any(each(rank, blocks(0, numeric, size)))
+        each(rank, blocks(0, numeric, size))
+    return ranks, value_count

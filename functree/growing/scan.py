@@ -1,5 +1,7 @@
 """Sorting the items of every segment by rank, and scoring the cut after each."""
 
+from functools import cached_property
+
 import numpy as np
 from attrs import frozen
 
@@ -34,6 +36,11 @@ class Scanner:
         self._least = None if criterion.least is None else items.along(criterion.least)
         if items.mass is None:
             self._sides = self._sides_of(np.arange(1, len(self._total) + 1))
+
+    @cached_property
+    def segment_at(self) -> Ints:
+        """For each position of the sorted items."""
+        return np.arange(len(self.starts)).repeat(self.items.size)
 
     def cuts(self, ranks: Codes, *, tied: bool = True) -> Cuts:
         """For ranks of shape (orderings, items). Unless `tied`, none repeats in a segment."""

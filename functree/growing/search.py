@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from functree.growing.choice import best_of_each_node
 from functree.growing.criteria import CRITERIA, Criterion, Entropy
 from functree.growing.frontier import Decision, Frontier
 from functree.growing.lanes import blocks_of
-from functree.growing.partition import named, partition
+from functree.growing.partition import decided
 from functree.growing.problem import Problem
 from functree.growing.scan import Scanner
 from functree.growing.subsets import subsets
@@ -25,8 +25,7 @@ def decide(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None)
     """Split each node that has a test on its best one, of those on the lanes it drew if `drawn`."""
     if not len((tests := _chosen(problem, cases, each, drawn)).node):
         return None
-    divided = partition(problem, cases.only(tests.node), tests)
-    return Decision(tests.node, named(problem, tests, divided), divided.branches, divided.children)
+    return decided(problem, cases.only(tests.node), tests)
 
 
 def _chosen(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None) -> Tests:
@@ -50,7 +49,7 @@ def candidates(
     problem = criterion.problem
     searches: list[Callable[[], Tests]] = []
     if problem.numeric:
-        scanner = Scanner(criterion, criterion.cases, problem.missing.bit_length())
+        scanner = cache(partial(Scanner, criterion, criterion.cases, problem.missing.bit_length()))
         for start, stop in (0, problem.complete), (problem.complete, problem.numeric):
             searches += [
                 partial(thresholds, criterion, scanner, cases, block, each=every_column)

@@ -1,58 +1,97 @@
 """The search for tests on numeric columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from functree.growing.criteria import Criterion, Entropy, Scores
+from functree.growing.arrays import differences
+from functree.growing.categories import counted, key_bits
+from functree.growing.criteria import Criterion, Entropy, Items, Scores
 from functree.growing.frontier import Frontier
 from functree.growing.lanes import Block
 from functree.growing.scan import Cuts, Scanner
 from functree.growing.tests import LEFT, NONE_MISSING, RIGHT, Tests, joined
-from functree.values.column import Ints
+from functree.values.column import Codes, Ints
+
+_WORTH_COUNTING = 1 << 14  # cells in a block
 
 
 def thresholds(
-    criterion: Criterion, scanner: Scanner, cases: Frontier, block: Block, *, each: bool
+    criterion: Criterion,
+    of_cases: Callable[[], Scanner],
+    cases: Frontier,
+    block: Block,
+    *,
+    each: bool,
 ) -> Tests:
     """The cuts that may be best in their node: for `each` column, or in the whole block."""
     problem = criterion.problem
-    ranks, missing = block.ranks(problem, cases), problem.missing
+    if _few_values(criterion, cases, block):
+        scanner, ranks = _over_counts(criterion, cases, block)
+        tied = True
+    else:
+        scanner, ranks = of_cases(), block.ranks(problem, cases)
+        tied = problem.tied or block.drawn is not None
+    missing, items = problem.missing, scanner.items
+    slack = criterion.slack if items.node is None else criterion.slack.take(items.node)
 
     def found(cuts: Cuts, scores: Scores, detail: int) -> Tests:
-        line, node, at = near_best(scores, scanner, criterion.slack, each=each)
-        flat, keys = line * scores.shape[1] + at, cuts.ranks
-        low, high = (keys.take(flat) & missing).astype(np.intp), keys.take(flat + 1) & missing
-        score, details = scores.take(flat), np.full(len(at), detail)
+        flat, line, node = near_best(scores, scanner, slack, each=each)
+        keys, details = cuts.ranks, np.array([detail]).repeat(len(flat))
+        low, high = np.bitwise_and(keys.take((flat, flat + 1)), missing, dtype=np.intp)
         if detail == LEFT:
             low, high = low - 1, high - 1
         elif detail == RIGHT:
-            last = keys[line, (scanner.starts + cases.size - 1).take(node)]
+            last = keys[line, (scanner.starts + items.size - 1).take(node)]
             details[last & missing != missing] = NONE_MISSING
-        information = at
+        information = flat
         if problem.algorithm.by_ratio and isinstance(criterion, Entropy):
-            place = at if cuts.left.ndim == 1 else flat
-            information = criterion.information(cuts.left.take(place), cuts.right.take(place))
-        lane = block.lane(line, node)
-        return Tests(node, lane, score, information, low, high.astype(np.intp), details)
+            at = flat % cuts.left.size
+            information = criterion.information(cuts.left.take(at), cuts.right.take(at))
+        if items.node is not None:
+            line, node = np.divmod(node, len(cases))
+        return Tests(
+            node, block.lane(line, node), scores.take(flat), information, low, high, details
+        )
 
     # Missing values rank last, so the last cut of a node is "known or missing".
-    last = scanner.cuts(ranks, tied=problem.tied or block.drawn is not None)
+    last = scanner.cuts(ranks, tied=tied)
     if block.span.start < problem.complete:
         return found(last, last.scores, NONE_MISSING)
     to_the_right = found(last, last.scores, RIGHT)
     first = scanner.cuts(ranks + 1 & missing)
     known = first.ranks & missing != 0
     some_missing = ~known.take(scanner.starts, axis=1)
-    known &= some_missing.repeat(cases.size, axis=1)
+    known &= some_missing.repeat(items.size, axis=1)
     return joined([to_the_right, found(first, first.scores * known, LEFT)])
 
 
 def near_best(
     scores: Scores, scanner: Scanner, slack: Scores, *, each: bool
 ) -> tuple[Ints, Ints, Ints]:
-    """The line, segment and position of the cuts within the slack of the best in their segment."""
-    best = np.maximum.reduceat(scores, scanner.starts, axis=1)
-    if not each:
-        best = np.maximum.reduce(best)
+    """The flat position, line and segment of the cuts within the slack of their segment's best."""
+    pooled = scores if each or len(scores) == 1 else np.maximum.reduce(scores)
+    best = np.maximum.reduceat(pooled, scanner.starts, axis=-1)
     enough = np.maximum(best - slack, slack).repeat(scanner.items.size, axis=-1)
-    line, at = np.divmod((scores >= enough).ravel().nonzero()[0], scores.shape[1])
-    return line, scanner.starts.searchsorted(at, "right") - 1, at
+    flat = (scores >= enough).ravel().nonzero()[0]
+    line, at = np.divmod(flat, scores.shape[1])
+    return flat, line, scanner.segment_at.take(at)
+
+
+def _few_values(criterion: Criterion, cases: Frontier, block: Block) -> bool:
+    """Whether the block's values repeat so much that counting them first leaves little to sort."""
+    problem = criterion.problem
+    if not problem.tied or len(cases.rows) * block.lines < _WORTH_COUNTING:
+        return False
+    return len(cases) << sum(key_bits(problem, block)) <= len(cases.rows) // 2
+
+
+def _over_counts(criterion: Criterion, cases: Frontier, block: Block) -> tuple[Scanner, Codes]:
+    """One line of items, each a class of a value, with a segment for each line and node."""
+    problem, table = criterion.problem, counted(criterion, cases, block)
+    size = differences(table.value_ends.take(table.pair_ends) + 1)
+    segment = np.arange(len(size))
+    items = Items(segment.repeat(size), size, table.mass, table.outcome, segment % len(cases))
+    is_missing = table.code == (1 << key_bits(problem, block)[0]) - 1
+    ranks = np.where(is_missing, problem.missing, table.code).repeat(table.value_size)
+    return Scanner(criterion, items, problem.missing.bit_length()), ranks[None]

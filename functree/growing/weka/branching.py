@@ -19,7 +19,7 @@ def branched(
     """
     branches = branch_counts(problem, lane)
     first = before(branches)
-    ranks = problem.ranks.take((lane * problem.ranks.shape[1]).take(node) + rows).astype(np.intp)
+    ranks = problem.ranks_at(lane, node, rows).astype(np.intp)
     branch = ranks
     if problem.numeric:
         branch = ranks > low.take(node)
@@ -54,5 +54,5 @@ def children(problem: Problem, cases: Frontier, lane: Ints, low: Ints) -> Fronti
 
 def branch_counts(problem: Problem, lane: Ints) -> Ints:
     """A category has a branch whether or not it occurs in the node, and missing has none."""
-    counts = problem.category_count - (problem.missing_code >= 0)
+    counts = problem.value_count - (problem.missing_code >= 0)
     return np.where(lane < problem.numeric, 2, counts.take(lane))

@@ -41,7 +41,7 @@ class Weka:
         low, high = found.low[node, lane], found.high[node, lane]
         splits = list(map(self.split, lane.tolist(), low.tolist(), high.tolist()))
         below = children(problem, cases.only(node), lane, low)
-        return Decision(node, splits, branch_counts(problem, lane), below)
+        return Decision(node, splits, branch_counts(problem, lane).tolist(), below)
 
     def choices(self, found: Offers, allowed: Mask) -> Ints:
         """The lane of best ratio among those of at least average gain, or -1, for each node."""
@@ -59,7 +59,7 @@ class Weka:
         problem, column = self.problem, self.problem.lanes[lane]
         if isinstance(column, Categorical):
             return self._nominal[lane]
-        a, b = (problem.number(lane, problem.ranked_rows[lane, rank]) for rank in (low, high))
+        a, b = (float(problem.by_rank[lane][rank]) for rank in (low, high))
         middle = a / 2 + b / 2
         threshold = self._observed_up_to(lane, middle if middle < b else a)
         if threshold == -np.inf:
@@ -99,7 +99,7 @@ class Weka:
         return float(close[scanned(close, -np.inf)])
 
     def _in_file_order(self, lane: int) -> Floats:
-        data, values = self.problem.data, self.problem.numbers(lane).take(self._rows)
+        data, values = self.problem.data, np.asarray(self.problem.cells[lane]).take(self._rows)
         if not data.unlabelled:
             return values
         left_out = data.unlabelled_columns[self.problem.position[lane]]

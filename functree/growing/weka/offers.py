@@ -113,7 +113,7 @@ def _numeric(
     ranks = (cuts.ranks & problem.missing).astype(np.intp)
     values = np.empty(ranks.shape)
     for lane, (line, own) in enumerate(zip(values, ranks, strict=True), first_lane):
-        problem.numbers(lane).take(problem.ranked_rows[lane].take(own), out=line)
+        problem.by_rank[lane].take(own, out=line, mode="clip")
     valid = cuts.scores > 0
     valid[:, :-1] &= values[:, :-1] + _GAP < values[:, 1:]
     valid &= np.minimum(cuts.left, cuts.right) > ((required - EPSILON) * unit).repeat(items.size)

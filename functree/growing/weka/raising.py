@@ -205,8 +205,7 @@ class _Pruner:
         bound = np.array([s.bound if isinstance(s, Threshold) else 0.0 for s in self._splits])
         low = np.zeros(len(lane), np.intp)
         for one in np.unique(lane[(lane >= 0) & (lane < problem.numeric)]).tolist():
-            ordered = problem.numbers(one).take(problem.ranked_rows[one])
-            low[lane == one] = ordered.searchsorted(bound[lane == one], "right") - 1
+            low[lane == one] = problem.by_rank[one].searchsorted(bound[lane == one], "right") - 1
         return lane, low
 
 
