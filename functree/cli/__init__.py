@@ -16,7 +16,7 @@ from functree.values.errors import FunctreeError
 # Each command's module is imported only when it runs, which keeps start-up short.
 _MODULES = {
     "fit": "training",
-    "tune": "training",
+    "tune": "tuning",
     "forest": "training",
     "cross-validate": "training",
     "gains": "gains",

@@ -63,7 +63,7 @@ def size_line(model: Model[Hashable]) -> str:
 
 
 def importances(model: Model[Hashable]) -> dict[str, float]:
-    """None for an imported tree that carries no counts."""
+    """Empty for an imported tree that carries no counts."""
     has_counts = isinstance(model, Forest) or model.weight
     return ft.importances(model) if has_counts else {}
 
@@ -87,7 +87,7 @@ def out_of_bag(forest: Forest[Hashable]) -> list[str]:
 @_tree_option
 @json_option
 def show(model: str, show_depth: int | None, number: int | None, as_json: bool) -> None:
-    """Print a saved tree or forest, and its features' importances."""
+    """Print a saved model and its features' importances."""
     found = model_in(model, number)
     if as_json:
         names = {"features": found.schema.features, "labels": found.schema.labels}
@@ -143,7 +143,7 @@ def export(
     show_depth: int | None,
     number: int | None,
 ) -> None:
-    """Write a saved tree as a picture, a web page, SQL or Python."""
+    """Write a saved tree as a picture, a page, SQL or Python."""
     kind = kind or _SUFFIXES.get(PurePath(output or "").suffix.lower())
     if kind is None:
         raise click.UsageError(f"Give --format, or an --output ending in {', '.join(_SUFFIXES)}.")

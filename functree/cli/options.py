@@ -109,6 +109,11 @@ class DataOptions:
 class AlgorithmOptions:
     given: Mapping[str, Any]
 
+    @property
+    def named(self) -> bool:
+        """Whether the options say which algorithm, and do not only limit the default."""
+        return not self.given.keys() <= LIMITS.keys()
+
     def build(self, default: Algorithm) -> Algorithm:
         """The algorithm named, or else the one that the other options imply, or else `default`."""
         options = dict(self.given)

@@ -23,8 +23,9 @@ from functree.values.source import columns_of
 
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # Short files fit too many of the others equally well, so those take `encoding=`.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_ENCODINGS = (*_UNICODE, "gb18030", "cp1252")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(r"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _ARFF_TYPE = r"""(?im)^(\s*@attribute\s+(?:'[^'\n]*'|"[^"\n]*"|[^\s'"]+)\s+){}\b.*$"""
@@ -79,7 +80,7 @@ def _decoded(content: bytes, name: str | None) -> tuple[str, list[str]]:
     except (UnicodeError, LookupError) as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise DataError(f"line {line} is not {found} text; give the right encoding=") from None
-    certain = name or found.lower().startswith(("ascii", "utf"))
+    certain = name or found.lower() in _UNICODE
     return text, [] if certain else [f"took the text for {found}; encoding= names another"]
 
 

@@ -78,8 +78,23 @@ def test_the_cells_of_a_workbook_follow_the_rules_for_text():
     assert repr(data.target.cells()) == "[1, 0, 1]"
 
 
+def test_a_merged_cell_holds_for_all_its_rows_and_an_error_is_no_number():
+    book, content = openpyxl.Workbook(), BytesIO()
+    for row in [["g", "x", "y"], ["p", 1, "a"], [None, 2, "b"], [None, "#DIV/0!", "a"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(content)
+    with pytest.raises(ft.DataError, match="row 4, column 'x': '#DIV/0!'"):
+        ft.read(BytesIO(content.getvalue()))
+    assert ft.read(BytesIO(content.getvalue()), ignore="x").column("g").cells() == ["p", "p", None]
+
+
 def test_sheets_and_row_numbers():
-    content = workbook(first=ROWS, second=[[], [], ["x", "y"], [1, "a"], [2, "b"], ["tree", "a"]])
+    content = workbook(
+        cover=[["Houses"], ["2024"]],
+        first=ROWS,
+        second=[[], [], ["x", "y"], [1, "a"], [2, "b"], ["tree", "a"]],
+    )
     assert ft.read(BytesIO(content)).target.name == "sold"
     with pytest.raises(ft.DataError, match="row 6, column 'x': 'tree'"):
         ft.read(BytesIO(content), sheet="Second")

@@ -1,0 +1,124 @@
+"""`functree tune`."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import click
+from attrs import asdict, fields_dict
+
+from functree.cli import columns
+from functree.cli.options import (
+    ALGORITHM_NAME,
+    ALGORITHMS,
+    CRITERION,
+    LIMITS,
+    AlgorithmOptions,
+    DataOptions,
+    Decorator,
+    data_options,
+    grouped,
+)
+from functree.cli.report import Output, report_tuning, tree_output
+from functree.cli.scores import algorithm_record
+from functree.cli.scripts import require_apart
+from functree.cli.terminal import aligned
+from functree.cli.training import tuned, tuning_options
+from functree.selection import default
+from functree.selection.tuning import Trial, Tuning
+from functree.values.algorithm import Algorithm
+
+_MOST_TRIALS = 20
+
+
+def _several(*flags: str, kind: Callable[[str], object], meaning: str) -> Decorator:
+    """An option that may be repeated, or given as a list with commas."""
+
+    def listed(_: click.Context, __: click.Parameter, given: Sequence[str]) -> tuple[object, ...]:
+        try:
+            return tuple(kind(item.strip()) for items in given for item in items.split(","))
+        except ValueError:
+            raise click.BadParameter(f"{','.join(given)!r} is not a list of numbers.") from None
+
+    return click.option(*flags, multiple=True, callback=listed, metavar="LIST", help=meaning)
+
+
+def _or_none(kind: Callable[[str], float]) -> Callable[[str], float | None]:
+    return lambda typed: None if typed.lower() == "none" else kind(typed)
+
+
+_grid_options = grouped(
+    "grid",
+    dict,
+    _several("-a", "--algorithm", kind=ALGORITHM_NAME, meaning=f"Of {', '.join(ALGORITHMS)}."),
+    _several("--criterion", kind=CRITERION, meaning="CART's impurity: gini, entropy."),
+    _several("--confidence", kind=float, meaning="J48 prunes more if it is lower."),
+    *(
+        _several(f"--{name.replace('_', '-')}", kind=_or_none(kind), meaning=meaning)
+        for name, (kind, meaning) in LIMITS.items()
+    ),
+)
+
+
+@click.command()
+@click.argument("file", default="-")
+@_grid_options
+@_several("--alpha", kind=_or_none(float), meaning="[default: each step of the pruning path]")
+@tuning_options
+@tree_output
+@data_options
+def tune(
+    file: str,
+    grid: dict[str, Sequence[Any]],
+    alpha: Sequence[float | None],
+    options: dict[str, Any],
+    output: Output,
+    source: DataOptions,
+) -> None:
+    """Compare algorithms and limits, and keep the best tree.
+
+    Every combination is tried, as in: functree tune FILE -a c45,cart --max-depth 3,6,none
+    """
+    algorithms = list(dict.fromkeys(_combinations(grid)))
+    require_apart(output.save, file)
+    reading = columns.loaded(source, file)
+    tuning = tuned(reading, algorithms, alpha or None, options, named=AlgorithmOptions(grid).named)
+    table = list(map(_record, tuning.table))
+    report_tuning(reading, tuning, output, _trial_table(tuning), table=table)
+
+
+def _combinations(grid: Mapping[str, Sequence[Any]]) -> Iterator[Algorithm]:
+    """An option that only some of the algorithms have is tried on those."""
+    has = {name: fields_dict(ALGORITHMS[name]).keys() for name in grid.get("algorithm", ())}
+    for values in product(*grid.values()):
+        given = {key: value for key, value in zip(grid, values, strict=True) if value is not None}
+        foreign = set().union(*has.values()) - has[given["algorithm"]] if has else set()
+        own = {key: value for key, value in given.items() if key not in foreign}
+        yield AlgorithmOptions(own).build(default.ALGORITHM)
+
+
+def _trial_table(tuning: Tuning[Hashable]) -> list[str]:
+    """The best few, and of several algorithms only the best α of each."""
+    ranked = sorted(tuning.table, key=lambda t: (t != tuning.best, -t.score, t.leaves))
+    if len({trial.algorithm for trial in ranked}) > 1:
+        best = {trial.algorithm: trial for trial in reversed(ranked)}
+        ranked = [trial for trial in ranked if best[trial.algorithm] is trial]
+    measure, style = ("accuracy", ".1%") if tuning.scores.labels else ("R²", ".3f")
+    rows = (
+        [
+            str(trial.algorithm),
+            "none" if trial.alpha is None else f"{trial.alpha:.4g}",
+            str(trial.leaves),
+            f"{trial.score:{style}}",
+            f"{trial.standard_error:{style}}",
+            "chosen" * (trial == tuning.best),
+        ]
+        for trial in sorted(ranked[:_MOST_TRIALS], key=tuning.table.index)
+    )
+    header = ["algorithm", "alpha", "leaves", measure, "±", ""]
+    more = len(tuning.table) - len(ranked[:_MOST_TRIALS])
+    return aligned(header, rows) + ([f"and {more} more, which --json lists"] if more else [])
+
+
+def _record(trial: Trial) -> dict[str, object]:
+    return asdict(trial, recurse=False) | {"algorithm": algorithm_record(trial.algorithm)}
