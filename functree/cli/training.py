@@ -126,13 +126,14 @@ def cross_validate(
     algorithm = _algorithm(choice, alpha, no_prune)
     reading = columns.loaded(source, file)
     fixed = no_prune or alpha is not None or isinstance(algorithm, J48)
-    data, _ = _usable(reading.data, algorithm, choice, None)
-    if not (choice.named or fixed):
+    plain = not (fixed or choice.given)
+    data = reading.data if plain else _usable(reading.data, algorithm, choice, None)[0]
+    if not (fixed or choice.named):
         options = {"loss": default.LOSS, **options}
     with progress("validating") as advance:
         scores = ft.cross_validate(
             data,
-            algorithm if fixed or choice.given else None,
+            None if plain else algorithm,
             alpha=alpha if fixed else "fit",
             progress=advance,
             **options,

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -65,21 +66,16 @@ def _content(file: File) -> bytes:
 def _decoded(content: bytes, name: str | None) -> tuple[str, list[str]]:
     import chardet
 
-    found = (
-        name
-        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
-    )
-    if found is None:
-        raise DataError(
-            "the file is not plain text, Excel or Parquet; save it as one, or give its encoding="
-        )
+    detect = partial(chardet.detect, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    found = name or detect(content)["encoding"] or "utf-8"  # no verdict if control codes abound
     try:
         text = content.decode(found).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise DataError(f"line {line} is not {found} text; give the right encoding=") from None
+        raise DataError(
+            f"line {line} is not {found} text; give the right encoding=, "
+            "or save the file as CSV, Excel or Parquet"
+        ) from None
     certain = name or found.lower() in _UNICODE
     return text, [] if certain else [f"took the text for {found}; encoding= names another"]
 
