@@ -19,6 +19,7 @@ from functree.cli.options import (
 )
 from functree.exports.atomic import write_text
 from functree.oracle.auditing import Loss
+from functree.oracle.conventions import READY_MADE
 from functree.oracle.protocol import Program, request, tree_in
 from functree.oracle.readers.weka import titled_algorithm
 from functree.oracle.tables import GREEDY
@@ -26,12 +27,6 @@ from functree.oracle.vectors import suite
 from functree.values.algorithm import ID3, J48
 from functree.values.errors import ModelError
 
-_READY_MADE = {
-    "functree": oracle.FUNCTREE,
-    "textbook": oracle.TEXTBOOK,
-    "sklearn": oracle.SKLEARN,
-    "weka": oracle.WEKA,
-}
 _LOSS = click.Choice(get_args(Loss))
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -39,13 +34,13 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def _conventions(given: dict[str, Any]) -> oracle.Conventions | None:
     if not given:
         return None
-    return evolve(_READY_MADE.get(given.pop("conventions", ""), oracle.Conventions()), **given)
+    return evolve(READY_MADE.get(given.pop("conventions", ""), oracle.Conventions()), **given)
 
 
 convention_options = grouped(
     "conventions",
     _conventions,
-    click.option("--conventions", type=click.Choice(list(_READY_MADE)), help="A ready-made set."),
+    click.option("--conventions", type=click.Choice(list(READY_MADE)), help="A ready-made set."),
     click.option(
         "--zero-gain",
         type=click.Choice(["split", "stop", "either"]),

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from functree.oracle import growth, j48
 from functree.oracle.answers import prediction_faults, probability_faults
-from functree.oracle.conventions import SKLEARN, WEKA, Conventions
+from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conventions
 from functree.oracle.place import Place
 from functree.oracle.problem import Problem
 from functree.oracle.readers.foreign import as_tree
@@ -51,8 +51,7 @@ def audit(
     require_dataset(data)
     require_algorithm(algorithm)
     loss = pruning_loss(algorithm, alpha, loss, full)
-    if not isinstance(conventions, Conventions | None):
-        raise OptionError(f"conventions is {conventions!r}; give Conventions(...) or SKLEARN")
+    require_conventions(conventions)
     if probabilities is not None and isinstance(algorithm, Regression):
         raise OptionError("Regression has no class probabilities; give predictions=")
     root = Place(as_tree(tree, data, algorithm))

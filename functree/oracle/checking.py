@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
 from functree.oracle.auditing import Loss, pruning_loss, usual
-from functree.oracle.conventions import Conventions
+from functree.oracle.conventions import READY_MADE, Conventions, require_conventions
 from functree.oracle.readers.foreign import as_tree
 from functree.oracle.report import Report, counted
 from functree.oracle.sample import Sample
@@ -83,6 +83,7 @@ def check(
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
     require_algorithm(algorithm)
+    require_conventions(conventions)
     require_count("examples", examples, least=1)
     if not callable(build) or not (predict is None or callable(predict)):
         raise OptionError("build and predict must be functions; give the function, not its result")
@@ -180,11 +181,8 @@ def _reproduction(subject: Subject, outcome: Outcome) -> Iterator[str]:
     if outcome.twin is not None:
         yield f"assert tree == {call(outcome.twin)}"
         return
-    options = (
-        ""
-        if subject.conventions == Conventions()
-        else f", conventions=oracle.{subject.conventions}"
-    )
+    named = {value: name.upper() for name, value in READY_MADE.items()}
+    options = f", conventions=oracle.{named.get(subject.conventions, subject.conventions)}"
     if outcome.alpha is not None:
         options += f", alpha={outcome.alpha!r}, loss={subject.pruning!r}, full={call(sample)}"
     if outcome.asked:

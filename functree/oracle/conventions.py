@@ -55,6 +55,11 @@ class Conventions:
         return f"Conventions({', '.join(f'{k}={v!r}' for k, v, usual in options if v != usual)})"
 
 
+def require_conventions(conventions: object) -> None:
+    if not isinstance(conventions, Conventions | None):
+        raise OptionError(f"conventions is {conventions!r}; give Conventions(...) or oracle.WEKA")
+
+
 FUNCTREE = Conventions(ties="first")
 TEXTBOOK = Conventions(zero_gain="either", empty_branches=True, tolerance=1e-12)
 WEKA = Conventions(zero_gain="stop", empty_branches=True, tolerance=1e-6, printed_counts=True)
@@ -68,3 +73,4 @@ SKLEARN = Conventions(
     min_gain_per="root",
     most_categories=0,
 )
+READY_MADE = {"functree": FUNCTREE, "textbook": TEXTBOOK, "sklearn": SKLEARN, "weka": WEKA}

@@ -6,7 +6,9 @@ from itertools import dropwhile, takewhile
 
 from attrs import Factory, define
 
+from functree.oracle.readers.recount import recounted
 from functree.values.algorithm import ID3, J48
+from functree.values.dataset import Dataset
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Split, Threshold
 from functree.values.tree import Leaf, Node, Schema, Summary, Tree
@@ -28,11 +30,12 @@ class _Line:
     below: "list[_Line]" = Factory(list)
 
 
-def from_weka(text: str) -> Tree[Hashable]:
+def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hashable]:
     """The tree in Weka's output, alone or among the rest. Categories and labels are text.
 
     J48 prints only a leaf's weight and errors, to two decimals. Beyond two classes, a summary's
-    `counts` therefore hold only what is known, and may add up to less than its weight.
+    `counts` therefore hold only what is known, and may add up to less than its weight. With the
+    training `data` they are counted afresh, and probabilities are exactly Weka's.
 
     >>> from functree import predict
     >>> predict(from_weka("x <= 2: a (3.0)\\nx > 2: b (4.0/1.0)"), {"x": 5})
@@ -66,7 +69,8 @@ def from_weka(text: str) -> Tree[Hashable]:
             split = _split(line)
             children = tuple(built.pop(id(child)) for child in line.below)
             built[id(line)] = Node(split, children, _node_summary(schema, children))
-    return built.popitem()[1]
+    _, tree = built.popitem()
+    return tree if data is None else recounted(tree, data)
 
 
 def titled_algorithm(text: str) -> ID3 | J48 | None:

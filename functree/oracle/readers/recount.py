@@ -1,0 +1,38 @@
+"""The class counts that Weka's printing leaves out, from the training data."""
+
+from collections.abc import Hashable
+
+from functree.oracle import j48
+from functree.oracle.conventions import WEKA
+from functree.oracle.place import Place
+from functree.oracle.problem import Problem
+from functree.oracle.report import Finding
+from functree.values.algorithm import J48
+from functree.values.dataset import Dataset, require_dataset
+from functree.values.errors import ModelError
+from functree.values.tree import Leaf, Node, Schema, Summary, Tree
+
+
+def recounted(tree: Tree[Hashable], data: Dataset[Hashable]) -> Tree[Hashable]:
+    """The same tests and leaves, with the data's features, classes and counts."""
+    require_dataset(data)
+    problem, root = Problem(data, J48(), WEKA), Place(tree)
+    for remark in j48.walk(problem, root, J48()):
+        if isinstance(remark, Finding) and remark.kind == "structure":
+            raise ModelError(f"the tree has {remark.found}; give the data that it was grown from")
+    schema = Schema(data.features, problem.labels)
+    built: dict[Place, Tree[Hashable]] = {}
+    for place in reversed(root.below()):
+        top = place.tree
+        counts = {k: float(n) for k, n in zip(problem.labels, place.counts, strict=False) if n}
+        label = max(counts, key=counts.__getitem__, default=None)
+        if isinstance(top, Leaf) and top.label is not None:
+            if (code := problem.code(top.label)) is None:
+                raise ModelError(f"the data has no class {top.label!r}; check its target=")
+            label = problem.labels[code]
+        summary = Summary(schema, label, float(place.weight), tuple(counts.items()))
+        children = tuple(built.pop(child) for child in place.children)
+        built[place] = (
+            Node(top.split, children, summary) if isinstance(top, Node) else Leaf(summary)
+        )
+    return built[root]

@@ -1,0 +1,194 @@
+"""functree keeps each law, and each law fails once the code is broken on purpose."""
+
+import math
+
+import pytest
+from attrs import evolve
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import functree as ft
+from functree.oracle import laws, strategies
+from functree.oracle.strategies import ALL, GREEDY
+
+CLASSIFIERS = [algorithm for algorithm in ALL if not isinstance(algorithm, ft.Regression)]
+ALPHAS = st.sampled_from([0, 0.5, 1, 2]) | st.floats(0, 10)
+REAL = {name: getattr(ft, name) for name in ft.__all__}
+
+
+def grown(draw, among=ALL, **options):
+    """Through `ft.grow` as it is now, broken or not."""
+    data, algorithm = draw(strategies.problems(among=among, **options))
+    return ft.grow(data, algorithm), data
+
+
+def tree_and_row(draw, among):
+    tree, data = grown(draw, among)
+    return tree, draw(strategies.rows(data))
+
+
+def priced(draw):
+    tree, _ = grown(draw, GREEDY, max_rows=12, limits=False)
+    losses = [None, "gini", "misclassification"] if tree.schema.labels else [None]
+    return tree, {"loss": draw(st.sampled_from(losses)), "prune": ft.prune}
+
+
+def gain(draw):
+    laws.gain_is_within_the_entropy(draw(strategies.datasets(weights=draw(st.booleans()))))
+
+
+def ratio(draw):
+    laws.ratio_is_within_0_and_1(draw(strategies.datasets(weights=draw(st.booleans()))))
+
+
+def best_split(draw):
+    laws.every_split_is_best(*draw(strategies.problems()), grow=ft.grow)
+
+
+def counts(draw):
+    laws.counts_add_up(grown(draw)[0])
+
+
+def one_rule(draw):
+    laws.exactly_one_rule_holds(*tree_and_row(draw, GREEDY))
+
+
+def whole_row(draw):
+    laws.a_row_is_shared_out_whole(*tree_and_row(draw, CLASSIFIERS))
+
+
+def tables_and_rows(draw):
+    tree, data = grown(draw)
+    rows = draw(st.lists(strategies.rows(data), min_size=1, max_size=3))
+    laws.a_table_is_predicted_as_its_rows_are(tree, rows)
+
+
+def fitting(draw):
+    laws.consistent_data_is_fitted(*draw(strategies.problems(among=GREEDY)), grow=ft.grow)
+
+
+def row_order(draw):
+    data, algorithm = draw(strategies.problems(among=GREEDY))
+    order = draw(st.permutations(range(len(data))))
+    laws.row_order_changes_nothing(data, algorithm, order, grow=ft.grow)
+
+
+def copies(draw):
+    problem = draw(strategies.problems(among=GREEDY, weights="whole", max_rows=12))
+    laws.a_whole_weight_is_so_many_copies(*problem, grow=ft.grow)
+
+
+def lower_cost(draw):
+    tree, options = priced(draw)
+    laws.pruning_never_raises_the_cost(tree, draw(ALPHAS), **options)
+
+
+def idempotent(draw):
+    tree, options = priced(draw)
+    laws.pruning_is_idempotent(tree, draw(ALPHAS), **options)
+
+
+def nested(draw):
+    tree, options = priced(draw)
+    laws.pruning_is_nested(tree, [0, draw(ALPHAS), draw(ALPHAS), math.inf], **options)
+
+
+def minimum(draw):
+    tree, options = priced(draw)
+    breakpoints = [step.alpha for step in ft.pruning_path(tree, loss=options["loss"])]
+    laws.pruning_finds_the_minimum(tree, draw(ALPHAS | st.sampled_from(breakpoints)), **options)
+
+
+def path(draw):
+    tree, options = priced(draw)
+    laws.the_path_is_what_pruning_gives(tree, **options)
+
+
+def purity(draw):
+    algorithm = draw(strategies.algorithms())
+    tables = strategies.samples(regression=isinstance(algorithm, ft.Regression), weights=True)
+    laws.nothing_is_mutated(draw(tables), algorithm, grow=ft.grow)
+
+
+def round_trip(draw):
+    laws.json_round_trips(grown(draw)[0])
+
+
+def last_column_unseen(data, algorithm):
+    return REAL["grow"](evolve(data, columns=data.columns[:-1] or data.columns), algorithm)
+
+
+def one_row_too_many(data, algorithm):
+    tree = REAL["grow"](data, algorithm)
+    return evolve(tree, summary=evolve(tree.summary, weight=tree.weight + 1))
+
+
+def folds_one_level(tree, *, alpha, loss=None):
+    """Folds up the parents of leaves, once."""
+
+    def node(node, below):
+        twig = all(isinstance(child, ft.Leaf) for child in node.children)
+        return REAL["prune"](node, alpha=alpha, loss=loss) if twig else evolve(node, children=below)
+
+    return ft.fold(tree, lambda leaf: leaf, node)
+
+
+def pruning_at(price):
+    return lambda tree, *, alpha, loss=None: REAL["prune"](tree, alpha=price(alpha), loss=loss)
+
+
+def pops_the_target(rows, **options):
+    data = REAL["dataset"](rows, **options)
+    rows[0].pop()
+    return data
+
+
+BREAKS = {
+    gain: ("gain", ft.split_information),
+    ratio: ("gain_ratio", ft.gain),
+    best_split: ("grow", last_column_unseen),
+    counts: ("grow", one_row_too_many),
+    one_rule: (
+        "rules",
+        lambda tree: [evolve(r, conditions=r.conditions[:1]) for r in REAL["rules"](tree)],
+    ),
+    whole_row: (
+        "probabilities",
+        lambda tree, row: {tree.label: max(REAL["probabilities"](tree, row).values())},
+    ),
+    tables_and_rows: ("predict_many", lambda tree, rows: REAL["predict_many"](tree, rows)[::-1]),
+    fitting: ("grow", lambda data, algorithm: REAL["grow"](data, evolve(algorithm, min_gain=1e-9))),
+    row_order: (
+        "grow",
+        lambda data, algorithm: REAL["grow"](data.take(range(len(data) - 1 or 1)), algorithm),
+    ),
+    copies: ("grow", lambda data, algorithm: REAL["grow"](evolve(data, weights=None), algorithm)),
+    lower_cost: ("prune", pruning_at(lambda alpha: 3 * alpha)),
+    idempotent: ("prune", folds_one_level),
+    nested: ("prune", pruning_at(lambda alpha: 1 / alpha if alpha else math.inf)),
+    minimum: ("prune", folds_one_level),
+    path: ("prune", pruning_at(lambda alpha: math.nextafter(alpha, 0))),
+    purity: ("dataset", pops_the_target),
+    round_trip: ("to_json", lambda tree: REAL["to_json"](REAL["prune"](tree, alpha=0))),
+}
+
+
+def run(law, **options):
+    @settings(**options)
+    @given(st.data())
+    def test(data):
+        law(data.draw)
+
+    test()
+
+
+@pytest.mark.parametrize("law", BREAKS, ids=lambda law: law.__name__)
+def test_the_law_holds(law):
+    run(law, max_examples=400 if law is best_split else 100)
+
+
+@pytest.mark.parametrize("law", BREAKS, ids=lambda law: law.__name__)
+def test_the_law_fails_when_the_code_is_broken(law, monkeypatch):
+    monkeypatch.setattr(ft, *BREAKS[law])
+    with pytest.raises(AssertionError):
+        run(law, max_examples=2000, phases=[Phase.generate], report_multiple_bugs=False)

@@ -1,0 +1,110 @@
+import pytest
+from attrs import evolve
+
+import functree as ft
+from functree import oracle
+from functree.oracle.tables import Tables
+
+SETS = ["contact-lenses", "credit-g", "iris", "labor", "penguins", "soybean", "vote"]
+SETS += ["weather.nominal", "weather.numeric"]
+UNPRUNED = ft.J48(pruned=False)
+PRINTED = """J48 pruned tree
+------------------
+
+size <= 2.5: small (3.0/1.0)
+size > 2.5
+|   note = a = b: large (2.5)
+|   note = c: d
+|   |   size <= 4: large (0.0)
+|   |   size > 4: large (1.5)
+
+Number of Leaves  : \t4
+"""
+
+
+def loaded(folder, name, kind):
+    text = (folder / f"{name}.{kind}.txt").read_text(encoding="utf-8")
+    return oracle.from_weka(text), ft.read(folder / f"{name}.csv")
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_wekas_trees_raise_no_alarm(public_data, name):
+    unpruned = oracle.audit(*loaded(public_data, name, "j48-unpruned"), UNPRUNED)
+    assert unpruned.ok and not unpruned.unverified
+    pruned = oracle.audit(*loaded(public_data, name, "j48"), ft.J48())
+    assert pruned.ok and pruned.unverified
+
+
+@pytest.mark.parametrize("name", ["contact-lenses", "weather.nominal"])
+def test_wekas_id3_trees_raise_no_alarm(public_data, name):
+    assert oracle.audit(*loaded(public_data, name, "id3"), ft.ID3(), conventions=oracle.WEKA).ok
+
+
+@pytest.mark.parametrize("name", ["credit-g", "labor", "vote"])
+def test_pruned_and_unpruned_trees_are_not_taken_for_each_other(public_data, name):
+    assert not oracle.audit(*loaded(public_data, name, "j48"), UNPRUNED).ok
+    assert not oracle.audit(*loaded(public_data, name, "j48-unpruned"), ft.J48()).ok
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_an_imported_tree_predicts_as_j48_does(public_data, name):
+    printed, data = loaded(public_data, name, "j48")
+    tree = oracle.from_weka((public_data / f"{name}.j48.txt").read_text("utf-8"), data=data)
+    ours = ft.grow(data, ft.J48())
+    assert ft.predict_many(tree, data) == ft.predict_many(ours, data)
+    assert ft.probabilities_many(tree, data) == pytest.approx(ft.probabilities_many(ours, data))
+    for row in data.rows():
+        if None not in row.values():
+            assert ft.predict(printed, row) == str(ft.predict(ours, row))
+
+
+def test_each_kind_of_fault_in_a_j48_tree_is_found():
+    found = set()
+    for sample in Tables(extremes=False).seeded(60, 0):
+        data = sample.dataset()
+        right = ft.grow(data, UNPRUNED)
+        if isinstance(right, ft.Node):
+            for wrong in (ft.Leaf(right.summary), evolve(right, children=right.children[::-1])):
+                assert wrong == right or not oracle.audit(wrong, data, UNPRUNED).ok
+        for other in (ft.C45(min_leaf=2), ft.CART(max_depth=0)):
+            found |= {f.kind for f in oracle.audit(ft.grow(data, other), data, UNPRUNED).findings}
+    assert found >= {"split", "stop", "pruning", "count"}
+
+
+@pytest.mark.parametrize(
+    "text", [PRINTED, f"=== Model ===\n\n{PRINTED}\nTime: 0", PRINTED.replace("\n", "\r\n")]
+)
+def test_unquoted_names_counts_and_spreading_are_read(text):
+    tree = oracle.from_weka(text)
+    assert tree.children[1].split.groups == (("a = b",), ("c: d",))
+    assert (tree.weight, tree.counts) == (7, {"large": 5, "small": 2})
+    assert ft.predict(tree, {"size": 2.5000005}) == "small"
+    assert ft.probabilities(tree, {"size": None, "note": None})["small"] == pytest.approx(2 / 7)
+
+
+def test_a_lone_leaf_and_an_empty_branch_are_read():
+    assert (
+        oracle.from_weka("J48 pruned tree\n---\n: a (3.0/1.0)\n\nNumber of Leaves : 1").weight == 3
+    )
+    tree = oracle.from_weka("Id3\n\nx = p: a\nx = q: null\nx = r: b")
+    assert [leaf.label for leaf in ft.leaves(tree)] == ["a", None, "b"]
+
+
+def test_text_cut_short_anywhere_is_refused():
+    for end in range(len(PRINTED.rstrip())):
+        with pytest.raises(ft.ModelError):
+            oracle.from_weka(PRINTED[:end])
+
+
+def test_text_with_any_character_changed_is_refused_or_audited():
+    data = ft.dataset({"size": [1.0, 5.0], "note": ["a = b", "c: d"], "y": ["small", "large"]})
+    outcomes = set()
+    for at in range(len(PRINTED)):
+        for new in ("", "|", "\n", ": ", "E999"):
+            try:
+                tree = oracle.from_weka(PRINTED[:at] + new + PRINTED[at + 1 :])
+            except ft.ModelError:
+                outcomes.add("refused")
+            else:
+                outcomes.add(oracle.audit(tree, data, UNPRUNED).ok)
+    assert outcomes == {"refused", False}
