@@ -20,6 +20,14 @@ def totals(keys: Codes, size: int, amounts: NDArray[N]) -> NDArray[N]:
     return sums
 
 
+def counts(keys: Codes, size: int) -> Ints:
+    if len(keys) < 4096:
+        return np.bincount(keys, minlength=size)
+    times = np.zeros(size, np.intp)
+    np.add.at(times, keys, 1)  # spares bincount's first pass, which holds the GIL
+    return times
+
+
 def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """The keys that occur, ascending, and the position of each given key among them."""
     if size > _DENSE * len(keys) + 1024:
@@ -35,7 +43,7 @@ def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
 def tally(keys: Ints, size: int, amounts: NDArray[N] | None) -> tuple[Ints, NDArray[N]]:
     """The keys that occur, ascending, and the total of each: of positive amounts, or of ones."""
     if size <= _DENSE * len(keys) + 1024:
-        sums = np.bincount(keys) if amounts is None else totals(keys, size, amounts)
+        sums = counts(keys, size) if amounts is None else totals(keys, size, amounts)
         present = (sums > 0).nonzero()[0]
         return present, sums.take(present)  # type: ignore[return-value]
     if amounts is not None:

@@ -94,7 +94,7 @@ def _first_best(
     if len(winners) == len(near) or not problem.exact:
         return tests.take(winners)
     contest = leads.cumsum() - 1
-    true_tie = criterion.certain.take(tests.node.take(near))
+    true_tie = cases.weight.take(tests.node.take(near)) <= criterion.certain
     true_tie &= score.take(near) == score.take(winners).take(contest)
     doubtful = contest[~(leads | true_tie)]
     if len(doubtful):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from functree.growing.arrays import before, ranges, totals
+from functree.growing.arrays import before, counts, ranges, totals
 from functree.growing.problem import Weights
 from functree.values.column import Ints
 from functree.values.split import Split
@@ -63,7 +63,7 @@ class Decision:
 
 
 def frontier(rows: Ints, node: Ints, weights: Weights | None, count: int) -> Frontier:
-    size = np.bincount(node, minlength=count)
+    size = counts(node, count)
     weight = size if weights is None else totals(node, count, weights)  # type: ignore[misc]
     return Frontier(rows, node, weights, size, weight)
 

@@ -31,7 +31,7 @@ class Block:
 
     def ranks(self, problem: Problem, cases: Frontier) -> Codes:
         if self.drawn is None:
-            return problem.ranks[self.span].take(cases.rows, axis=1)
+            return problem.ranks[self.span].take(cases.rows, axis=1, mode="wrap")  # unchecked
         return problem.ranks_at(self.drawn, cases.node, cases.rows)
 
     @property

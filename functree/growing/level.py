@@ -62,13 +62,8 @@ def bottom_up(levels: Sequence[Level]) -> Tree[Hashable]:
 def _attach(below: tuple[Tree[Hashable], ...], level: Level) -> tuple[Tree[Hashable], ...]:
     """The subtrees that start at this level, given those that start at the next."""
     trees: list[Tree[Hashable]] = list(level.leaves)
-    nodes = records(
-        Node,
-        len(level.inner),
-        split=level.splits,
-        children=runs(below, level.branches),
-        summary=[trees[place].summary for place in level.inner],
-    )
+    summaries = [trees[place].summary for place in level.inner]
+    nodes = records(Node, len(summaries), level.splits, runs(below, level.branches), summaries)
     for place, node in zip(level.inner, nodes, strict=True):
         trees[place] = node
     return tuple(trees)

@@ -28,16 +28,8 @@ def threshold_splits(
     default = heaviest
     if any_missing := problem.complete < problem.numeric:
         default = np.where(tests.detail == NONE_MISSING, heaviest, tests.detail != LEFT)
-    splits: list[Split] = records(
-        Threshold,
-        len(lanes),
-        feature=map(_NAME, columns),
-        threshold=points,
-        default=map(int, default.tolist()),
-        dates=map(_DATES, columns),
-        comparison=repeat("<="),
-        bound=points,
-    )
+    parts = map(_NAME, columns), points, map(int, default.tolist()), map(_DATES, columns)
+    splits: list[Split] = records(Threshold, len(lanes), *parts, repeat("<="), points)
     if any_missing:
         for i in (tests.high == problem.missing).nonzero()[0].tolist():
             splits[i] = Known(columns[i].name)
@@ -58,8 +50,7 @@ def category_splits(
     else:
         groups = runs(tuple(problem.singletons.take(places).tolist()), run_sizes(owner).tolist())
     columns = map(problem.lanes.__getitem__, lane.take(owner.take(ends)).tolist())
-    features, defaults = map(_NAME, columns), heaviest.tolist()
-    return records(Categories, len(ends), feature=features, groups=groups, default=defaults)
+    return records(Categories, len(ends), map(_NAME, columns), groups, heaviest.tolist())
 
 
 def midpoint(a: float, b: float) -> float:

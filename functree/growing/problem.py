@@ -52,7 +52,7 @@ class Problem:
         """Each case's rank in its node's lane. `lane` may hold several lines."""
         cells = (lane * self.ranks.shape[1]).take(node, axis=-1)
         cells += rows
-        return self.ranks.take(cells)
+        return self.ranks.take(cells, mode="wrap")
 
     @cached_property
     def cells(self) -> list[Sequence[float]]:

@@ -1,19 +1,28 @@
 """Making many frozen records at once."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate, repeat
 from typing import TypeVar
 
+from attrs import fields
+
 T = TypeVar("T")
 
+_new = object.__new__
 
-def records(kind: type[T], count: int, **fields: Iterable[object]) -> list[T]:
-    """As `map(kind, ...)` with every field given, but five times as fast: no Python code runs."""
-    made = list(map(object.__new__, repeat(kind, count)))
-    for name, values in fields.items():
-        deque(map(getattr(kind, name).__set__, made, values), maxlen=0)
+
+def records(kind: type[T], count: int, *columns: Iterable[object]) -> list[T]:
+    """Instances of an attrs class, from a column for each of its fields. No Python code runs."""
+    made = list(map(_new, repeat(kind, count)))
+    for setter, values in zip(_setters(kind), columns, strict=True):
+        any(map(setter, made, values))  # a setter returns None
     return made
+
+
+@cache
+def _setters(kind: type) -> list[Callable[[object, object], None]]:
+    return [getattr(kind, field.name).__set__ for field in fields(kind)]
 
 
 def runs(items: tuple[T, ...], sizes: Sequence[int]) -> Iterator[tuple[T, ...]]:

@@ -13,6 +13,7 @@ import numpy as np
 from functree.growing.arrays import before, ranges, totals
 from functree.growing.categories import Table, counted
 from functree.growing.criteria import Criterion, Items
+from functree.growing.criteria.classes import OfClasses
 from functree.growing.frontier import Frontier
 from functree.growing.lanes import Block
 from functree.growing.scan import Scanner
@@ -31,7 +32,8 @@ def subsets(criterion: Criterion, cases: Frontier, block: Block) -> Tests:
     table = counted(criterion, cases, block)
     width = table.width
     node = np.tile(np.arange(len(cases)), len(width) // len(cases))
-    present = criterion.classes_present.take(node)
+    many = _with_many_classes(criterion)
+    present = many.classes_present.take(node) if many else np.full(len(node), 2)
     needs_all = present > 2
     if criterion.least is not None:
         lightest = np.minimum.reduceat(table.value_mass, table.pair_ends + 1 - width)
@@ -48,6 +50,10 @@ def subsets(criterion: Criterion, cases: Frontier, block: Block) -> Tests:
             found.append(_prefixes(criterion, table, pairs, node.take(pairs), ordering))
     tests = joined(found)
     return tests._replace(lane=block.lane(tests.lane // len(cases), tests.node))
+
+
+def _with_many_classes(criterion: Criterion) -> OfClasses | None:
+    return criterion if isinstance(criterion, OfClasses) and criterion.classes > 2 else None
 
 
 def _alike(pairs: Ints, width: Ints, present: Ints) -> Iterator[Ints]:
@@ -75,8 +81,8 @@ def _enumerated(criterion: Criterion, table: Table, pairs: Ints, node: Ints) -> 
     values, cells, value = _contents(table, pairs)
     mass, outcome = table.mass.take(cells), table.outcome.take(cells)
     if criterion.problem.schema.labels:
-        if len(criterion.problem.schema.labels) > 2:
-            outcome = criterion.class_places(node.take(value // width), outcome)
+        if many := _with_many_classes(criterion):
+            outcome = many.class_places(node.take(value // width), outcome)
         dense = np.zeros((outcome.max() + 1) * len(values), np.intp)
         dense[outcome * len(values) + value] = mass
     else:
@@ -110,7 +116,9 @@ def _prefixes(criterion: Criterion, table: Table, pairs: Ints, node: Ints, order
     segment = pair.take(value)
     amount = outcome
     if criterion.problem.schema.labels:
-        amount = mass * (outcome == criterion.heavy_class(ordering).take(node).take(segment))
+        many = _with_many_classes(criterion)
+        chosen = many.heavy_class(ordering).take(node).take(segment) if many else 0
+        amount = mass * (outcome == chosen)
     share = totals(value, len(values), amount) / table.value_mass.take(values)
     order = _in_order(pair, share)
     place = np.empty(len(order), np.intp)

@@ -63,13 +63,8 @@ def _leaves(
     counts: Iterable[object],
     errors: Iterable[float],
 ) -> list[Leaf[Hashable]]:
+    weights = weight.tolist()
     summaries = records(
-        Summary,
-        len(weight),
-        schema=repeat(problem.schema),
-        label=labels,
-        weight=weight.tolist(),
-        counts=counts,
-        squared_error=errors,
+        Summary, len(weights), repeat(problem.schema), labels, weights, counts, errors
     )
-    return records(Leaf, len(weight), summary=summaries)
+    return records(Leaf, len(weights), summaries)

@@ -75,7 +75,7 @@ def near_best(
     enough = np.maximum(best - slack, slack).repeat(scanner.items.size, axis=-1)
     flat = (scores >= enough).ravel().nonzero()[0]
     line, at = np.divmod(flat, scores.shape[1])
-    return flat, line, scanner.segment_at.take(at)
+    return flat, line, scanner.starts[1:].searchsorted(at, "right")
 
 
 def _few_values(criterion: Criterion, cases: Frontier, block: Block) -> bool:
