@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Hashable, Iterable
 from enum import Enum, EnumType
 
@@ -15,6 +16,8 @@ VERSION = 1
 MOST_BYTES = 1 << 30
 
 _REMEDY = "save the model again"
+# What `json` leaves as it is: more control characters, and surrogates, which have no UTF-8.
+_UNSAFE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")
 
 
 def to_json(model: Model[Hashable]) -> str:
@@ -32,10 +35,10 @@ def to_json(model: Model[Hashable]) -> str:
         ",\n".join(map(dump, map(record, subtrees(tree))))
         for tree in (model.trees if isinstance(model, Forest) else (model,))
     )
-    # Half a surrogate pair has no UTF-8, but Python's escape for it is also JSON's.
-    content = f'{{\n{fields}"trees": [[\n{trees}\n]]\n}}\n'.encode(errors="backslashreplace")
-    require_size(len(content), "the model")
-    return content.decode()
+    text = f'{{\n{fields}"trees": [[\n{trees}\n]]\n}}\n'
+    text = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    require_size(len(text.encode()), "the model")
+    return text
 
 
 def parsed(
@@ -143,4 +146,6 @@ def _require_labels(model: Model[Hashable], label: type[Hashable], source: str) 
     for found in model.schema.labels or (0.0,):
         if not isinstance(found, label):
             what = f"{found!r:.60}" if model.schema.labels else "numbers"
-            raise ModelError(f"{source} predicts {what}, not a {label.__name__}; change label=")
+            raise ModelError(
+                f"{source} predicts {what}, not a value of type {label.__name__}; change label="
+            )

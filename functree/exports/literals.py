@@ -29,7 +29,9 @@ def encoded(value: object, nesting: int = 0) -> object:
     match value:
         case Enum():
             return {"enum": [type(value).__name__, _name(value), encoded(stand_in(value))]}
-        case float() if not math.isfinite(value):
+        case float() if math.isnan(value):
+            raise ModelError("the model has a NaN, which a model file cannot hold; use None")
+        case float() if math.isinf(value):
             return {"float": str(value)}
         case None | int() | float() | str():
             return value

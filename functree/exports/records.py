@@ -9,6 +9,7 @@ from typing import TypeAlias, cast, get_args
 
 from functree.exports.literals import Enums, decoded, encoded
 from functree.values.cell import is_missing, to_date
+from functree.values.errors import ModelError
 from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count
 from functree.values.tree import Leaf, Node, Part, Schema, Summary, Tree
 
@@ -21,6 +22,8 @@ _COMPARISONS = get_args(Comparison)
 
 def record(top: Tree[Hashable]) -> Record:
     summary = top.summary
+    if summary.label is None and not summary.schema.labels:
+        raise ModelError("a regression has a leaf without a value; give it one before saving")
     fields = _test(top.split) if isinstance(top, Node) else {}
     fields["label"] = encoded(summary.label)
     fields["weight"] = encoded(summary.weight)

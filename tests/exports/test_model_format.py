@@ -147,8 +147,8 @@ def test_a_damaged_or_newer_file_is_refused(old, new, words):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"label": int}, "predicts 'a', not a int"),
-        ({"label": Colour}, "not a Colour"),
+        ({"label": int}, "predicts 'a', not a value of type int"),
+        ({"label": Colour}, "not a value of type Colour"),
         ({"label": "str"}, "give a type"),
         ({"enums": [str]}, "list of Enum classes"),
         ({"forest": True}, "holds one tree"),
@@ -169,7 +169,17 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_what_a_file_cannot_hold_is_refused_on_saving(tmp_path):
     with pytest.raises(ft.ModelError, match="is a complex, which a model file cannot hold"):
         ft.save(grown([0, 1], [1j, 2j]), tmp_path / "model.json")
+    with pytest.raises(ft.ModelError, match="leaf without a value"):
+        ft.save(oracle.from_dict({"x": {"a": 1.5, "b": None}}), tmp_path / "model.json")
+    with pytest.raises(ft.ModelError, match="NaN"):
+        ft.save(ft.Forest((chain(1),), math.nan), tmp_path / "model.json")
     assert not list(tmp_path.iterdir())
+
+
+def test_json_holds_no_character_that_drives_a_terminal():
+    text = ft.to_json(tree := grown([0, 1], ["\x1b[2J", "\x9b2J\x7f"]))
+    assert text.replace("\n", "").isprintable()
+    assert ft.from_json(text) == tree
 
 
 TAGS = ["float", "date", "datetime", "time", "microseconds", "decimal", "fraction", "uuid", "bytes"]
@@ -266,7 +276,7 @@ def test_saving_to_standard_output_appends_utf_8_in_any_locale(tmp_path):
     assert '"颜色"' in ft.to_json(tree)
 
 
-def test_a_type_checker_knows_what_load_gives(tmp_path):
+def test_a_type_checker_knows_what_load_gives(tmp_path, monkeypatch):
     api = pytest.importorskip("mypy.api")
     program = """
 from collections.abc import Hashable
@@ -281,6 +291,7 @@ assert_type(ft.from_json("", label=int, forest=True), ft.Forest[int])
 ft.save(ft.load("m", label=str), "copy")
 ft.to_text(ft.load("m"))  # type: ignore[arg-type]
 """
-    flags = ["--strict", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
-    report, _, status = api.run([*flags, "-c", program])
+    monkeypatch.chdir(Path(ft.__file__).parent.parent)
+    flags = ["--strict", "--config-file=", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
+    *report, status = api.run([*flags, "-c", program])
     assert status == 0, report
