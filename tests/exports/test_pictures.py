@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -122,9 +123,13 @@ def test_the_slider_has_the_steps_and_errors_of_the_pruning_path(algorithm, sour
     check_stages(ft.grow(training, algorithm), training if exact else None, data)
 
 
-def test_held_out_errors_follow_rows_that_j48_shares(public_data):
-    data = ft.read(public_data / "vote.csv")
-    check_stages(ft.grow(data.take(range(200)), ft.J48(pruned=False, min_leaf=1)), None, data)
+def test_held_out_errors_follow_rows_that_j48_shares():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 3))
+    y = x.sum(axis=1) + random.normal(size=300) / 2 > 0
+    x[150:][random.random((150, 3)) < 0.4] = np.nan
+    data = ft.dataset(x, target=y)
+    check_stages(ft.grow(data.take(range(150)), ft.J48(pruned=False, min_leaf=1)), None, data)
 
 
 def test_the_page_holds_no_row_of_the_data():

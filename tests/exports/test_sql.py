@@ -1,6 +1,7 @@
 import math
 from datetime import UTC, date, datetime, timedelta, timezone
 
+import numpy as np
 import pytest
 from attrs import evolve
 from hypothesis import given, settings
@@ -159,6 +160,18 @@ def test_an_absent_column_is_an_error_and_not_text(database):
 def test_deep_and_bushy_trees_stay_within_the_nesting_limits(database):
     database.agrees(chain(5000), xs(0, 1, 2499, 2500, 2501, 4999, 5000, None))
     database.agrees(balanced(11), xs(*range(0, 2048, 37), 2047, None), query=INSIDE)
+
+
+def test_sqlite_takes_a_tree_too_bushy_for_its_parser(sqlite):
+    Database("sqlite", sqlite).agrees(balanced(14), xs(*range(0, 2**14, 331)), query=INSIDE)
+
+
+def test_sqlite_reads_every_float_exactly(sqlite):
+    random = np.random.default_rng(0)
+    wide = random.random(3000) * 10.0 ** random.integers(-320, 308, 3000)
+    numbers = [*wide.tolist(), *(random.integers(10**9, size=20_000) / 10**6).tolist()]
+    read = [sqlite.execute(f"SELECT {literal(x, 'sqlite')}").fetchone()[0] for x in numbers]
+    assert read == numbers
 
 
 def test_a_lone_leaf_is_a_constant(database):
