@@ -16,7 +16,7 @@ from functree.values.forest import require_tree
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.tree import Node, Tree, leaves, subtrees
 
-_MOST_NESTING = 8  # SQLite's parser holds about 14, and the query around needs some
+_MOST_NESTING = 8  # SQLite's parser has a small stack, which the query around needs too
 
 
 def to_sql(tree: Tree[Hashable], *, dialect: Dialect = "sqlite") -> str:

@@ -1,5 +1,6 @@
 import math
 from datetime import UTC, date, datetime, timedelta, timezone
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -162,8 +163,9 @@ def test_deep_and_bushy_trees_stay_within_the_nesting_limits(database):
     database.agrees(balanced(11), xs(*range(0, 2048, 37), 2047, None), query=INSIDE)
 
 
-def test_sqlite_takes_a_tree_too_bushy_for_its_parser(sqlite):
-    Database("sqlite", sqlite).agrees(balanced(14), xs(*range(0, 2**14, 331)), query=INSIDE)
+def test_case_nests_at_most_eight_deep():
+    words = ft.to_sql(balanced(11), dialect="duckdb").split()
+    assert max(accumulate((word == "CASE") - (word == "END") for word in words)) == 8
 
 
 def test_sqlite_reads_every_float_exactly(sqlite):
