@@ -27,12 +27,14 @@ def entropy(counts: Sequence[int]) -> Fraction:
 def rounded_entropy(counts: Sequence[int]) -> Fraction:
     """N·H = Σ n log(N/n) to a float's precision, for counts too long to factorise."""
     total = sum(counts)
-    nats = (
-        (n, math.log1p((total - n) / n) if 2 * n > total else math.log(total) - math.log(n))
+    nats = sum(
+        n
+        / total
+        * (math.log1p((total - n) / n) if 2 * n > total else math.log(total) - math.log(n))
         for n in counts
         if n
     )
-    return Fraction(sum(n * int(Fraction(x / math.log(2)) * _ONE**5) for n, x in nats), _ONE**5)
+    return total * Fraction(nats / math.log(2))
 
 
 def gini(counts: Sequence[int]) -> Fraction:

@@ -1,9 +1,9 @@
 """Every test that the algorithm could make at a node, and which of them are best."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from functree.oracle.problem import Problem, Tally, added, less
@@ -19,6 +19,8 @@ class Cut(NamedTuple):
 
 
 Groups = tuple[tuple[Hashable, ...], ...]
+# For some features, the only cuts (by `low`) or subsets (by number) that are worth scoring.
+Shortlist = dict[str, set[float]]
 
 
 class Test(NamedTuple):
@@ -51,7 +53,7 @@ class Search:
         problem: Problem,
         rows: list[int],
         slack: Fraction,
-        shortlist: dict[str, set[float]] | None = None,
+        shortlist: Shortlist,
     ):
         self.problem, self.rows, self.tally = problem, rows, problem.tally(rows)
         self.impurity, self.slack = problem.impurity(self.tally), slack
@@ -59,12 +61,9 @@ class Search:
         self.leaders: dict[str, list[Scored]] = {}
         floors = []
         for feature in problem.cells:
-            if feature not in problem.numbers:
-                tests = self._by_category(feature)
-            elif shortlist is None or feature in shortlist:
-                tests = self._by_number(feature, shortlist[feature] if shortlist else None)
-            else:
-                continue
+            worth = shortlist.get(feature)
+            kind = self._by_number if feature in problem.numbers else self._by_category
+            tests = () if worth == set() else kind(feature, worth)
             scored = [self.score(t) for t in tests if self.smallest(t) >= problem.min_leaf.maybe]
             top = max((s.gain for s in scored if self.required(s.test)), default=None)
             least = 0 if top is None else top - self.slack
@@ -95,13 +94,13 @@ class Search:
         tiniest = Fraction(1, 2**4000)  # in place of one that underflows
         return self.problem.entropy([part[1] for part in test.parts]) or tiniest
 
-    def _by_number(self, feature: str, lows: Container[float] | None) -> Iterator[Test]:
+    def _by_number(self, feature: str, worth: set[float] | None) -> Iterator[Test]:
         problem, x = self.problem, self.problem.numbers[feature]
         known = sorted((row for row in self.rows if x[row] == x[row]), key=x.__getitem__)
         missing = problem.tally(row for row in self.rows if x[row] != x[row])
         below, done = (0,) * len(self.tally), 0
         for count, (low, high) in enumerate(pairwise(map(x.__getitem__, known)), 1):
-            if low < high and (lows is None or low in lows):
+            if low < high and (worth is None or low in worth):
                 below, done = added([below, problem.tally(known[done:count])]), count
                 gap = problem.conventions.min_gap
                 narrow = bool(gap and high <= problem.stored(low + problem.stored(gap)))
@@ -111,7 +110,7 @@ class Search:
         if known and missing:
             yield Test(feature, None, self._halves(less(self.tally, missing)))
 
-    def _by_category(self, feature: str) -> Iterator[Test]:
+    def _by_category(self, feature: str, worth: set[float] | None) -> Iterator[Test]:
         rows_with = defaultdict(list)
         for row in self.rows:
             rows_with[self.problem.cells[feature][row]].append(row)
@@ -128,8 +127,8 @@ class Search:
         if not self.problem.algorithm.subsets:
             yield Test(feature, tuple((c,) for c in tallies), tuple(tallies.values()))
         elif len(tallies) <= max(2, self.problem.conventions.most_categories):
-            for size in range(len(others)):
-                yield from (subset((first, *more)) for more in combinations(others, size))
+            for bits in range(2 ** len(others) - 1) if worth is None else sorted(map(int, worth)):
+                yield subset([first, *(c for i, c in enumerate(others) if bits >> i & 1)])
         else:
             # With two classes or a measured target, a prefix in order of the mean is best.
             present = [k for k in range(2, len(self.tally)) if self.tally[k]]

@@ -83,7 +83,9 @@ def rounded(value: Fraction | float) -> float:
 
 
 def figure(value: Fraction | float) -> str:
-    return f"{rounded(value):.6g}"
+    """To six digits, even beyond the range of a float."""
+    short = Context(prec=6).divide(*value.as_integer_ratio())
+    return f"{float(short):g}" if abs(short.adjusted()) < 300 else f"{short:g}"
 
 
 def _where(path: tuple[str, ...]) -> str:

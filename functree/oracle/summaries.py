@@ -24,7 +24,7 @@ def summary_faults(problem: Problem, place: Place, *, counted: bool) -> Iterator
     summary = place.tree.summary
     slack = problem.tolerance * place.weight + (_LAST_PRINTED_DIGIT if printed else 0)
     if counted and not near(summary.weight, place.weight, slack):
-        yield place.fault("count", f"a weight of {summary.weight}", figure(place.weight))
+        yield place.fault("count", f"a weight of {summary.weight}", f"{rounded(place.weight):.15g}")
     elif counted and problem.labels:
         claimed = {problem.code(label): count for label, count in summary.counts}
         actual: dict[int | None, Fraction] = dict(enumerate(place.counts))
@@ -35,7 +35,9 @@ def summary_faults(problem: Problem, place: Place, *, counted: bool) -> Iterator
     elif counted and place.weight:
         error = problem.impurity(place.tally)
         if not near(summary.squared_error, error, place.slack + _UNDERFLOW):
-            yield place.fault("count", f"a squared error of {summary.squared_error}", figure(error))
+            yield place.fault(
+                "count", f"a squared error of {summary.squared_error}", repr(rounded(error))
+            )
     source = place if place.weight else place.parent
     if source is not None and source.weight and (place.weight or summary.label is not None):
         yield from _label_faults(problem, place, source)

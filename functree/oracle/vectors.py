@@ -76,7 +76,7 @@ def _nodes(problem: Problem, tree: Tree[Hashable]) -> Iterator[Json]:
     pending = [(tree, list(range(len(problem.data))), [])]
     while pending:
         top, rows, path = pending.pop()
-        search = Search(problem, rows, problem.slack(tally := problem.tally(rows), tally))
+        search = Search(problem, rows, problem.slack(tally := problem.tally(rows), tally), {})
         yield {
             "path": path,
             "rows": rows,

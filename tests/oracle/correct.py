@@ -1,6 +1,6 @@
 """Correct builders, on which `check` must raise no alarm.
 
-For a longer run than the tests make: python -m tests.oracle.correct 2000
+For a longer run than the tests make: python -m tests.oracle.correct 2000 [pruning]
 """
 
 import sys
@@ -58,4 +58,6 @@ def runs():
 
 if __name__ == "__main__":
     for name, build, algorithm, told in runs():
+        if sys.argv[2:] != ["pruning"]:
+            told.pop("pruning", None)
         print(name, algorithm, oracle.check(build, algorithm, examples=int(sys.argv[1]), **told))

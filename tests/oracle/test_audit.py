@@ -117,6 +117,8 @@ def test_the_shortlist_changes_no_report(algorithm, monkeypatch):
     regression = isinstance(algorithm, ft.Regression)
     cases = []
     for i, sample in enumerate(Tables(regression=regression, weights=True).seeded(40, 2)):
+        if i % 5 == 0:
+            sample = evolve(sample, weights=[10.0 ** (7 * k % 40) for k in range(len(sample.rows))])
         data, limited = sample.dataset(), evolve(algorithm, min_leaf=i % 3)
         wrong = ft.grow(evolve(data, columns=data.columns[-1:], weights=None), limited)
         conventions = oracle.SKLEARN if i % 4 == 0 else oracle.FUNCTREE
