@@ -155,7 +155,9 @@ algorithm_options = grouped(
     click.option("-a", "--algorithm", type=ALGORITHM_NAME, help="How tests are chosen."),
     click.option("--criterion", type=CRITERION, help="CART's impurity. [default: gini]"),
     click.option("--confidence", type=float, metavar="P", help="J48 prunes more if it is lower."),
-    click.option("--unpruned", "pruned", flag_value=False, default=None, help="J48's -U."),
+    click.option(
+        "--unpruned", "pruned", flag_value=False, default=None, help="J48 without its pruning."
+    ),
     *(
         click.option(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=meaning)
         for name, (kind, meaning) in LIMITS.items()

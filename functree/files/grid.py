@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, dropwhile, islice, pairwise
 from typing import TypeAlias
 
-from functree.files.moments import moment
+from functree.files.moments import is_date
 from functree.files.numerals import MARKERS, numeral
 from functree.files.options import Mark, Settings
 from functree.files.table import Table, Text, cleaned, folded
@@ -97,7 +97,7 @@ def _is_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool | N
     """None if the row could be either: some cells are like those below them, and some are not."""
     others = [cells for cells in below if cells != first and len(cells) >= len(first)]
     if not others:
-        return True
+        return None if any(_is_ordered(cell.strip()) for cell in first) else True
     numbers, recurring, unlike = [], 0, 0
     for top, *cells in zip(first, *others, strict=False):
         if (top := top.strip()) in MARKERS:
@@ -119,12 +119,12 @@ def _is_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool | N
 def _is_ordered(cell: str) -> bool:
     if any((read := numeral(cell, mark)) and not read.unit.isalpha() for mark in _MARKS):
         return True
-    return moment(cell, "dmy") is not None or moment(cell, "mdy") is not None
+    return is_date(cell)
 
 
 def _count_up(cells: Sequence[str]) -> bool:
     """Whether they rise as years, dates or the numbers of columns do."""
-    whole = all(cell.isdigit() or moment(cell, "dmy") is not None for cell in cells)
+    whole = all(cell.isdigit() or is_date(cell) for cell in cells)
     return whole and all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
 
 

@@ -5,14 +5,14 @@ Nothing is guessed where a wrong guess would go unnoticed: the error names the o
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
-from functree.files.moments import ORDERS, has_short_year, is_month, moment
+from functree.files.moments import has_short_year, is_date, is_month, moment
 from functree.files.numerals import (
     CLOCK,
     CURRENCIES,
@@ -42,10 +42,10 @@ class Reader:
     settings: Settings
 
     def column(self, name: str, kind: Kind = "any") -> Cells:
-        """The column as the kind asked for. One that the file has typed already stays as it is."""
+        """The column as the kind asked for. One that the file has typed keeps its own kind."""
         text = self.table.columns[name]
         if not isinstance(text, Text):
-            return text
+            return self._blanked(encoding.inferred(name, text)) if self.settings.missing else text
         cells = text.cells()
         if kind in ("any", "ordered", "numbers"):
             quick = self._bare_numbers(name, text, cells)
@@ -61,6 +61,14 @@ class Reader:
         if ordered is None and kind != "numbers":
             ordered = self._dates(words, kind)
         return words if ordered is None else ordered
+
+    def _blanked(self, column: Column) -> Column:
+        """A typed column, without the values that `missing=` spells."""
+        if isinstance(column, Categorical):
+            return _recoded(column, dict.fromkeys(self.settings.missing))
+        codes = [read.value for word in self.settings.missing if (read := numeral(word, "."))]
+        values = np.where(np.isin(column.values, codes), np.nan, column.values)
+        return column if column.dates else evolve(column, buffer=values.tobytes())
 
     def _word(self, cell: str) -> str | None:
         word = cleaned(cell)
@@ -91,7 +99,7 @@ class Reader:
         values = {cell: read.value for cell, read in found.items() if read.unit == unit}
         if kind == "any" and (not counts or self._are_categories(values, counts, mark)):
             return None if any(words.categories) else _spread(words, {})
-        if kind == "ordered" and counts and not values and any(map(_is_date, counts)):
+        if kind == "ordered" and counts and not values and any(map(is_date, counts)):
             return None
         self._require_all(words, counts, values, "numbers")
         if doubtful:
@@ -145,21 +153,18 @@ class Reader:
 
     def _dates(self, words: Categorical, kind: Kind) -> Numeric | None:
         counts = _known(words)
-        dated = dict.fromkeys(filter(_is_date, counts))
+        readings = [_moments(counts, self.settings.dates or "dmy")]
+        dated = dict.fromkeys(cell for cell in counts if cell in readings[0] or is_date(cell))
         if kind == "any" and (
             _outnumbered(dated, counts) or (len(dated) < len(counts) and all(map(is_month, dated)))
         ):
             return None
-        orders: Sequence[DateOrder] = [self.settings.dates] if self.settings.dates else ORDERS[:2]
-        if len(orders) > 1 and (short := next(filter(has_short_year, dated), None)):
-            remedy = "give dates='dmy', 'mdy' or 'ymd' to read 69 to 68 as 1969 to 2068"
-            raise self._error(words, short, "is a date with a two-digit year", remedy)
-        if all(cell[:4].isdigit() for cell in dated) or all(cell.count(".") > 1 for cell in dated):
-            orders = orders[:1]  # the year comes first, or the day does, as always with points
-        readings = [
-            {cell: seconds for cell in dated if (seconds := moment(cell, order)) is not None}
-            for order in orders
-        ]
+        if not self.settings.dates and not all(cell[:4].isdigit() for cell in dated):
+            if short := next(filter(has_short_year, dated), None):
+                remedy = "give dates='dmy', 'mdy' or 'ymd' to read 69 to 68 as 1969 to 2068"
+                raise self._error(words, short, "is a date with a two-digit year", remedy)
+            if any(cell.count(".") < 2 for cell in dated):  # with points, the day comes first
+                readings.append(_moments(dated, "mdy"))
         best = max(readings, key=len)
         self._require_all(words, counts, best, "dates")
         for other in readings:
@@ -176,7 +181,8 @@ class Reader:
         in_commas = self.table.separator == ","
         if own := decimal_mark(cells):
             return "." if own == "," and in_commas and "." in self._marks else own, ""
-        doubtful = next(filter(_reads_two_ways, map(cleaned, cells)), "")
+        marked = (cell.strip() for cell in cells if "." in cell or "," in cell)
+        doubtful = next(filter(_reads_two_ways, marked), "")
         if not doubtful:
             return ".", ""
         expected: set[Mark] = {"."} if "." in doubtful and self.table.separator != ";" else set()
@@ -249,11 +255,9 @@ def _is_identifier(text: Text, column: Numeric) -> bool:
 
 
 def _reads_two_ways(cell: str) -> bool:
-    if "." not in cell and "," not in cell:
-        return False
-    point, comma = numeral(cell, "."), numeral(cell, ",")
-    return bool(point and comma and point != comma)
+    point = numeral(cell, ".")
+    return point is not None and numeral(cell, ",") not in (None, point)
 
 
-def _is_date(cell: str) -> bool:
-    return any(moment(cell, order) is not None for order in ORDERS)
+def _moments(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
+    return {cell: seconds for cell in cells if (seconds := moment(cell, order)) is not None}

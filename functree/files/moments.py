@@ -7,7 +7,7 @@ from datetime import datetime, time
 from functree.files.options import DateOrder
 from functree.values.cell import to_number
 
-ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
@@ -46,6 +46,13 @@ def moment(cell: str, order: DateOrder) -> float | None:
         return _seconds(day)
     except ValueError:
         return None
+
+
+def is_date(cell: str) -> bool:
+    """In any order of its fields."""
+    return bool(_DATE.fullmatch(cell.lower())) and any(
+        moment(cell, order) is not None for order in _ORDERS
+    )
 
 
 def has_short_year(cell: str) -> bool:

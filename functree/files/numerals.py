@@ -48,8 +48,9 @@ def numeral(cell: str, mark: Mark) -> Numeral | None:
     if not (parts := _pattern(mark).fullmatch(text)):
         return None
     before, whole, fraction, exponent, after = parts.groups("")
-    signs = re.sub("[^-+]", "", before) + "-" * (after == "-")
-    unit = before.strip("+- ") + after * (after != "-")
+    if after == "-" and fraction:  # 12.50- is a debit, but 50- is a range
+        before, after = f"-{before}", ""
+    signs, unit = re.sub("[^-+]", "", before), before.strip("+- ") + after
     if len(signs) > 1 or not (whole or fraction):
         return None
     scale = int(exponent or 0) - 2 * (unit == "%")

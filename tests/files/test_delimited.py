@@ -137,7 +137,7 @@ def test_quoted_cells_keep_separators_quotes_and_line_breaks():
     assert data.column("x").cells() == ["1,5 kg", 'say "hi"\nnow', "=1;2"]
 
 
-def test_a_sheet_that_is_called_total_in_its_last_row_keeps_it():
+def test_a_last_row_that_is_called_total_but_adds_nothing_up_is_kept():
     assert len(read("kind,x,y\npartial,1,a\nannular,2,b\ntotal,7,a\n")) == 3
 
 

@@ -60,6 +60,12 @@ def test_every_format_gives_the_same_dataset_and_predictions(content, tmp_path):
     assert list(ft.predict_many(tree, ft.read_features(path, tree))) == COLUMNS["sold"]
 
 
+@pytest.mark.parametrize("content", CONTENTS.values(), ids=CONTENTS)
+def test_missing_applies_in_every_format(content):
+    data = ft.read(BytesIO(content), missing=["-3", "Nîmes"])
+    assert data.rows()[3] == {"city": None, "size": None, "rooms": 2, "built": None}
+
+
 def test_the_cells_of_a_workbook_follow_the_rules_for_text():
     rows = [
         ["id", "n", "flag", "at", "when", "y"],
