@@ -18,12 +18,12 @@ from functree.cli.options import (
     json_option,
 )
 from functree.exports.atomic import write_text
-from functree.oracle.auditing import Loss
+from functree.oracle.checker.auditing import Loss
 from functree.oracle.conventions import READY_MADE
-from functree.oracle.protocol import Program, request, tree_in
+from functree.oracle.hunting.protocol import Program, request, tree_in
+from functree.oracle.hunting.tables import GREEDY
+from functree.oracle.hunting.vectors import suite
 from functree.oracle.readers.weka import titled_algorithm
-from functree.oracle.tables import GREEDY
-from functree.oracle.vectors import suite
 from functree.values.algorithm import ID3, J48
 from functree.values.errors import ModelError
 

@@ -6,14 +6,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from functree.oracle.auditing import audit
-from functree.oracle.checking import Counterexample, Passed, check
+from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
+from functree.oracle.hunting.checking import Counterexample, Passed, check
+from functree.oracle.hunting.sample import Sample
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
 from functree.oracle.readers.weka import from_weka
 from functree.oracle.report import Finding, Report, Unverified
-from functree.oracle.sample import Sample
 
 __all__ = [
     "FUNCTREE",

@@ -17,9 +17,9 @@ from typing import Protocol, TypeAlias
 from attrs import evolve
 
 import functree as ft
-from functree.oracle.auditing import Loss, audit
+from functree.oracle.checker.auditing import Loss, audit
 from functree.oracle.conventions import FUNCTREE
-from functree.oracle.sample import Sample
+from functree.oracle.hunting.sample import Sample
 from functree.values.column import Numeric
 from functree.values.source import Row
 

@@ -7,9 +7,9 @@ from typing import TypedDict, Unpack
 from attrs import evolve
 
 from functree.growing.grow import grow
-from functree.oracle.sample import Sample
-from functree.oracle.tables import GREEDY as GREEDY
-from functree.oracle.tables import Tables, Weights
+from functree.oracle.hunting.sample import Sample
+from functree.oracle.hunting.tables import GREEDY as GREEDY
+from functree.oracle.hunting.tables import Tables, Weights
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.column import Numeric
 from functree.values.dataset import Dataset

@@ -9,7 +9,7 @@ from attrs import evolve
 
 import functree as ft
 from functree import oracle
-from functree.oracle.tables import GREEDY
+from functree.oracle.hunting.tables import GREEDY
 from tests.oracle import peer
 from tests.oracle.builders import RandomTies
 

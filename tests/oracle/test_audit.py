@@ -9,8 +9,8 @@ from attrs import evolve
 
 import functree as ft
 from functree import oracle
-from functree.oracle import shortlist
-from functree.oracle.tables import GREEDY, Tables
+from functree.oracle.checker import shortlist
+from functree.oracle.hunting.tables import GREEDY, Tables
 from tests.oracle.builders import Builder
 
 XOR = ft.dataset({"u": list("ppqq"), "v": list("mnmn"), "y": list("abba")})
@@ -251,12 +251,16 @@ def test_a_test_that_does_not_fit_the_data_is_a_finding(tree, says):
 
 
 def test_the_checker_imports_nothing_that_grows_measures_or_prunes():
-    folder, pending, seen = Path(oracle.__file__).parent, ["functree.oracle.auditing"], set()
+    folder, pending, seen = (
+        Path(oracle.__file__).parent,
+        ["functree.oracle.checker.auditing"],
+        set(),
+    )
     while pending:
         path = folder.joinpath(*pending.pop().split(".")[2:]).with_suffix(".py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom):
-                inside = node.module == "functree.oracle"
+                inside = node.module == "functree.oracle.checker"
                 names = {f"{node.module}.{n.name}" for n in node.names} if inside else {node.module}
                 pending += [name for name in names - seen if name.startswith("functree.oracle")]
                 seen |= names

@@ -8,7 +8,7 @@ import pytest
 import functree as ft
 from functree import oracle
 from functree.cli import run
-from functree.oracle.protocol import Program, tree_in
+from functree.oracle.hunting.protocol import Program, tree_in
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from attrs import evolve
 
 import functree as ft
 from functree import oracle
-from functree.oracle.tables import Tables
+from functree.oracle.hunting.tables import Tables
 
 SETS = ["contact-lenses", "credit-g", "iris", "labor", "penguins", "soybean", "vote"]
 SETS += ["weather.nominal", "weather.numeric"]

@@ -6,7 +6,7 @@ import numpy as np
 
 import functree as ft
 from functree import oracle
-from functree.oracle.tables import GREEDY
+from functree.oracle.hunting.tables import GREEDY
 
 if __name__ == "__main__":
     random = np.random.default_rng(0)

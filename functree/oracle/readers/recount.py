@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 
-from functree.oracle import j48
+from functree.oracle.checker import j48
+from functree.oracle.checker.place import Place
+from functree.oracle.checker.problem import Problem
 from functree.oracle.conventions import WEKA
-from functree.oracle.place import Place
-from functree.oracle.problem import Problem
 from functree.oracle.report import Finding
 from functree.values.algorithm import J48
 from functree.values.dataset import Dataset, require_dataset

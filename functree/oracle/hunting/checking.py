@@ -9,14 +9,12 @@ from attrs import evolve, frozen
 
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
-from functree.oracle.auditing import Loss, pruning_loss, usual
+from functree.oracle.checker.auditing import Loss, pruning_loss, usual
 from functree.oracle.conventions import READY_MADE, Conventions, require_conventions
-from functree.oracle.readers.foreign import as_tree
-from functree.oracle.report import Report, counted
-from functree.oracle.sample import Sample
-from functree.oracle.shrinking import shrunk
-from functree.oracle.tables import Tables
-from functree.oracle.trial import (
+from functree.oracle.hunting.sample import Sample
+from functree.oracle.hunting.shrinking import shrunk
+from functree.oracle.hunting.tables import Tables
+from functree.oracle.hunting.trial import (
     RELATIONS,
     Builder,
     Outcome,
@@ -26,6 +24,8 @@ from functree.oracle.trial import (
     related,
     tried,
 )
+from functree.oracle.readers.foreign import as_tree
+from functree.oracle.report import Report, counted
 from functree.pruning.prune import prune
 from functree.values.algorithm import ID3, Algorithm, Regression, require_algorithm, require_count
 from functree.values.errors import FunctreeError, OptionError

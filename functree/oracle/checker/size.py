@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from functree.oracle.place import Place
-from functree.oracle.problem import Problem, Tally
+from functree.oracle.checker.place import Place
+from functree.oracle.checker.problem import Problem, Tally
 from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.tree import Node
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.oracle import arithmetic
+from functree.oracle.checker import arithmetic
 from functree.oracle.conventions import Conventions
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.cell import spelling

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from attrs import frozen
 
-from functree.oracle.sample import Sample
+from functree.oracle.hunting.sample import Sample
 from functree.values.algorithm import C45, CART, ID3, Algorithm, Regression, require_count
 from functree.values.errors import OptionError
 

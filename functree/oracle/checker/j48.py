@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from functree.oracle.place import Place, malformed
-from functree.oracle.problem import Problem
+from functree.oracle.checker.place import Place, malformed
+from functree.oracle.checker.problem import Problem
 from functree.oracle.report import Remark, figure
 from functree.predicting.wording import shown
 from functree.values.algorithm import J48

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from functree.oracle.problem import Problem, Tally, added, less
+from functree.oracle.checker.problem import Problem, Tally, added, less
 from functree.values.cell import sort_key
 
 

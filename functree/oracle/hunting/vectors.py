@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterator
 
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
-from functree.oracle.auditing import audit, pruning_loss
-from functree.oracle.candidates import Cut, Scored, Search
+from functree.oracle.checker.auditing import audit, pruning_loss
+from functree.oracle.checker.candidates import Cut, Scored, Search
+from functree.oracle.checker.problem import Problem
 from functree.oracle.conventions import FUNCTREE, Conventions
-from functree.oracle.problem import Problem
-from functree.oracle.protocol import request
+from functree.oracle.hunting.protocol import request
+from functree.oracle.hunting.sample import Sample
+from functree.oracle.hunting.tables import GREEDY, Tables
 from functree.oracle.report import rounded
-from functree.oracle.sample import Sample
-from functree.oracle.tables import GREEDY, Tables
 from functree.predicting.condition import condition
 from functree.pruning.path import pruning_path
 from functree.pruning.prune import cost

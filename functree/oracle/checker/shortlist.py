@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from functree.oracle.candidates import Shortlist
-from functree.oracle.problem import Problem
+from functree.oracle.checker.candidates import Shortlist
+from functree.oracle.checker.problem import Problem
 from functree.oracle.report import rounded
 from functree.values.column import Categorical, Floats, Mask, Numeric
 

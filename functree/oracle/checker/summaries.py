@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from numbers import Real
 
-from functree.oracle.place import Place
-from functree.oracle.problem import ROUNDING, Problem
+from functree.oracle.checker.place import Place
+from functree.oracle.checker.problem import ROUNDING, Problem
 from functree.oracle.report import Finding, figure, rounded
 from functree.predicting.wording import shown
 from functree.values.tree import Leaf

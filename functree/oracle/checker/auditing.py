@@ -5,15 +5,15 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import Literal, get_args
 
-from functree.oracle import growth, j48
-from functree.oracle.answers import prediction_faults, probability_faults
+from functree.oracle.checker import growth, j48
+from functree.oracle.checker.answers import prediction_faults, probability_faults
+from functree.oracle.checker.place import Place
+from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.size import best_first_faults, pruning_faults
+from functree.oracle.checker.summaries import summary_faults
 from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conventions
-from functree.oracle.place import Place
-from functree.oracle.problem import Problem
 from functree.oracle.readers.foreign import as_tree
 from functree.oracle.report import Finding, Remark, Report, Unverified
-from functree.oracle.size import best_first_faults, pruning_faults
-from functree.oracle.summaries import summary_faults
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm, require_amount
 from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import OptionError

@@ -6,8 +6,8 @@ from itertools import combinations
 
 from attrs import evolve
 
-from functree.oracle.sample import Sample
-from functree.oracle.trial import Outcome
+from functree.oracle.hunting.sample import Sample
+from functree.oracle.hunting.trial import Outcome
 from functree.values.cell import sort_key
 
 

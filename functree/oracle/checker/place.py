@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from attrs import Factory, define
 
-from functree.oracle.problem import Problem, Tally
+from functree.oracle.checker.problem import Problem, Tally
 from functree.oracle.report import Finding, Kind, Unverified, rounded
 from functree.predicting.condition import condition
 from functree.predicting.wording import shown

@@ -8,14 +8,14 @@ from traceback import extract_tb
 from attrs import evolve, frozen
 
 from functree.exports.nested import to_dict
-from functree.oracle.auditing import Loss, audit
+from functree.oracle.checker.auditing import Loss, audit
+from functree.oracle.checker.growth import walk
+from functree.oracle.checker.place import Place
+from functree.oracle.checker.problem import Problem
 from functree.oracle.conventions import Conventions
-from functree.oracle.growth import walk
-from functree.oracle.place import Place
-from functree.oracle.problem import Problem
+from functree.oracle.hunting.sample import Sample
 from functree.oracle.readers.foreign import as_tree
 from functree.oracle.report import Finding, Report, rounded
-from functree.oracle.sample import Sample
 from functree.values.algorithm import Algorithm, Regression
 from functree.values.errors import FunctreeError
 from functree.values.split import Categories, Threshold

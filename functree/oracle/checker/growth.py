@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from functree.oracle.candidates import Cut, Scored, Search, Test
-from functree.oracle.place import Place, malformed
-from functree.oracle.problem import Problem
+from functree.oracle.checker.candidates import Cut, Scored, Search, Test
+from functree.oracle.checker.place import Place, malformed
+from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.shortlist import shortlist
 from functree.oracle.report import Finding, Remark, counted, figure
-from functree.oracle.shortlist import shortlist
 from functree.predicting.condition import condition
 from functree.predicting.wording import shown
 from functree.values.cell import plain
