@@ -1,6 +1,6 @@
 """Grouping on arrays of non-negative integer keys."""
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,10 @@ def counts(keys: Codes, size: int) -> Ints:
     return times
 
 
-def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
+def distinct(keys: Codes, size: int) -> tuple[Ints, Ints]:
     """The keys that occur, ascending, and the position of each given key among them."""
     if size > _DENSE * len(keys) + 1024:
-        return np.unique(keys, return_inverse=True)
+        return np.unique(keys.astype(np.intp, copy=False), return_inverse=True)
     seen = np.zeros(size, bool)
     seen[keys] = True
     present = seen.nonzero()[0]
@@ -40,19 +40,19 @@ def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
     return present, place.take(keys)
 
 
-def tally(keys: Ints, size: int, amounts: NDArray[N] | None) -> tuple[Ints, NDArray[N]]:
+def tally(keys: Codes, size: int, amounts: NDArray[N] | None) -> tuple[Ints, NDArray[N]]:
     """The keys that occur, ascending, and the total of each: of positive amounts, or of ones."""
     if size <= _DENSE * len(keys) + 1024:
         sums = counts(keys, size) if amounts is None else totals(keys, size, amounts)
         present = (sums > 0).nonzero()[0]
-        return present, sums.take(present)  # type: ignore[return-value]
+        return present, cast("NDArray[N]", sums.take(present))
     if amounts is not None:
         present, place = distinct(keys, size)
         return present, totals(place, len(present), amounts)
     ordered = keys.astype(key_type(size.bit_length()))
     ordered.sort()
     ends = run_ends(ordered)
-    return ordered.take(ends).astype(np.intp), differences(ends + 1)  # type: ignore[return-value]
+    return ordered.take(ends).astype(np.intp), cast("NDArray[N]", differences(ends + 1))
 
 
 def key_type(bits: int) -> type[np.integer]:
@@ -109,5 +109,5 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
 
 def first_largest(amounts: NDArray[N], starts: Ints, sizes: Ints) -> Ints:
     """The position of the first largest amount in each run."""
-    largest = (amounts == np.maximum.reduceat(amounts, starts).repeat(sizes)).nonzero()[0]
-    return largest.take(largest.searchsorted(starts))
+    largest: Ints = (amounts == np.maximum.reduceat(amounts, starts).repeat(sizes)).nonzero()[0]
+    return largest[largest.searchsorted(starts)]

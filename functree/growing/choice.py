@@ -143,8 +143,8 @@ def _independent(problem: Problem, cases: Frontier, own: Ints, lane: int) -> boo
     weights = None if cases.weights is None else cases.weights.take(own).astype(np.intp)
     cells, count = tally(value * classes + problem.classes.take(rows), len(own) * classes, weights)
     value, label = np.divmod(cells, classes)
-    if (total := count.sum()) >= 1 << 31:
-        count, total = count.astype(object), int(total)
+    if (total := int(count.sum())) >= 1 << 31:
+        count = count.astype(object)
     expected = totals(value, len(own), count).take(value) * totals(label, classes, count).take(
         label
     )

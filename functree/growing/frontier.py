@@ -64,7 +64,7 @@ class Decision:
 
 def frontier(rows: Ints, node: Ints, weights: Weights | None, count: int) -> Frontier:
     size = counts(node, count)
-    weight = size if weights is None else totals(node, count, weights)  # type: ignore[misc]
+    weight = size if weights is None else totals(node, count, weights)
     return Frontier(rows, node, weights, size, weight)
 
 

@@ -46,7 +46,7 @@ def step(
         return Growth(Level(), None)
     leaves, impure = as_leaves(problem, cases)
     if len(open_ := _splittable(problem.algorithm, cases, impure, growth.depth)):
-        drawn = sampling and sampling.draw(len(problem.lanes), len(open_), growth.depth)
+        drawn = sampling.draw(len(problem.lanes), len(open_), growth.depth) if sampling else None
         if decision := decide(cases.only(open_), each, drawn):
             inner = open_.take(decision.nodes).tolist()
             level = Level(leaves, inner, decision.splits, decision.branches)
@@ -55,8 +55,8 @@ def step(
 
 
 def bottom_up(levels: Sequence[Level]) -> Tree[Hashable]:
-    (tree,) = reduce(_attach, reversed(levels), ())
-    return tree
+    nothing: tuple[Tree[Hashable], ...] = ()
+    return reduce(_attach, reversed(levels), nothing)[0]
 
 
 def _attach(below: tuple[Tree[Hashable], ...], level: Level) -> tuple[Tree[Hashable], ...]:

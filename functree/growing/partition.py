@@ -18,8 +18,8 @@ def decided(problem: Problem, cases: Frontier, tests: Tests) -> Decision:
         child = node + node
         child += _goes_right(problem, tests, node, ranks)
         children = frontier(cases.rows, child, cases.weights, 2 * count)
-        heaviest = children.weight[1::2] > children.weight[::2]
-        splits = threshold_splits(problem, tests, _edges(cases, tests, ranks), heaviest)
+        heavier = children.weight[1::2] > children.weight[::2]
+        splits = threshold_splits(problem, tests, _edges(cases, tests, ranks), heavier)
         return Decision(tests.node, splits, [2] * count, children)
 
     # An outcome is a category, or a side of a threshold, that occurs in a node.
@@ -76,4 +76,5 @@ def _sides(problem: Problem, tests: Tests, keys: Ints, width: int, outcomes: Int
     inside[keys.searchsorted(nominal.repeat(size) * width + tests.members.take(places))] = chosen
     first, last = before(outcomes), outcomes.cumsum() - 1
     has_missing = keys.take(last) % width == problem.missing_code.take(tests.lane)
-    return inside != np.where(has_missing, ~inside.take(last), inside.take(first)).repeat(outcomes)
+    goes_first = np.where(has_missing, ~inside.take(last), inside.take(first))
+    return np.not_equal(inside, goes_first.repeat(outcomes), out=inside)

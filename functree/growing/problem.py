@@ -18,7 +18,7 @@ from functree.values.dataset import Dataset, require_dataset
 from functree.values.task import classes_of, features_for, measurements_of
 from functree.values.tree import Schema
 
-Weights: TypeAlias = NDArray[np.intp] | Floats  # ints if all are whole
+Weights: TypeAlias = NDArray[np.intp | np.float64]  # ints if all are whole
 
 _COMPLETE, _INCOMPLETE, _CATEGORICAL = range(3)
 
@@ -52,7 +52,8 @@ class Problem:
         """Each case's rank in its node's lane. `lane` may hold several lines."""
         cells = (lane * self.ranks.shape[1]).take(node, axis=-1)
         cells += rows
-        return self.ranks.take(cells, mode="wrap")
+        ranks: Codes = self.ranks.take(cells, mode="wrap")
+        return ranks
 
     @cached_property
     def cells(self) -> list[Sequence[float]]:
@@ -79,7 +80,7 @@ class Problem:
 
     @cached_property
     def first_category(self) -> Ints:
-        return before(self.value_count) - self.value_count[: self.numeric].sum()
+        return before(self.value_count) - int(self.value_count[: self.numeric].sum())
 
     @cached_property
     def most_categories(self) -> int:

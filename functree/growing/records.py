@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, repeat
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from attrs import fields
 
@@ -15,7 +15,7 @@ _new = object.__new__
 def records(kind: type[T], count: int, *columns: Iterable[object]) -> list[T]:
     """Instances of an attrs class, from a column for each of its fields. No Python code runs."""
     made = list(map(_new, repeat(kind, count)))
-    for setter, values in zip(_setters(kind), columns, strict=True):
+    for setter, values in zip(_setters(cast("type", kind)), columns, strict=True):
         any(map(setter, made, values))  # a setter returns None
     return made
 

@@ -10,6 +10,9 @@ from functree.growing.criteria import Criterion, Items, Scores
 from functree.values.column import Codes, Ints, Mask
 
 
+_KEY_BITS = 63
+
+
 class Cuts(NamedTuple):
     """One line per ordering, segment after segment. Where there can be no cut, the score is 0."""
 
@@ -63,7 +66,7 @@ class Scanner:
     def _sorted(self, ranks: Codes) -> tuple[Codes, Codes]:
         """One number holds segment, rank and payload, since a plain sort is by far the fastest."""
         payload, bits, _ = self._sweep
-        if self._bits > 63:
+        if self._bits > _KEY_BITS:
             keys = self.items.segment << self._rank_bits | ranks
             order = keys.argsort(axis=1)
             return np.take_along_axis(keys, order, axis=1), payload.take(order)

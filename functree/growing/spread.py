@@ -44,7 +44,7 @@ class Spread:
     @property
     def squared_error(self) -> Floats:
         with np.errstate(over="ignore"):
-            return np.ldexp(self.variance * self._cases.weight, 2 * self._exponent)
+            return np.asarray(np.ldexp(self.variance * self._cases.weight, 2 * self._exponent))
 
     def moments(self, values: Floats) -> Ints:
         """Weight × value, in fixed point."""
@@ -53,7 +53,7 @@ class Spread:
 
     def _mean(self, values: Floats) -> Floats:
         node, count = self._cases.node, len(self.one)
-        mean = totals(node, count, self.moments(values)) / self.one
+        mean: Floats = totals(node, count, self.moments(values)) / self.one
         if self._needs_more_bits:  # add what rounding left out
             scaled = values * self._scale
             left_out = totals(node, count, self.moments(scaled - np.rint(scaled)))

@@ -99,7 +99,7 @@ def _enumerated(criterion: Criterion, table: Table, pairs: Ints, node: Ints) -> 
         scores = scores * (np.minimum(left, right) >= criterion.least.take(node))
     slack = criterion.slack.take(node)
     near = (scores >= np.maximum(scores.max(axis=0) - slack, slack)).ravel().nonzero()[0]
-    subset, which = np.divmod(near, len(pairs))
+    subset, which = near // len(pairs), near % len(pairs)
     low = values.take(which * width)
     pair = pairs.take(which)
     return Tests(node.take(which), pair, scores.take(near), low, low, low + width, subset + 1)

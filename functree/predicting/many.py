@@ -1,7 +1,7 @@
 """Predictions for a whole table, equal to those for its rows one by one."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,7 @@ def predict_many(
     total = np.zeros(table.size)
     for member in tree.trees:
         total += _labels(member, table).astype(np.float64) / len(tree.trees)
-    return tuple(total.tolist())
+    return cast("tuple[L, ...]", tuple(total.tolist()))
 
 
 def probabilities_many(
@@ -50,7 +50,7 @@ def probabilities_many(
 
 def _labels(tree: Tree[L], table: Table) -> NDArray[np.object_]:
     flat, at = layout(tree), landings(tree, table)
-    labels = flat.labels.take(at)
+    labels: NDArray[np.object_] = flat.labels.take(at)
     for i, row in _rows_at(table, ~flat.is_leaf.take(at)):
         labels[i] = predict(tree, row)
     return labels

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from functree.values.column import Categorical, Column, Floats, Numeric
 from functree.values.dataset import Dataset
 from functree.values.encoding import Cells
 from functree.values.errors import DataError
-from functree.values.source import Source, columns_of, is_named
+from functree.values.source import Row, Source, columns_of, is_named
 from functree.values.split import number_in
 
 
@@ -24,26 +25,28 @@ class Table:
         names: Sequence[str] | None,
         features: Sequence[str],
     ) -> None:
-        self._rows: Sequence[Mapping[str, object]] = ()
+        self._features = features
+        self._rows: Sequence[Row] = ()  # mappings may each have keys of their own
         self._columns: Mapping[str, Cells] = {}
         self._converted: dict[str, Cells] = {}
-        self._features = features
         self._categories: dict[str, Categorical] = {}
         self._numbers: dict[tuple[str, str], Floats] = {}
         if isinstance(source, Dataset):
             self._columns, self.size = {c.name: c for c in source.columns}, len(source)
             return
-        if isinstance(source, Iterable) and not is_named(source):
-            source = source if isinstance(source, np.ndarray | Sequence) else list(source)  # type: ignore[assignment]
-            if isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
-                self._rows, self.size = source, len(source)  # type: ignore[assignment]
+        if isinstance(source, Iterable) and not (is_named(source) or _is_whole(source)):
+            source = cast("Sequence[Row]", list(source))
+            if names is None and all(issubclass(kind, Mapping) for kind in set(map(type, source))):
+                self._rows, self.size = source, len(source)
                 return
         self._columns = columns_of(source, names)
-        if names is None and not is_named(source):
-            self._columns = _by_position(self._columns, features)
+        if names is None and all(name == f"x{i}" for i, name in enumerate(self._columns)):
+            self._columns = (
+                self._columns if is_named(source) else _in_order(self._columns, features)
+            )
         self.size = len(next(iter(self._columns.values()), ()))
 
-    def row(self, i: int) -> Mapping[str, object]:
+    def row(self, i: int) -> Row:
         if self._rows:
             return self._rows[i]
         present = filter(self._columns.__contains__, self._features)
@@ -78,13 +81,13 @@ class Table:
         column = self.categories(feature)
         if reading == "presence":
             return np.where(column.missing, np.nan, 0.0)
-        numbers = []
+        numbers = np.empty(len(column.categories))
         for code, cell in enumerate(column.categories):
             try:
-                numbers.append(number_in(feature, cell, dates=reading == "dates"))
+                numbers[code] = number_in(feature, cell, dates=reading == "dates")
             except DataError as error:
                 raise DataError(f"row {(column.codes == code).argmax() + 1}: {error}") from None
-        return np.array(numbers).take(column.codes)
+        return numbers[column.codes]
 
     def _cells(self, feature: str) -> Cells:
         if feature not in self._converted:
@@ -94,15 +97,20 @@ class Table:
         return self._converted[feature]
 
 
-def _by_position(columns: Mapping[str, Cells], features: Sequence[str]) -> Mapping[str, Cells]:
-    if set(features) <= set(columns) or not columns:  # the tree was grown without names too
+def _is_whole(source: object) -> bool:
+    """Iterable, but not to be taken apart into rows."""
+    return isinstance(source, np.ndarray | str | bytes)
+
+
+def _in_order(columns: Mapping[str, Cells], features: Sequence[str]) -> Mapping[str, Cells]:
+    if len(columns) == len(features):
+        return dict(zip(features, columns.values(), strict=True))
+    if set(features) <= set(columns):  # the tree was grown without names too
         return columns
-    if len(columns) != len(features):
-        raise DataError(
-            f"the rows have {len(columns)} cells, but the tree was grown on {len(features)} "
-            "features; say which is which in names="
-        )
-    return dict(zip(features, columns.values(), strict=True))
+    raise DataError(
+        f"the rows have {len(columns)} cells, but the tree was grown on {len(features)} "
+        "features; say which is which in names="
+    )
 
 
 def _cell(cells: Cells, i: int) -> object:

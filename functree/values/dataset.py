@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from functree.values import encoding
-from functree.values.column import Column, Floats, Ints, Numeric
+from functree.values.column import Categorical, Column, Floats, Ints, Numeric
 from functree.values.encoding import Cells
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.pipe import Pipeable
@@ -198,12 +198,14 @@ def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> 
 
 def _target(name: str, cells: Cells) -> Column:
     """Labels come back as given, so only what a float holds faithfully is stored as one."""
-    column = encoding.inferred(name, cells)
-    if isinstance(column, Numeric) and (
-        column.dates or (column.integers and (np.abs(column.values) >= 2**53).any())
-    ):
+    try:
+        column = encoding.inferred(name, cells)
+    except encoding.TooLongError:
         return encoding.categorical(name, cells)
-    return column
+    if isinstance(column, Categorical):
+        return column
+    rounded = column.integers and np.fmax.reduce(np.abs(column.values)) >= 2**53
+    return encoding.categorical(name, cells) if column.dates or rounded else column
 
 
 def _narrowed(target: Column, label: type[Hashable] | None) -> Column:

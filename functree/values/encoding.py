@@ -21,6 +21,10 @@ _LARGEST_EXACT_INT = 2**53
 _PLAIN_NUMBERS = frozenset({float, int, np.float64, np.int64})
 
 
+class TooLongError(DataError):
+    """Whole numbers differ, but not as floats."""
+
+
 def inferred(name: str, cells: Cells) -> Column:
     """Numbers and dates are numeric; text, booleans and enums are categorical."""
     if isinstance(cells, Column):
@@ -153,10 +157,9 @@ def _from_categories(column: Categorical) -> Numeric:
 def _require_distinct(
     name: str, cells: Sequence[object] | NDArray[np.generic], values: Floats
 ) -> None:
-    """Refuse whole numbers that differ, but not as floats."""
     large = (np.abs(values) >= _LARGEST_EXACT_INT).nonzero()[0]
     if len(large) and len({cells[i] for i in large.tolist()}) > len(np.unique(values[large])):
-        raise DataError(
+        raise TooLongError(
             f"column {name!r} has whole numbers too long for a float to tell apart; "
             "subtract an offset, or name it in categorical= or ignore="
         )

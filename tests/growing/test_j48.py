@@ -98,3 +98,64 @@ def test_equals_weka_itself_on_random_tables(tmp_path):
             wrong.append(seed)
     assert wrong == []
     assert sum(len(lines) > 10 for _, lines, _ in answers) > len(tables) / 5
+
+
+def _cells(x, y, **others):
+    return {"x": list(x), **others, "y": list(y)}
+
+
+_IDS = [f"i{i // 2}" for i in range(12)]
+
+# Rules that the public data sets never call on: (table, algorithm, the tree as Weka prints it).
+RARE_RULES = {
+    "a side needs at most 25 cases": (
+        _cells(range(1000), "a" * 24 + "b" * 976),
+        UNPRUNED,
+        ["x <= 24: a (25.0/1.0)", "x > 24: b (975.0)"],
+    ),
+    "values within 1e-5 are one": (
+        _cells([0, 0, 0, 9e-6, 9e-6, 9e-6], "aaabbb"),
+        UNPRUNED,
+        [": a (6.0/3.0)"],
+    ),
+    "a many-valued feature cannot win alone": (
+        _cells(_IDS, "aabb" * 3, constant=[1] * 12),
+        UNPRUNED,
+        [": a (12.0/6.0)"],
+    ),
+    "unless every feature is many-valued": (
+        _cells(_IDS[:4], "aabb"),
+        UNPRUNED,
+        ["x = i0: a (2.0)", "x = i1: b (2.0)"],
+    ),
+    "the last of the heaviest children is the one to raise": (
+        _cells(
+            "pqpqpqqpqppppqqq", "babbabbaaaaababb", u=[*"pppqqpppppqpqppp"], v=[*"qpqprrqpqqprprpq"]
+        ),
+        ft.J48(),
+        [
+            "v = p",
+            "|   x = p: a (3.0/1.0)",
+            "|   x = q: b (3.0/1.0)",
+            "v = q: b (6.0/2.0)",
+            "v = r: a (4.0/1.0)",
+        ],
+    ),
+    "z is the exact quantile, not 0.6925": (
+        _cells("pppqpqqppp", "abbaababba", u=[*"pqpppqqppp"], v=[*"rqpprpqrrq"]),
+        ft.J48(),
+        ["x = p: b (7.0/3.0)", "x = q: a (3.0/1.0)"],
+    ),
+}
+
+
+@pytest.mark.parametrize("rule", RARE_RULES)
+def test_a_rare_rule(rule):
+    columns, algorithm, expected = RARE_RULES[rule]
+    assert weka.printed(ft.grow(ft.dataset(columns), algorithm)) == expected
+
+
+@pytest.mark.skipif(not weka.AVAILABLE, reason="needs Weka 3.6 (WEKA_JAR) and a Java compiler")
+def test_weka_gives_the_trees_expected_of_the_rare_rules(tmp_path):
+    answers = weka.run_weka(tmp_path, [(weka.arff(c), a) for c, a, _ in RARE_RULES.values()])
+    assert [lines for _, lines, _ in answers] == [lines for _, _, lines in RARE_RULES.values()]

@@ -13,7 +13,7 @@ from functree.growing.problem import Problem, Weights
 from functree.values.column import Codes, Floats, Ints
 
 # The drop in impurity plus the criterion's floor, which leaves 0 free to mean "no test".
-Scores: TypeAlias = NDArray[np.intp] | Floats
+Scores: TypeAlias = NDArray[np.number]
 
 
 class Items:
@@ -64,7 +64,7 @@ class Criterion(ABC):
         self.mass = cast("Ints | None", cases.weights)
         if self.scaled:  # to a total near 2**52 in each node
             exponent = 52 - self._exponents(cases.weight)
-            weights = 1.0 if cases.weights is None else cases.weights
+            weights = 1.0 if cases.weights is None else np.asarray(cases.weights, np.float64)
             mass = np.rint(np.ldexp(weights, exponent.take(cases.node)))
             self.mass = np.maximum(mass, 1).astype(np.intp)
             self.unit = np.ldexp(1.0, np.minimum(exponent, 1000))
@@ -99,4 +99,4 @@ class Criterion(ABC):
         return True
 
     def _exponents(self, weight: Weights) -> Ints:
-        return np.frexp(weight)[1].astype(np.intp)
+        return np.asarray(np.frexp(weight)[1], np.intp)

@@ -72,9 +72,10 @@ class Gini(OfClasses):
         divisor = np.maximum(left * right, 1) * ((left + right) * 0.5)
 
         def score(excess: Ints) -> Floats:
-            drop = np.square(excess, dtype=np.float64)
+            drop: Floats = np.square(excess, dtype=np.float64)
             drop /= divisor
-            return np.add(drop, self.floor, out=drop)
+            drop += self.floor
+            return drop
 
         return score
 
@@ -116,8 +117,9 @@ class Gini(OfClasses):
         divisor = a * b * _SHRINK**2 if self.scaled else a * b
 
         def purity(left_squares: Ints, right_squares: Ints) -> Floats:
-            both = left_squares * b
+            both: Floats = b * left_squares
             both += right_squares * a
-            return np.divide(both, divisor, out=both)
+            both /= divisor
+            return both
 
         return purity

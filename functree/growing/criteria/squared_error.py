@@ -52,10 +52,11 @@ class SquaredError(Criterion):
 
     def _explained(self, excess: Scores, factor: Floats) -> Floats:
         """From how far the left side's sum is above its share."""
-        explained = np.square(excess, dtype=np.float64)
+        explained: Floats = np.square(excess, dtype=np.float64)
         explained *= factor
-        return np.add(explained, self.floor, out=explained)
+        explained += self.floor
+        return explained
 
 
 def _factor(scale: Scores, left: Ints, right: Ints) -> Floats:
-    return scale / (left * np.maximum(right, 1.0))
+    return np.asarray(scale / (left * np.maximum(right, 1.0)), np.float64)

@@ -6,7 +6,7 @@ from functree.growing.arrays import before, ranges
 from functree.growing.frontier import Frontier, frontier
 from functree.growing.problem import Problem, Weights
 from functree.growing.weka.tolerance import EPSILON
-from functree.values.column import Ints
+from functree.values.column import Codes, Ints, Mask
 
 
 def branched(
@@ -20,12 +20,12 @@ def branched(
     branches = branch_counts(problem, lane)
     first = before(branches)
     ranks = problem.ranks_at(lane, node, rows).astype(np.intp)
-    branch = ranks
+    branch: Codes | Mask = ranks
     if problem.numeric:
         branch = ranks > low.take(node)
         if problem.numeric < len(problem.lanes):
             branch = np.where((lane < problem.numeric).take(node), branch, ranks)
-    child = first.take(node) + branch
+    child: Ints = np.add(first.take(node), branch, dtype=np.intp)
     if (
         not problem.any_missing
         or not (lost := ranks == problem.missing_code[lane].take(node)).any()
@@ -49,7 +49,9 @@ def branched(
 
 def children(problem: Problem, cases: Frontier, lane: Ints, low: Ints) -> Frontier:
     source, child, weights = branched(problem, cases.rows, cases.node, cases.weights, lane, low)
-    return frontier(cases.rows.take(source), child, weights, branch_counts(problem, lane).sum())
+    return frontier(
+        cases.rows.take(source), child, weights, int(branch_counts(problem, lane).sum())
+    )
 
 
 def branch_counts(problem: Problem, lane: Ints) -> Ints:

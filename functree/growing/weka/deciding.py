@@ -99,7 +99,8 @@ class Weka:
         return float(close[scanned(close, -np.inf)])
 
     def _in_file_order(self, lane: int) -> Floats:
-        data, values = self.problem.data, np.asarray(self.problem.cells[lane]).take(self._rows)
+        data = self.problem.data
+        values: Floats = np.asarray(self.problem.cells[lane]).take(self._rows)
         if not data.unlabelled:
             return values
         left_out = data.unlabelled_columns[self.problem.position[lane]]

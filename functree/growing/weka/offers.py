@@ -37,7 +37,7 @@ class WekaEntropy(Entropy):
         if not self.scaled:
             return super().terms(counts)
         x = counts / self.per_weight
-        return (counts * np.log2(np.maximum(x, EPSILON)) * (x >= EPSILON)).astype(np.intp)
+        return np.asarray(counts * np.log2(np.maximum(x, EPSILON)) * (x >= EPSILON), np.intp)
 
 
 @frozen(eq=False)

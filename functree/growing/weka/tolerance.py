@@ -4,7 +4,9 @@ import numpy as np
 
 from functree.growing.arrays import before
 from functree.values.column import Floats, Ints
-from functree.values.split import WEKA_TOLERANCE as EPSILON
+from functree.values.split import WEKA_TOLERANCE
+
+EPSILON = WEKA_TOLERANCE
 
 
 def scanned(values: Floats, start: float) -> int:

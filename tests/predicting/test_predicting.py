@@ -1,0 +1,137 @@
+import math
+from datetime import date
+
+import numpy as np
+import pytest
+
+import functree as ft
+from tests.tables import LOANS, chain, table
+
+TREE = ft.grow(LOANS, ft.ID3())
+
+
+def answer(tree, **row):
+    """The prediction, after checking that every other way to it agrees."""
+    label = ft.predict(tree, row)
+    assert ft.predict_many(tree, [row]) == (label,)
+    assert ft.predict_many(tree, {name: [cell] for name, cell in row.items()}) == (label,)
+    assert [rule.label for rule in ft.rules(tree) if rule.matches(row)] == [label]
+    explanation = ft.explain(tree, row)
+    assert explanation.label == explanation.leaf.label == label
+    assert all(c.holds(row[c.feature]) for c in explanation.conditions)
+    return label
+
+
+@pytest.mark.parametrize("algorithm", [ft.ID3(), ft.C45(), ft.CART()])
+def test_an_unseen_or_missing_category_follows_the_heaviest_branch(algorithm):
+    tree = ft.grow(table("aab", x=["oak", "oak", "elm"]), algorithm)
+    assert [answer(tree, x=x) for x in ("elm", "oak", "ash", None, math.nan, 3)] == list("baaaaa")
+    sizes = ft.grow(table(["keep", "keep", "drop"], size="SSL"), algorithm)
+    assert answer(sizes, size="XL") == "keep"
+    assert answer(ft.grow(table("ba", x="qp"), algorithm), x="r") == "a"
+
+
+def test_a_threshold_is_exact():
+    tree = ft.grow(table("ab", x=[1, 2]), ft.CART())
+    assert [answer(tree, x=x) for x in (1.5, 1.500000001, None, -math.inf, "2")] == list("abaab")
+    assert answer(ft.grow(table("ab", x=[10, 20]), ft.C45()), x=15) == "a"
+
+
+def test_missing_values_go_where_training_sent_them():
+    known = ft.grow(table("aabb", x=[3, 3, None, None]), ft.CART())
+    assert known.split == ft.Known("x")
+    assert [answer(known, x=x) for x in (99, math.inf, None, "")] == list("aabb")
+    left = ft.grow(table("aabbb", x=[None, 1, 2, 3, 4]), ft.CART())
+    assert answer(left, x=math.nan) == "a"
+
+
+def test_text_meets_the_category_that_it_spells():
+    assert answer(TREE, 有自己的房子="1") == answer(TREE, 有自己的房子=np.float32(1)) == "yes"
+    text = ft.grow(table("abcc", x=["1", "TRUE", "007", "007"]), ft.ID3())
+    assert [answer(text, x=x) for x in (1, 1.0, np.True_, "1.0", 7)] == list("aabcc")
+
+
+def test_dates_are_ordered():
+    tree = ft.grow(table("ab", day=[date(2024, 1, 1), date(2024, 1, 3)]), ft.CART())
+    assert str(ft.rules(tree)[1].conditions[0]) == "day > 2024-01-02"
+    days = date(2024, 1, 2), "2024-01-02 00:00:01", np.datetime64("2025-01-01")
+    assert [answer(tree, day=day) for day in days] == list("abb")
+    with pytest.raises(ft.DataError, match="give a date"):
+        ft.predict(tree, {"day": 20240102})
+
+
+def test_a_feature_is_needed_only_on_its_path():
+    assert answer(TREE, 有自己的房子=1) == "yes"
+    for call in ft.predict, ft.probabilities, ft.explain, lambda t, r: ft.predict_many(t, [r]):
+        with pytest.raises(ft.DataError, match="needs '有工作'"):
+            call(TREE, {"有自己的房子": 0})
+
+
+def test_rows_without_names_go_in_training_order():
+    tree = ft.grow(table("ab", x1=[0, 0], x0=[1, 2]), ft.CART())
+    assert ft.predict(tree, [0, 2]) == "b"
+    assert ft.predict_many(tree, np.array([[0, 2], [2, 0]])) == ("b", "a")
+    assert ft.predict_many(tree, [(2, 0, 0)], names=["x0", "extra", "x1"]) == ("b",)
+    assert ft.predict_many(tree, []) == ()
+    with pytest.raises(ft.DataError, match="grown on 2 features"):
+        ft.predict_many(tree, np.zeros((1, 1)))
+
+
+def test_a_bad_cell_is_named_with_its_row():
+    tree = ft.grow(table("ab", x=[1, 2]), ft.CART())
+    with pytest.raises(ft.DataError, match="row 2: 'x' is 'two'"):
+        ft.predict_many(tree, {"x": [1, "two"]})
+
+
+def test_probabilities_name_every_class():
+    tree = ft.grow(table("abbc", x=[7, 7, 7, 9]), ft.CART())
+    assert ft.probabilities(tree, {"x": 7}) == {"a": 1 / 3, "b": 2 / 3, "c": 0}
+    assert ft.probabilities_many(tree, {"x": [9, 7]}).tolist() == [[0, 0, 1], [1 / 3, 2 / 3, 0]]
+    with pytest.raises(ft.ModelError, match="use predict"):
+        ft.probabilities(ft.grow(table([0.5], x=[1]), ft.Regression()), {})
+
+
+def test_rules_merge_the_bounds_on_a_feature():
+    tree = ft.grow(table("aaabbc", x=range(6)), ft.CART())
+    assert list(map(str, ft.rules(tree))) == [
+        "if x <= 2.5 (or missing) then a (support 3; a 100.0%)",
+        "if 2.5 < x <= 4.5 then b (support 2; b 100.0%)",
+        "if x > 4.5 then c (support 1; c 100.0%)",
+    ]
+    subsets = ft.grow(table("aaabbc", x="ppqrrs"), ft.CART())
+    conditions = [str(*rule.conditions) for rule in ft.rules(subsets)]
+    assert conditions == ["x in {p, q} (or unseen)", "x = r", "x = s"]
+    (only,) = ft.rules(ft.prune(tree, alpha=99))
+    assert str(only) == "always a (support 6; a 50.0%, b 33.3%, c 16.7%)"
+
+
+def test_j48_spreads_a_row_with_a_missing_value():
+    tree = ft.grow(table("aaaaaabb", x="ppppppqq"), ft.J48())
+    assert ft.probabilities(tree, {"x": None}) == {"a": 0.75, "b": 0.25}
+    assert ft.predict_many(tree, {"x": [None, "q", "new"]}) == ("a", "b", "a")
+    explanation = ft.explain(tree, {"x": None})
+    assert [path.share for path in explanation.paths] == [0.75, 0.25]
+    assert str(explanation).endswith(
+        "25.0% of the row: if x = q then b (support 2; b 100.0%)\ntogether: a"
+    )
+
+
+def test_a_deep_tree_predicts_and_gives_rules():
+    tree = chain(5000)
+    assert ft.predict_many(tree, {"x": range(5001)}) == tuple("ab"[i % 2] for i in range(5001))
+    assert answer(tree, x=1) == "b"
+
+
+@pytest.mark.parametrize("algorithm", [ft.C45(), ft.CART(), ft.J48(pruned=False), ft.Regression()])
+@pytest.mark.parametrize("categories", [5, 3000])
+def test_a_large_table_is_predicted_as_its_rows_are(algorithm, categories):
+    def columns(rows, seed):
+        rng = np.random.default_rng(seed)
+        x = np.where(rng.random(rows) < 0.01, np.nan, rng.normal(size=rows))
+        return {"x": x, "c": rng.integers(0, categories, rows), "z": rng.normal(size=rows)}
+
+    train, new = columns(4000, 0), columns(9000, 1)
+    y = np.random.default_rng(2).integers(0, 3, 4000)
+    tree = ft.grow(ft.dataset(train, target=y, categorical="c"), algorithm)
+    rows = [dict(zip(new, row, strict=True)) for row in zip(*new.values(), strict=True)][::9]
+    assert ft.predict_many(tree, new)[::9] == tuple(ft.predict(tree, row) for row in rows)
