@@ -1,5 +1,6 @@
 """Reading the data for a command, and telling how each column was read."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from functree.values.cell import to_date
 from functree.values.column import Categorical, Column
 
 _MOST_WIDTH = 44
+_MOST_COMPARED = 1000
 
 
 def loaded(source: DataOptions, file: str) -> Reading:
@@ -35,7 +37,21 @@ def notes(reading: Reading) -> list[str]:
     found = [one_line(respelt(note)) for note in reading.notes]
     if unlabelled := reading.data.unlabelled:
         found.append(f"left out {counted(unlabelled, 'row', 'rows')} without a target")
+    for column in (*reading.data.columns, reading.data.target):
+        if isinstance(column, Categorical) and (alike := _lookalikes(column)):
+            found.append(f"{shown(column.name)} has both {alike}, which count as different")
     return found
+
+
+def _lookalikes(column: Categorical) -> str:
+    """Two categories that may be one typed twice. Letter case can matter, so they are kept."""
+    seen: dict[str, str] = {}
+    for word in column.categories[:_MOST_COMPARED]:
+        if isinstance(word, str):
+            key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+            if seen.setdefault(key, word) != word:
+                return f"{seen[key]!r} and {word!r}"
+    return ""
 
 
 def kind(column: Column) -> str:

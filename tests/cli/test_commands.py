@@ -112,6 +112,15 @@ def test_a_forest_is_saved_shown_and_used(functree, noisy):
     assert tuple(predictions) == ft.predict_many(forest, noisy)
 
 
+def test_fit_tells_what_it_left_out_and_what_looks_mistyped(functree):
+    write("t.csv", [["Title"], ["x", "y"], ["sun", "a"], ["Sun.", "b"], ["rain", ""]])
+    assert json.loads(functree("fit t.csv --json").out)["notes"] == [
+        "skipped the text above line 2",
+        "left out 1 row without a target",
+        "x has both 'Sun.' and 'sun', which count as different",
+    ]
+
+
 def test_one_row_gives_a_leaf(functree):
     write("one.csv", [["x", "y"], [1, "a"]])
     assert "all rows → a" in functree("fit one.csv").out
