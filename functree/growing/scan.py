@@ -9,7 +9,6 @@ from functree.growing.arrays import before, key_type
 from functree.growing.criteria import Criterion, Items, Scores
 from functree.values.column import Codes, Ints, Mask
 
-
 _KEY_BITS = 63
 
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from functree.growing.problem import Problem
 from functree.growing.scan import Scanner
 from functree.growing.subsets import subsets
 from functree.growing.tests import Tests, joined
-from functree.growing.thresholds import thresholds
+from functree.growing.thresholds import has_few_values, thresholds
 from functree.growing.workers import Workers
 from functree.values.column import Ints
 
@@ -49,12 +49,17 @@ def candidates(
     problem = criterion.problem
     searches: list[Callable[[], Tests]] = []
     if problem.numeric:
-        scanner = cache(partial(Scanner, criterion, criterion.cases, problem.missing.bit_length()))
+        shared = None
         for start, stop in (0, problem.complete), (problem.complete, problem.numeric):
-            searches += [
-                partial(thresholds, criterion, scanner, cases, block, each=every_column)
-                for block in blocks_of(start, stop, cases, drawn)
-            ]
+            for block in blocks_of(start, stop, cases, drawn):
+                if has_few_values(problem, cases, block):
+                    scanner = None
+                else:
+                    bits = problem.missing.bit_length()
+                    scanner = shared = shared or Scanner(criterion, criterion.cases, bits)
+                searches.append(
+                    partial(thresholds, criterion, scanner, cases, block, each=every_column)
+                )
     for block in blocks_of(problem.numeric, len(problem.lanes), cases, drawn):
         if isinstance(criterion, Entropy) and not problem.algorithm.subsets:
             searches.append(partial(many_way, criterion, cases, block, each=every_column))

@@ -24,7 +24,7 @@ class Spread:
         heaviest, weights = cases.weight[cases.weight.argmax()], cases.weights
         as_copies = weights is None or (weights.dtype.kind == "i" and heaviest <= _MOST_COPIES)
         self._copies = weights if as_copies else None
-        self._needs_more_bits = as_copies and heaviest >= 64
+        self._as_copies, self._needs_more_bits = as_copies, heaviest >= 64
         each = 1.0 if as_copies or weights is None else weights
         self._scale: Floats = np.ldexp(each, (_BITS - exponent).take(node))
 
@@ -53,6 +53,12 @@ class Spread:
 
     def _mean(self, values: Floats) -> Floats:
         node, count = self._cases.node, len(self.one)
+        if not self._as_copies:  # a light case may hold all the spread, so scale to the products
+            products, largest = values * self._scale, np.zeros(count)
+            np.maximum.at(largest, node, np.abs(products))
+            bits = 62 - np.frexp(largest * self._cases.size)[1]
+            sums = totals(node, count, np.rint(np.ldexp(products, bits.take(node))).astype(np.intp))
+            return np.asarray(np.ldexp(sums, -bits) / self.one)
         mean: Floats = totals(node, count, self.moments(values)) / self.one
         if self._needs_more_bits:  # add what rounding left out
             scaled = values * self._scale

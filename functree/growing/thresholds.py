@@ -1,7 +1,5 @@
 """The search for tests on numeric columns."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from functree.growing.arrays import differences
@@ -9,6 +7,7 @@ from functree.growing.categories import counted, key_bits
 from functree.growing.criteria import Criterion, Entropy, Items, Scores
 from functree.growing.frontier import Frontier
 from functree.growing.lanes import Block
+from functree.growing.problem import Problem
 from functree.growing.scan import Cuts, Scanner
 from functree.growing.tests import LEFT, NONE_MISSING, RIGHT, Tests, joined
 from functree.values.column import Codes, Ints
@@ -18,19 +17,22 @@ _WORTH_COUNTING = 1 << 14  # cells in a block
 
 def thresholds(
     criterion: Criterion,
-    of_cases: Callable[[], Scanner],
+    scanner: Scanner | None,
     cases: Frontier,
     block: Block,
     *,
     each: bool,
 ) -> Tests:
-    """The cuts that may be best in their node: for `each` column, or in the whole block."""
+    """The cuts that may be best in their node: for `each` column, or in the whole block.
+
+    Without a scanner of the cases, their values are counted first.
+    """
     problem = criterion.problem
-    if _few_values(criterion, cases, block):
+    if scanner is None:
         scanner, ranks = _over_counts(criterion, cases, block)
         tied = True
     else:
-        scanner, ranks = of_cases(), block.ranks(problem, cases)
+        ranks = block.ranks(problem, cases)
         tied = problem.tied or block.drawn is not None
     missing, items = problem.missing, scanner.items
     slack = criterion.slack if items.node is None else criterion.slack.take(items.node)
@@ -78,9 +80,8 @@ def near_best(
     return flat, line, scanner.starts[1:].searchsorted(at, "right")
 
 
-def _few_values(criterion: Criterion, cases: Frontier, block: Block) -> bool:
+def has_few_values(problem: Problem, cases: Frontier, block: Block) -> bool:
     """Whether the block's values repeat so much that counting them first leaves little to sort."""
-    problem = criterion.problem
     if not problem.tied or len(cases.rows) * block.lines < _WORTH_COUNTING:
         return False
     return len(cases) << sum(key_bits(problem, block)) <= len(cases.rows) // 2

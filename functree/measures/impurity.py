@@ -83,8 +83,8 @@ def _log_ratio(a: float, b: float) -> float:
     return math.log(a / b) if a / b < math.inf else math.log(a) - math.log(b)
 
 
-def _spread_of_means(node: Node[L]) -> int:
+def _spread_of_means(node: Node[L]) -> Fraction:
     """The drop in squared error where the errors themselves are out of a float's range."""
     mean = amount(cast("float", node.label))
     gaps = [(amount(c.weight), amount(cast("float", c.label)) - mean) for c in node.children]
-    return -(-sum(weight * gap * gap for weight, gap in gaps) // (ONE * ONE))
+    return Fraction(sum(weight * gap * gap for weight, gap in gaps), ONE * ONE)

@@ -1,7 +1,9 @@
 """A tree as arrays, so that many rows can step through it together."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from itertools import count, repeat
 from typing import Generic, TypeAlias, cast
 
 import numpy as np
@@ -10,12 +12,13 @@ from numpy.typing import NDArray
 
 from functree.values.column import Floats, Ints
 from functree.values.split import Categories, Known, Split, Threshold, finder
-from functree.values.tree import L, Node, Tree, subtrees
+from functree.values.tree import L, Leaf, Node, Tree, subtrees
 
 # A feature and how a test reads it: as "numbers", "dates", "presence" or "categories".
 Input: TypeAlias = tuple[str, str]
 
 STAY = -1  # the branch of a row that a node spreads
+_MOST_DENSE_KEYS = 1 << 22
 
 
 @frozen(eq=False)
@@ -45,6 +48,32 @@ class Layout(Generic[L]):
     def labels(self) -> NDArray[np.object_]:
         return np.fromiter((top.summary.label for top in self.nodes), object, len(self.nodes))
 
+    @cached_property
+    def parent(self) -> Ints:
+        """The root is its own."""
+        owner = np.arange(len(self.nodes)).repeat(
+            np.diff(self.first + self.is_leaf, append=len(self.next) + 1)
+        )
+        parent, is_child = np.zeros(len(self.nodes), np.intp), self.next != owner
+        parent[self.next[is_child]] = owner[is_child]
+        return parent
+
+    def branch_of(self, at: Ints, numbers: Ints) -> Ints:
+        """The branch for a numbered category at each of these nodes."""
+        keys = self.lookup.take(at) + numbers
+        found = self.keys.searchsorted(keys) if self._places is None else self._places.take(keys)
+        named = self.keys.take(found) == keys
+        return np.where(named, self.branches.take(found), self.default.take(at))
+
+    @cached_property
+    def _places(self) -> Ints | None:
+        """Where each key is among `keys`, unless such a table would be too large."""
+        if self.keys[-1] > _MOST_DENSE_KEYS:
+            return None
+        places = np.zeros(self.keys[-1], np.intp)
+        places[self.keys[:-1]] = np.arange(len(self.keys) - 1)
+        return places
+
 
 def layout(tree: Tree[L]) -> Layout[L]:
     """O(nodes) the first time. The tree keeps the result, which no caller can tell."""
@@ -55,13 +84,14 @@ def layout(tree: Tree[L]) -> Layout[L]:
 
 def _laid_out(tree: Tree[L]) -> Layout[L]:
     nodes = tuple(subtrees(tree))
-    widths = np.array([len(top.children) if type(top) is Node else 0 for top in nodes])
-    inner = widths.nonzero()[0]
-    splits = [top.split for top in nodes if type(top) is Node]
-    inputs: dict[Input, int] = {}
-    reads, default, lookup = np.zeros((3, len(nodes)), np.intp)
+    is_leaf = np.fromiter(map(isinstance, nodes, repeat(Leaf)), bool, len(nodes))
+    inner, tests = (~is_leaf).nonzero()[0], [top for top in nodes if type(top) is Node]
+    splits = [top.split for top in tests]
+    inputs: defaultdict[Input, int] = defaultdict(count().__next__)
+    widths, reads, default, lookup = np.zeros((4, len(nodes)), np.intp)
     bound = np.full(len(nodes), np.inf)
-    reads[inner] = [inputs.setdefault(_input(split), len(inputs)) for split in splits]
+    widths[inner] = [len(top.children) for top in tests]
+    reads[inner] = list(map(inputs.__getitem__, map(_input, splits)))
     bound[inner] = [split.bound if type(split) is Threshold else np.inf for split in splits]
     default[inner] = [
         1 if type(split) is Known else STAY if split.default is None else split.default
@@ -69,7 +99,6 @@ def _laid_out(tree: Tree[L]) -> Layout[L]:
     ]
     finders, lookup[inner], keys, branches = _category_tables(splits)
     first, following = _links(widths)
-    is_leaf = widths == 0
     return Layout(
         *(nodes, tuple(inputs), finders, reads, bound, default, first, following, is_leaf),
         *(lookup, keys, branches),

@@ -1,19 +1,20 @@
 """Predictions for a whole table, equal to those for its rows one by one."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from functree.predicting.layout import layout
-from functree.predicting.row import class_shares, predict, probabilities, require_classes
-from functree.predicting.stepping import landings
+from functree.predicting.row import class_shares, require_classes
+from functree.predicting.stepping import landings, spread_rows
 from functree.predicting.table import Table
-from functree.values.column import Floats, Ints, Mask
+from functree.values.column import Floats, Ints
 from functree.values.dataset import Dataset
 from functree.values.forest import Forest, Model, require_model
 from functree.values.source import Source
+from functree.values.split import WEKA_TOLERANCE
 from functree.values.tree import L, Tree
 
 Rows: TypeAlias = Source | Dataset[Hashable]
@@ -49,38 +50,46 @@ def probabilities_many(
 
 
 def _labels(tree: Tree[L], table: Table) -> NDArray[np.object_]:
-    flat, at = layout(tree), landings(tree, table)
-    labels: NDArray[np.object_] = flat.labels.take(at)
-    for i, row in _rows_at(table, ~flat.is_leaf.take(at)):
-        labels[i] = predict(tree, row)
+    flat, landed = layout(tree), landings(tree, table)
+    labels: NDArray[np.object_] = flat.labels.take(landed)
+    for rows, shares in _spread_shares(tree, table, landed):
+        best = np.zeros(len(rows), np.intp)
+        for i, column in enumerate(shares.T):
+            best[column - shares[np.arange(len(rows)), best] > WEKA_TOLERANCE] = i
+        labels[rows] = np.fromiter(tree.schema.labels, object).take(best)
     return labels
 
 
 def _mean_shares(model: Model[L], table: Table) -> Floats:
     members = model.trees if isinstance(model, Forest) else (model,)
     total = np.zeros((table.size, len(model.schema.labels)))
-    for member in members:
-        total += _shares(member, table, landings(member, table))
+    for tree in members:
+        shares = shares_at(tree, landed := landings(tree, table))
+        for rows, spread in _spread_shares(tree, table, landed):
+            shares[rows] = spread
+        total += shares
     return total / len(members)
 
 
-def _shares(tree: Tree[L], table: Table, at: Ints) -> Floats:
-    flat = layout(tree)
-    column = {label: i for i, label in enumerate(tree.schema.labels)}
-    ends, which = np.unique(at, return_inverse=True)
-    of_end = np.zeros((len(ends), len(column)))
-    for i, end in enumerate(ends.tolist()):
-        top = flat.nodes[end]
-        if flat.is_leaf[end] and (top.summary.counts or not tree.summary.counts):
-            for label, share in class_shares(top.summary).items():
-                if label in column:
-                    of_end[i, column[label]] = share
-    shares = of_end.take(which, axis=0)
-    for i, row in _rows_at(table, ~of_end.any(axis=1).take(which)):  # spread, or in an empty leaf
-        found = probabilities(tree, row)
-        shares[i] = [found[label] for label in column]
-    return shares
+def _spread_shares(tree: Tree[L], table: Table, landed: Ints) -> Iterator[tuple[Ints, Floats]]:
+    for parts in spread_rows(tree, table, landed):
+        require_classes(tree)
+        rows, which = np.unique(parts.row, return_inverse=True)
+        weighed = shares_at(tree, parts.at) * parts.share[:, None]
+        yield rows, np.stack([np.bincount(which, column) for column in weighed.T], axis=1)
 
 
-def _rows_at(table: Table, chosen: Mask) -> Iterable[tuple[int, Mapping[str, object]]]:
-    return ((i, table.row(i)) for i in chosen.nonzero()[0].tolist())
+def shares_at(tree: Tree[L], at: Ints) -> Floats:
+    """The class shares at these positions in `subtrees`. An empty leaf borrows its parent's."""
+    flat, column = layout(tree), {label: i for i, label in enumerate(tree.schema.labels)}
+    ends = np.bincount(at, minlength=1).nonzero()[0]
+    shares = np.zeros((len(ends), len(column)))
+    for line, end in zip(shares, ends.tolist(), strict=True):
+        while tree.summary.counts and not flat.nodes[end].summary.counts:
+            end = flat.parent[end]
+        for label, share in class_shares(flat.nodes[end].summary).items():
+            if label in column:
+                line[column[label]] = share
+    place = np.empty(len(flat.nodes), np.intp)
+    place[ends] = np.arange(len(ends))
+    return shares[place.take(at)]

@@ -1,96 +1,124 @@
 """Many rows stepping down a tree together."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator
+from typing import Generic, NamedTuple, cast
 
 import numpy as np
 
 from functree.predicting.layout import Layout, layout
-from functree.predicting.row import absent
+from functree.predicting.row import cell_of, taken
 from functree.predicting.table import Table
 from functree.values.column import Floats, Ints
-from functree.values.tree import L, Tree
+from functree.values.tree import L, Node, Tree
 
 _BLOCK = 1 << 13  # rows whose cells stay in the processor's cache
-_MOST_DENSE_KEYS = 1 << 22
+_SPREAD_BLOCK = 1 << 10  # each of these rows may reach every leaf
+
+
+class Parts(NamedTuple):
+    """The fraction `share[i]` of the row `row[i]` is at the subtree `at[i]`."""
+
+    row: Ints
+    at: Ints
+    share: Floats
 
 
 def landings(tree: Tree[L], table: Table) -> Ints:
     """Where each row ends, as a position in `subtrees`: a leaf, or a node that spreads the row."""
+    return _Stepper(layout(tree), table).ends(None, np.zeros(table.size, np.intp))
+
+
+def spread_rows(tree: Tree[L], table: Table, landed: Ints) -> Iterator[Parts]:
+    """The leaves that the spread rows reach, in batches of whole rows, each left to right."""
     flat = layout(tree)
-    ends = np.zeros(table.size, np.intp)
-    if not flat.inputs or not table.size:
+    spread = (~flat.is_leaf.take(landed)).nonzero()[0]
+    stepper = _Stepper(flat, table) if len(spread) else None
+    for start in range(0, len(spread), _SPREAD_BLOCK):
+        rows = spread[start : start + _SPREAD_BLOCK]
+        parts, done = Parts(rows, landed.take(rows), np.ones(len(rows))), []
+        while stepper and len(parts.row):
+            parts = _divided(flat, table, parts)
+            parts = parts._replace(at=stepper.ends(parts.row, parts.at))
+            at_leaf = flat.is_leaf.take(parts.at)
+            done.append([column[at_leaf] for column in parts])
+            parts = Parts._make(column[~at_leaf] for column in parts)
+        row, at, share = map(np.concatenate, zip(*done, strict=True))
+        order = (row * len(flat.nodes) + at).argsort()
+        yield Parts(row[order], at[order], share[order])
+
+
+def _divided(flat: Layout[L], table: Table, parts: Parts) -> Parts:
+    """Each part, over the children of the node that spreads it."""
+    nodes, first, which = np.unique(parts.at, return_index=True, return_inverse=True)
+    children, shares, counts = [], [], []
+    for at, row in zip(nodes.tolist(), parts.row.take(first).tolist(), strict=True):
+        node = cast("Node[L]", flat.nodes[at])
+        branches = taken(node, table.row(row, [node.split.feature]))
+        children += [flat.first[at] + branch for branch, _ in branches]
+        shares += [share for _, share in branches]
+        counts.append(len(branches))
+    size = np.array(counts).take(which)
+    place = (np.cumsum(counts).take(which) - size.cumsum()).repeat(size) + np.arange(size.sum())
+    below = flat.next.take(children).take(place)
+    return Parts(parts.row.repeat(size), below, parts.share.repeat(size) * np.take(shares, place))
+
+
+class _Stepper(Generic[L]):
+    def __init__(self, flat: Layout[L], table: Table) -> None:
+        self._flat, self._table = flat, table
+        self._complete = table.size > 0 and all(table.has(name) for name, _ in flat.inputs)
+        self._inputs = [self._input(*key) for key in flat.inputs if self._complete]
+
+    def ends(self, rows: Ints | None, starts: Ints) -> Ints:
+        """From these subtrees down, for these rows or else for all."""
+        if not self._complete:
+            each = zip(range(len(starts)) if rows is None else rows, starts, strict=True)
+            return np.array([self._alone(int(row), int(at)) for row, at in each], np.intp)
+        ends = starts.copy()
+        if self._inputs:
+            cells = np.zeros((len(self._inputs), min(_BLOCK, len(ends))))
+            reads = self._flat.reads * cells.shape[1]
+            for start in range(0, len(ends), _BLOCK):
+                block = slice(start, start + _BLOCK)
+                for line, values in zip(cells, self._inputs, strict=True):
+                    line[: len(ends) - start] = values[block if rows is None else rows[block]]
+                self._step(cells.ravel(), reads, ends[block])
         return ends
-    lacking = [i for i, (feature, _) in enumerate(flat.inputs) if not table.has(feature)]
-    if lacking:
-        return np.array([_landing(flat, table.row(i)) for i in range(table.size)], np.intp)
-    inputs = [_input(flat, table, *key) for key in flat.inputs]
-    branch_of = _category_branches(flat)
-    cells = np.empty((len(inputs), min(_BLOCK, table.size)))
-    reads = flat.reads * cells.shape[1]
-    for start in range(0, table.size, _BLOCK):
-        block = ends[start : start + _BLOCK]
-        for line, values in zip(cells, inputs, strict=True):
-            line[: len(block)] = values[start : start + _BLOCK]
-        _step(flat, cells[:, : len(block)], cells.ravel(), reads, branch_of, block)
-    return ends
 
+    def _step(self, cells: Floats, reads: Ints, ends: Ints) -> None:
+        flat, rows, at = self._flat, np.arange(len(ends)), ends.copy()
+        any_missing = np.isnan(cells.min())
+        while len(rows):
+            for _ in range(4):  # rows at a leaf mark time, which costs less than dropping them
+                # Every index is in range, and "wrap" is the mode that checks least.
+                x = cells.take(reads.take(at, mode="wrap") + rows, mode="wrap")
+                moves = flat.first.take(at, mode="wrap")
+                moves += x > flat.bound.take(at, mode="wrap")
+                if any_missing:
+                    missing = np.isnan(x).nonzero()[0]
+                    moves[missing] += flat.default.take(at.take(missing))
+                if flat.finders:
+                    nominal = (flat.lookup.take(at) > 0).nonzero()[0]
+                    moves[nominal] += flat.branch_of(at[nominal], x[nominal].astype(np.intp))
+                before, at = at, flat.next.take(moves, mode="wrap")
+            ends[rows] = at
+            moving = ((at != before) & ~flat.is_leaf.take(at)).nonzero()[0]
+            rows, at = rows.take(moving), at.take(moving)
 
-def _step(
-    flat: Layout[L],
-    block: Floats,
-    cells: Floats,
-    reads: Ints,
-    branch_of: Callable[[Ints, Ints], Ints],
-    ends: Ints,
-) -> None:
-    rows, at = np.arange(len(ends)), ends.copy()
-    any_missing = np.isnan(block.min())
-    while len(rows):
-        for _ in range(4):  # rows at a leaf mark time, which costs less than dropping them
-            x = cells.take(reads.take(at) + rows)
-            branch = x > flat.bound.take(at)
-            moves = flat.first.take(at) + branch
-            if any_missing:
-                missing = np.isnan(x).nonzero()[0]
-                moves[missing] += flat.default.take(at.take(missing))
-            if flat.finders:
-                nominal = flat.lookup.take(at).nonzero()[0]
-                moves[nominal] += branch_of(at.take(nominal), x.take(nominal).astype(np.intp))
-            before, at = at, flat.next.take(moves)
-        ends[rows] = at
-        moving = ((at != before) & ~flat.is_leaf.take(at)).nonzero()[0]
-        rows, at = rows.take(moving), at.take(moving)
+    def _input(self, feature: str, reading: str) -> Floats:
+        if reading != "categories":
+            return self._table.numbers(feature, reading)
+        column, find = self._table.categories(feature), self._flat.finders[feature]
+        return np.array([find(cell) or 0 for cell in column.categories], np.float64)[column.codes]
 
-
-def _category_branches(flat: Layout[L]) -> Callable[[Ints, Ints], Ints]:
-    dense = None
-    if flat.keys[-1] < _MOST_DENSE_KEYS:
-        dense = np.zeros(flat.keys[-1], np.intp)
-        dense[flat.keys[:-1]] = np.arange(len(flat.keys) - 1)
-
-    def branch_of(at: Ints, numbers: Ints) -> Ints:
-        keys = flat.lookup.take(at) + numbers
-        found = flat.keys.searchsorted(keys) if dense is None else dense.take(keys)
-        named = flat.keys.take(found) == keys
-        return np.where(named, flat.branches.take(found), flat.default.take(at))
-
-    return branch_of
-
-
-def _input(flat: Layout[L], table: Table, feature: str, reading: str) -> Floats:
-    if reading != "categories":
-        return table.numbers(feature, reading)
-    column, find = table.categories(feature), flat.finders[feature]
-    return np.array([find(cell) or 0 for cell in column.categories], np.float64).take(column.codes)
-
-
-def _landing(flat: Layout[L], row: Mapping[str, object]) -> int:
-    """One row alone, since an absent feature matters only to the rows that need it."""
-    at = 0
-    while (split := getattr(flat.nodes[at], "split", None)) is not None:
-        if split.feature not in row:
-            raise absent(split.feature, row)
-        if (branch := split.branch(row[split.feature])) is None:
-            break
-        at = int(flat.next[flat.first[at] + branch])
-    return at
+    def _alone(self, i: int, at: int) -> int:
+        """One row by itself, since an absent feature matters only to the rows that need it."""
+        flat = self._flat
+        while isinstance(node := flat.nodes[at], Node):
+            feature = node.split.feature
+            if (
+                branch := node.split.branch(cell_of(self._table.row(i, [feature]), feature))
+            ) is None:
+                break
+            at = int(flat.next[flat.first[at] + branch])
+        return at

@@ -46,10 +46,11 @@ class Table:
             )
         self.size = len(next(iter(self._columns.values()), ()))
 
-    def row(self, i: int) -> Row:
+    def row(self, i: int, features: Sequence[str] | None = None) -> Row:
+        """With at least those of the features, by default all, that the source has."""
         if self._rows:
             return self._rows[i]
-        present = filter(self._columns.__contains__, self._features)
+        present = filter(self._columns.__contains__, features or self._features)
         return {name: _cell(self._cells(name), i) for name in present}
 
     def has(self, feature: str) -> bool:

@@ -204,3 +204,15 @@ def test_progress_rises_to_one():
     reports = []
     ft.grow(LOANS, ft.ID3(), progress=reports.append)
     assert reports == [0, 0.4, 1]
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-200, 1e200])
+def test_max_leaves_compares_drops_at_any_scale(scale):
+    data = table([0, scale, 10 * scale, 14 * scale], x=range(4))
+    assert [e.weight for e in ft.leaves(ft.grow(data, ft.Regression(max_leaves=3)))] == [2, 1, 1]
+
+
+def test_a_very_light_row_still_has_its_squared_error():
+    data = table([0.2, 0.2, 0.1], x=[2, 0, 1], weights=[1e6, 1e-9, 1e-12])
+    root = ft.grow(data, ft.Regression(max_depth=0))
+    assert ft.cost(root, alpha=0) == pytest.approx(1e-14, rel=1e-9, abs=0)
