@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+import functree as ft
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -62,3 +63,13 @@ def test_the_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_api_page_has_every_public_name():
+    words = set(re.findall(r"`(\w+)", (ROOT / "docs" / "api.md").read_text(encoding="utf-8")))
+    assert sorted(set(ft.__all__) - words) == []
+
+
+def test_the_picture_in_the_readme_is_current(examples):
+    tree = ft.grow(ft.read(examples / "loans.csv"), ft.ID3())
+    assert (ROOT / "docs" / "loans.svg").read_text(encoding="utf-8") == ft.to_svg(tree)
