@@ -20,6 +20,7 @@ from functree.values.errors import OptionError
 from functree.values.source import Row
 from functree.values.tree import Node, Tree, leaves, subtrees
 
+# As in `measures`, from which the checker imports nothing.
 Loss = Literal["entropy", "gini", "misclassification", "squared_error"]
 
 

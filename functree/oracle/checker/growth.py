@@ -43,7 +43,8 @@ def walk(problem: Problem, root: Place) -> Iterator[Remark]:
                 branches.setdefault(split.branch(cells[row]), []).append(row)
             if None in branches:
                 lost = f"{shown(node.split.feature)} = {shown(plain(cells[branches[None][0]]))}"
-                has = ", ".join(condition(split, i).test for i in range(len(node.children)))
+                tests = (condition(split, i).test for i in range(len(node.children)))
+                has = ", ".join(test.removeprefix("= ") for test in tests)
                 found = f"no branch for {lost}, only for {has:.200}"
                 yield place.fault("structure", found, "a branch for every row")
             else:

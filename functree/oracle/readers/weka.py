@@ -89,7 +89,7 @@ def _line(number: int, line: str) -> _Line:
     for test, leaf in (rest.rpartition(": ")[::2], (rest, None)):
         if match := _TEST.fullmatch(test):
             return _Line(number, depth, tuple(g for g in match.groups() if g is not None), leaf)
-    raise _damaged(number, f"{rest!r:.60} is not a test")
+    raise _damaged(number, f"{rest[:60]!r} is not a test")
 
 
 def _nested(lines: list[_Line]) -> _Line:
@@ -153,5 +153,5 @@ def _summary(
 
 def _damaged(number: int, why: str) -> ModelError:
     return ModelError(
-        f"Weka's tree is damaged or cut short at line {number}: {why}; copy all of it"
+        f"the tree is damaged or cut short at line {number}: {why}; give all that Weka printed"
     )
