@@ -122,7 +122,8 @@ class _TreeEstimator(BaseEstimator):
         rows = np.concatenate(tests)
         if not np.array_equal(np.sort(rows), np.arange(len(y))):
             raise OptionError("cv must test every row exactly once; give a number, or a KFold")
-        return np.arange(len(tests)).repeat(list(map(len, tests))).take(rows.argsort().take(used))
+        folds: Ints = np.arange(len(tests)).repeat(list(map(len, tests)))[rows.argsort()[used]]
+        return folds
 
     def _checked(self, X: Source, y: object = "no_validation", *, reset: bool = False) -> Source:
         table = X if is_named(X) else _array(X)

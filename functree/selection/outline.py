@@ -11,7 +11,7 @@ from functree.predicting.layout import layout
 from functree.pruning.limits import truncate
 from functree.pruning.path import collapse_alphas
 from functree.values.column import Floats, Ints
-from functree.values.tree import Node, Tree
+from functree.values.tree import Tree
 
 AS_GROWN = -1.0  # stands for no pruning, since even α = 0 removes the splits that gain nothing
 
@@ -47,7 +47,7 @@ def outlines(
     tree: Tree[Hashable], depths: Sequence[int | None], loss: Loss | None, *, pruned: bool
 ) -> tuple[Outline, ...]:
     """One for the tree cut at each depth, all numbering the subtrees of the uncut tree."""
-    parent = parents(tree)
+    parent = layout(tree).parent
     level = _levels(parent)
 
     def outline(depth: int | None) -> Outline:
@@ -64,16 +64,6 @@ def outlines(
         return Outline(start, stop)
 
     return tuple(map(outline, depths))
-
-
-def parents(tree: Tree[Hashable]) -> Ints:
-    """The position of each subtree's parent. The root is its own."""
-    flat = layout(tree)
-    widths = [len(top.children) + 1 if type(top) is Node else 1 for top in flat.nodes]
-    owner = np.arange(len(widths)).repeat(widths)
-    parent, child = np.zeros(len(widths), np.intp), flat.next != owner
-    parent[flat.next[child]] = owner[child]
-    return parent
 
 
 def ends(parent: Ints) -> Ints:
