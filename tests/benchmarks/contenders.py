@@ -1,4 +1,4 @@
-"""Each function takes a maker of (x, y) and gives the job to time: from data in memory to a tree."""
+"""Each function takes a maker of (x, y) and gives the job to time, from data in memory on."""
 
 import atexit
 import os
