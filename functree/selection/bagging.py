@@ -1,7 +1,9 @@
 """Bagging and random forests, as a pure function of the data and a seed."""
 
+import gc
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
@@ -61,8 +63,22 @@ def forest(
     data = without(data, identifiers(data, truth) if ignore_identifiers else ())
     drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
     begin = partial(_begin, data, algorithm, drawn, seed)
-    members = tuple(runner.run(begin, range(trees), cells=len(data) * len(data.columns)))
-    return Forest(cast("tuple[Tree[L], ...]", members), _out_of_bag(data, truth, members, seed))
+    with _collector_paused() if executor is None else nullcontext():
+        members = tuple(runner.run(begin, range(trees), cells=len(data) * len(data.columns)))
+        oob_score = _out_of_bag(data, truth, members, seed)
+    return Forest(cast("tuple[Tree[L], ...]", members), oob_score)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Trees have no cycles, yet searching the finished ones for some takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _drawn(features: Features, data: Dataset[Hashable]) -> int | None:

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -67,6 +69,15 @@ def test_the_default_forest_beats_a_tree_and_ignores_identifiers():
     right = [np.equal(ft.predict_many(m, fresh), fresh.target.cells()) for m in (forest, tree)]
     assert right[0].mean() > right[1].mean()
     assert ft.importances(forest)["name"] == 0
+
+
+def test_the_collector_is_running_again_after_an_interrupted_forest():
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ft.forest(table(), progress=interrupt)
+    assert gc.isenabled()
 
 
 def test_a_forest_is_saved_and_loaded(tmp_path):
