@@ -1,11 +1,11 @@
 """The nodes of one level, and the training cases in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from attrs import frozen
 
-from functree.growing.arrays import before, counts, ranges, totals
+from functree.growing.arrays import before, counts, ranges, run_starts, totals
 from functree.growing.problem import Weights
 from functree.values.column import Ints
 from functree.values.split import Split
@@ -39,6 +39,19 @@ class Frontier:
         weights = None if self.weights is None else self.weights.take(kept)
         size, weight = self.size.take(nodes), self.weight.take(nodes)
         return Frontier(self.rows.take(kept), node.take(kept) - 1, weights, size, weight)
+
+    def batches(self, cases: int) -> Iterator[tuple[slice, "Frontier"]]:
+        """Runs of nodes that hold about this many cases each, or one larger node."""
+        fresh = run_starts((self.size.cumsum() - self.size // 2) // cases)
+        batch = (fresh.cumsum() - 1).astype(np.uint16)
+        order = batch.take(self.node).argsort(kind="stable")
+        starts, done = fresh.nonzero()[0].tolist(), 0
+        for nodes in map(slice, starts, [*starts[1:], len(self)]):
+            size = self.size[nodes]
+            own = order[done : (done := done + int(size.sum()))]
+            weights = None if self.weights is None else self.weights.take(own)
+            node = self.node.take(own) - nodes.start
+            yield nodes, Frontier(self.rows.take(own), node, weights, size, self.weight[nodes])
 
     def copies(self, nodes: Ints) -> "Frontier":
         """These nodes, which may repeat, each with cases of its own."""

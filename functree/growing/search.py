@@ -20,10 +20,20 @@ from functree.growing.thresholds import has_few_values, thresholds
 from functree.growing.workers import Workers
 from functree.values.column import Ints
 
+_BATCH = 1 << 18  # cases searched at once, which bounds the memory and keeps sort keys narrow
+
 
 def decide(problem: Problem, cases: Frontier, each: Workers, drawn: Ints | None) -> Decision | None:
     """Split each node that has a test on its best one, of those on the lanes it drew if `drawn`."""
-    if not len((tests := _chosen(problem, cases, each, drawn)).node):
+    if len(cases.rows) < 2 * _BATCH or len(cases) == 1:
+        tests = _chosen(problem, cases, each, drawn)
+    else:
+        found = []
+        for nodes, part in cases.batches(_BATCH):
+            tests = _chosen(problem, part, each, None if drawn is None else drawn[:, nodes])
+            found.append(tests._replace(node=tests.node + nodes.start))
+        tests = joined(found)
+    if not len(tests.node):
         return None
     return decided(problem, cases.only(tests.node), tests)
 
@@ -49,7 +59,7 @@ def candidates(
     problem = criterion.problem
     searches: list[Callable[[], Tests]] = []
     if problem.numeric:
-        shared = None
+        shared, bar = None, None if every_column else np.zeros_like(criterion.slack)
         for start, stop in (0, problem.complete), (problem.complete, problem.numeric):
             for block in blocks_of(start, stop, cases, drawn):
                 if has_few_values(problem, cases, block):
@@ -57,9 +67,7 @@ def candidates(
                 else:
                     bits = problem.missing.bit_length()
                     scanner = shared = shared or Scanner(criterion, criterion.cases, bits)
-                searches.append(
-                    partial(thresholds, criterion, scanner, cases, block, each=every_column)
-                )
+                searches.append(partial(thresholds, criterion, scanner, cases, block, bar))
     for block in blocks_of(problem.numeric, len(problem.lanes), cases, drawn):
         if isinstance(criterion, Entropy) and not problem.algorithm.subsets:
             searches.append(partial(many_way, criterion, cases, block, each=every_column))

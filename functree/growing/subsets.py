@@ -127,7 +127,7 @@ def _prefixes(criterion: Criterion, table: Table, pairs: Ints, node: Ints, order
     items = Items(segment, np.bincount(segment), mass, outcome, node)
     scanner = Scanner(criterion, items, bits := int(width.max()).bit_length())
     cuts = scanner.cuts(place.take(value)[None])
-    at, _, which = near_best(cuts.scores, scanner, criterion.slack.take(node), each=True)
+    at, _, which = near_best(cuts.scores, scanner, criterion.slack.take(node))
     low = before(width).take(which)
     high = low + (cuts.ranks.take(at) & (1 << bits) - 1) + 1
     members = table.code.take(values.take(order))

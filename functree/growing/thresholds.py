@@ -20,17 +20,18 @@ def thresholds(
     scanner: Scanner | None,
     cases: Frontier,
     block: Block,
-    *,
-    each: bool,
+    bar: Scores | None,
 ) -> Tests:
-    """The cuts that may be best in their node: for `each` column, or in the whole block.
+    """The cuts that may be best in their node, or with no `bar` for their column.
 
-    Without a scanner of the cases, their values are counted first.
+    `bar` holds a score that each node is known to reach. Blocks raise it in whatever order they
+    run, which only spares candidates that would lose. Without a scanner of the cases, their values
+    are counted first.
     """
     problem = criterion.problem
     if scanner is None:
         scanner, ranks = _over_counts(criterion, cases, block)
-        tied = True
+        tied, bar = True, None
     else:
         ranks = block.ranks(problem, cases)
         tied = problem.tied or block.drawn is not None
@@ -38,7 +39,7 @@ def thresholds(
     slack = criterion.slack if items.node is None else criterion.slack.take(items.node)
 
     def found(cuts: Cuts, scores: Scores, detail: int) -> Tests:
-        flat, line, node = near_best(scores, scanner, slack, each=each)
+        flat, line, node = near_best(scores, scanner, slack, bar)
         keys, details = cuts.ranks, np.array([detail]).repeat(len(flat))
         low, high = np.bitwise_and(keys.take((flat, flat + 1)), missing, dtype=np.intp)
         if detail == LEFT:
@@ -69,11 +70,14 @@ def thresholds(
 
 
 def near_best(
-    scores: Scores, scanner: Scanner, slack: Scores, *, each: bool
+    scores: Scores, scanner: Scanner, slack: Scores, bar: Scores | None = None
 ) -> tuple[Ints, Ints, Ints]:
     """The flat position, line and segment of the cuts within the slack of their segment's best."""
-    pooled = scores if each or len(scores) == 1 else np.maximum.reduce(scores)
-    best = np.maximum.reduceat(pooled, scanner.starts, axis=-1)
+    if bar is None:
+        best = np.maximum.reduceat(scores, scanner.starts, axis=1)
+    else:
+        pooled = scores[0] if len(scores) == 1 else np.maximum.reduce(scores)
+        best = np.maximum(bar, np.maximum.reduceat(pooled, scanner.starts), out=bar)
     enough = np.maximum(best - slack, slack).repeat(scanner.items.size, axis=-1)
     flat = (scores >= enough).ravel().nonzero()[0]
     line, at = np.divmod(flat, scores.shape[1])

@@ -51,6 +51,7 @@ def mixed(rows, *, classes, weights=None, seed=0):
 )
 def test_the_oracle_accepts_a_large_tree(algorithm, classes, weights, monkeypatch):
     monkeypatch.setattr(workers, "BLOCK", 1 << 12)
+    monkeypatch.setattr("functree.growing.search._BATCH", 1 << 9)
     monkeypatch.setattr("functree.growing.thresholds._WORTH_COUNTING", 1 << 8)
     data = mixed(3000, classes=classes, weights=weights)
     report = oracle.audit(ft.grow(data, algorithm), data, algorithm, conventions=oracle.FUNCTREE)
