@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from itertools import takewhile
-from typing import TypeAlias, cast
+from typing import TypeAlias, overload
 
 import numpy as np
 from attrs import evolve
@@ -19,7 +19,7 @@ from functree.growing.weka.finishing import collapsed, labelled
 from functree.growing.weka.raising import pruned
 from functree.growing.workers import workers
 from functree.pruning.limits import best_first, with_min_gain
-from functree.values.algorithm import J48, Algorithm
+from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.column import Ints
 from functree.values.dataset import Dataset
 from functree.values.tree import L, Tree
@@ -27,12 +27,22 @@ from functree.values.tree import L, Tree
 Progress: TypeAlias = Callable[[float], None]
 
 
-def grow(data: Dataset[L], algorithm: Algorithm, *, progress: Progress | None = None) -> Tree[L]:
+@overload
+def grow(
+    data: Dataset[Hashable], algorithm: Regression, *, progress: Progress | None = None
+) -> Tree[float]: ...
+@overload
+def grow(
+    data: Dataset[L], algorithm: Algorithm, *, progress: Progress | None = None
+) -> Tree[L]: ...
+def grow(
+    data: Dataset[Hashable], algorithm: Algorithm, *, progress: Progress | None = None
+) -> Tree[Hashable]:
     """The tree that the algorithm defines for the data. O(cells × log rows) per level.
 
     `progress` is called after each level with the share of the rows that have reached a leaf.
     """
-    return cast("Tree[L]", grow_rows(prepare(data, algorithm), None, progress=progress))
+    return grow_rows(prepare(data, algorithm), None, progress=progress)
 
 
 def grow_rows(

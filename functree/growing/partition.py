@@ -71,7 +71,7 @@ def _sides(problem: Problem, tests: Tests, keys: Ints, width: int, outcomes: Int
     low, size = tests.low.take(nominal), (tests.high - tests.low).take(nominal)
     places = ranges(low, size)
     bit = np.minimum(places - low.repeat(size), 62)
-    chosen = tests.detail.take(nominal).repeat(size) >> bit & 1
+    chosen = ~tests.detail.take(nominal).repeat(size) >> bit & 1
     inside = np.zeros(len(keys), bool)
     inside[keys.searchsorted(nominal.repeat(size) * width + tests.members.take(places))] = chosen
     first, last = before(outcomes), outcomes.cumsum() - 1

@@ -102,7 +102,7 @@ def _enumerated(criterion: Criterion, table: Table, pairs: Ints, node: Ints) -> 
     subset, which = near // len(pairs), near % len(pairs)
     low = values.take(which * width)
     pair = pairs.take(which)
-    return Tests(node.take(which), pair, scores.take(near), low, low, low + width, subset + 1)
+    return Tests(node.take(which), pair, scores.take(near), low, low, low + width, ~(subset + 1))
 
 
 def _prefixes(criterion: Criterion, table: Table, pairs: Ints, node: Ints, ordering: int) -> Tests:

@@ -1,6 +1,7 @@
 """Candidate tests for the nodes of a level, as parallel arrays."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from functree.values.column import Ints
 
 # Where a threshold sends missing values. In this order, ties go to the right.
 RIGHT, LEFT, NONE_MISSING = 0, 1, 2
-EVERY_MEMBER = -1
+EVERY_MEMBER = -1 << 63
 
 NOTHING = np.zeros(0, np.intp)
 
@@ -19,7 +20,8 @@ class Tests(NamedTuple):
     """What `low`, `high` and `detail` hold depends on the kind of test.
 
     A threshold cuts between the ranks `low` and `high`, and `detail` is where missing values go.
-    A subset is those of the codes `members[low:high]` whose bit is set in `detail`.
+    A subset is those of the codes `members[low:high]` whose bit is clear in `detail`, which is
+    negative.
     A test with a branch for each category needs none of them.
     """
 
@@ -40,11 +42,13 @@ def joined(batches: Sequence[Tests]) -> Tests:
     batches = [batch for batch in batches if len(batch.node)]
     if len(batches) < 2:
         return batches[0] if batches else Tests()
-    moved, offset = [], 0
-    for batch in batches:
-        shift = offset if len(batch.members) else 0
-        moved.append(
-            batch._replace(low=batch.low + shift, high=batch.high + shift) if shift else batch
-        )
-        offset += len(batch.members)
-    return Tests._make(map(np.concatenate, zip(*moved, strict=True)))
+    offsets = accumulate((len(batch.members) for batch in batches), initial=0)
+    return Tests._make(map(np.concatenate, zip(*map(_moved, batches, offsets), strict=True)))
+
+
+def _moved(tests: Tests, offset: int) -> Tests:
+    """For `members` that start at this offset."""
+    if not offset or not len(tests.members):
+        return tests
+    shift = offset * (tests.detail < 0)
+    return tests._replace(low=tests.low + shift, high=tests.high + shift)

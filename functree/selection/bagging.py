@@ -5,7 +5,7 @@ import math
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
 
 import numpy as np
 
@@ -18,7 +18,13 @@ from functree.selection.folds import canonical_order, other_rows
 from functree.selection.identifiers import identifiers, without
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Truth, summarised, truth_of
-from functree.values.algorithm import CART, Algorithm, Regression, require_algorithm, require_count
+from functree.values.algorithm import (
+    CART,
+    Algorithm,
+    Regression,
+    require_algorithm,
+    require_count,
+)
 from functree.values.column import Ints
 from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import OptionError
@@ -31,6 +37,20 @@ if TYPE_CHECKING:
 Features: TypeAlias = int | Literal["sqrt", "all"] | None
 
 
+@overload
+def forest(
+    data: Dataset[Hashable],
+    algorithm: Regression,
+    *,
+    trees: int = 100,
+    features: Features = None,
+    ignore_identifiers: bool | None = None,
+    seed: int = 0,
+    executor: "Executor | None" = None,
+    batches: int = BATCHES,
+    progress: Progress | None = None,
+) -> Forest[float]: ...
+@overload
 def forest(
     data: Dataset[L],
     algorithm: Algorithm | None = None,
@@ -42,7 +62,19 @@ def forest(
     executor: "Executor | None" = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
-) -> Forest[L]:
+) -> Forest[L]: ...
+def forest(
+    data: Dataset[Hashable],
+    algorithm: Algorithm | None = None,
+    *,
+    trees: int = 100,
+    features: Features = None,
+    ignore_identifiers: bool | None = None,
+    seed: int = 0,
+    executor: "Executor | None" = None,
+    batches: int = BATCHES,
+    progress: Progress | None = None,
+) -> Forest[Hashable]:
     """Trees grown on bootstrap samples, each node choosing among `features` drawn at random.
 
     That is the square root of their number for classes, and "all", which is bagging, for
@@ -66,7 +98,7 @@ def forest(
     with _collector_paused() if executor is None else nullcontext():
         members = tuple(runner.run(begin, range(trees), cells=len(data) * len(data.columns)))
         oob_score = _out_of_bag(data, truth, members, seed)
-    return Forest(cast("tuple[Tree[L], ...]", members), oob_score)
+    return Forest(members, oob_score)
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def default_folds(rows: int) -> int:
 
 def other_rows(rows: Ints, size: int) -> Ints:
     """The positions below `size` that are not among `rows`, ascending."""
-    return (np.bincount(rows, minlength=size) == 0).nonzero()[0]
+    return np.flatnonzero(np.bincount(rows, minlength=size) == 0)
 
 
 def canonical_order(data: Dataset[Hashable]) -> Ints:

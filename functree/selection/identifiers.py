@@ -14,8 +14,12 @@ from functree.values.tree import L
 _MOST_PLAIN_CATEGORIES = 20
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROW_NUMBER_NAME = re.compile(
-    r"(^|[\W_])(u?u?id|idx|index|key|no|nr|row|serial|rowid|rownames|rownum)[\W_]*$"
+    r"(^|[\W_])(u?u?id|ident|identifier|idx|index|key|no|nr|row|serial|rowid|rownames|rownum)[\W_]*$"
     r"|^id[\W_]|^unnamed|^\W*$|^(row|record|case|line|serial|obs)([\W_]?(num|number))?$|[编序学]号$"
+)
+# These may be measurements, as in "liquid", so their numbers must also be consecutive.
+_SERIAL_NAME = re.compile(
+    r"([a-z]{4}id|num|number|code|ref|customer|patient|subject|sample|ticket)\W*$"
 )
 
 
@@ -47,10 +51,14 @@ def _numbers_rows(column: Numeric) -> bool:
     # In a file sorted by class, only its name tells a row number from a perfect measurement.
     if column.declared or column.dates:
         return False
-    if not _ROW_NUMBER_NAME.search(_WORD_BREAK.sub("_", column.name).lower()):
+    name = _WORD_BREAK.sub("_", column.name).lower()
+    if not (clear := _ROW_NUMBER_NAME.search(name)) and not _SERIAL_NAME.search(name):
         return False
     known = column.values[~column.missing]
-    return bool((known == np.floor(known)).all()) and len(np.unique(known)) > 0.9 * len(known) > 4
+    count = len(np.unique(known))
+    if (known != np.floor(known)).any() or not count > 0.9 * len(known) > 4:
+        return False
+    return bool(clear or known.max() < known.min() + count)
 
 
 def _is_noise(column: Categorical, truth: Truth[Hashable]) -> bool:

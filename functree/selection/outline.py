@@ -77,4 +77,4 @@ def ends(parent: Ints) -> Ints:
 
 def _levels(parent: Ints) -> Ints:
     closed = np.bincount(ends(parent)).cumsum()[:-1]
-    return np.arange(len(parent)) - closed
+    return np.asarray(np.arange(len(parent)) - closed)

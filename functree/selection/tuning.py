@@ -1,7 +1,7 @@
 """Choosing a tree by cross-validation."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Generic, cast, final
+from typing import TYPE_CHECKING, Generic, final, overload
 
 import numpy as np
 from attrs import field, frozen
@@ -63,6 +63,18 @@ class Tuning(Generic[L_co]):
     ignored: tuple[str, ...] = ()
 
 
+@overload
+def fit(
+    data: Dataset[Hashable],
+    algorithm: Regression,
+    *,
+    loss: Loss | None = None,
+    ignore_identifiers: bool | None = None,
+    folds: Folds = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Tree[float]: ...
+@overload
 def fit(
     data: Dataset[L],
     algorithm: Algorithm | None = None,
@@ -72,7 +84,17 @@ def fit(
     folds: Folds = None,
     seed: int = 0,
     progress: Progress | None = None,
-) -> Tree[L]:
+) -> Tree[L]: ...
+def fit(
+    data: Dataset[Hashable],
+    algorithm: Algorithm | None = None,
+    *,
+    loss: Loss | None = None,
+    ignore_identifiers: bool | None = None,
+    folds: Folds = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Tree[Hashable]:
     """Grow, then prune at a cross-validated α. It is `tune(...).tree`, which keeps the scores.
 
     >>> from functree import dataset, leaves
@@ -95,6 +117,22 @@ def fit(
     ).tree
 
 
+@overload
+def tune(
+    data: Dataset[Hashable],
+    algorithms: Regression | Iterable[Regression],
+    *,
+    alphas: Iterable[float | None] | None = None,
+    loss: Loss | None = None,
+    one_se: bool = False,
+    ignore_identifiers: bool | None = None,
+    folds: Folds = None,
+    seed: int = 0,
+    executor: "Executor | None" = None,
+    batches: int = BATCHES,
+    progress: Progress | None = None,
+) -> Tuning[float]: ...
+@overload
 def tune(
     data: Dataset[L],
     algorithms: Algorithm | Iterable[Algorithm] | None = None,
@@ -108,7 +146,21 @@ def tune(
     executor: "Executor | None" = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
-) -> Tuning[L]:
+) -> Tuning[L]: ...
+def tune(
+    data: Dataset[Hashable],
+    algorithms: Algorithm | Iterable[Algorithm] | None = None,
+    *,
+    alphas: Iterable[float | None] | None = None,
+    loss: Loss | None = None,
+    one_se: bool = False,
+    ignore_identifiers: bool | None = None,
+    folds: Folds = None,
+    seed: int = 0,
+    executor: "Executor | None" = None,
+    batches: int = BATCHES,
+    progress: Progress | None = None,
+) -> Tuning[Hashable]:
     """Score every algorithm at every α on the same folds, and grow the best on all rows.
 
     `alphas` defaults to one for each step of the pruning path. Ties go to the fewest leaves.
@@ -154,7 +206,7 @@ def tune(
         for (algorithm, alpha), *figures in zip(settings, *columns, strict=True)
     )
     best = table[choice(everywhere)]
-    tree = cast("Tree[L]", _cut(trees[best.algorithm].tree, best, loss))
+    tree = _cut(trees[best.algorithm].tree, best, loss)
     return Tuning(tree, best, scored(truth, held, answers), table, loss, ignored)
 
 

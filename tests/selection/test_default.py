@@ -32,7 +32,15 @@ def test_the_loans_table_gives_the_textbook_tree(examples, algorithm, seed):
         ("ticket", [f"t{i}" if i % 3 else None for i in range(ROWS)]),
         *(
             (name, range(ROWS))
-            for name in ("id", "PassengerId", "row_number", "Unnamed: 0", "编号")
+            for name in (
+                "id",
+                "PassengerId",
+                "row_number",
+                "Unnamed: 0",
+                "编号",
+                "userid",
+                "sample",
+            )
         ),
         ("Order No.", range(10_000, 10_000 + 7 * ROWS, 7)),
     ],

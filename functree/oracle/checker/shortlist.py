@@ -99,7 +99,7 @@ def _purity(problem: Problem, tallies: Floats) -> Floats:
         purity = _x_log_x(tallies[2:]).sum(axis=0) - _x_log_x(tallies[1])
     else:
         purity = (tallies[2:] ** 2).sum(axis=0) / np.maximum(tallies[1], _TINY)
-    return purity
+    return np.asarray(purity)
 
 
 def _x_log_x(x: Floats) -> Floats:
