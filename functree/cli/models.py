@@ -14,8 +14,8 @@ from functree.exports.captions import counted
 from functree.exports.dialects import Dialect
 from functree.exports.document import MOST_BYTES
 from functree.predicting.wording import shown
-from functree.values.forest import Forest, Model, require_tree
-from functree.values.tree import Tree
+from functree.values.forest import Forest, Model
+from functree.values.tree import Tree, require_tree
 
 _SUFFIXES = {
     ".txt": "text",

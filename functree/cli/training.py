@@ -95,11 +95,15 @@ def tuned(
     *,
     named: bool,
 ) -> Tuning[Hashable]:
-    """Limits alone keep the rest of the default. A given α prices the loss that `prune` uses."""
+    """Limits alone keep the rest of the default."""
     plain = not named and not alphas and list(algorithms) == [default.ALGORITHM]
     if not named:
         default.require_few_classes(reading.data)
-        options = {"ignore_identifiers": True, "loss": None if alphas else default.LOSS, **options}
+        options = {
+            "ignore_identifiers": True,
+            "loss": None if alphas == [None] else default.LOSS,
+            **options,
+        }
     with progress("fitting") as advance:
         grid = None if plain else algorithms
         return ft.tune(reading.data, grid, alphas=alphas, progress=advance, **options)
@@ -128,7 +132,7 @@ def cross_validate(
     fixed = no_prune or alpha is not None or isinstance(algorithm, J48)
     plain = not (fixed or choice.given)
     data = reading.data if plain else _usable(reading.data, algorithm, choice, None)[0]
-    if not (fixed or choice.named):
+    if not (no_prune or choice.named):
         options = {"loss": default.LOSS, **options}
     with progress("validating") as advance:
         scores = ft.cross_validate(

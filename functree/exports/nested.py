@@ -4,9 +4,8 @@ from collections.abc import Hashable
 from typing import TypeAlias
 
 from functree.predicting.condition import condition
-from functree.values.forest import require_tree
 from functree.values.split import Categories
-from functree.values.tree import L, Leaf, Node, Tree, fold
+from functree.values.tree import L, Leaf, Node, Tree, fold, require_tree
 
 Nested: TypeAlias = L | dict[str, dict[Hashable, "Nested[L]"]]
 
@@ -27,17 +26,22 @@ def to_dict(tree: Tree[L]) -> Nested[L]:
         if not isinstance(split, Categories):
             return {split.feature: {condition(split, i).test: b for i, b in enumerate(below)}}
         order = sorted(range(len(below)), key=lambda i: i != split.default)
-        return {split.feature: {_key(split.groups[i]): below[i] for i in order}}
+        keys = split.groups if _like_bounds(split) else list(map(_key, split.groups))
+        return {split.feature: {keys[i]: below[i] for i in order}}
 
     return fold(tree, leaf, node)
+
+
+def _like_bounds(split: Categories) -> bool:
+    """Whether the branches would read as the sides of a threshold, as "<=30" and ">30" do."""
+    signs = [str(group[0]).lstrip()[:1] for group in split.groups if len(group) == 1]
+    return len(split.groups) == 2 and sorted(signs) == ["<", ">"]
 
 
 def _key(group: tuple[Hashable, ...]) -> Hashable:
     """A category stands alone, unless it would then read as another kind of branch."""
     match group:
         case (tuple() | frozenset() | "is known" | "is missing",):
-            return group
-        case (str(text),) if text.startswith(("<= ", "< ", "> ", ">= ")):
             return group
         case (category,):
             return category

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from functree.predicting.condition import Condition, condition
 from functree.values.algorithm import require_count
-from functree.values.forest import require_tree
-from functree.values.tree import Node, Tree, subtrees
+from functree.values.tree import Node, Tree, require_tree, subtrees
 
 
 class Place(NamedTuple):

@@ -16,9 +16,8 @@ from functree.predicting.row import class_shares
 from functree.predicting.wording import shown_threshold
 from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
-from functree.values.forest import require_tree
 from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold
-from functree.values.tree import Node, Summary, Tree, subtrees
+from functree.values.tree import Node, Summary, Tree, require_tree, subtrees
 
 _HEAD = '"""A decision tree, written by functree. It needs no other module."""'
 _PREDICT = 'def predict(row):\n    """The prediction for a mapping from features to values."""\n'

@@ -12,9 +12,8 @@ from functree.exports.dialects import Dialect, identifier, literal
 from functree.exports.literals import stand_in
 from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
-from functree.values.forest import require_tree
 from functree.values.split import Categories, Known, Split, Threshold
-from functree.values.tree import Node, Tree, leaves, subtrees
+from functree.values.tree import Node, Tree, leaves, require_tree, subtrees
 
 _MOST_NESTING = 8  # SQLite's parser has a small stack, which the query around needs too
 

@@ -18,6 +18,7 @@ Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
 
 SAMPLE = 300
 _BLOCK = 256  # rows that stay in the processor's cache while they are turned into columns
+_ENOUGH_RECURRING = 3  # one or two names may well be values too, as in smoker and non-smoker
 _MARKS: tuple[Mark, ...] = (".", ",")
 _TOTALS = frozenset(
     {"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計", "總計"}
@@ -32,7 +33,7 @@ def table_of(rows: Iterator[Row], settings: Settings, known: Collection[str], un
     if not head:
         raise DataError("the file has no rows; give a header, and a row for each case")
     wanted = frozenset(map(folded, known))
-    start = 0 if settings.skip is not None else _start(head, wanted)
+    start = 0 if settings.skip is not None else _start(head, wanted, header=settings.header)
     (number, first), below = head[start], [cells for _, cells in head[start + 1 :]]
     notes = [f"skipped the text above {unit} {number}"] if start else []
     header = settings.header
@@ -55,14 +56,14 @@ def table_of(rows: Iterator[Row], settings: Settings, known: Collection[str], un
         del kept[0]
     unique = require_unique(names[i] or f"x{i}" for i in kept)
     columns = {name: texts[i] for name, i in zip(unique, kept, strict=True)}
-    return Table(columns, numbers, unit, notes=tuple(notes), gaps=gaps)
+    return Table(columns, numbers, unit, notes=tuple(notes), gaps=[g for g in gaps if g > number])
 
 
 def _filled(rows: Iterator[Row], skip: int, gaps: list[int]) -> Iterator[Row]:
     for row in dropwhile(lambda row: row[0] <= skip, rows):
         if any(map(str.strip, row[1])):
             yield row
-        elif len(row[1]) > 1:
+        elif row[1]:
             gaps.append(row[0])
 
 
@@ -79,7 +80,7 @@ def _names_any(cells: Sequence[str], wanted: Collection[str]) -> bool:
     return any(folded(cell) in wanted for cell in cells)
 
 
-def _start(head: Sequence[Row], wanted: Collection[str]) -> int:
+def _start(head: Sequence[Row], wanted: Collection[str], *, header: bool | None) -> int:
     """The number of titles and remarks, which are narrower than the table below them."""
     usual = Counter(len(cells) for _, cells in reversed(head)).most_common(1)[0][0]
     reaches = sorted(_reach(cells) for _, cells in head if len(cells) == usual)
@@ -88,6 +89,8 @@ def _start(head: Sequence[Row], wanted: Collection[str]) -> int:
         count = sum(bool(cell.strip()) for cell in cells)
         set_apart = following > number + 1 or cells[0].startswith("#")
         narrow = count <= max(1, width / 2) and (_reach(cells) < width or count < width - 1)
+        if header is False and len(cells) == usual and not cells[0].startswith("#"):
+            return i  # with no header below to mark the start, a sparse row is data
         if _names_any(cells, wanted) or not (narrow or (set_apart and _reach(cells) < width)):
             return i
     return 0
@@ -113,7 +116,8 @@ def _is_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool | N
             unlike += 1
     if not numbers and recurring <= unlike:
         return True
-    return None if unlike or (not recurring and _count_up(numbers)) else False
+    weak = recurring < _ENOUGH_RECURRING if not numbers else not recurring and _count_up(numbers)
+    return None if unlike or weak else False
 
 
 def _is_ordered(cell: str) -> bool:
@@ -165,8 +169,9 @@ def _are_row_names(text: Text) -> bool:
 
 
 def _ends_in_totals(texts: Sequence[Text]) -> bool:
-    last = (text.joined.rpartition("\0")[2] for text in texts)
-    if not any(folded(cell).rstrip(":") in _TOTALS for cell in last):
+    last = [(text, text.joined.rpartition("\0")[2]) for text in texts]
+    titles = [(text, cell) for text, cell in last if folded(cell).rstrip(":") in _TOTALS]
+    if not any(text.cells().count(cell) == 1 for text, cell in titles):
         return False
     for text in texts:
         for mark in _MARKS:

@@ -37,8 +37,9 @@ class Table:
         return f"{self.unit} {self.numbers[row]}"
 
     def with_gaps(self) -> "Table":
-        """With the gaps between rows put back, so that predictions line up with the file's rows."""
-        inner = [number for number in self.gaps if self.numbers[0] < number < self.numbers[-1]]
+        """With the gaps put back, so that predictions line up with the file's rows."""
+        # Spreadsheets leave empty rows below a table, but in a lone column they are missing values.
+        inner = [gap for gap in self.gaps if gap < self.numbers[-1] or len(self.columns) == 1]
         if not inner:
             return self
         numbers = sorted([*self.numbers, *inner])

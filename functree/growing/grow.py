@@ -19,7 +19,7 @@ from functree.growing.weka.finishing import collapsed, labelled
 from functree.growing.weka.raising import pruned
 from functree.growing.workers import workers
 from functree.pruning.limits import best_first, with_min_gain
-from functree.values.algorithm import J48, Algorithm, Regression
+from functree.values.algorithm import J48, Algorithm, Regression, require_progress
 from functree.values.column import Ints
 from functree.values.dataset import Dataset
 from functree.values.tree import L, Tree
@@ -42,6 +42,7 @@ def grow(
 
     `progress` is called after each level with the share of the rows that have reached a leaf.
     """
+    require_progress(progress)
     return grow_rows(prepare(data, algorithm), None, progress=progress)
 
 

@@ -7,8 +7,7 @@ from typing import Literal, TypeAlias, cast, get_args
 
 from functree.measures.exact import MOST_EXACT_WEIGHT, ONE, Amount, amount, n_log_n
 from functree.values.errors import ModelError, OptionError
-from functree.values.forest import require_tree
-from functree.values.tree import L, Node, Summary, Tree
+from functree.values.tree import L, Node, Summary, Tree, require_tree
 
 Loss: TypeAlias = Literal["entropy", "gini", "misclassification", "squared_error"]
 

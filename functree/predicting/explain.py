@@ -9,9 +9,8 @@ from functree.predicting.condition import Condition, condition
 from functree.predicting.row import as_mapping, predict, taken
 from functree.predicting.rules import Rule
 from functree.predicting.wording import shown
-from functree.values.forest import require_tree
 from functree.values.source import Row
-from functree.values.tree import L, L_co, Leaf, Tree
+from functree.values.tree import L, L_co, Leaf, Tree, require_tree
 
 
 @final

@@ -7,9 +7,8 @@ from attrs import frozen
 from functree.predicting.condition import Condition, condition, narrowed
 from functree.predicting.row import cell_of, class_shares
 from functree.predicting.wording import shown, shown_label, shown_weight
-from functree.values.forest import require_tree
 from functree.values.source import Row
-from functree.values.tree import L, L_co, Leaf, Tree
+from functree.values.tree import L, L_co, Leaf, Tree, require_tree
 
 
 @final

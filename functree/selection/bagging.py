@@ -15,9 +15,11 @@ from functree.growing.problem import prepare
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
 from functree.selection.folds import canonical_order, other_rows
-from functree.selection.identifiers import identifiers, without
+from functree.selection.frequencies import as_cases
+from functree.selection.identifiers import identifiers, recurring, without
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Truth, summarised, truth_of
+from functree.selection.tuning import tune
 from functree.values.algorithm import (
     CART,
     Algorithm,
@@ -91,8 +93,12 @@ def forest(
         algorithm = CART()
     require_algorithm(algorithm)
     regression = isinstance(algorithm, Regression)
+    data = as_cases(data)
     truth = truth_of(data, regression=regression)
-    data = without(data, identifiers(data, truth) if ignore_identifiers else ())
+    ignored = identifiers(data, truth) if ignore_identifiers else ()
+    if recurring(data, ignored):
+        ignored = tune(data, algorithm, ignore_identifiers=True, seed=seed).ignored
+    data = without(data, ignored)
     drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
     begin = partial(_begin, data, algorithm, drawn, seed)
     with _collector_paused() if executor is None else nullcontext():

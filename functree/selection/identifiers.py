@@ -14,13 +14,15 @@ from functree.values.tree import L
 _MOST_PLAIN_CATEGORIES = 20
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROW_NUMBER_NAME = re.compile(
-    r"(^|[\W_])(u?u?id|ident|identifier|idx|index|key|no|nr|row|serial|rowid|rownames|rownum)[\W_]*$"
-    r"|^id[\W_]|^unnamed|^\W*$|^(row|record|case|line|serial|obs)([\W_]?(num|number))?$|[编序学]号$"
+    r"(^|[\W_])(u?u?id|ident|identifier|rowid|rownames|rownum)[\W_]*$|\w[\W_](no|nr|key)\W*$"
+    r"|^id[\W_]|^unnamed|^#?$|[编序学]号$"
+    r"|^(row|record|case|line|serial|obs|index|idx|key)([\W_]?(num|number|index))?$"
 )
 # These may be measurements, as in "liquid", so their numbers must also be consecutive.
 _SERIAL_NAME = re.compile(
-    r"([a-z]{4}id|num|number|code|ref|customer|patient|subject|sample|ticket)\W*$"
+    r"([a-z]{4}id|^no|^nr|num|number|code|ref|customer|patient|subject|sample|ticket)\W*$"
 )
+_ROWS_TO_RECUR = 3
 
 
 def identifiers(data: Dataset[L], truth: Truth[L]) -> tuple[str, ...]:
@@ -30,6 +32,15 @@ def identifiers(data: Dataset[L], truth: Truth[L]) -> tuple[str, ...]:
         for column in data.columns
         if (_numbers_rows(column) if isinstance(column, Numeric) else _is_noise(column, truth))
     )
+
+
+def recurring(data: Dataset[L], features: Collection[str]) -> set[str]:
+    """Those of the features whose categories have several rows each, and so name no row."""
+    return {
+        c.name
+        for c in map(data.column, features)
+        if isinstance(c, Categorical) and (~c.missing).sum() >= _ROWS_TO_RECUR * len(c.categories)
+    }
 
 
 def without(data: Dataset[L], features: Collection[str]) -> Dataset[L]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from functree.growing.grow import Progress
 from functree.growing.workers import cores
-from functree.values.algorithm import require_count
+from functree.values.algorithm import require_count, require_progress
 from functree.values.errors import OptionError
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Runner:
     progress: Progress | None
 
     def __attrs_post_init__(self) -> None:
+        require_progress(self.progress)
         require_count("batches", self.batches, least=1)
         if self.executor is not None and not hasattr(self.executor, "shutdown"):
             raise OptionError(
@@ -58,6 +59,10 @@ class Runner:
             return self._on_threads(work, jobs)
         paces = [Pace(True, partial(self._report, len(jobs), i)) for i in range(len(jobs))]
         return list(map(work, jobs, paces))
+
+    def half(self, which: int) -> "Runner":
+        """For the first or the second half of the work."""
+        return evolve(self, progress=partial(self._report, 2, which))
 
     def _on_threads(self, work: Work[J, R], jobs: Sequence[J]) -> list[R]:
         from concurrent.futures import CancelledError, ThreadPoolExecutor  # slow to import

@@ -1,6 +1,7 @@
 """Choosing a tree by cross-validation."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Generic, final, overload
 
 import numpy as np
@@ -12,8 +13,9 @@ from functree.pruning.limits import truncate
 from functree.pruning.prune import prune
 from functree.selection import default
 from functree.selection.folds import Folds, held_out_rows
+from functree.selection.frequencies import as_cases
 from functree.selection.grid import Grown, grown
-from functree.selection.identifiers import identifiers, without
+from functree.selection.identifiers import identifiers, recurring, without
 from functree.selection.options import coded_alphas, listed_algorithms, require_loss
 from functree.selection.outline import AS_GROWN
 from functree.selection.running import BATCHES, Runner
@@ -168,6 +170,7 @@ def tune(
     by default only when no algorithm is given.
     """
     require_dataset(data)
+    data = data if isinstance(folds, Iterable) else as_cases(data)
     runner, given = Runner(executor, batches, progress), coded_alphas(alphas)
     if ignore_identifiers is None:
         ignore_identifiers = algorithms is None
@@ -180,7 +183,30 @@ def tune(
     truth = truth_of(data, regression=isinstance(grid[0], Regression))
     require_loss(loss, regression=not truth.labels)
     ignored = identifiers(data, truth) if ignore_identifiers else ()
+    dealt = list(folds) if isinstance(folds, Iterator) else folds  # it may be read twice
+    search = partial(_searched, data, grid, given, loss, dealt, seed, leaf_price, one_se)
+    if not (doubtful := recurring(data, ignored)):
+        return search(runner, ignored)
+    # Such a column may matter only together with another, which takes a tree to find out.
+    lean = search(runner.half(0), ignored)
+    rich = search(runner.half(1), tuple(name for name in ignored if name not in doubtful))
+    return rich if rich.best.score > lean.best.score + 2 * lean.best.standard_error else lean
+
+
+def _searched(
+    data: Dataset[Hashable],
+    grid: Sequence[Algorithm],
+    given: Floats | None,
+    loss: Loss | None,
+    folds: Folds,
+    seed: int,
+    leaf_price: float,
+    one_se: bool,
+    runner: Runner,
+    ignored: tuple[str, ...],
+) -> Tuning[Hashable]:
     data = without(data, ignored)
+    truth = truth_of(data, regression=isinstance(grid[0], Regression))
     held = held_out_rows(data, folds, seed, regression=not truth.labels)
     pruned = not all(map(_prunes_itself, grid)) if given is None else given.max() > AS_GROWN
     trees = grown(data, grid, held, runner, loss, pruned=bool(pruned))

@@ -1,6 +1,6 @@
 """Measuring one way of growing a tree on rows that it has not seen."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
@@ -9,6 +9,7 @@ from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many
 from functree.selection import default
 from functree.selection.folds import Folds, held_out_rows, other_rows
+from functree.selection.frequencies import as_cases
 from functree.selection.grid import grown_folds
 from functree.selection.options import coded_alpha, require_loss
 from functree.selection.running import BATCHES, Pace, Runner, Work
@@ -49,6 +50,7 @@ def cross_validate(
     else:
         default.require_few_classes(data)
     require_loss(loss, regression=regression)
+    data = data if isinstance(folds, Iterable) else as_cases(data)
     truth = truth_of(data, regression=regression)
     held = held_out_rows(data, folds, seed, regression=regression)
     if algorithm is None or alpha == "fit":

@@ -21,6 +21,11 @@ def require_amount(name: str, value: object) -> None:
         raise OptionError(f"{name} is {value!r}; give a number, 0 or more")
 
 
+def require_progress(progress: object) -> None:
+    if progress is not None and not callable(progress):
+        raise OptionError(f"progress is {progress!r}; give a function of the fraction done")
+
+
 @frozen(kw_only=True, repr=False)
 class _Limits:
     """All off by default. Sizes count weight, and `min_leaf` binds every branch."""

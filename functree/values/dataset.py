@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from functree.values import encoding
-from functree.values.column import Categorical, Column, Floats, Ints, Numeric
+from functree.values.column import Categorical, Column, Floats, Ints, Mask, Numeric
 from functree.values.encoding import Cells
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.pipe import Pipeable
@@ -65,11 +65,20 @@ class Dataset(Pipeable, Generic[L_co]):
         cells = {column.name: column.cells() for column in self.columns}
         return [{name: cells[name][i] for name in cells} for i in range(len(self))]
 
-    def take(self, rows: Sequence[int] | Ints) -> Self:
-        """The dataset of the rows at these positions, which may repeat."""
-        at = np.asarray(rows, np.intp)
-        if not len(at):
+    def take(self, rows: Sequence[int] | Ints | Mask) -> Self:
+        """The dataset of the rows at these positions, which may repeat, or of those marked True."""
+        given, size = np.asarray(rows), len(self)
+        if given.dtype == bool and given.shape == (size,):
+            given = given.nonzero()[0]
+        if not given.size:
             raise DataError("the dataset would have no rows; take at least one")
+        if (
+            given.dtype.kind not in "iu"
+            or given.ndim != 1
+            or not -size <= given.min() <= given.max() < size
+        ):
+            raise DataError(f"take needs positions below {size}, or one boolean for each row")
+        at = given.astype(np.intp, copy=False)
         weights = None if self.weights is None else _unless_all_one(self.weights.take(at))
         columns = tuple(column.take(at) for column in self.columns)
         return evolve(self, columns=columns, target=self.target.take(at), weights=weights)
@@ -211,6 +220,8 @@ def _target(name: str, cells: Cells) -> Column:
 def _narrowed(target: Column, label: type[Hashable] | None) -> Column:
     if label is None:
         return target
+    if not isinstance(label, type):
+        raise OptionError(f"label is {label!r}; give a type, as in label=str")
     if isinstance(target, Numeric) and label is float:
         return evolve(target, integers=False)
     for value in encoding.categorical(target.name, target).categories:

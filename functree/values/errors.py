@@ -27,7 +27,7 @@ def suggestion(wrong: str, names: Iterable[str]) -> str:
     "did you mean 'color'?"
     """
     known = list(names)
-    if close := get_close_matches(wrong, known, n=1):
+    if close := get_close_matches(str(wrong), known, n=1):
         return f"did you mean {close[0]!r}?"
     listed = ", ".join(map(repr, known[:12])) + (", ..." if len(known) > 12 else "")
     return f"choose from {listed}" if known else "there are none"

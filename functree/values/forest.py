@@ -4,9 +4,8 @@ from typing import Generic, TypeAlias, final
 
 from attrs import frozen
 
-from functree.values.errors import ModelError
 from functree.values.pipe import Pipeable
-from functree.values.tree import L, L_co, Leaf, Node, Schema, Tree
+from functree.values.tree import L, L_co, Schema, Tree, require_tree
 
 
 @final
@@ -33,11 +32,5 @@ Model: TypeAlias = Tree[L] | Forest[L]
 
 
 def require_model(model: object) -> None:
-    if not isinstance(model, Leaf | Node | Forest):
-        raise ModelError(f"{model!r:.60} is not a tree; get one from grow, fit or load")
-
-
-def require_tree(model: object, caller: str) -> None:
-    require_model(model)
-    if isinstance(model, Forest):
-        raise ModelError(f"{caller} takes one tree, not a forest; pick one from its .trees")
+    if not isinstance(model, Forest):
+        require_tree(model, "this")

@@ -7,6 +7,7 @@ from typing import Generic, Self, TypeAlias, TypeVar, final
 
 from attrs import field, frozen
 
+from functree.values.errors import ModelError
 from functree.values.pipe import Pipeable
 from functree.values.split import Split
 
@@ -119,6 +120,7 @@ Part: TypeAlias = Leaf[L] | tuple[Split, int, Summary[L]]
 
 def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:
     """Every subtree, parents first and left to right. O(nodes)."""
+    require_tree(tree, "this")
     pending = [tree]
     while pending:
         yield (top := pending.pop())
@@ -159,6 +161,14 @@ def leaves(tree: Tree[L]) -> tuple[Leaf[L], ...]:
 def depth(tree: Tree[L]) -> int:
     """Edges on the longest path from the root to a leaf. O(nodes)."""
     return fold(tree, leaf=lambda _: 0, node=lambda _, below: 1 + max(below))
+
+
+def require_tree(tree: object, caller: str) -> None:
+    if isinstance(tree, Leaf | Node):
+        return
+    if hasattr(tree, "trees"):
+        raise ModelError(f"{caller} takes one tree, not a forest; pick one from its .trees")
+    raise ModelError(f"{tree!r:.60} is not a tree; get one from grow, fit or load")
 
 
 def _parts(tree: Tree[L]) -> Iterator[Part[L]]:

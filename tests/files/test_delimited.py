@@ -120,7 +120,7 @@ def test_names_match_in_any_letter_case():
     "rows",
     [
         [(5.1, 3, "a"), (4.9, 2, "b"), (6.0, 3, "a")],
-        [("red", "a"), ("blue", "b"), ("red", "b"), ("blue", "a")],
+        [("red", "S", "a"), ("blue", "S", "b"), ("red", "L", "b"), ("blue", "L", "a")],
         [(1, 0, 1), (0, 1, 0), (1, 1, 0)],
     ],
 )

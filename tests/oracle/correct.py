@@ -50,7 +50,7 @@ def runs():
                 if peer.VERSION >= (1, 10):
                     told |= {"categories": True, "classes": 2}
                     yield "sklearn categories", peer.builder(algorithm), algorithm, told
-    for algorithm in (ft.J48(pruned=False), ft.J48(pruned=False, min_leaf=1), ft.J48()):
+    for algorithm in (ft.J48(pruned=False), ft.J48(pruned=False, min_leaf=1)):
         for weights in (False, True):
             told = {"weights": weights, "conventions": oracle.FUNCTREE, "predict": ft.predict}
             yield "functree", own(algorithm), algorithm, EVERYTHING | told

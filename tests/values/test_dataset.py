@@ -153,3 +153,11 @@ def test_one_moment_is_one_value_in_any_zone_or_type():
 def test_bad_input_is_named_with_its_remedy(make, words):
     with pytest.raises(ft.FunctreeError, match=words):
         make()
+
+
+def test_take_has_positions_or_a_mask():
+    data = table("abc", x=[1, 2, 3])
+    assert data.take([True, False, True]) == data.take([0, -1]) == table("ac", x=[1, 3])
+    for rows in [3], [1.5], [True], [[0]], []:
+        with pytest.raises(ft.DataError, match="take"):
+            data.take(rows)

@@ -99,6 +99,11 @@ def test_the_bound_is_the_last_float_that_passes_the_comparison(threshold, compa
         (lambda: ft.J48(confidence=0.9), "up to 0.5"),
         (lambda: ft.grow(LOANS, ft.ID3), r"give ID3\(\)"),
         (lambda: ft.grow([[1, "a"]], ft.ID3()), "not a Dataset"),
+        (lambda: ft.grow(LOANS, ft.ID3(), progress=True), "progress is True"),
+        (lambda: ft.dataset([[1, "a"]], label="str"), "give a type"),
+        (lambda: ft.gain(LOANS, 0), "no feature is named 0"),
+        (lambda: ft.depth({"x": {}}), "not a tree"),
+        (lambda: ft.leaves(ft.Forest((chain(1),))), "not a forest"),
     ],
 )
 def test_a_bad_option_is_named(make, words):

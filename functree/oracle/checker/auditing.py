@@ -12,7 +12,7 @@ from functree.oracle.checker.problem import Problem
 from functree.oracle.checker.size import best_first_faults, pruning_faults
 from functree.oracle.checker.summaries import summary_faults
 from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conventions
-from functree.oracle.readers.foreign import as_tree
+from functree.oracle.readers.foreign import aligned, as_tree
 from functree.oracle.report import Finding, Remark, Report, Unverified
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm, require_amount
 from functree.values.dataset import Dataset, require_dataset
@@ -55,13 +55,15 @@ def audit(
     require_conventions(conventions)
     if probabilities is not None and isinstance(algorithm, Regression):
         raise OptionError("Regression has no class probabilities; give predictions=")
-    root = Place(as_tree(tree, data, algorithm))
-    problem = Problem(data, algorithm, conventions or usual(tree, root.tree, algorithm))
+    given = as_tree(tree, data, algorithm)
+    root = Place(aligned(given, data, algorithm))
+    problem = Problem(data, algorithm, conventions or usual(tree, given, algorithm))
 
     remarks = list(_judged(problem, root, pruned=alpha is not None))
     if alpha is not None:
-        grown = None if full is None else Place(as_tree(full, data, algorithm))
-        if grown is not None:
+        grown = None
+        if full is not None:
+            grown = Place(aligned(as_tree(full, data, algorithm), data, algorithm))
             remarks += _judged(problem, grown, pruned=False)
         elif algorithm.max_leaves is not None:
             remarks.append(root.doubt("the order of tests under max_leaves; give the full tree"))

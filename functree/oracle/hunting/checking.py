@@ -27,7 +27,14 @@ from functree.oracle.hunting.trial import (
 from functree.oracle.readers.foreign import as_tree
 from functree.oracle.report import Report, counted
 from functree.pruning.prune import prune
-from functree.values.algorithm import ID3, Algorithm, Regression, require_algorithm, require_count
+from functree.values.algorithm import (
+    ID3,
+    J48,
+    Algorithm,
+    Regression,
+    require_algorithm,
+    require_count,
+)
 from functree.values.errors import FunctreeError, OptionError
 
 _SECONDS_TO_SHRINK = 30
@@ -87,6 +94,11 @@ def check(
     require_count("examples", examples, least=1)
     if not callable(build) or not (predict is None or callable(predict)):
         raise OptionError("build and predict must be functions; give the function, not its result")
+    if isinstance(algorithm, J48) and algorithm.pruned:
+        raise OptionError(
+            "the tests of a pruned J48 tree cannot be verified, so nothing would be checked; "
+            "check the unpruned tree, with J48(pruned=False)"
+        )
     if pruning is not None:
         pruning_loss(algorithm, 0, pruning, None)
     numbers = not isinstance(algorithm, ID3) if numbers is None else numbers

@@ -1,15 +1,20 @@
 """Whatever a builder returns, as a tree."""
 
 from collections.abc import Hashable
+from numbers import Real
+
+from attrs import evolve
 
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
 from functree.values.algorithm import Algorithm, Regression
 from functree.values.column import Categorical
 from functree.values.dataset import Dataset
-from functree.values.forest import Forest, require_tree
+from functree.values.errors import ModelError
+from functree.values.forest import Forest
+from functree.values.split import Categories, Split, Threshold
 from functree.values.task import features_for
-from functree.values.tree import Leaf, Node, Tree
+from functree.values.tree import Leaf, Node, Summary, Tree, assemble, require_tree, subtrees
 
 
 def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tree[Hashable]:
@@ -19,7 +24,7 @@ def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tr
     if isinstance(source, Forest):
         require_tree(source, "audit")
     if isinstance(source, Leaf | Node):
-        return source
+        return _well_formed(source)
     if hasattr(source, "get_params"):
         named = hasattr(source, "feature_names_in_")
         return from_sklearn(source, names=None if named else data.features)
@@ -30,3 +35,46 @@ def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tr
         categorical=categorical,
         regression=isinstance(algorithm, Regression),
     )
+
+
+def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm) -> Tree[Hashable]:
+    """In the data's terms. A tree without names of its own reads the features by position, and a
+    threshold between the two values of a categorical feature is a test of those categories.
+    """
+    columns = {column.name: column for column in features_for(data, algorithm)}
+    unnamed = tuple(f"x{i}" for i in range(len(columns)))
+    by_position = tree.schema.features == unnamed and not columns.keys() & unnamed
+    names = dict(zip(unnamed, columns, strict=True)) if by_position else {}
+
+    def converted(split: Split) -> Split:
+        if split.feature in names:
+            split = evolve(split, feature=names[split.feature])
+        column = columns.get(split.feature)
+        if not isinstance(split, Threshold) or not isinstance(column, Categorical):
+            return split
+        known = [value for value in column.categories[:4] if value is not None]
+        if len(known) != 2 or not all(isinstance(value, Real) for value in known):
+            return split
+        first, second = ([v for v in column.categories if split.branch(v) == i] for i in (0, 1))
+        return Categories(split.feature, (tuple(first), tuple(second)), split.default)
+
+    return assemble(
+        top if isinstance(top, Leaf) else (converted(top.split), len(top.children), top.summary)
+        for top in subtrees(tree)
+    )
+
+
+def _well_formed(tree: Tree[Hashable]) -> Tree[Hashable]:
+    pending: list[object] = [tree]
+    while pending:
+        if not isinstance(top := pending.pop(), Leaf | Node) or not isinstance(
+            top.summary, Summary
+        ):
+            raise ModelError(f"a subtree is {top!r:.60}; give a Leaf or a Node, with a Summary")
+        if isinstance(top, Node):
+            if not isinstance(top.split, Split) or not isinstance(top.children, tuple | list):
+                raise ModelError(
+                    f"a node has the test {top.split!r:.60}; give a split and a tuple of children"
+                )
+            pending += top.children
+    return tree
