@@ -81,8 +81,10 @@ def frontier(rows: Ints, node: Ints, weights: Weights | None, count: int) -> Fro
     return Frontier(rows, node, weights, size, weight)
 
 
-def root(rows: Ints, row_weights: Weights | None) -> Frontier:
+def roots(samples: Sequence[Ints], row_weights: Weights | None) -> Frontier:
+    """A node for each sample of rows."""
+    rows, node = np.concatenate(samples), np.arange(len(samples)).repeat(list(map(len, samples)))
     if row_weights is None:
-        return frontier(rows, np.zeros(len(rows), np.intp), None, 1)
-    rows = rows.take(row_weights.take(rows).argsort(kind="stable"))
-    return frontier(rows, np.zeros(len(rows), np.intp), row_weights.take(rows), 1)
+        return frontier(rows, node, None, len(samples))
+    order = row_weights.take(rows).argsort(kind="stable")
+    return frontier(rows[order], node[order], row_weights.take(rows[order]), len(samples))

@@ -1,6 +1,6 @@
 """Growing a tree: unfold it a level at a time from the top, then fold it from the bottom."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import TypeAlias, overload
@@ -9,10 +9,10 @@ import numpy as np
 from attrs import evolve
 from toolz import drop, iterate, pipe
 
-from functree.growing.frontier import Frontier, root
-from functree.growing.lanes import Sampling
+from functree.growing.frontier import Frontier, roots
 from functree.growing.level import Growth, Level, bottom_up, step
 from functree.growing.problem import Problem, prepare
+from functree.growing.sampling import Sampling
 from functree.growing.search import decide
 from functree.growing.weka.deciding import Weka
 from functree.growing.weka.finishing import collapsed, labelled
@@ -43,32 +43,30 @@ def grow(
     `progress` is called after each level with the share of the rows that have reached a leaf.
     """
     require_progress(progress)
-    return grow_rows(prepare(data, algorithm), None, progress=progress)
+    return grow_samples(prepare(data, algorithm), [np.arange(len(data))], progress=progress)[0]
 
 
-def grow_rows(
+def grow_samples(
     problem: Problem,
-    rows: Ints | None,
+    samples: Sequence[Ints],
     *,
     sampling: Sampling | None = None,
     threads: bool = True,
     progress: Progress | None = None,
-) -> Tree[Hashable]:
-    """The tree for some rows of a prepared dataset, in ascending order, or for all of them."""
-    if rows is None:
-        rows = np.arange(len(problem.data))
-    elif not problem.tied and (rows[1:] == rows[:-1]).any():
+) -> tuple[Tree[Hashable], ...]:
+    """A tree for each ascending sample of a prepared dataset's rows. `J48` takes one at a time."""
+    if not problem.tied and any((rows[1:] == rows[:-1]).any() for rows in samples):
         problem = evolve(problem, tied=True)
-    cases = root(rows, problem.weights)
+    cases = roots(samples, problem.weights)
     is_j48 = isinstance(problem.algorithm, J48)
-    decider = Weka(problem, rows).decide if is_j48 else partial(decide, problem)
-    with workers(len(rows) * len(problem.lanes), threads=threads) as each:
+    decider = Weka(problem, *samples).decide if is_j48 else partial(decide, problem)
+    with workers(len(cases.rows) * len(problem.lanes), threads=threads) as each:
         return pipe(
-            Growth(Level(), below=cases),
-            partial(iterate, partial(step, problem, decider, each, sampling)),
-            partial(_levels, len(rows), progress),
+            Growth(Level(), cases, sampling),
+            partial(iterate, partial(step, problem, decider, each)),
+            partial(_levels, len(cases.rows), progress),
             bottom_up,
-            partial(_finished, problem, cases),
+            lambda trees: tuple(_finished(problem, cases, tree) for tree in trees),
         )
 
 

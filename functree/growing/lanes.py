@@ -9,19 +9,6 @@ from functree.growing.workers import blocks
 from functree.values.column import Codes, Ints
 
 
-@frozen
-class Sampling:
-    """Each node considers `features` columns, drawn afresh from the seed."""
-
-    features: int
-    seed: int
-
-    def draw(self, lanes: int, nodes: int, depth: int) -> Ints:
-        """A column of lanes for each node."""
-        lots = np.random.default_rng([self.seed, depth]).random((nodes, lanes))
-        return np.sort(lots.argsort(axis=1)[:, : self.features]).T
-
-
 @frozen(eq=False)
 class Block:
     """Some lines of ranks to search. Line i holds lane `span.start + i`, or `drawn[i, node]`."""
@@ -48,7 +35,8 @@ def blocks_of(start: int, stop: int, cases: Frontier, drawn: Ints | None) -> lis
         return []
     if drawn is None:
         return list(map(Block, blocks(start, stop, len(cases.rows))))
-    within = (drawn >= start) & (drawn < stop)
-    lines = np.sort(np.where(within, drawn, -1), axis=0)[::-1][: within.sum(axis=0).max()]
+    lines, within = drawn, (drawn >= start) & (drawn < stop)
+    if not within.all():
+        lines = np.sort(np.where(within, drawn, -1), axis=0)[::-1][: within.sum(axis=0).max()]
     spans = blocks(0, len(lines), len(cases.rows))
     return [Block(slice(start, stop), lines[span]) for span in spans]

@@ -7,9 +7,9 @@ from typing import TypeAlias
 from attrs import frozen
 
 from functree.growing.frontier import Decision, Frontier
-from functree.growing.lanes import Sampling
 from functree.growing.problem import Problem
 from functree.growing.records import records, runs
+from functree.growing.sampling import Sampling
 from functree.growing.summaries import as_leaves
 from functree.growing.workers import Workers
 from functree.values.algorithm import J48, Algorithm
@@ -36,27 +36,29 @@ class Growth:
 
     level: Level
     below: Frontier | None
+    sampling: Sampling | None = None
     depth: int = 0
 
 
-def step(
-    problem: Problem, decide: Decide, each: Workers, sampling: Sampling | None, growth: Growth
-) -> Growth:
-    if (cases := growth.below) is None:
+def step(problem: Problem, decide: Decide, each: Workers, growth: Growth) -> Growth:
+    cases, sampling = growth.below, growth.sampling
+    if cases is None:
         return Growth(Level(), None)
     leaves, impure = as_leaves(problem, cases)
     if len(open_ := _splittable(problem.algorithm, cases, impure, growth.depth)):
-        drawn = sampling.draw(len(problem.lanes), len(open_), growth.depth) if sampling else None
+        drawn = sampling.draw(open_, len(problem.lanes)) if sampling else None
         if decision := decide(cases.only(open_), each, drawn):
-            inner = open_.take(decision.nodes).tolist()
-            level = Level(leaves, inner, decision.splits, decision.branches)
-            return Growth(level, decision.children, growth.depth + 1)
+            inner, branches = open_.take(decision.nodes), decision.branches
+            level = Level(leaves, inner.tolist(), decision.splits, branches)
+            sampling = sampling and sampling.below(inner, branches)
+            return Growth(level, decision.children, sampling, growth.depth + 1)
     return Growth(Level(leaves), None)
 
 
-def bottom_up(levels: Sequence[Level]) -> Tree[Hashable]:
+def bottom_up(levels: Sequence[Level]) -> tuple[Tree[Hashable], ...]:
+    """The trees that start at the first level."""
     nothing: tuple[Tree[Hashable], ...] = ()
-    return reduce(_attach, reversed(levels), nothing)[0]
+    return reduce(_attach, reversed(levels), nothing)
 
 
 def _attach(below: tuple[Tree[Hashable], ...], level: Level) -> tuple[Tree[Hashable], ...]:

@@ -14,7 +14,7 @@ from functree.growing.choice import (
     stumps,
 )
 from functree.growing.criteria import CRITERIA
-from functree.growing.frontier import Frontier, root
+from functree.growing.frontier import Frontier, roots
 from functree.growing.problem import Problem, prepare
 from functree.growing.search import candidates
 from functree.growing.weka.deciding import Weka
@@ -47,7 +47,7 @@ class Candidate:
 def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate, ...]:
     """Each feature's best test, best first. A feature that has none is left out."""
     problem = prepare(data, algorithm)
-    cases = root(np.arange(len(data)), problem.weights)
+    cases = roots([np.arange(len(data))], problem.weights)
     if isinstance(algorithm, J48):
         return _as_weka(problem, cases)
     criterion = CRITERIA[algorithm.criterion](problem, cases)

@@ -8,6 +8,7 @@ from functree.growing.problem import Problem
 from functree.values.column import Floats, Ints
 
 _MOST_COPIES = 1 << 24  # up to this weight, a case counts exactly as that many copies would
+_COARSE = 64  # from this weight on, a case has fewer bits than a float
 _BITS = 59  # of a node's total, leaving room for values up to 4
 
 
@@ -24,7 +25,7 @@ class Spread:
         heaviest, weights = cases.weight[cases.weight.argmax()], cases.weights
         as_copies = weights is None or (weights.dtype.kind == "i" and heaviest <= _MOST_COPIES)
         self._copies = weights if as_copies else None
-        self._as_copies, self._needs_more_bits = as_copies, heaviest >= 64
+        self._as_copies, self._needs_more_bits = as_copies, heaviest >= _COARSE
         each = 1.0 if as_copies or weights is None else weights
         self._scale: Floats = np.ldexp(each, (_BITS - exponent).take(node))
 
@@ -63,5 +64,6 @@ class Spread:
         if self._needs_more_bits:  # add what rounding left out
             scaled = values * self._scale
             left_out = totals(node, count, self.moments(scaled - np.rint(scaled)))
-            mean += left_out / self.one * (self._cases.weight / self.one)
+            weight = self._cases.weight
+            mean += left_out / self.one * (weight / self.one) * (weight >= _COARSE)
         return mean

@@ -83,13 +83,16 @@ def shares_at(tree: Tree[L], at: Ints) -> Floats:
     """The class shares at these positions in `subtrees`. An empty leaf borrows its parent's."""
     flat, column = layout(tree), {label: i for i, label in enumerate(tree.schema.labels)}
     ends = np.bincount(at, minlength=1).nonzero()[0]
-    shares = np.zeros((len(ends), len(column)))
-    for line, end in zip(shares, ends.tolist(), strict=True):
+    # Equal leaves are often one object, and then one line serves them all.
+    keys = [id(top) if (top := flat.nodes[i]).summary.counts else ~i for i in ends.tolist()]
+    _, first, line_of = np.unique(keys, return_index=True, return_inverse=True)
+    shares = np.zeros((len(first), len(column)))
+    for line, end in zip(shares, ends.take(first).tolist(), strict=True):
         while tree.summary.counts and not flat.nodes[end].summary.counts:
             end = flat.parent[end]
         for label, share in class_shares(flat.nodes[end].summary).items():
             if label in column:
                 line[column[label]] = share
     place = np.empty(len(flat.nodes), np.intp)
-    place[ends] = np.arange(len(ends))
+    place[ends] = line_of
     return shares[place.take(at)]

@@ -1,17 +1,16 @@
 """Bagging and random forests, as a pure function of the data and a seed."""
 
-import gc
 import math
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Hashable
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
 
 import numpy as np
 
-from functree.growing.grow import Progress, grow_rows
-from functree.growing.lanes import Sampling
+from functree.growing.grow import Progress, grow_samples
 from functree.growing.problem import prepare
+from functree.growing.sampling import Sampling
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
 from functree.selection.folds import canonical_order, other_rows
@@ -22,6 +21,7 @@ from functree.selection.scores import Truth, summarised, truth_of
 from functree.selection.tuning import tune
 from functree.values.algorithm import (
     CART,
+    J48,
     Algorithm,
     Regression,
     require_algorithm,
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Features: TypeAlias = int | Literal["sqrt", "all"] | None
+
+_ROWS_AT_ONCE = 1 << 18
 
 
 @overload
@@ -101,22 +103,13 @@ def forest(
     data = without(data, ignored)
     drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
     begin = partial(_begin, data, algorithm, drawn, seed)
-    with _collector_paused() if executor is None else nullcontext():
-        members = tuple(runner.run(begin, range(trees), cells=len(data) * len(data.columns)))
-        oob_score = _out_of_bag(data, truth, members, seed)
-    return Forest(members, oob_score)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Trees have no cycles, yet searching the finished ones for some takes a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    # Trees that grow together share the cost of each level. Without weights that changes none.
+    together = 1 if data.weights or isinstance(algorithm, J48) else _ROWS_AT_ONCE // len(data)
+    together = max(1, min(together, trees // batches))
+    groups = [range(trees)[start : start + together] for start in range(0, trees, together)]
+    grown = runner.run(begin, groups, cells=together * len(data) * len(data.columns))
+    members = tuple(chain.from_iterable(grown))
+    return Forest(members, _out_of_bag(data, truth, members, seed))
 
 
 def _drawn(features: Features, data: Dataset[Hashable]) -> int | None:
@@ -142,14 +135,14 @@ def _bootstrap(order: Ints, seed: int, member: int) -> tuple[Ints, int]:
 
 def _begin(
     data: Dataset[Hashable], algorithm: Algorithm, drawn: int | None, seed: int
-) -> Work[int, Tree[Hashable]]:
+) -> Work[range, tuple[Tree[Hashable], ...]]:
     problem, order = prepare(data, algorithm), canonical_order(data)
 
-    def work(member: int, pace: Pace) -> Tree[Hashable]:
-        rows, own_seed = _bootstrap(order, seed, member)
-        sampling = Sampling(drawn, own_seed) if drawn else None
-        return grow_rows(
-            problem, rows, sampling=sampling, threads=pace.threads, progress=pace.progress
+    def work(members: range, pace: Pace) -> tuple[Tree[Hashable], ...]:
+        samples, seeds = zip(*(_bootstrap(order, seed, member) for member in members), strict=True)
+        sampling = Sampling(drawn, np.array(seeds, np.uint64)) if drawn else None
+        return grow_samples(
+            problem, samples, sampling=sampling, threads=pace.threads, progress=pace.progress
         )
 
     return work

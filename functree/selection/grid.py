@@ -7,9 +7,10 @@ from itertools import islice
 from threading import Lock
 from typing import NamedTuple, cast
 
+import numpy as np
 from attrs import evolve, frozen
 
-from functree.growing.grow import grow_rows
+from functree.growing.grow import grow_samples
 from functree.growing.problem import Problem, prepare
 from functree.measures.impurity import Loss
 from functree.selection.folds import other_rows
@@ -142,8 +143,8 @@ def _begin(data: Dataset[Hashable], loss: Loss | None, pruned: bool) -> Work[_Jo
                 )
         problem, truth = prepared[kind]
         problem = evolve(problem, algorithm=job.algorithm)
-        rows = None if job.held is None else other_rows(job.held, len(data))
-        tree = grow_rows(problem, rows, threads=pace.threads, progress=pace.progress)
+        rows = np.arange(len(data)) if job.held is None else other_rows(job.held, len(data))
+        (tree,) = grow_samples(problem, [rows], threads=pace.threads, progress=pace.progress)
         cuts = outlines(tree, job.depths, loss, pruned=pruned)
         return _Result(
             cuts, tree if job.held is None else held_out(tree, data.take(job.held), truth)

@@ -8,7 +8,7 @@ import pytest
 import functree as ft
 from functree import oracle
 from functree.growing import logs, scan, workers
-from functree.growing.grow import grow_rows
+from functree.growing.grow import grow_samples
 from functree.growing.problem import prepare
 from functree.measures.exact import ONE, n_log_n
 
@@ -63,7 +63,7 @@ def test_threads_blocks_and_row_order_change_nothing(algorithm, monkeypatch):
     data = mixed(12_000, classes=0 if algorithm == ft.Regression() else 3)
     tree = ft.grow(data, algorithm)
     monkeypatch.setattr(workers, "BLOCK", 1 << 30)
-    assert grow_rows(prepare(data, algorithm), None, threads=False) == tree
+    assert grow_samples(prepare(data, algorithm), [np.arange(len(data))], threads=False) == (tree,)
     if algorithm != ft.J48():
         assert (
             ft.grow(data.take(np.random.default_rng(0).permutation(len(data))), algorithm) == tree

@@ -1,5 +1,3 @@
-import gc
-
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -71,13 +69,11 @@ def test_the_default_forest_beats_a_tree_and_ignores_identifiers():
     assert ft.importances(forest)["name"] == 0
 
 
-def test_the_collector_is_running_again_after_an_interrupted_forest():
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        ft.forest(table(), progress=interrupt)
-    assert gc.isenabled()
+@pytest.mark.parametrize("algorithm", [ft.CART(), ft.C45(), ft.Regression()], ids=repr)
+def test_trees_that_grow_together_are_those_that_grow_alone(algorithm):
+    data = ft.dataset(columns(300, regression=algorithm == ft.Regression()))
+    alone, together = (ft.forest(data, algorithm, trees=6, features=2, batches=n) for n in (6, 1))
+    assert alone == together
 
 
 def test_a_forest_is_saved_and_loaded(tmp_path):

@@ -42,8 +42,10 @@ def test_folds_are_stratified_and_follow_the_seed(regression):
 
 
 def test_one_tree_per_fold_serves_every_depth_and_alpha(monkeypatch):
-    calls, grow_rows = [], grid.grow_rows
-    monkeypatch.setattr(grid, "grow_rows", lambda *a, **k: calls.append(1) or grow_rows(*a, **k))
+    calls, grow_samples = [], grid.grow_samples
+    monkeypatch.setattr(
+        grid, "grow_samples", lambda *a, **k: calls.append(1) or grow_samples(*a, **k)
+    )
     algorithms = [kind(max_depth=depth) for kind in (ft.CART, ft.C45) for depth in range(1, 7)]
     assert len(ft.tune(table(), algorithms, alphas=range(10), folds=4).table) == 120
     assert len(calls) == 2 * (4 + 1)

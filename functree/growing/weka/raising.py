@@ -47,7 +47,7 @@ def pruned(
 ) -> Tree[Hashable]:
     pruner = _Pruner(problem, tree, confidence)
     pruner.prune(root)
-    return bottom_up(list(pruner.levels(root)))
+    return bottom_up(list(pruner.levels(root)))[0]
 
 
 class _Cases(NamedTuple):
