@@ -29,6 +29,8 @@ def _shaped(x, shape):
     if shape == "dicts":
         names = list(as_columns(x))
         return [dict(zip(names, row, strict=True)) for row in x.tolist()]
+    if shape == "bytes":
+        return {name: cells.astype("S") for name, cells in as_text(x).items()}
     columns = as_text(x) if "text" in shape else as_columns(x)
     if "polars" in shape:
         import polars
@@ -61,11 +63,15 @@ def sklearn(table, *, shape="array", criterion="entropy", **options):
     return Job(lambda: model().fit(convert(source), y), lambda model: model.get_n_leaves())
 
 
-def ydf(table, *, text=False, max_depth=None):
+def ydf(table, *, shape="array", max_depth=None):
     import ydf
 
     x, y = table()
-    columns = {k: v.astype("S") for k, v in as_text(x).items()} if text else as_columns(x)
+    source = {**as_columns(x), "y": y} if shape == "array" else _shaped(x, shape)
+    if shape == "bytes":
+        source = {**source, "y": y}
+    elif shape != "array":
+        source = source.assign(y=y)
     learner = ydf.RandomForestLearner(
         label="y",
         num_trees=1,
@@ -76,9 +82,7 @@ def ydf(table, *, text=False, max_depth=None):
         max_depth=max_depth + 1 if max_depth else -1,  # it counts the root as 1
         num_threads=CORES,
     )
-    return Job(
-        lambda: learner.train({**columns, "y": y}, verbose=0), lambda m: (m.num_nodes() + 1) // 2
-    )
+    return Job(lambda: learner.train(source, verbose=0), lambda m: (m.num_nodes() + 1) // 2)
 
 
 def weka(table, *, text=False):
@@ -98,17 +102,18 @@ def weka(table, *, text=False):
 
 def functree_fit(table):
     x, y = table()
-    algorithm = ft.CART(criterion="entropy")
-    return Job(lambda: ft.fit(ft.dataset(x, target=y), algorithm, folds=FOLDS), _leaves)
+    algorithm, folds = ft.CART(criterion="entropy"), np.arange(len(y)) % FOLDS
+    return Job(lambda: ft.fit(ft.dataset(x, target=y), algorithm, folds=folds), _leaves)
 
 
 def grid_search(table):
-    from sklearn.model_selection import GridSearchCV, StratifiedKFold
+    from sklearn.model_selection import GridSearchCV, PredefinedSplit
     from sklearn.tree import DecisionTreeClassifier
 
     x, y = table()
     model, grid = DecisionTreeClassifier(criterion="entropy"), np.geomspace(2e-5, 1e-2, 12)
-    search = GridSearchCV(model, {"ccp_alpha": grid}, cv=StratifiedKFold(FOLDS), n_jobs=CORES)
+    folds = PredefinedSplit(np.arange(len(y)) % FOLDS)
+    search = GridSearchCV(model, {"ccp_alpha": grid}, cv=folds, n_jobs=CORES)
     return Job(lambda: search.fit(x, y), lambda done: done.best_estimator_.get_n_leaves())
 
 
@@ -146,7 +151,7 @@ def sklearn_forest(table):
     return Job(lambda: model.fit(x, y), lambda m: sum(t.get_n_leaves() for t in m.estimators_))
 
 
-# What `functree fit` does, with the same number of folds: read, choose α, refit, print.
+# What `functree fit` does, with the same number of folds: read, cross-validate, refit, print.
 _SCRIPT = """
 import sys, numpy, pandas
 from sklearn.model_selection import GridSearchCV

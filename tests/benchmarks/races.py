@@ -26,11 +26,10 @@ def _coded(algorithm):
     return ours, {"scikit-learn": (p(c.sklearn, CODES), 5)}
 
 
-def _text(table, shape):
-    return p(c.functree, table, ENTROPY, shape=shape), {
-        "scikit-learn": (p(c.sklearn, table, shape=shape), 2),
-        "YDF": (p(c.ydf, table, text=True), 2),
-    }
+def _text(shape, *peers):
+    jobs = {"scikit-learn": c.sklearn, "YDF": c.ydf}
+    ours = p(c.functree, CODES, ENTROPY, shape=shape)
+    return ours, {peer: (p(jobs[peer], CODES, shape=shape), 2) for peer in peers}
 
 
 def _predicting(rows, floor, **options):
@@ -59,8 +58,9 @@ RACES = {
     "5,000 × 300": _numeric(p(numbers, 5000, 300), floor=None, ydf=2),
     "500k × 20 codes, ID3": _coded(ft.ID3()),
     "500k × 20 codes, C45": _coded(ft.C45()),
-    "500k × 20 text, CART, pandas": _text(CODES, "pandas text"),
-    "500k × 20 text, CART, Polars": _text(CODES, "polars text"),
+    "500k × 20 text, CART, pandas": _text("pandas text", "scikit-learn", "YDF"),
+    "500k × 20 text, CART, Polars": _text("polars text", "scikit-learn"),
+    "500k × 20 text, CART, byte arrays": _text("bytes", "YDF"),
     "J48, 200k × 20": (p(c.functree, LARGE, ft.J48()), {"Weka": (p(c.weka, LARGE), 2)}),
     "J48, 500k × 20 codes": (
         p(c.functree, CODES, ft.J48(), categorical=True),
@@ -81,7 +81,7 @@ RACES = {
         {"scikit-learn": (p(c.sklearn_forest, p(numbers, 50_000)), 1)},
     ),
     "command, 1,000-row CSV": _command(p(numbers, 1000), folds=10, alphas=12),
-    "command, 100 MB CSV": _command(p(numbers, 520_000), folds=3, alphas=2),
+    "command, 100 MB CSV": _command(p(numbers, 520_000), folds=2, alphas=1),
     "untuned: 20k × 60, 4 classes, Gini": _numeric(
         p(numbers, 20_000, 60, classes=4, seed=7), ft.CART(), floor=2
     ),

@@ -62,6 +62,11 @@ def _on_large_tree(work):
     return Job(run, lambda _: f"{len(ft.leaves(tree))} leaves")
 
 
+def _selecting(work, rows):
+    x, y = numbers(rows)
+    return Job(lambda: work(ft.dataset(x, target=y)))
+
+
 def _importing():
     code = "import numpy, time; t = time.time(); import functree; print(time.time() - t)"
     return Job(lambda: subprocess.check_output([sys.executable, "-c", code]), clock=float)
@@ -84,6 +89,7 @@ SHAPES = {
     "shape: 200k × 20, sorted": partial(_growing, _sorted),
     "shape: 200k × 20, 99% ties": partial(_growing, _nearly_all_ties),
     "shape: 300 × 300 checkerboard": partial(_growing, _checkerboard),
+    "shape: fit, 2M × 20": partial(_selecting, ft.fit, 2_000_000),
     **{
         f"large tree: {work}": partial(_on_large_tree, work)
         for work in [*_WORK.split(), "to_sql", "to_python"]
