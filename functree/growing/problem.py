@@ -67,6 +67,12 @@ class Problem:
         return [values[~np.isnan(values)] for values in ordered]
 
     @cached_property
+    def uncommon(self) -> Floats:
+        """For each numeric lane, the share of the rows that lack its most common value."""
+        most = [np.bincount(ranks).max() for ranks in self.ranks[: self.numeric]]
+        return 1 - np.array(most, np.float64) / len(self.data)
+
+    @cached_property
     def categories(self) -> NDArray[np.object_]:
         """Those of all lanes, end to end. A lane's start at its `first_category`."""
         listed = [

@@ -88,7 +88,10 @@ def has_few_values(problem: Problem, cases: Frontier, block: Block) -> bool:
     """Whether the block's values repeat so much that counting them first leaves little to sort."""
     if not problem.tied or len(cases.rows) * block.lines < _WORTH_COUNTING:
         return False
-    return len(cases) << sum(key_bits(problem, block)) <= len(cases.rows) // 2
+    table = len(cases) << sum(key_bits(problem, block))
+    if table > 4 * len(cases.rows):
+        return False
+    return table <= len(cases.rows) // 2 or problem.uncommon[block.span].max() < 0.1
 
 
 def _over_counts(criterion: Criterion, cases: Frontier, block: Block) -> tuple[Scanner, Codes]:

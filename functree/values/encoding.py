@@ -18,6 +18,7 @@ from functree.values.errors import DataError
 Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column
 
 _LARGEST_EXACT_INT = 2**53
+_SLOT_BITS = 14
 _PLAIN_NUMBERS = frozenset({float, int, np.float64, np.int64})
 
 
@@ -59,6 +60,8 @@ def categorical(name: str, cells: Cells) -> Categorical:
         return categorical(name, cells.cells() if cells.dates else cells.values)
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and len(cells):
         return _from_distinct_numbers(name, cells)
+    if isinstance(cells, np.ndarray) and (column := _from_few_texts(name, cells)) is not None:
+        return column
     if isinstance(cells, np.ndarray):
         cells = list(cells) if cells.dtype.kind in "mM" else cells.tolist()
     numbering: defaultdict[object, int] = defaultdict(count().__next__)
@@ -138,6 +141,24 @@ def _from_distinct_numbers(name: str, cells: NDArray[np.generic]) -> Categorical
             return occurring(name, whole - int(low), range(int(low), int(high) + 1))
     values, codes = np.unique(cells, return_inverse=True)
     return from_codes(name, codes, values.tolist())
+
+
+def _from_few_texts(name: str, cells: NDArray[np.generic]) -> Categorical | None:
+    """The quick way in for a long array of text: hash each cell, unless two texts collide."""
+    if cells.dtype.kind not in "SU" or len(cells) < 1 << _SLOT_BITS:
+        return None
+    letters = np.ascontiguousarray(cells).view(np.uint8 if cells.dtype.kind == "S" else np.uint32)
+    letters, slot = letters.reshape(len(cells), -1), np.zeros(len(cells), np.uint32)
+    for column in letters.T:
+        slot += column
+        slot *= np.uint32(0x9E3779B1)
+    place = (slot >> 32 - _SLOT_BITS).astype(np.intp)
+    example = np.full(1 << _SLOT_BITS, -1)
+    example[place] = np.arange(len(cells))
+    if not np.array_equal(letters[example].take(place, axis=0), letters):
+        return None
+    used = example >= 0
+    return from_codes(name, (used.cumsum() - 1).take(place), cells[example[used]].tolist())
 
 
 def _from_categories(column: Categorical) -> Numeric:

@@ -161,3 +161,11 @@ def test_take_has_positions_or_a_mask():
     for rows in [3], [1.5], [True], [[0]], []:
         with pytest.raises(ft.DataError, match="take"):
             data.take(rows)
+
+
+@pytest.mark.parametrize("dtype", ["U6", "S6"])
+@pytest.mark.parametrize("distinct", [7, 5000])
+def test_a_long_array_of_text_equals_its_list(dtype, distinct):
+    texts = np.array(["", *(f"v{i}" for i in range(distinct))], dtype)
+    cells = np.random.default_rng(0).choice(texts, (20_000, 2))
+    assert ft.dataset(cells) == ft.dataset(cells.tolist())
