@@ -91,7 +91,7 @@ def has_few_values(problem: Problem, cases: Frontier, block: Block) -> bool:
     table = len(cases) << sum(key_bits(problem, block))
     if table > 4 * len(cases.rows):
         return False
-    return table <= len(cases.rows) // 2 or problem.uncommon[block.span].max() < 0.1
+    return table <= len(cases.rows) // 2 or bool(problem.uncommon[block.span].max() < 0.1)
 
 
 def _over_counts(criterion: Criterion, cases: Frontier, block: Block) -> tuple[Scanner, Codes]:
