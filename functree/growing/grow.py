@@ -17,12 +17,12 @@ from functree.growing.search import decide
 from functree.growing.weka.deciding import Weka
 from functree.growing.weka.finishing import collapsed, labelled
 from functree.growing.weka.raising import pruned
-from functree.growing.workers import workers
 from functree.pruning.limits import best_first, with_min_gain
 from functree.values.algorithm import J48, Algorithm, Regression, require_progress
 from functree.values.column import Ints
 from functree.values.dataset import Dataset
 from functree.values.tree import L, Tree
+from functree.workers import workers
 
 Progress: TypeAlias = Callable[[float], None]
 

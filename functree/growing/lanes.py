@@ -5,8 +5,8 @@ from attrs import frozen
 
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem
-from functree.growing.workers import blocks
 from functree.values.column import Codes, Ints
+from functree.workers import blocks
 
 
 @frozen(eq=False)

@@ -11,11 +11,11 @@ from functree.growing.problem import Problem
 from functree.growing.records import records, runs
 from functree.growing.sampling import Sampling
 from functree.growing.summaries import as_leaves
-from functree.growing.workers import Workers
 from functree.values.algorithm import J48, Algorithm
 from functree.values.column import Ints, Mask
 from functree.values.split import WEKA_TOLERANCE, Split
 from functree.values.tree import Leaf, Node, Tree
+from functree.workers import Workers
 
 Decide: TypeAlias = Callable[[Frontier, Workers, Ints | None], Decision | None]
 

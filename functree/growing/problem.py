@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from functree.growing import logs
 from functree.growing.arrays import before
-from functree.growing.workers import blocks, workers
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.column import Categorical, Codes, Column, Floats, Ints, Numeric, code_type
 from functree.values.dataset import Dataset, require_dataset
 from functree.values.task import classes_of, features_for, measurements_of
 from functree.values.tree import Schema
+from functree.workers import blocks, workers
 
 Weights: TypeAlias = NDArray[np.intp | np.float64]  # ints if all are whole
 

@@ -17,8 +17,8 @@ from functree.growing.scan import Scanner
 from functree.growing.subsets import subsets
 from functree.growing.tests import Tests, joined
 from functree.growing.thresholds import has_few_values, thresholds
-from functree.growing.workers import Workers
 from functree.values.column import Ints
+from functree.workers import Workers
 
 _BATCH = 1 << 18  # cases searched at once, which bounds the memory and keeps sort keys narrow
 

@@ -19,13 +19,13 @@ from functree.growing.problem import Problem, prepare
 from functree.growing.search import candidates
 from functree.growing.weka.deciding import Weka
 from functree.growing.weka.offers import WekaEntropy, offers
-from functree.growing.workers import in_turn, workers
 from functree.measures.exact import amount, nearest_float
 from functree.measures.impurity import leaf_cost
 from functree.values.algorithm import J48, Algorithm
 from functree.values.dataset import Dataset
 from functree.values.split import Split
 from functree.values.tree import Node
+from functree.workers import in_turn, workers
 
 
 @final

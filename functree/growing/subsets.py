@@ -19,8 +19,8 @@ from functree.growing.lanes import Block
 from functree.growing.scan import Scanner
 from functree.growing.tests import EVERY_MEMBER, Tests, joined
 from functree.growing.thresholds import near_best
-from functree.growing.workers import BLOCK
 from functree.values.column import Floats, Ints
+from functree.workers import BLOCK
 
 MOST_ENUMERATED = 12
 ORDERINGS = 4

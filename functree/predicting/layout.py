@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import count, repeat
+from operator import attrgetter
 from typing import Generic, TypeAlias, cast
 
 import numpy as np
@@ -46,7 +47,7 @@ class Layout(Generic[L]):
 
     @cached_property
     def labels(self) -> NDArray[np.object_]:
-        return np.fromiter((top.summary.label for top in self.nodes), object, len(self.nodes))
+        return np.fromiter(map(attrgetter("summary.label"), self.nodes), object, len(self.nodes))
 
     @cached_property
     def parent(self) -> Ints:
@@ -121,9 +122,9 @@ def _links(widths: Ints) -> tuple[Ints, Ints]:
     slots = (np.arange(len(following)) != first.take(following) - 1).nonzero()[0]
     parent = following.take(slots)
     slot_height = height.take(parent) + widths.take(parent) - 1 - (slots - first.take(parent))
-    following[slots.take(slot_height.argsort(kind="stable"))] = (
-        height[1:].argsort(kind="stable") + 1
-    )
+    narrow = np.min_scalar_type(int(height.max()))  # sorted by radix
+    filled, fillers = (h.astype(narrow).argsort(kind="stable") for h in (slot_height, height[1:]))
+    following[slots.take(filled)] = fillers + 1
     return first - (widths == 0), following
 
 

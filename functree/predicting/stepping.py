@@ -10,8 +10,10 @@ from functree.predicting.row import cell_of, taken
 from functree.predicting.table import Table
 from functree.values.column import Floats, Ints
 from functree.values.tree import L, Node, Tree
+from functree.workers import workers
 
-_BLOCK = 1 << 13  # rows whose cells stay in the processor's cache
+_BLOCK = 1 << 16  # rows: enough to pay for a thread
+_BLOCK_CELLS = 1 << 20  # but no more than stay in the processor's cache
 _SPREAD_BLOCK = 1 << 10  # each of these rows may reach every leaf
 
 
@@ -74,15 +76,19 @@ class _Stepper(Generic[L]):
         if not self._complete:
             each = zip(range(len(starts)) if rows is None else rows, starts, strict=True)
             return np.array([self._alone(int(row), int(at)) for row, at in each], np.intp)
-        ends = starts.copy()
-        if self._inputs:
-            cells = np.zeros((len(self._inputs), min(_BLOCK, len(ends))))
-            reads = self._flat.reads * cells.shape[1]
-            for start in range(0, len(ends), _BLOCK):
-                block = slice(start, start + _BLOCK)
-                for line, values in zip(cells, self._inputs, strict=True):
-                    line[: len(ends) - start] = values[block if rows is None else rows[block]]
-                self._step(cells.ravel(), reads, ends[block])
+        ends, inputs = starts.copy(), self._inputs
+        size = max(1, min(_BLOCK, len(ends), _BLOCK_CELLS // max(len(inputs), 1)))
+        reads = self._flat.reads * size
+
+        def step(block: slice) -> None:
+            cells = np.zeros((len(inputs), size))
+            for line, values in zip(cells, inputs, strict=True):
+                line[: len(ends) - block.start] = values[block if rows is None else rows[block]]
+            self._step(cells.ravel(), reads, ends[block])
+
+        if inputs:
+            with workers(len(ends)) as each:
+                each(step, [slice(start, start + size) for start in range(0, len(ends), size)])
         return ends
 
     def _step(self, cells: Floats, reads: Ints, ends: Ints) -> None:

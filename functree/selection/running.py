@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 from attrs import evolve, frozen
 
 from functree.growing.grow import Progress
-from functree.growing.workers import cores
 from functree.values.algorithm import require_count, require_progress
 from functree.values.errors import OptionError
+from functree.workers import cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

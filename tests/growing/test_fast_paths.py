@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree import oracle
-from functree.growing import logs, scan, workers
+from functree import oracle, workers
+from functree.growing import logs, scan
 from functree.growing.grow import grow_samples
 from functree.growing.problem import prepare
 from functree.measures.exact import ONE, n_log_n

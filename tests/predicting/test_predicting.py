@@ -135,3 +135,10 @@ def test_a_large_table_is_predicted_as_its_rows_are(algorithm, categories):
     tree = ft.grow(ft.dataset(train, target=y, categorical="c"), algorithm)
     rows = [dict(zip(new, row, strict=True)) for row in zip(*new.values(), strict=True)][::9]
     assert ft.predict_many(tree, new)[::9] == tuple(ft.predict(tree, row) for row in rows)
+
+
+def test_blocks_and_threads_change_no_prediction():
+    rng = np.random.default_rng(0)
+    tree = ft.grow(ft.dataset(rng.random((300, 2)), target=rng.integers(0, 3, 300)), ft.CART())
+    rows = rng.random((1000, 2))
+    assert ft.predict_many(tree, np.tile(rows, (140, 1))) == ft.predict_many(tree, rows) * 140

@@ -9,9 +9,9 @@ from functree.growing.problem import Problem
 from functree.growing.weka.branching import branch_counts, children
 from functree.growing.weka.offers import Offers, WekaEntropy, offers
 from functree.growing.weka.tolerance import EPSILON, scanned, scanned_runs
-from functree.growing.workers import Workers
 from functree.values.column import Categorical, Floats, Ints, Mask, Numeric
 from functree.values.split import Categories, Split, Threshold
+from functree.workers import Workers
 
 _MANY_VALUES = 0.3  # of the rows
 _NEARLY_AVERAGE = 1e-3

@@ -14,8 +14,8 @@ from functree.growing.lanes import Block, blocks_of
 from functree.growing.problem import Problem, Weights
 from functree.growing.scan import Scanner
 from functree.growing.weka.tolerance import EPSILON, scanned_runs
-from functree.growing.workers import Workers
 from functree.values.column import Codes, Floats, Ints, Mask
+from functree.workers import Workers
 
 _GAP = 1e-5  # neighbours closer than this are one value
 _MOST_REQUIRED = 25  # caps the weight that a side of a threshold needs

@@ -1,4 +1,4 @@
-"""Threads over blocks of columns. NumPy releases the GIL, and no result depends on them."""
+"""Threads over blocks of a table. NumPy releases the GIL, and no result depends on them."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
