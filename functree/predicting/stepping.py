@@ -74,8 +74,8 @@ class _Stepper(Generic[L]):
     def ends(self, rows: Ints | None, starts: Ints) -> Ints:
         """From these subtrees down, for these rows or else for all."""
         if not self._complete:
-            each = zip(range(len(starts)) if rows is None else rows, starts, strict=True)
-            return np.array([self._alone(int(row), int(at)) for row, at in each], np.intp)
+            pairs = zip(range(len(starts)) if rows is None else rows, starts, strict=True)
+            return np.array([self._alone(int(row), int(at)) for row, at in pairs], np.intp)
         ends, inputs = starts.copy(), self._inputs
         size = max(1, min(_BLOCK, len(ends), _BLOCK_CELLS // max(len(inputs), 1)))
         reads = self._flat.reads * size
