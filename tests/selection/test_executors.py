@@ -86,20 +86,25 @@ def test_a_cluster(local, client):
     assert [work(executor=client.get_executor()) for work in WORK] == local
 
 
-def test_a_cluster_that_loses_a_worker_in_the_middle_of_a_batch(client):
-    work = partial(ft.forest, table(1500), trees=48, batches=6)
-    processes, killed = client.run(os.getpid), []
+def test_a_cluster_that_loses_a_worker_in_the_middle_of_a_batch(client, tmp_path):
+    work, cluster = partial(ft.forest, table(1500), trees=48, batches=6), client.get_executor()
+    processes, grave = client.run(os.getpid), tmp_path / "grave"
 
-    def kill_a_busy_worker(done):
-        if not killed:
-            busy = [worker for worker, tasks in client.processing().items() if tasks]
-            os.kill(processes[busy[0]], signal.SIGKILL)
-            killed.append((busy[0], done))
+    def dying_once(batch):
+        trees = batch()
+        try:
+            grave.symlink_to(str(os.getpid()))  # only one worker can
+        except FileExistsError:
+            return trees
+        os.kill(os.getpid(), signal.SIGKILL)
 
-    assert work(executor=client.get_executor(), progress=kill_a_busy_worker) == work()
-    [(worker, done)] = killed
-    assert done < 1
-    assert worker not in client.nthreads()
+    class Unlucky(Executor):
+        def submit(self, batch, /, *arguments):
+            return cluster.submit(dying_once, partial(batch, *arguments))
+
+    assert work(executor=Unlucky()) == work()
+    [lost] = [worker for worker, pid in processes.items() if str(pid) == str(grave.readlink())]
+    assert lost not in client.nthreads()
 
 
 def test_the_data_is_sent_once_for_each_batch_however_many_trees_there_are():
