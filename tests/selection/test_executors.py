@@ -96,7 +96,7 @@ def test_a_cluster_that_loses_a_worker_in_the_middle_of_a_batch(client, tmp_path
             grave.symlink_to(str(os.getpid()))  # only one worker can
         except FileExistsError:
             return trees
-        os.kill(os.getpid(), signal.SIGKILL)
+        return os.kill(os.getpid(), signal.SIGKILL)
 
     class Unlucky(Executor):
         def submit(self, batch, /, *arguments):
