@@ -38,15 +38,15 @@ def decided(problem: Problem, cases: Frontier, tests: Tests) -> Decision:
     starts = before(branches)
     heaviest = first_largest(children.weight, starts, branches) - starts
     named = nominal.take(owner).nonzero()[0]
-    categories = category_splits(
+    splits = category_splits(
         problem, tests.lane, owner[named], code[named], child_of[named], heaviest[nominal]
     )
     if len(numeric := (~nominal).nonzero()[0]):
         edges = _edges(cases, tests, ranks).take(numeric, axis=1)
         thresholds = threshold_splits(problem, tests.take(numeric), edges, heaviest.take(numeric))
-        kinds = iter(thresholds), iter(categories)
-        categories = [next(kinds[is_nominal]) for is_nominal in nominal.tolist()]
-    return Decision(tests.node, categories, branches.tolist(), children)
+        kinds = iter(thresholds), iter(splits)
+        splits = [next(kinds[is_nominal]) for is_nominal in nominal.tolist()]
+    return Decision(tests.node, splits, branches.tolist(), children)
 
 
 def _goes_right(problem: Problem, tests: Tests, node: Ints, ranks: Codes) -> Mask:

@@ -101,8 +101,18 @@ def _laid_out(tree: Tree[L]) -> Layout[L]:
     finders, lookup[inner], keys, branches = _category_tables(splits)
     first, following = _links(widths)
     return Layout(
-        *(nodes, tuple(inputs), finders, reads, bound, default, first, following, is_leaf),
-        *(lookup, keys, branches),
+        nodes=nodes,
+        inputs=tuple(inputs),
+        finders=finders,
+        reads=reads,
+        bound=bound,
+        default=default,
+        first=first,
+        next=following,
+        is_leaf=is_leaf,
+        lookup=lookup,
+        keys=keys,
+        branches=branches,
     )
 
 
