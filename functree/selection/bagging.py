@@ -96,11 +96,11 @@ def forest(
     require_algorithm(algorithm)
     regression = isinstance(algorithm, Regression)
     data = as_cases(data)
-    truth = truth_of(data, regression=regression)
-    ignored = identifiers(data, truth) if ignore_identifiers else ()
+    ignored = identifiers(data, truth_of(data, regression=regression)) if ignore_identifiers else ()
     if recurring(data, ignored):
         ignored = tune(data, algorithm, ignore_identifiers=True, seed=seed).ignored
-    data = without(data, ignored)
+    data = as_cases(without(data, ignored))  # row numbers can hide a frequency table
+    truth = truth_of(data, regression=regression)
     drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
     begin = partial(_begin, data, algorithm, drawn, seed)
     # Trees that grow together share the cost of each level. Without weights that changes none.

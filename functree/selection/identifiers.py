@@ -34,6 +34,11 @@ def identifiers(data: Dataset[L], truth: Truth[L]) -> tuple[str, ...]:
     )
 
 
+def row_numbers(data: Dataset[L]) -> list[str]:
+    """The identifiers that can be told without looking at the target."""
+    return [c.name for c in data.columns if isinstance(c, Numeric) and _numbers_rows(c)]
+
+
 def recurring(data: Dataset[L], features: Collection[str]) -> set[str]:
     """Those of the features whose categories have several rows each, and so name no row."""
     return {

@@ -206,6 +206,7 @@ def _searched(
     ignored: tuple[str, ...],
 ) -> Tuning[Hashable]:
     data = without(data, ignored)
+    data = data if isinstance(folds, Iterable) else as_cases(data)  # now without its row numbers
     truth = truth_of(data, regression=isinstance(grid[0], Regression))
     held = held_out_rows(data, folds, seed, regression=not truth.labels)
     pruned = not all(map(_prunes_itself, grid)) if given is None else given.max() > AS_GROWN

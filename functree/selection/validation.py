@@ -11,6 +11,7 @@ from functree.selection import default
 from functree.selection.folds import Folds, held_out_rows, other_rows
 from functree.selection.frequencies import as_cases
 from functree.selection.grid import grown_folds
+from functree.selection.identifiers import row_numbers, without
 from functree.selection.options import coded_alpha, require_loss
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Scores, scored, truth_of
@@ -49,6 +50,7 @@ def cross_validate(
         raise OptionError(f"alpha is {alpha!r}, but no algorithm is given; name one, as in CART()")
     else:
         default.require_few_classes(data)
+        data = without(data, row_numbers(data))  # as each fit would; they hide a frequency table
     require_loss(loss, regression=regression)
     data = data if isinstance(folds, Iterable) else as_cases(data)
     truth = truth_of(data, regression=regression)

@@ -17,6 +17,16 @@ def test_a_frequency_table_is_fitted_as_its_cases_are(data):
     assert ft.forest(data, trees=10).oob_score == pytest.approx(0.9, abs=0.01)
 
 
+def test_row_numbers_do_not_hide_a_frequency_table():
+    plain = counted(10)
+    numbered = ft.dataset(
+        {"id": range(20), "group": plain.column("group"), "y": plain.target},
+        weights=plain.row_weights,
+    )
+    assert ft.tune(numbered).scores.score == ft.cross_validate(numbered, folds=2).score == 0.9
+    assert ft.forest(numbered, trees=10).oob_score == pytest.approx(0.9, abs=0.01)
+
+
 def test_one_heavy_row_for_each_category_is_a_frequency_table():
     data = ft.dataset({"city": list("ABCDEF"), "y": list("aaabbb")}, weights=[10**9 + 7] * 6)
     assert ft.fit(data) == ft.grow(data, ft.CART())
