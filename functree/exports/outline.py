@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from functree.predicting.condition import Condition, condition
 from functree.values.algorithm import require_count
-from functree.values.tree import Node, Tree, require_tree, subtrees
+from functree.values.tree import Node, Tree, leaves, require_tree
 
 
 class Place(NamedTuple):
@@ -34,7 +34,7 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
     while pending:
         place = pending.pop()
         if isinstance(top := place.tree, Node) and place.depth == max_depth:
-            place = place._replace(hidden=sum(not isinstance(t, Node) for t in subtrees(top)))
+            place = place._replace(hidden=len(leaves(top)))
         elif isinstance(top, Node):
             last = len(top.children) - 1
             pending += [

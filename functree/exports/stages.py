@@ -9,6 +9,7 @@ import numpy as np
 from functree.exports.outline import Place
 from functree.measures.exact import ONE, Amount, amount
 from functree.measures.impurity import Loss, drop
+from functree.predicting.layout import layout
 from functree.predicting.row import predict
 from functree.predicting.stepping import landings
 from functree.predicting.table import Table
@@ -78,10 +79,8 @@ def errors_on(
     order = at.argsort(kind="stable")  # the rows of a subtree are now adjacent
     at, target = at[order], _Target(data, places)
     actual, weights = target.values[order], data.row_weights[order] / data.row_weights.sum()
-    last = list(range(len(places)))
-    for i in reversed(range(1, len(places))):
-        last[places[i].parent] = max(last[places[i].parent], last[i])
-    start, stop = at.searchsorted(range(len(places))), at.searchsorted(last, "right")
+    end = layout(tree).end
+    start, stop = at.searchsorted(range(len(places))), at.searchsorted(end)
     answers = np.array([target.encoded(place.tree.label) for place in places])
     wrong = weights * target.missed(actual, answers[at])
     total = float(wrong.sum())
@@ -94,14 +93,14 @@ def errors_on(
     # J48 shares some rows among the leaves below a node, and those need the pruned trees.
     shared = np.array([not isinstance(place.tree, Leaf) for place in places])[at]
     trees = {s.alpha: s.tree for s in pruning_path(tree, loss=loss)} if shared.any() else {}
-    stale, limit = shared, np.array(last)[at]
+    stale, limit = shared, end[at]
     for stage in path:
         cut = set(stage.cut)
         for i in (i for i in stage.cut if places[i].parent not in cut):
             total += answer(rows := slice(start[i], stop[i]), answers[i])
             if trees:
                 shared[rows] = False
-                stale = (stale | ((at < i) & (i <= limit))) & shared
+                stale = (stale | ((at < i) & (i < limit))) & shared
         if trees:
             pruned = tree if stage.alpha is None else trees[stage.alpha]
             for row in stale.nonzero()[0].tolist():

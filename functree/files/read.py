@@ -10,8 +10,8 @@ from functree.files.formats import File, table_in
 from functree.files.meaning import Kind, Reader
 from functree.files.options import FileOptions, Settings
 from functree.files.table import Table, matching
-from functree.values.dataset import Dataset, Names, Weights, dataset
-from functree.values.errors import DataError, OptionError, suggestion
+from functree.values.dataset import Dataset, Names, Weights, dataset, listed_names
+from functree.values.errors import DataError, suggestion
 from functree.values.tree import L
 
 
@@ -81,7 +81,7 @@ def reading(
     settings = Settings(**options)
     given = {"categorical": categorical, "numeric": numeric, "ignore": ignore}
     given |= {o: v for o, v in (("target", target), ("weights", weights)) if isinstance(v, str)}
-    listed = {option: _listed(option, names) for option, names in given.items()}
+    listed = {option: listed_names(option, names) for option, names in given.items()}
     table = table_in(path, settings, [name for names in listed.values() for name in names])
     named = {o: [column_named(o, name, table) for name in names] for o, names in listed.items()}
     unused = named["ignore"] + named.get("weights", [])
@@ -117,12 +117,6 @@ def reading(
         row = r"(?<=^the weight in )row (\d+)"
         raise DataError(re.sub(row, lambda m: table.place(int(m[1]) - 1), str(error))) from None
     return Reading(data, table.notes)
-
-
-def _listed(option: str, names: Names) -> list[str]:
-    if not isinstance(names, Iterable):
-        raise OptionError(f"{option}= is {names!r}; give a column's name or a list of names")
-    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def column_named(option: str, name: str, table: Table) -> str:

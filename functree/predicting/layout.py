@@ -59,6 +59,15 @@ class Layout(Generic[L]):
         parent[self.next[is_child]] = owner[is_child]
         return parent
 
+    @cached_property
+    def end(self) -> Ints:
+        """The position just after each subtree's last descendant."""
+        last = np.arange(len(self.nodes))
+        np.maximum.at(last, self.parent, last.copy())
+        while ((further := last.take(last)) != last).any():
+            last = further
+        return last + 1
+
     def branch_of(self, at: Ints, numbers: Ints) -> Ints:
         """The branch for a numbered category at each of these nodes."""
         keys = self.lookup.take(at) + numbers

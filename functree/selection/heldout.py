@@ -9,7 +9,7 @@ from functree.predicting.layout import layout
 from functree.predicting.many import shares_at
 from functree.predicting.stepping import Parts, landings, spread_rows
 from functree.predicting.table import Table
-from functree.selection.outline import Outline, ends
+from functree.selection.outline import Outline
 from functree.selection.scores import Truth
 from functree.values.column import Floats, Ints
 from functree.values.dataset import Dataset
@@ -103,7 +103,7 @@ def held_out(tree: Tree[Hashable], rows: Dataset[Hashable], truth: Truth[Hashabl
     flat, table = layout(tree), Table(rows, None, rows.features)
     landing = landings(tree, table)
     spread = tuple(_spread(tree, parts) for parts in spread_rows(tree, table, landing))
-    return HeldOut(landing, truth.encoded(flat.labels.tolist()), ends(flat.parent), spread)
+    return HeldOut(landing, truth.encoded(flat.labels.tolist()), flat.end, spread)
 
 
 def _spread(tree: Tree[Hashable], parts: Parts) -> Spread:

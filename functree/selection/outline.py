@@ -48,7 +48,7 @@ def outlines(
 ) -> tuple[Outline, ...]:
     """One for the tree cut at each depth, all numbering the subtrees of the uncut tree."""
     parent = layout(tree).parent
-    level = _levels(parent)
+    level = _levels(layout(tree).end)
 
     def outline(depth: int | None) -> Outline:
         whole = depth is None or depth >= level.max()
@@ -66,15 +66,6 @@ def outlines(
     return tuple(map(outline, depths))
 
 
-def ends(parent: Ints) -> Ints:
-    """The position just after each subtree's last descendant."""
-    last = np.arange(len(parent))
-    np.maximum.at(last, parent, last.copy())
-    while ((further := last.take(last)) != last).any():
-        last = further
-    return last + 1
-
-
-def _levels(parent: Ints) -> Ints:
-    closed = np.bincount(ends(parent)).cumsum()[:-1]
-    return np.asarray(np.arange(len(parent)) - closed)
+def _levels(end: Ints) -> Ints:
+    closed = np.bincount(end).cumsum()[:-1]
+    return np.asarray(np.arange(len(end)) - closed)

@@ -184,10 +184,14 @@ def require_dataset(data: object) -> None:
         raise DataError(f"{data!r:.60} is not a Dataset; make one with dataset() or read()")
 
 
-def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> set[str]:
+def listed_names(option: str, names: Names) -> list[str]:
     if not isinstance(names, Iterable):
         raise OptionError(f"{option}= is {names!r}; give a column's name or a list of names")
-    chosen = [names] if isinstance(names, str) else list(map(str, names))
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> set[str]:
+    chosen = listed_names(option, names)
     for name in chosen:
         if name not in table:
             raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
