@@ -1,12 +1,14 @@
 """Exact decision trees as immutable values."""
 
-from functree.exports.document import to_json
+from functree.data.dataset import Dataset, dataset
+from functree.explaining.condition import Among, Condition, Interval
+from functree.explaining.explain import Explanation, explain
+from functree.explaining.rules import Rule, rules
 from functree.exports.dot import to_dot
 from functree.exports.html import to_html
 from functree.exports.nested import to_dict
 from functree.exports.python import to_python
 from functree.exports.sql import to_sql
-from functree.exports.storage import from_json, load, save
 from functree.exports.svg import to_svg
 from functree.exports.text import to_text
 from functree.files.features import read_features
@@ -23,19 +25,17 @@ from functree.measures.information import (
     gini,
     split_information,
 )
-from functree.predicting.condition import Among, Condition, Interval
-from functree.predicting.explain import Explanation, explain
 from functree.predicting.many import predict_many, probabilities_many
 from functree.predicting.row import predict, probabilities
-from functree.predicting.rules import Rule, rules
-from functree.pruning.path import Step, pruning_path
-from functree.pruning.prune import cost, prune
 from functree.selection.bagging import forest
 from functree.selection.scores import Scores
 from functree.selection.tuning import Trial, Tuning, fit, tune
 from functree.selection.validation import cross_validate
+from functree.storage.document import to_json
+from functree.storage.saving import from_json, load, save
+from functree.trees.path import Step, pruning_path
+from functree.trees.prune import cost, prune
 from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Classifier, Regression
-from functree.values.dataset import Dataset, dataset
 from functree.values.errors import DataError, FunctreeError, ModelError, OptionError
 from functree.values.forest import Forest, Model
 from functree.values.split import Categories, Known, Split, Threshold

@@ -7,20 +7,20 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import ArrayLike, NDArray
 
+from functree.data import encoding
+from functree.data.column import Column, Floats, Ints
+from functree.data.dataset import Dataset, Names, dataset
+from functree.data.encoding import Cells
+from functree.data.source import Source, columns_of, is_named
 from functree.growing.grow import grow
 from functree.measures.importance import importances
 from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many, probabilities_many
-from functree.pruning.prune import prune
 from functree.selection import default
 from functree.selection.tuning import fit
-from functree.values import encoding
+from functree.trees.prune import prune
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.column import Column, Floats, Ints
-from functree.values.dataset import Dataset, Names, dataset
-from functree.values.encoding import Cells
 from functree.values.errors import DataError, FunctreeError, OptionError
-from functree.values.source import Source, columns_of, is_named
 from functree.values.tree import Tree
 
 try:

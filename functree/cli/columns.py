@@ -8,11 +8,11 @@ import numpy as np
 from functree.cli.messages import one_line, respelt
 from functree.cli.options import DataOptions
 from functree.cli.terminal import aligned, progress, styled
+from functree.data.column import Categorical, Column
+from functree.explaining.wording import shown
 from functree.exports.captions import counted
 from functree.files.read import Reading
-from functree.predicting.wording import shown
 from functree.values.cell import to_date
-from functree.values.column import Categorical, Column
 
 _MOST_WIDTH = 44
 _MOST_COMPARED = 1000

@@ -10,11 +10,11 @@ from functree.cli.columns import loaded, summary
 from functree.cli.options import DataOptions, data_options, json_option
 from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import aligned, progress, say
+from functree.data.dataset import Dataset
+from functree.explaining.wording import shown, shown_threshold
 from functree.growing.splits import Candidate, splits
 from functree.measures.information import entropy
-from functree.predicting.wording import shown, shown_threshold
 from functree.values.algorithm import ID3
-from functree.values.dataset import Dataset
 from functree.values.split import Known, Threshold
 
 _SCORES = ("conditional_entropy", "gain", "split_information", "gain_ratio")

@@ -10,10 +10,10 @@ import functree as ft
 from functree.cli.options import json_option, output_option, piped
 from functree.cli.scripts import deliver, json_text, require_apart
 from functree.cli.terminal import aligned, drawn, say
+from functree.explaining.wording import shown
 from functree.exports.captions import counted
 from functree.exports.dialects import Dialect
-from functree.exports.document import MOST_BYTES
-from functree.predicting.wording import shown
+from functree.storage.document import MOST_BYTES
 from functree.values.forest import Forest, Model
 from functree.values.tree import Tree, require_tree
 

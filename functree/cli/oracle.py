@@ -17,13 +17,13 @@ from functree.cli.options import (
     grouped,
     json_option,
 )
-from functree.exports.atomic import write_text
 from functree.oracle.checker.auditing import Loss
 from functree.oracle.conventions import READY_MADE
 from functree.oracle.hunting.protocol import Program, request, tree_in
 from functree.oracle.hunting.tables import GREEDY
 from functree.oracle.hunting.vectors import suite
 from functree.oracle.readers.weka import titled_algorithm
+from functree.storage.atomic import write_text
 from functree.values.algorithm import ID3, J48
 from functree.values.errors import ModelError
 

@@ -9,14 +9,14 @@ from functree.cli.models import model_in
 from functree.cli.options import file_options, json_option, opened, output_option, text
 from functree.cli.scripts import csv_text, deliver, json_text, require_apart
 from functree.cli.terminal import aligned, is_terminal, progress, say
+from functree.data import encoding
+from functree.explaining.wording import shown
 from functree.files.features import features_in
 from functree.files.formats import table_in
 from functree.files.options import Settings
 from functree.files.read import column_named
 from functree.files.table import Table, Text
 from functree.predicting.many import predict_many, probabilities_many
-from functree.predicting.wording import shown
-from functree.values import encoding
 
 
 @click.command()

@@ -15,12 +15,12 @@ from functree.cli.options import (
 from functree.cli.scores import algorithm_record, confusion_table, score_lines, score_record
 from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import drawn, say
+from functree.data.task import classes_of, features_for
 from functree.files.read import Reading
 from functree.measures.impurity import loss_for
 from functree.selection.tuning import Tuning
 from functree.values.algorithm import Algorithm, Regression
 from functree.values.forest import Model
-from functree.values.task import classes_of, features_for
 
 
 @frozen

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from attrs import asdict
 
 from functree.cli.terminal import aligned, styled
-from functree.predicting.wording import shown, shown_weight
+from functree.explaining.wording import shown, shown_weight
 from functree.selection.scores import Scores
 from functree.values.algorithm import Algorithm
 

@@ -12,7 +12,7 @@ from enum import Enum
 import click
 
 from functree.cli.terminal import is_terminal
-from functree.exports.atomic import write_text
+from functree.storage.atomic import write_text
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠](?!(?<=[-+])[\d.]*\Z)")
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -20,6 +20,7 @@ from functree.cli.report import Output, forest_output, report_tuning, tree_outpu
 from functree.cli.scores import confusion_table, score_lines, score_record
 from functree.cli.scripts import deliver, json_text, require_apart
 from functree.cli.terminal import drawn, progress, say
+from functree.data.dataset import Dataset
 from functree.files.read import Reading
 from functree.measures.impurity import Loss
 from functree.selection import default
@@ -28,7 +29,6 @@ from functree.selection.identifiers import identifiers, without
 from functree.selection.scores import truth_of
 from functree.selection.tuning import Tuning
 from functree.values.algorithm import CART, J48, Algorithm, Regression
-from functree.values.dataset import Dataset
 
 _seed_option = click.option("--seed", type=int, metavar="N", help="Of the sampling. [default: 0]")
 _alpha_option = click.option("--alpha", type=float, metavar="X", help="Prune at this cost a leaf.")

@@ -1,1 +1,1 @@
-"""Trees as text, dictionaries, files, pictures and programs."""
+"""Trees as text, dictionaries, pictures and programs."""

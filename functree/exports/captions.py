@@ -3,8 +3,8 @@
 import math
 from collections.abc import Hashable
 
+from functree.explaining.wording import shown, shown_label, shown_weight
 from functree.exports.outline import Place
-from functree.predicting.wording import shown, shown_label, shown_weight
 from functree.values.split import Categories, Known
 from functree.values.tree import L, Node, Summary, Tree, subtrees
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from enum import Enum
 from typing import Literal, TypeAlias
 
-from functree.exports.literals import stand_in
+from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.errors import ModelError
 

@@ -6,6 +6,8 @@ from collections.abc import Hashable
 from html import escape
 from string import Template
 
+from functree.data.dataset import Dataset, require_dataset
+from functree.explaining.wording import shown, shown_label
 from functree.exports.captions import composition, evidence, notes
 from functree.exports.lettering import FONT, require_font
 from functree.exports.outline import Place, outline
@@ -14,8 +16,6 @@ from functree.exports.plot import plot
 from functree.exports.stages import errors_on, stages
 from functree.exports.svg import legend
 from functree.measures.impurity import Loss
-from functree.predicting.wording import shown, shown_label
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import ModelError
 from functree.values.tree import Tree
 

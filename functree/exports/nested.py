@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import TypeAlias
 
-from functree.predicting.condition import condition
+from functree.explaining.condition import condition
 from functree.values.split import Categories
 from functree.values.tree import L, Leaf, Node, Tree, fold, require_tree
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from functree.predicting.condition import Condition, condition
+from functree.explaining.condition import Condition, condition
 from functree.values.algorithm import require_count
 from functree.values.tree import Node, Tree, leaves, require_tree
 

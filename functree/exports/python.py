@@ -7,13 +7,13 @@ from enum import Enum
 from inspect import getsource
 from uuid import UUID
 
+from functree.explaining.wording import shown_threshold
 from functree.exports import runtime
 from functree.exports.captions import evidence
 from functree.exports.chains import Chain, chained
-from functree.exports.literals import stand_in
 from functree.exports.outline import children_of, outline
 from functree.predicting.row import class_shares
-from functree.predicting.wording import shown_threshold
+from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
 from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold

@@ -9,7 +9,7 @@ from typing import get_args
 from functree.exports import dialects
 from functree.exports.chains import Chain, chained
 from functree.exports.dialects import Dialect, identifier, literal
-from functree.exports.literals import stand_in
+from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
 from functree.values.split import Categories, Known, Split, Threshold

@@ -6,6 +6,9 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from functree.data.column import Floats
+from functree.data.dataset import Dataset
+from functree.data.task import classes_of, measurements_of
 from functree.exports.outline import Place
 from functree.measures.exact import ONE, Amount, amount
 from functree.measures.impurity import Loss, drop
@@ -13,11 +16,8 @@ from functree.predicting.layout import layout
 from functree.predicting.row import predict
 from functree.predicting.stepping import landings
 from functree.predicting.table import Table
-from functree.pruning.path import collapse_alphas, pruning_path
-from functree.values.column import Floats
-from functree.values.dataset import Dataset
+from functree.trees.path import collapse_alphas, pruning_path
 from functree.values.split import finder
-from functree.values.task import classes_of, measurements_of
 from functree.values.tree import Leaf, Node, Summary
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from html import escape
 
+from functree.explaining.wording import shown, shown_label
 from functree.exports.arrangement import BAR, HEADING, LEADING, PADDING, SMALL, STEM, Box, arranged
 from functree.exports.captions import composition, notes
 from functree.exports.lettering import FONT, require_font, width, wrapped
 from functree.exports.outline import Place, outline
 from functree.exports.palette import HIGH, INK, LINE, LOW, MUTED, TRACK, Palette, tint
-from functree.predicting.wording import shown, shown_label
 from functree.values.tree import Tree
 
 _MARGIN = 16

@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
+from functree.explaining.wording import shown, shown_label
 from functree.exports.captions import composition, cut, evidence, notes
 from functree.exports.outline import Place, outline
-from functree.predicting.wording import shown, shown_label
 from functree.values.tree import Tree
 
 Role: TypeAlias = Literal["guide", "feature", "test", "label", "evidence", "note"]

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Unpack
 
+from functree.data import encoding
+from functree.data.column import Categorical, Column
 from functree.files.formats import File, table_in
 from functree.files.meaning import Kind, Reader
 from functree.files.numerals import MARKERS, decimal_mark, numeral
 from functree.files.options import FileOptions, Settings
 from functree.files.table import Table, Text, cleaned, matching
-from functree.values import encoding
 from functree.values.cell import spelling
-from functree.values.column import Categorical, Column
 from functree.values.errors import DataError
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import Categories, Threshold

@@ -14,13 +14,13 @@ from typing import IO, TypeAlias
 import numpy as np
 from attrs import evolve
 
+from functree.data import encoding
+from functree.data.encoding import Cells
+from functree.data.source import columns_of
 from functree.files.delimited import delimited_table
 from functree.files.options import Settings
 from functree.files.table import Table, Text
-from functree.values import encoding
-from functree.values.encoding import Cells
 from functree.values.errors import DataError, FunctreeError
-from functree.values.source import columns_of
 
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, dropwhile, islice, pairwise
 from typing import TypeAlias
 
+from functree.data.source import require_unique
 from functree.files.moments import is_date
 from functree.files.numerals import MARKERS, numeral
 from functree.files.options import Mark, Settings
 from functree.files.table import Table, Text, cleaned, folded
 from functree.values.errors import DataError
-from functree.values.source import require_unique
 
 Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
 

@@ -12,6 +12,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from attrs import evolve, frozen
 
+from functree.data import encoding
+from functree.data.column import Categorical, Column, Floats, Numeric
+from functree.data.encoding import Cells
 from functree.files.moments import has_short_year, is_date, is_month, moment
 from functree.files.numerals import (
     CLOCK,
@@ -23,9 +26,6 @@ from functree.files.numerals import (
 )
 from functree.files.options import DateOrder, Mark, Settings
 from functree.files.table import Table, Text, cleaned
-from functree.values import encoding
-from functree.values.column import Categorical, Column, Floats, Numeric
-from functree.values.encoding import Cells
 from functree.values.errors import DataError
 
 # "codes" are categories that may be numbers, "ordered" is numbers or dates, and "any" is inferred.

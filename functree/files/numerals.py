@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from functree.data.column import Floats
 from functree.files.options import Mark
-from functree.values.column import Floats
 
 # These mean "missing" among numbers and dates. Among text they are categories like any other.
 MARKERS = frozenset(

@@ -6,11 +6,11 @@ from typing import Unpack, overload
 
 from attrs import frozen
 
+from functree.data.dataset import Dataset, Names, Weights, dataset, listed_names
 from functree.files.formats import File, table_in
 from functree.files.meaning import Kind, Reader
 from functree.files.options import FileOptions, Settings
 from functree.files.table import Table, matching
-from functree.values.dataset import Dataset, Names, Weights, dataset, listed_names
 from functree.values.errors import DataError, suggestion
 from functree.values.tree import L
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
-from functree.values.encoding import Cells
+from functree.data.encoding import Cells
 
 
 @frozen

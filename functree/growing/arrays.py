@@ -5,7 +5,7 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from functree.values.column import Codes, Ints, Mask
+from functree.data.column import Codes, Ints, Mask
 
 N = TypeVar("N", bound=np.number)
 

@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
+from functree.data.column import Ints
 from functree.growing.arrays import differences, distinct, run_ends, run_totals, tally, totals
 from functree.growing.criteria import Criterion, Entropy
 from functree.growing.frontier import Frontier
 from functree.growing.lanes import Block
 from functree.growing.problem import Problem
 from functree.growing.tests import Tests
-from functree.values.column import Ints
 
 
 @frozen(eq=False)

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from functree.data.column import Ints
 from functree.growing.arrays import before, run_starts, tally, totals
 from functree.growing.criteria import Criterion, Scores
 from functree.growing.frontier import Frontier
@@ -15,7 +16,6 @@ from functree.growing.summaries import as_leaves
 from functree.growing.tests import LEFT, Tests
 from functree.measures.exact import Amount
 from functree.measures.impurity import drop, impurity
-from functree.values.column import Ints
 from functree.values.tree import Node
 
 _CASES_AT_ONCE = 1 << 18

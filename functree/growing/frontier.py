@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from attrs import frozen
 
+from functree.data.column import Ints
 from functree.growing.arrays import before, counts, ranges, run_starts, totals
 from functree.growing.problem import Weights
-from functree.values.column import Ints
 from functree.values.split import Split
 
 

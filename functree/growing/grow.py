@@ -9,6 +9,8 @@ import numpy as np
 from attrs import evolve
 from toolz import drop, iterate, pipe
 
+from functree.data.column import Ints
+from functree.data.dataset import Dataset
 from functree.growing.frontier import Frontier, roots
 from functree.growing.level import Growth, Level, bottom_up, step
 from functree.growing.problem import Problem, prepare
@@ -17,10 +19,8 @@ from functree.growing.search import decide
 from functree.growing.weka.deciding import Weka
 from functree.growing.weka.finishing import collapsed, labelled
 from functree.growing.weka.raising import pruned
-from functree.pruning.limits import best_first, with_min_gain
+from functree.trees.limits import best_first, with_min_gain
 from functree.values.algorithm import J48, Algorithm, Regression, require_progress
-from functree.values.column import Ints
-from functree.values.dataset import Dataset
 from functree.values.tree import L, Tree
 from functree.workers import workers
 

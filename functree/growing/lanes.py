@@ -3,9 +3,9 @@
 import numpy as np
 from attrs import frozen
 
+from functree.data.column import Codes, Ints
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem
-from functree.values.column import Codes, Ints
 from functree.workers import blocks
 
 

@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+from functree.data.column import Ints, Mask
 from functree.growing.frontier import Decision, Frontier
 from functree.growing.problem import Problem
 from functree.growing.records import records, runs
 from functree.growing.sampling import Sampling
 from functree.growing.summaries import as_leaves
 from functree.values.algorithm import J48, Algorithm
-from functree.values.column import Ints, Mask
 from functree.values.split import WEKA_TOLERANCE, Split
 from functree.values.tree import Leaf, Node, Tree
 from functree.workers import Workers

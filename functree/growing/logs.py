@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from functree.values.column import Ints
+from functree.data.column import Ints
 
 BITS = 36
 LARGEST = 1 << 21  # a sum of terms stays below 2**62

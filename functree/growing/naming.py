@@ -7,11 +7,11 @@ from operator import attrgetter, getitem
 
 import numpy as np
 
+from functree.data.column import Codes, Ints, Mask
 from functree.growing.arrays import run_ends, run_sizes
 from functree.growing.problem import Problem
 from functree.growing.records import records, runs
 from functree.growing.tests import LEFT, NONE_MISSING, Tests
-from functree.values.column import Codes, Ints, Mask
 from functree.values.split import Categories, Known, Split, Threshold
 
 _NAME, _DATES = attrgetter("name"), attrgetter("dates")

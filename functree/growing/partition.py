@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from functree.data.column import Codes, Ints, Mask
 from functree.growing.arrays import before, distinct, first_largest, ranges
 from functree.growing.frontier import Decision, Frontier, frontier
 from functree.growing.naming import category_splits, threshold_splits
 from functree.growing.problem import Problem
 from functree.growing.tests import LEFT, Tests
-from functree.values.column import Codes, Ints, Mask
 
 
 def decided(problem: Problem, cases: Frontier, tests: Tests) -> Decision:

@@ -8,13 +8,13 @@ import numpy as np
 from attrs import fields, frozen
 from numpy.typing import NDArray
 
+from functree.data.column import Categorical, Codes, Column, Floats, Ints, Numeric, code_type
+from functree.data.dataset import Dataset, require_dataset
+from functree.data.task import classes_of, features_for, measurements_of
 from functree.growing import logs
 from functree.growing.arrays import before
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.column import Categorical, Codes, Column, Floats, Ints, Numeric, code_type
-from functree.values.dataset import Dataset, require_dataset
-from functree.values.task import classes_of, features_for, measurements_of
 from functree.values.tree import Schema
 from functree.workers import blocks, workers
 

@@ -7,8 +7,8 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from functree.data.column import Ints
 from functree.growing.arrays import ranges
-from functree.values.column import Ints
 
 _Seeds: TypeAlias = NDArray[np.uint64]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from functree.data.column import Codes, Ints, Mask
 from functree.growing.arrays import before, key_type
 from functree.growing.criteria import Criterion, Items, Scores
-from functree.values.column import Codes, Ints, Mask
 
 _KEY_BITS = 63
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from functree.data.column import Ints
 from functree.growing.categories import many_way
 from functree.growing.choice import best_of_each_node
 from functree.growing.criteria import CRITERIA, Criterion, Entropy
@@ -17,7 +18,6 @@ from functree.growing.scan import Scanner
 from functree.growing.subsets import subsets
 from functree.growing.tests import Tests, joined
 from functree.growing.thresholds import has_few_values, thresholds
-from functree.values.column import Ints
 from functree.workers import Workers
 
 _BATCH = 1 << 18  # cases searched at once, which bounds the memory and keeps sort keys narrow

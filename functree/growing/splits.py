@@ -6,6 +6,7 @@ from typing import final
 import numpy as np
 from attrs import frozen
 
+from functree.data.dataset import Dataset
 from functree.growing.choice import (
     best_of_each_column,
     exact_gain,
@@ -22,7 +23,6 @@ from functree.growing.weka.offers import WekaEntropy, offers
 from functree.measures.exact import amount, nearest_float
 from functree.measures.impurity import leaf_cost
 from functree.values.algorithm import J48, Algorithm
-from functree.values.dataset import Dataset
 from functree.values.split import Split
 from functree.values.tree import Node
 from functree.workers import in_turn, workers

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from functree.data.column import Floats, Ints
 from functree.growing.arrays import totals
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem
-from functree.values.column import Floats, Ints
 
 _MOST_COPIES = 1 << 24  # up to this weight, a case counts exactly as that many copies would
 _COARSE = 64  # from this weight on, a case has fewer bits than a float

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from functree.data.column import Floats, Ints
 from functree.growing.arrays import before, ranges, totals
 from functree.growing.categories import Table, counted
 from functree.growing.criteria import Criterion, Items
@@ -19,7 +20,6 @@ from functree.growing.lanes import Block
 from functree.growing.scan import Scanner
 from functree.growing.tests import EVERY_MEMBER, Tests, joined
 from functree.growing.thresholds import near_best
-from functree.values.column import Floats, Ints
 from functree.workers import BLOCK
 
 MOST_ENUMERATED = 12

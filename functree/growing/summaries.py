@@ -6,12 +6,12 @@ from operator import itemgetter
 
 import numpy as np
 
+from functree.data.column import Ints, Mask
 from functree.growing.arrays import before, ranges, tally, totals
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem, Weights
 from functree.growing.records import records, runs
 from functree.growing.spread import Spread
-from functree.values.column import Ints, Mask
 from functree.values.tree import Leaf, Summary
 
 _WORTH_SHARING = 64  # nodes in a level

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from functree.data.column import Ints
 from functree.growing.criteria import Scores
-from functree.values.column import Ints
 
 # Where a threshold sends missing values. In this order, ties go to the right.
 RIGHT, LEFT, NONE_MISSING = 0, 1, 2

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from functree.data.column import Codes, Ints
 from functree.growing.arrays import differences
 from functree.growing.categories import counted, key_bits
 from functree.growing.criteria import Criterion, Entropy, Items, Scores
@@ -10,7 +11,6 @@ from functree.growing.lanes import Block
 from functree.growing.problem import Problem
 from functree.growing.scan import Cuts, Scanner
 from functree.growing.tests import LEFT, NONE_MISSING, RIGHT, Tests, joined
-from functree.values.column import Codes, Ints
 
 _WORTH_COUNTING = 1 << 14  # cells in a block
 

@@ -10,13 +10,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from functree.data import encoding
+from functree.data.column import Codes, Numeric
+from functree.data.dataset import Dataset, require_dataset
+from functree.data.task import classes_of
 from functree.measures.exact import Amount, amount, nearest_float
 from functree.measures.impurity import Loss, impurity
-from functree.values import encoding
-from functree.values.column import Codes, Numeric
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import OptionError
-from functree.values.task import classes_of
 from functree.values.tree import L
 
 Counts: TypeAlias = Sequence[float]

@@ -17,11 +17,11 @@ from typing import Protocol, TypeAlias
 from attrs import evolve
 
 import functree as ft
+from functree.data.column import Numeric
+from functree.data.source import Row
 from functree.oracle.checker.auditing import Loss, audit
 from functree.oracle.conventions import FUNCTREE
 from functree.oracle.hunting.sample import Sample
-from functree.values.column import Numeric
-from functree.values.source import Row
 
 Data: TypeAlias = ft.Dataset[Hashable]
 Tree: TypeAlias = ft.Tree[Hashable]

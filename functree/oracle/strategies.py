@@ -6,15 +6,15 @@ from typing import TypedDict, Unpack
 
 from attrs import evolve
 
+from functree.data.column import Numeric
+from functree.data.dataset import Dataset
+from functree.data.source import Row
 from functree.growing.grow import grow
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import GREEDY as GREEDY
 from functree.oracle.hunting.tables import Tables, Weights
 from functree.values.algorithm import J48, Algorithm, Regression
-from functree.values.column import Numeric
-from functree.values.dataset import Dataset
 from functree.values.errors import FunctreeError
-from functree.values.source import Row
 from functree.values.tree import Tree
 
 try:

@@ -1,1 +1,1 @@
-"""Using a tree: predictions, explanations and rules."""
+"""Labels and probabilities, for one row or many."""

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from functree.values.column import Floats, Ints
+from functree.data.column import Floats, Ints
 from functree.values.split import Categories, Known, Split, Threshold, finder
 from functree.values.tree import L, Leaf, Node, Tree, subtrees
 

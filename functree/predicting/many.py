@@ -6,14 +6,14 @@ from typing import TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset
+from functree.data.source import Source
 from functree.predicting.layout import layout
 from functree.predicting.row import class_shares, require_classes
 from functree.predicting.stepping import landings, spread_rows
 from functree.predicting.table import Table
-from functree.values.column import Floats, Ints
-from functree.values.dataset import Dataset
 from functree.values.forest import Forest, Model, require_model
-from functree.values.source import Source
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.tree import L, Tree
 

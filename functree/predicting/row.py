@@ -7,9 +7,9 @@ from typing import cast
 
 import numpy as np
 
+from functree.data.source import Row
 from functree.values.errors import DataError, ModelError, suggestion
 from functree.values.forest import Forest, Model, require_model
-from functree.values.source import Row
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.tree import L, Leaf, Node, Summary, Tree
 

@@ -5,10 +5,10 @@ from typing import Generic, NamedTuple, cast
 
 import numpy as np
 
+from functree.data.column import Floats, Ints
 from functree.predicting.layout import Layout, layout
 from functree.predicting.row import cell_of, taken
 from functree.predicting.table import Table
-from functree.values.column import Floats, Ints
 from functree.values.tree import L, Node, Tree
 from functree.workers import workers
 

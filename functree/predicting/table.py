@@ -6,13 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from functree.values import encoding
+from functree.data import encoding
+from functree.data.column import Categorical, Column, Floats, Numeric
+from functree.data.dataset import Dataset
+from functree.data.encoding import Cells
+from functree.data.source import Row, Source, columns_of, is_named
 from functree.values.cell import to_date
-from functree.values.column import Categorical, Column, Floats, Numeric
-from functree.values.dataset import Dataset
-from functree.values.encoding import Cells
 from functree.values.errors import DataError
-from functree.values.source import Row, Source, columns_of, is_named
 from functree.values.split import number_in
 
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
 
 import numpy as np
 
+from functree.data.column import Ints
+from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow_samples
 from functree.growing.problem import prepare
 from functree.growing.sampling import Sampling
@@ -27,8 +29,6 @@ from functree.values.algorithm import (
     require_algorithm,
     require_count,
 )
-from functree.values.column import Ints
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
 from functree.values.tree import L, Tree

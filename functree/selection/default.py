@@ -4,10 +4,10 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from functree.data.column import Numeric
+from functree.data.dataset import Dataset
 from functree.measures.impurity import Loss
 from functree.values.algorithm import CART
-from functree.values.column import Numeric
-from functree.values.dataset import Dataset
 from functree.values.errors import DataError
 
 ALGORITHM = CART(criterion="entropy")

@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from functree.values import encoding
+from functree.data import encoding
+from functree.data.column import Categorical, Codes, Column, Ints
+from functree.data.dataset import Dataset
+from functree.data.source import cells_of
 from functree.values.algorithm import require_count
-from functree.values.column import Categorical, Codes, Column, Ints
-from functree.values.dataset import Dataset
 from functree.values.errors import DataError, OptionError
-from functree.values.source import cells_of
 
 # How many folds, or the fold of each row.
 Folds: TypeAlias = int | Iterable[Hashable] | None

@@ -3,9 +3,9 @@
 import numpy as np
 from attrs import evolve
 
-from functree.values import encoding
-from functree.values.column import Categorical
-from functree.values.dataset import Dataset
+from functree.data import encoding
+from functree.data.column import Categorical
+from functree.data.dataset import Dataset
 from functree.values.tree import L
 
 _ROWS = 20_000  # about as many as a table is spread over

@@ -10,6 +10,8 @@ from typing import NamedTuple, cast
 import numpy as np
 from attrs import evolve, frozen
 
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset
 from functree.growing.grow import grow_samples
 from functree.growing.problem import Problem, prepare
 from functree.measures.impurity import Loss
@@ -19,8 +21,6 @@ from functree.selection.outline import Outline, outlines
 from functree.selection.running import Pace, Runner, Work
 from functree.selection.scores import Truth, truth_of
 from functree.values.algorithm import J48, Algorithm, Regression
-from functree.values.column import Floats, Ints
-from functree.values.dataset import Dataset
 from functree.values.tree import Tree
 
 

@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from attrs import frozen
 
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset
 from functree.predicting.layout import layout
 from functree.predicting.many import shares_at
 from functree.predicting.stepping import Parts, landings, spread_rows
 from functree.predicting.table import Table
 from functree.selection.outline import Outline
 from functree.selection.scores import Truth
-from functree.values.column import Floats, Ints
-from functree.values.dataset import Dataset
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.tree import Tree
 

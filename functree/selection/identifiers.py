@@ -6,9 +6,9 @@ from collections.abc import Collection, Hashable
 import numpy as np
 from attrs import evolve
 
+from functree.data.column import Categorical, Column, Ints, Numeric
+from functree.data.dataset import Dataset
 from functree.selection.scores import Truth
-from functree.values.column import Categorical, Column, Ints, Numeric
-from functree.values.dataset import Dataset
 from functree.values.tree import L
 
 _MOST_PLAIN_CATEGORIES = 20

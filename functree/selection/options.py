@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from functree.data.column import Floats
 from functree.measures.impurity import Loss, loss_for
 from functree.selection.outline import AS_GROWN
 from functree.values.algorithm import Algorithm, Regression, require_algorithm, require_amount
-from functree.values.column import Floats
 from functree.values.errors import OptionError
 from functree.values.tree import Leaf, Schema, Summary
 

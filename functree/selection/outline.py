@@ -6,11 +6,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from attrs import frozen
 
+from functree.data.column import Floats, Ints
 from functree.measures.impurity import Loss
 from functree.predicting.layout import layout
-from functree.pruning.limits import truncate
-from functree.pruning.path import collapse_alphas
-from functree.values.column import Floats, Ints
+from functree.trees.limits import truncate
+from functree.trees.path import collapse_alphas
 from functree.values.tree import Tree
 
 AS_GROWN = -1.0  # stands for no pruning, since even α = 0 removes the splits that gain nothing

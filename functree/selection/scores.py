@@ -7,9 +7,9 @@ from typing import Generic, cast, final
 import numpy as np
 from attrs import field, frozen
 
-from functree.values.column import Floats, Ints
-from functree.values.dataset import Dataset
-from functree.values.task import classes_of, measurements_of
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset
+from functree.data.task import classes_of, measurements_of
 from functree.values.tree import L, L_co
 
 

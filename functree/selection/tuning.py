@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Generic, final, overload
 import numpy as np
 from attrs import field, frozen
 
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow
 from functree.measures.impurity import Loss
-from functree.pruning.limits import truncate
-from functree.pruning.prune import prune
 from functree.selection import default
 from functree.selection.folds import Folds, held_out_rows
 from functree.selection.frequencies import as_cases
@@ -20,9 +20,9 @@ from functree.selection.options import coded_alphas, listed_algorithms, require_
 from functree.selection.outline import AS_GROWN
 from functree.selection.running import BATCHES, Runner
 from functree.selection.scores import Scores, scored, summarised, truth_of
+from functree.trees.limits import truncate
+from functree.trees.prune import prune
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm
-from functree.values.column import Floats, Ints
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.tree import L, L_co, Tree
 
 if TYPE_CHECKING:

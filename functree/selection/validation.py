@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress
 from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many
@@ -17,8 +19,6 @@ from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Scores, scored, truth_of
 from functree.selection.tuning import fit
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.column import Floats, Ints
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import OptionError
 from functree.values.tree import L, leaves
 

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from functree.data.column import Codes, Floats, Ints
 from functree.growing.arrays import totals
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem, Weights
-from functree.values.column import Codes, Floats, Ints
 
 # The drop in impurity plus the criterion's floor, which leaves 0 free to mean "no test".
 Scores: TypeAlias = NDArray[np.number]

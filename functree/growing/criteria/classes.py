@@ -11,11 +11,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from functree.data.column import Codes, Ints
 from functree.growing.arrays import before, tally, totals
 from functree.growing.criteria.base import Criterion, Items, Scores, Sweep
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem, Weights
-from functree.values.column import Codes, Ints
 
 # From the mass on each side of each cut, and then from the running sums, to the scores.
 Finish: TypeAlias = Callable[[Ints, Ints], Callable[[list[Ints]], Scores]]

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from functree.data.column import Floats, Ints
 from functree.growing import logs
 from functree.growing.arrays import differences
 from functree.growing.criteria.base import Items, Scores
 from functree.growing.criteria.classes import Finish, OfClasses
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem
-from functree.values.column import Floats, Ints
 
 
 class Entropy(OfClasses):

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from functree.data.column import Codes, Floats, Ints
 from functree.growing.arrays import before, totals
 from functree.growing.criteria.base import Items, Scores, Sweep
 from functree.growing.criteria.classes import Finish, OfClasses
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem
-from functree.values.column import Codes, Floats, Ints
 
 _SHRINK = 2.0**-21  # keeps the squares of scaled masses within an integer
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from functree.data.column import Codes, Floats, Ints
 from functree.growing.arrays import before, totals
 from functree.growing.criteria.base import Criterion, Items, Scores, Sweep
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem
 from functree.growing.spread import Spread
-from functree.values.column import Codes, Floats, Ints
 
 
 class SquaredError(Criterion):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from functree.data.column import Codes, Ints, Mask
 from functree.growing.arrays import before, ranges
 from functree.growing.frontier import Frontier, frontier
 from functree.growing.problem import Problem, Weights
 from functree.growing.weka.tolerance import EPSILON
-from functree.values.column import Codes, Ints, Mask
 
 
 def branched(

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from functree.data.column import Categorical, Floats, Ints, Mask, Numeric
 from functree.growing.frontier import Decision, Frontier
 from functree.growing.problem import Problem
 from functree.growing.weka.branching import branch_counts, children
 from functree.growing.weka.offers import Offers, WekaEntropy, offers
 from functree.growing.weka.tolerance import EPSILON, scanned, scanned_runs
-from functree.values.column import Categorical, Floats, Ints, Mask, Numeric
 from functree.values.split import Categories, Split, Threshold
 from functree.workers import Workers
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from attrs import evolve
 
 from functree.growing.weka.tolerance import EPSILON
-from functree.pruning.prune import with_children
+from functree.trees.prune import with_children
 from functree.values.tree import Leaf, Node, Summary, Tree, fold
 
 _NO_BETTER = 1e-3

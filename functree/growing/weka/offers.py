@@ -6,6 +6,7 @@ from operator import call
 import numpy as np
 from attrs import frozen
 
+from functree.data.column import Codes, Floats, Ints, Mask
 from functree.growing.arrays import distinct, run_totals, tally, totals
 from functree.growing.categories import counted
 from functree.growing.criteria import Entropy, Items
@@ -14,7 +15,6 @@ from functree.growing.lanes import Block, blocks_of
 from functree.growing.problem import Problem, Weights
 from functree.growing.scan import Scanner
 from functree.growing.weka.tolerance import EPSILON, scanned_runs
-from functree.values.column import Codes, Floats, Ints, Mask
 from functree.workers import Workers
 
 _GAP = 1e-5  # neighbours closer than this are one value

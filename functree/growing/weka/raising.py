@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from functree.data.column import Floats, Ints
 from functree.growing.arrays import before, distinct, ranges, tally, totals
 from functree.growing.frontier import Frontier
 from functree.growing.level import Level, bottom_up
@@ -17,7 +18,6 @@ from functree.growing.problem import Problem
 from functree.growing.summaries import as_leaves
 from functree.growing.weka.branching import branched, children
 from functree.growing.weka.tolerance import EPSILON
-from functree.values.column import Floats, Ints
 from functree.values.split import Threshold
 from functree.values.tree import Node, Tree
 

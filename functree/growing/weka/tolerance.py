@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from functree.data.column import Floats, Ints
 from functree.growing.arrays import before
-from functree.values.column import Floats, Ints
 from functree.values.split import WEKA_TOLERANCE
 
 EPSILON = WEKA_TOLERANCE

@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from numbers import Real
 
+from functree.data.source import Row
+from functree.explaining.wording import shown
 from functree.oracle.checker.place import Place
 from functree.oracle.checker.problem import ROUNDING, Problem
 from functree.oracle.checker.summaries import is_mean, mean, near
 from functree.oracle.report import Finding, Remark, figure, rounded
 from functree.predicting.row import cell_of
-from functree.predicting.wording import shown
 from functree.values.errors import DataError
-from functree.values.source import Row
 from functree.values.tree import Node
 
 

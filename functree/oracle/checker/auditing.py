@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import Literal, get_args
 
+from functree.data.dataset import Dataset, require_dataset
+from functree.data.source import Row
 from functree.oracle.checker import growth, j48
 from functree.oracle.checker.answers import prediction_faults, probability_faults
 from functree.oracle.checker.place import Place
@@ -15,9 +17,7 @@ from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conv
 from functree.oracle.readers.foreign import aligned, as_tree
 from functree.oracle.report import Finding, Remark, Report, Unverified
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm, require_amount
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import OptionError
-from functree.values.source import Row
 from functree.values.tree import Node, Tree, leaves, subtrees
 
 # As in `measures`, from which the checker imports nothing.

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from attrs import evolve
 
+from functree.explaining.condition import condition
+from functree.explaining.wording import shown
 from functree.oracle.checker.candidates import Cut, Scored, Search, Test
 from functree.oracle.checker.place import Place, malformed
 from functree.oracle.checker.problem import Problem
 from functree.oracle.checker.shortlist import shortlist
 from functree.oracle.report import Finding, Remark, counted, figure
-from functree.predicting.condition import condition
-from functree.predicting.wording import shown
 from functree.values.cell import plain
 from functree.values.split import Categories, Known
 from functree.values.tree import Node

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from functree.explaining.wording import shown
 from functree.oracle.checker.place import Place, malformed
 from functree.oracle.checker.problem import Problem
 from functree.oracle.report import Remark, figure
-from functree.predicting.wording import shown
 from functree.values.algorithm import J48
 from functree.values.cell import is_missing, sort_key
 from functree.values.split import WEKA_TOLERANCE as EPSILON

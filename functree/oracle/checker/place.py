@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from attrs import Factory, define
 
+from functree.explaining.condition import condition
+from functree.explaining.wording import shown
 from functree.oracle.checker.problem import Problem, Tally
 from functree.oracle.report import Finding, Kind, Unverified, rounded
-from functree.predicting.condition import condition
-from functree.predicting.wording import shown
 from functree.values.errors import suggestion
 from functree.values.split import Categories, Threshold, branch_count
 from functree.values.tree import Node, Tree

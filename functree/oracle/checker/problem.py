@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from functree.data.column import Numeric
+from functree.data.dataset import Dataset
+from functree.data.task import classes_of, features_for, measurements_of
 from functree.oracle.checker import arithmetic
 from functree.oracle.conventions import Conventions
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.cell import spelling
-from functree.values.column import Numeric
-from functree.values.dataset import Dataset
 from functree.values.split import WEKA_TOLERANCE
-from functree.values.task import classes_of, features_for, measurements_of
 
 ROUNDING = 1e-10  # the least tolerance where weights or targets are not whole
 _MOST_EXACT_WEIGHT = 2**40

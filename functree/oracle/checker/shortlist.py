@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from functree.data.column import Categorical, Floats, Mask, Numeric
 from functree.oracle.checker.candidates import Shortlist
 from functree.oracle.checker.problem import Problem
 from functree.oracle.report import rounded
-from functree.values.column import Categorical, Floats, Mask, Numeric
 
 FEWEST_ROWS = 8
 _WIDE = 1e-8

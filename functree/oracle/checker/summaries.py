@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from numbers import Real
 
+from functree.explaining.wording import shown
 from functree.oracle.checker.place import Place
 from functree.oracle.checker.problem import ROUNDING, Problem
 from functree.oracle.report import Finding, figure, rounded
-from functree.predicting.wording import shown
 from functree.values.tree import Leaf
 
 _LAST_PRINTED_DIGIT = Fraction(501, 100_000)

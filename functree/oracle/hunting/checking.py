@@ -26,7 +26,7 @@ from functree.oracle.hunting.trial import (
 )
 from functree.oracle.readers.foreign import as_tree
 from functree.oracle.report import Report, counted
-from functree.pruning.prune import prune
+from functree.trees.prune import prune
 from functree.values.algorithm import (
     ID3,
     J48,

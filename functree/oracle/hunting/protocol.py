@@ -13,10 +13,10 @@ from typing import final
 
 from attrs import asdict, field, frozen
 
-from functree.exports.storage import from_json
 from functree.oracle.hunting.trial import Misbehaved
 from functree.oracle.readers.nested import from_json_keys
 from functree.oracle.readers.weka import from_weka
+from functree.storage.saving import from_json
 from functree.values.algorithm import Algorithm
 from functree.values.errors import FunctreeError, ModelError, OptionError
 

@@ -5,8 +5,8 @@ from typing import Self, final
 
 from attrs import evolve, frozen
 
+from functree.data.dataset import Dataset, dataset
 from functree.values.cell import sort_key
-from functree.values.dataset import Dataset, dataset
 
 
 @final

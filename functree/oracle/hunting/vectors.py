@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Iterator
 
+from functree.explaining.condition import condition
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
 from functree.oracle.checker.auditing import audit, pruning_loss
@@ -13,9 +14,8 @@ from functree.oracle.hunting.protocol import request
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import GREEDY, Tables
 from functree.oracle.report import rounded
-from functree.predicting.condition import condition
-from functree.pruning.path import pruning_path
-from functree.pruning.prune import cost
+from functree.trees.path import pruning_path
+from functree.trees.prune import cost
 from functree.values.algorithm import ID3, J48, Algorithm, Regression, require_count
 from functree.values.errors import ModelError, OptionError
 from functree.values.tree import Node, Tree

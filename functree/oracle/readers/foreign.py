@@ -5,15 +5,15 @@ from numbers import Real
 
 from attrs import evolve
 
+from functree.data.column import Categorical
+from functree.data.dataset import Dataset
+from functree.data.task import features_for
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
 from functree.values.algorithm import Algorithm, Regression
-from functree.values.column import Categorical
-from functree.values.dataset import Dataset
 from functree.values.errors import ModelError
 from functree.values.forest import Forest
 from functree.values.split import Categories, Split, Threshold
-from functree.values.task import features_for
 from functree.values.tree import Leaf, Node, Summary, Tree, assemble, require_tree, subtrees
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
+from functree.data.dataset import Dataset, require_dataset
 from functree.oracle.checker import j48
 from functree.oracle.checker.place import Place
 from functree.oracle.checker.problem import Problem
 from functree.oracle.conventions import WEKA
 from functree.oracle.report import Finding
 from functree.values.algorithm import J48
-from functree.values.dataset import Dataset, require_dataset
 from functree.values.errors import ModelError
 from functree.values.tree import Leaf, Node, Schema, Summary, Tree
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from functree.data.source import require_unique
 from functree.values.cell import plain, sort_key
 from functree.values.errors import ModelError
-from functree.values.source import require_unique
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.tree import Leaf, Part, Schema, Summary, Tree, assemble
 

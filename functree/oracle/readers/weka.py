@@ -6,9 +6,9 @@ from itertools import dropwhile, takewhile
 
 from attrs import Factory, define
 
+from functree.data.dataset import Dataset
 from functree.oracle.readers.recount import recounted
 from functree.values.algorithm import ID3, J48
-from functree.values.dataset import Dataset
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Split, Threshold
 from functree.values.tree import Leaf, Node, Schema, Summary, Tree

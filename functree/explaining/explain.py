@@ -5,11 +5,11 @@ from typing import Generic, final
 
 from attrs import frozen
 
-from functree.predicting.condition import Condition, condition
+from functree.data.source import Row
+from functree.explaining.condition import Condition, condition
+from functree.explaining.rules import Rule
+from functree.explaining.wording import shown
 from functree.predicting.row import as_mapping, predict, taken
-from functree.predicting.rules import Rule
-from functree.predicting.wording import shown
-from functree.values.source import Row
 from functree.values.tree import L, L_co, Leaf, Tree, require_tree
 
 

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 
 from functree.measures.exact import Amount, amount
 from functree.measures.impurity import Loss, drop
-from functree.pruning.prune import as_leaf
+from functree.trees.prune import as_leaf
 from functree.values.tree import L, Node, Part, Tree, assemble
 
 

@@ -5,7 +5,7 @@ from typing import TypeAlias, final
 
 from attrs import field, frozen
 
-from functree.predicting.wording import shown, shown_threshold
+from functree.explaining.wording import shown, shown_threshold
 from functree.values.cell import is_missing, sort_key
 from functree.values.split import Categories, Known, Split, Threshold
 

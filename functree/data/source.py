@@ -9,8 +9,8 @@ from typing import Protocol, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from functree.values.column import Column
-from functree.values.encoding import Cells
+from functree.data.column import Column
+from functree.data.encoding import Cells
 from functree.values.errors import DataError
 
 
@@ -49,7 +49,7 @@ def columns_of(source: Source, names: Sequence[str] | None = None) -> Mapping[st
         source = {name: records[name] for name in source.dtype.names or ()}
     if isinstance(source, Mapping):
         return _from_columns(source)
-    from functree.values.frames import frame_columns  # narwhals is slow to import
+    from functree.data.frames import frame_columns  # narwhals is slow to import
 
     return frame_columns(source)
 
@@ -75,7 +75,7 @@ def cells_of(name: str, values: object) -> Cells:
         raise DataError(f"column {name!r} is {values!r:.60}; give a sequence, one value per row")
     if isinstance(values, Iterator | Sequence):
         return list(values)
-    from functree.values.frames import series_cells
+    from functree.data.frames import series_cells
 
     return series_cells(name, values)
 

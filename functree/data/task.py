@@ -3,10 +3,10 @@
 import numpy as np
 from attrs import evolve
 
-from functree.values import encoding
+from functree.data import encoding
+from functree.data.column import Categorical, Column, Floats, Numeric
+from functree.data.dataset import Dataset
 from functree.values.algorithm import ID3, J48, Algorithm
-from functree.values.column import Categorical, Column, Floats, Numeric
-from functree.values.dataset import Dataset
 from functree.values.errors import DataError
 from functree.values.tree import L
 

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree import oracle
-from functree.exports.document import MOST_BYTES
+from functree.storage.document import MOST_BYTES
 from tests.exports.trees import (
     AWKWARD,
     Colour,

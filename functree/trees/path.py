@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from functree.measures.exact import Amount, float_at_or_above
 from functree.measures.impurity import Loss, drop, loss_for
-from functree.pruning.prune import as_leaf, with_children
+from functree.trees.prune import as_leaf, with_children
 from functree.values.tree import L, L_co, Leaf, Node, Tree, fold, subtrees
 
 # Splits that vanish together: minus the α at which they do, the leaves and the drop they add.

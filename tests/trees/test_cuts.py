@@ -1,7 +1,7 @@
 import pytest
 
 import functree as ft
-from functree.pruning.limits import truncate
+from functree.trees.limits import truncate
 from tests.tables import table
 
 DATA = table([0, 1, 10, 100, 1000], x=range(5))

@@ -11,8 +11,8 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
+from functree.data.column import Categorical, Codes, Column, Floats, Numeric, occurring
 from functree.values.cell import is_number, plain, sort_key, to_number
-from functree.values.column import Categorical, Codes, Column, Floats, Numeric, occurring
 from functree.values.errors import DataError
 
 Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable
 from enum import Enum
 from typing import TYPE_CHECKING, Literal, TypeAlias, overload
 
-from functree.exports.atomic import write_text
-from functree.exports.document import MOST_BYTES, parsed, require_size, to_json
+from functree.storage.atomic import write_text
+from functree.storage.document import MOST_BYTES, parsed, require_size, to_json
 from functree.values.errors import ModelError
 from functree.values.forest import Forest, Model
 from functree.values.tree import Tree

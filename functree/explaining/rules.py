@@ -4,10 +4,10 @@ from typing import Generic, final
 
 from attrs import frozen
 
-from functree.predicting.condition import Condition, condition, narrowed
+from functree.data.source import Row
+from functree.explaining.condition import Condition, condition, narrowed
+from functree.explaining.wording import shown, shown_label, shown_weight
 from functree.predicting.row import cell_of, class_shares
-from functree.predicting.wording import shown, shown_label, shown_weight
-from functree.values.source import Row
 from functree.values.tree import L, L_co, Leaf, Tree, require_tree
 
 

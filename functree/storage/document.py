@@ -6,8 +6,8 @@ import re
 from collections.abc import Hashable, Iterable
 from enum import Enum, EnumType
 
-from functree.exports.literals import Enums, encoded
-from functree.exports.records import Reader, Record, record, require, require_used_up
+from functree.storage.literals import Enums, encoded
+from functree.storage.records import Reader, Record, record, require, require_used_up
 from functree.values.errors import FunctreeError, ModelError, OptionError
 from functree.values.forest import Forest, Model, require_model
 from functree.values.tree import Leaf, Part, Tree, assemble, subtrees

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 import narwhals as nw
 import numpy as np
 
-from functree.values.column import Codes
-from functree.values.encoding import Cells, from_codes, from_floats, inferred
+from functree.data.column import Codes
+from functree.data.encoding import Cells, from_codes, from_floats, inferred
+from functree.data.source import require_unique
 from functree.values.errors import DataError
-from functree.values.source import require_unique
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame, IntoSeries

@@ -7,7 +7,7 @@ import math
 from collections.abc import Hashable
 from typing import TypeAlias, cast, get_args
 
-from functree.exports.literals import Enums, decoded, encoded
+from functree.storage.literals import Enums, decoded, encoded
 from functree.values.cell import is_missing, to_date
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count

@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from functree.values import encoding
-from functree.values.column import Categorical, Column, Floats, Ints, Mask, Numeric
-from functree.values.encoding import Cells
+from functree.data import encoding
+from functree.data.column import Categorical, Column, Floats, Ints, Mask, Numeric
+from functree.data.encoding import Cells
+from functree.data.source import Source, cells_of, columns_of
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.pipe import Pipeable
-from functree.values.source import Source, cells_of, columns_of
 from functree.values.tree import L, L_co
 
 Names: TypeAlias = str | Iterable[str]

@@ -1,0 +1,1 @@
+"""Datasets, their columns, and the sources that they come from."""

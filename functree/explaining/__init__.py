@@ -1,0 +1,1 @@
+"""Conditions, rules and explanations: a tree in words."""

@@ -1,1 +1,0 @@
-"""Making trees smaller."""

@@ -1,0 +1,1 @@
+"""Functions from tree to tree."""
