@@ -36,10 +36,17 @@ from functree.storage.saving import from_json, load, save
 from functree.trees.path import Step, pruning_path
 from functree.trees.prune import cost, prune
 from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Classifier, Regression
-from functree.values.errors import DataError, FunctreeError, ModelError, OptionError
+from functree.values.errors import (
+    DataError,
+    FunctreeError,
+    FunctreeWarning,
+    ModelError,
+    OptionError,
+)
 from functree.values.forest import Forest, Model
 from functree.values.split import Categories, Known, Split, Threshold
-from functree.values.tree import Leaf, Node, Schema, Summary, Tree, depth, fold, leaves, subtrees
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf, Node, Tree, depth, fold, leaves, subtrees
 
 __all__ = [
     "C45",
@@ -57,6 +64,7 @@ __all__ = [
     "Explanation",
     "Forest",
     "FunctreeError",
+    "FunctreeWarning",
     "Interval",
     "Known",
     "Leaf",

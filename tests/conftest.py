@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import functree as ft
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -28,3 +30,9 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def loans(examples):
+    """The ID3 tree of the loans table."""
+    return ft.grow(ft.read(examples / "loans.csv"), ft.ID3())

@@ -9,14 +9,8 @@ import click
 from attrs import asdict, evolve
 
 from functree import oracle
-from functree.cli.options import (
-    AlgorithmOptions,
-    DataOptions,
-    algorithm_options,
-    data_options,
-    grouped,
-    json_option,
-)
+from functree.cli.algorithms import AlgorithmOptions, algorithm_options
+from functree.cli.options import DataOptions, data_options, grouped, json_option
 from functree.oracle.checker.auditing import Loss
 from functree.oracle.conventions import READY_MADE
 from functree.oracle.hunting.protocol import Program, request, tree_in

@@ -8,10 +8,7 @@ from attrs import frozen
 
 import functree as ft
 from functree.cli import columns, models
-from functree.cli.options import (
-    grouped,
-    json_option,
-)
+from functree.cli.options import grouped, json_option
 from functree.cli.scores import algorithm_record, confusion_table, score_lines, score_record
 from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import drawn, say

@@ -8,14 +8,8 @@ from attrs import evolve
 
 import functree as ft
 from functree.cli import columns, models
-from functree.cli.options import (
-    AlgorithmOptions,
-    DataOptions,
-    algorithm_options,
-    data_options,
-    grouped,
-    json_option,
-)
+from functree.cli.algorithms import AlgorithmOptions, algorithm_options
+from functree.cli.options import DataOptions, data_options, grouped, json_option
 from functree.cli.report import Output, forest_output, report_tuning, tree_output
 from functree.cli.scores import confusion_table, score_lines, score_record
 from functree.cli.scripts import deliver, json_text, require_apart

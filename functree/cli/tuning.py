@@ -8,17 +8,8 @@ import click
 from attrs import asdict, fields_dict
 
 from functree.cli import columns
-from functree.cli.options import (
-    ALGORITHM_NAME,
-    ALGORITHMS,
-    CRITERION,
-    LIMITS,
-    AlgorithmOptions,
-    DataOptions,
-    Decorator,
-    data_options,
-    grouped,
-)
+from functree.cli.algorithms import ALGORITHM_NAME, ALGORITHMS, CRITERION, LIMITS, AlgorithmOptions
+from functree.cli.options import DataOptions, Decorator, data_options, grouped
 from functree.cli.report import Output, report_tuning, tree_output
 from functree.cli.scores import algorithm_record
 from functree.cli.scripts import require_apart

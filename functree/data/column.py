@@ -58,11 +58,15 @@ class Numeric:
 @final
 @frozen
 class Categorical:
-    """Codes into `categories`: the values that occur, sorted, with None last if any is missing."""
+    """Codes into `categories`: the values that occur, sorted, with None last if any is missing.
+
+    An ordered column lists its `levels` from the lowest up, whether or not they occur.
+    """
 
     name: str
     buffer: bytes = field(repr=False)
     categories: tuple[Hashable, ...]
+    levels: tuple[Hashable, ...] = ()
 
     @property
     def codes(self) -> Codes:
@@ -78,7 +82,8 @@ class Categorical:
         return len(self.codes)
 
     def take(self, rows: Ints) -> "Categorical":
-        return occurring(self.name, self.codes.take(rows), self.categories)
+        taken = occurring(self.name, self.codes.take(rows), self.categories)
+        return evolve(taken, levels=self.levels) if self.levels else taken
 
     def cells(self) -> list[Hashable]:
         """Python values, None where missing."""

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Generic, Self, TypeAlias, final, overload
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from functree.data import encoding
@@ -12,8 +12,9 @@ from functree.data.column import Categorical, Column, Floats, Ints, Mask, Numeri
 from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
 from functree.values.errors import DataError, OptionError, suggestion
+from functree.values.formats import ColumnFormat
 from functree.values.pipe import Pipeable
-from functree.values.tree import L, L_co
+from functree.values.summary import L, L_co
 
 Names: TypeAlias = str | Iterable[str]
 Weights: TypeAlias = str | Iterable[float] | None
@@ -22,7 +23,10 @@ Weights: TypeAlias = str | Iterable[float] | None
 @final
 @frozen(repr=False)
 class Dataset(Pipeable, Generic[L_co]):
-    """Typed feature columns, a target, and positive row weights (None if all are 1).
+    """Typed feature columns, a target, and what is known of each row.
+
+    A row stands for `counts` cases, each of which matters by `weights`; either is None if all are
+    1. Rows that share a value of `groups` are related, and `time` says when each was observed.
 
     Rows of the source that have no target are left out, and `unlabelled` counts them. Their
     features stay in `unlabelled_columns`, because `J48` looks at them as Weka does.
@@ -33,6 +37,10 @@ class Dataset(Pipeable, Generic[L_co]):
     weights: Numeric | None = None
     unlabelled_columns: tuple[Column, ...] = ()
     unlabelled_places: tuple[int, ...] = ()  # how many of the kept rows came before each
+    counts: Numeric | None = None
+    groups: Categorical | None = None
+    time: Numeric | None = None
+    formats: tuple[ColumnFormat, ...] = field(default=(), eq=False)
 
     @property
     def unlabelled(self) -> int:
@@ -44,7 +52,12 @@ class Dataset(Pipeable, Generic[L_co]):
 
     @property
     def row_weights(self) -> Floats:
-        return np.ones(len(self)) if self.weights is None else self.weights.values
+        """The weight of all the cases of each row."""
+        return self.row_counts if self.weights is None else self.weights.values * self.row_counts
+
+    @property
+    def row_counts(self) -> Floats:
+        return np.ones(len(self)) if self.counts is None else self.counts.values
 
     @property
     def whole_weights(self) -> bool:
@@ -52,7 +65,7 @@ class Dataset(Pipeable, Generic[L_co]):
         if self.weights is None:
             return True
         weights = self.weights.values
-        return bool((weights == np.floor(weights)).all() and weights.sum() < 2**53)
+        return bool((weights == np.floor(weights)).all() and self.row_weights.sum() < 2**53)
 
     def column(self, feature: str) -> Column:
         for column in self.columns:
@@ -79,9 +92,15 @@ class Dataset(Pipeable, Generic[L_co]):
         ):
             raise DataError(f"take needs positions below {size}, or one boolean for each row")
         at = given.astype(np.intp, copy=False)
-        weights = None if self.weights is None else _unless_all_one(self.weights.take(at))
-        columns = tuple(column.take(at) for column in self.columns)
-        return evolve(self, columns=columns, target=self.target.take(at), weights=weights)
+        return evolve(
+            self,
+            columns=tuple(column.take(at) for column in self.columns),
+            target=self.target.take(at),
+            weights=self.weights and _unless_all_one(self.weights.take(at)),
+            counts=self.counts and _unless_all_one(self.counts.take(at)),
+            groups=self.groups and self.groups.take(at),
+            time=self.time and self.time.take(at),
+        )
 
     def __len__(self) -> int:
         return len(self.target)

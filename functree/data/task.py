@@ -1,5 +1,7 @@
 """How an algorithm reads a dataset. The algorithm decides the task, never the target's dtype."""
 
+from collections.abc import Hashable
+
 import numpy as np
 from attrs import evolve
 
@@ -8,7 +10,7 @@ from functree.data.column import Categorical, Column, Floats, Numeric
 from functree.data.dataset import Dataset
 from functree.values.algorithm import ID3, J48, Algorithm
 from functree.values.errors import DataError
-from functree.values.tree import L
+from functree.values.summary import L, Schema
 
 ID3_MOST_CODES = 10
 
@@ -23,6 +25,11 @@ def features_for(data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
         encoding.categorical(column.name, column) if _holds_codes(column) else column
         for column in data.columns
     )
+
+
+def schema_of(data: Dataset[Hashable], labels: tuple[L, ...]) -> Schema[L]:
+    """Of a tree grown on the data. `labels` is empty in regression."""
+    return Schema(data.features, labels, target=data.target.name, formats=data.formats)
 
 
 def classes_of(data: Dataset[L]) -> Categorical:

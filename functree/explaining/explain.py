@@ -10,7 +10,8 @@ from functree.explaining.condition import Condition, condition
 from functree.explaining.rules import Rule
 from functree.explaining.wording import shown
 from functree.predicting.row import as_mapping, predict, taken
-from functree.values.tree import L, L_co, Leaf, Tree, require_tree
+from functree.values.summary import L, L_co
+from functree.values.tree import Leaf, Tree, require_tree
 
 
 @final

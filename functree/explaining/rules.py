@@ -8,7 +8,8 @@ from functree.data.source import Row
 from functree.explaining.condition import Condition, condition, narrowed
 from functree.explaining.wording import shown, shown_label, shown_weight
 from functree.predicting.row import cell_of, class_shares
-from functree.values.tree import L, L_co, Leaf, Tree, require_tree
+from functree.values.summary import L, L_co
+from functree.values.tree import Leaf, Tree, require_tree
 
 
 @final

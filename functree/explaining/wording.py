@@ -6,7 +6,7 @@ from enum import Enum
 
 from functree.values.cell import to_date
 from functree.values.split import Threshold
-from functree.values.tree import Summary
+from functree.values.summary import Summary
 
 _CONFUSABLE = re.compile(r"""^\s|\s$|^['"]|, |[{}]|^missing$|\(or |^$""")
 

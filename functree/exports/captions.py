@@ -6,7 +6,8 @@ from collections.abc import Hashable
 from functree.explaining.wording import shown, shown_label, shown_weight
 from functree.exports.outline import Place
 from functree.values.split import Categories, Known
-from functree.values.tree import L, Node, Summary, Tree, subtrees
+from functree.values.summary import L, Summary
+from functree.values.tree import Node, Tree, subtrees
 
 _MOST_CLASSES = 5
 

@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 from functree.explaining.condition import condition
 from functree.values.split import Categories
-from functree.values.tree import L, Leaf, Node, Tree, fold, require_tree
+from functree.values.summary import L
+from functree.values.tree import Leaf, Node, Tree, fold, require_tree
 
 Nested: TypeAlias = L | dict[str, dict[Hashable, "Nested[L]"]]
 

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable
 from colorsys import hls_to_rgb
 from typing import cast
 
-from functree.values.tree import Summary, Tree, subtrees
+from functree.values.summary import Summary
+from functree.values.tree import Tree, subtrees
 
 INK, MUTED, LINE, TRACK = "#1c2430", "#5a6575", "#a9b2bf", "#e3e7ec"
 

@@ -17,7 +17,8 @@ from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
 from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold
-from functree.values.tree import Node, Summary, Tree, require_tree, subtrees
+from functree.values.summary import Summary
+from functree.values.tree import Node, Tree, require_tree, subtrees
 
 _HEAD = '"""A decision tree, written by functree. It needs no other module."""'
 _PREDICT = 'def predict(row):\n    """The prediction for a mapping from features to values."""\n'

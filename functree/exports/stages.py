@@ -17,8 +17,9 @@ from functree.predicting.row import predict
 from functree.predicting.stepping import landings
 from functree.predicting.table import Table
 from functree.trees.path import collapse_alphas, pruning_path
-from functree.values.split import finder
-from functree.values.tree import Leaf, Node, Summary
+from functree.values.matching import finder
+from functree.values.summary import Summary
+from functree.values.tree import Leaf, Node
 
 
 class Stage(NamedTuple):

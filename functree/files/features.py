@@ -15,7 +15,8 @@ from functree.values.cell import spelling
 from functree.values.errors import DataError
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import Categories, Threshold
-from functree.values.tree import L, Node, subtrees
+from functree.values.summary import L
+from functree.values.tree import Node, subtrees
 
 
 def read_features(path: File, model: Model[L], **options: Unpack[FileOptions]) -> dict[str, Column]:

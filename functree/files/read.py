@@ -12,7 +12,7 @@ from functree.files.meaning import Kind, Reader
 from functree.files.options import FileOptions, Settings
 from functree.files.table import Table, matching
 from functree.values.errors import DataError, suggestion
-from functree.values.tree import L
+from functree.values.summary import L
 
 
 class ReadOptions(FileOptions, total=False):

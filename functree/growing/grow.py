@@ -21,7 +21,8 @@ from functree.growing.weka.finishing import collapsed, labelled
 from functree.growing.weka.raising import pruned
 from functree.trees.limits import best_first, with_min_gain
 from functree.values.algorithm import J48, Algorithm, Regression, require_progress
-from functree.values.tree import L, Tree
+from functree.values.summary import L
+from functree.values.tree import Tree
 from functree.workers import workers
 
 Progress: TypeAlias = Callable[[float], None]

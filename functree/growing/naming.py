@@ -50,7 +50,9 @@ def category_splits(
     else:
         groups = runs(tuple(problem.singletons.take(places).tolist()), run_sizes(owner).tolist())
     columns = map(problem.lanes.__getitem__, lane.take(owner.take(ends)).tolist())
-    return records(Categories, len(ends), map(_NAME, columns), groups, heaviest.tolist())
+    return records(
+        Categories, len(ends), map(_NAME, columns), groups, heaviest.tolist(), repeat(False)
+    )
 
 
 def midpoint(a: float, b: float) -> float:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from functree.data.column import Categorical, Codes, Column, Floats, Ints, Numeric, code_type
 from functree.data.dataset import Dataset, require_dataset
-from functree.data.task import classes_of, features_for, measurements_of
+from functree.data.task import classes_of, features_for, measurements_of, schema_of
 from functree.growing import logs
 from functree.growing.arrays import before
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.tree import Schema
+from functree.values.summary import Schema
 from functree.workers import blocks, workers
 
 Weights: TypeAlias = NDArray[np.intp | np.float64]  # ints if all are whole
@@ -127,7 +127,7 @@ def prepare(data: Dataset[Hashable], algorithm: Algorithm) -> Problem:
         ranks[lane][ranks[lane] == counts[lane] - 1] = missing
 
     whole = data.whole_weights
-    weights: Weights | None = None if data.weights is None else data.weights.values
+    weights: Weights | None = data.row_weights if data.weights or data.counts else None
     if whole and weights is not None:
         weights = weights.astype(np.intp)
     total = size if weights is None else int(weights.sum())
@@ -135,7 +135,7 @@ def prepare(data: Dataset[Hashable], algorithm: Algorithm) -> Problem:
     return Problem(
         algorithm=algorithm,
         data=data,
-        schema=Schema(data.features, () if target is None else target.categories),
+        schema=schema_of(data, () if target is None else target.categories),
         lanes=lanes,
         complete=kinds.count(_COMPLETE),
         numeric=numeric,

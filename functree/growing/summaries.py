@@ -10,9 +10,10 @@ from functree.data.column import Ints, Mask
 from functree.growing.arrays import before, ranges, tally, totals
 from functree.growing.frontier import Frontier
 from functree.growing.problem import Problem, Weights
-from functree.growing.records import records, runs
+from functree.growing.records import runs
 from functree.growing.spread import Spread
-from functree.values.tree import Leaf, Summary
+from functree.values.summary import Summary
+from functree.values.tree import Leaf
 
 _WORTH_SHARING = 64  # nodes in a level
 _COUNT = itemgetter(1)
@@ -60,11 +61,8 @@ def _leaves(
     problem: Problem,
     labels: Iterable[Hashable],
     weight: Weights,
-    counts: Iterable[object],
+    counts: Iterable[tuple[tuple[Hashable, float], ...]],
     errors: Iterable[float],
 ) -> list[Leaf[Hashable]]:
     weights = weight.tolist()
-    summaries = records(
-        Summary, len(weights), repeat(problem.schema), labels, weights, counts, errors
-    )
-    return records(Leaf, len(weights), summaries)
+    return list(map(Leaf, map(Summary, repeat(problem.schema), labels, weights, counts, errors)))

@@ -5,7 +5,8 @@ import math
 from functree.measures.exact import Amount, nearest_float
 from functree.measures.impurity import Loss, drop, loss_for
 from functree.values.forest import Forest, Model
-from functree.values.tree import L, Node, Tree, subtrees
+from functree.values.summary import L
+from functree.values.tree import Node, Tree, subtrees
 
 
 def importances(tree: Model[L], *, loss: Loss | None = None) -> dict[str, float]:

@@ -7,9 +7,12 @@ from typing import Literal, TypeAlias, cast, get_args
 
 from functree.measures.exact import MOST_EXACT_WEIGHT, ONE, Amount, amount, n_log_n
 from functree.values.errors import ModelError, OptionError
-from functree.values.tree import L, Node, Summary, Tree, require_tree
+from functree.values.summary import L, Summary
+from functree.values.tree import Node, Tree, require_tree
 
-Loss: TypeAlias = Literal["entropy", "gini", "misclassification", "squared_error"]
+Loss: TypeAlias = Literal[
+    "entropy", "gini", "misclassification", "squared_error", "absolute_error", "poisson"
+]
 
 _ROUNDING_BITS = 46  # an inexact drop this many bits below the node's impurity is noise
 

@@ -17,7 +17,7 @@ from functree.data.task import classes_of
 from functree.measures.exact import Amount, amount, nearest_float
 from functree.measures.impurity import Loss, impurity
 from functree.values.errors import OptionError
-from functree.values.tree import L
+from functree.values.summary import L
 
 Counts: TypeAlias = Sequence[float]
 

@@ -12,8 +12,10 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from functree.data.column import Floats, Ints
-from functree.values.split import Categories, Known, Split, Threshold, finder
-from functree.values.tree import L, Leaf, Node, Tree, subtrees
+from functree.values.matching import finder
+from functree.values.split import Categories, Known, Split, Threshold
+from functree.values.summary import L
+from functree.values.tree import Leaf, Node, Tree, subtrees
 
 # A feature and how a test reads it: as "numbers", "dates", "presence" or "categories".
 Input: TypeAlias = tuple[str, str]

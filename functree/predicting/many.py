@@ -15,7 +15,8 @@ from functree.predicting.stepping import landings, spread_rows
 from functree.predicting.table import Table
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE
-from functree.values.tree import L, Tree
+from functree.values.summary import L
+from functree.values.tree import Tree
 
 Rows: TypeAlias = Source | Dataset[Hashable]
 

@@ -11,7 +11,8 @@ from functree.data.source import Row
 from functree.values.errors import DataError, ModelError, suggestion
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE
-from functree.values.tree import L, Leaf, Node, Summary, Tree
+from functree.values.summary import L, Summary
+from functree.values.tree import Leaf, Node, Tree
 
 
 def predict(tree: Model[L], row: Row | Sequence[object]) -> L:
@@ -79,6 +80,8 @@ def taken(node: Node[L], row: Row) -> list[tuple[int, float]]:
 
 
 def class_shares(summary: Summary[L]) -> dict[L, float]:
+    if summary.shares:
+        return dict(zip(summary.schema.labels, summary.shares, strict=True))
     if not summary.counts:
         return {summary.label: 1.0}
     return {label: count / summary.weight for label, count in summary.counts}

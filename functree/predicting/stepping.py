@@ -9,7 +9,8 @@ from functree.data.column import Floats, Ints
 from functree.predicting.layout import Layout, layout
 from functree.predicting.row import cell_of, taken
 from functree.predicting.table import Table
-from functree.values.tree import L, Node, Tree
+from functree.values.summary import L
+from functree.values.tree import Node, Tree
 from functree.workers import workers
 
 _BLOCK = 1 << 16  # rows: enough to pay for a thread

@@ -13,7 +13,7 @@ from functree.data.encoding import Cells
 from functree.data.source import Row, Source, columns_of, is_named
 from functree.values.cell import to_date
 from functree.values.errors import DataError
-from functree.values.split import number_in
+from functree.values.matching import number_in
 
 
 class Table:

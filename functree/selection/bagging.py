@@ -31,7 +31,8 @@ from functree.values.algorithm import (
 )
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
-from functree.values.tree import L, Tree
+from functree.values.summary import L
+from functree.values.tree import Tree
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -6,7 +6,7 @@ from attrs import evolve
 from functree.data import encoding
 from functree.data.column import Categorical
 from functree.data.dataset import Dataset
-from functree.values.tree import L
+from functree.values.summary import L
 
 _ROWS = 20_000  # about as many as a table is spread over
 _FEWEST_PIECES = 10

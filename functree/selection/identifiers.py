@@ -9,7 +9,7 @@ from attrs import evolve
 from functree.data.column import Categorical, Column, Ints, Numeric
 from functree.data.dataset import Dataset
 from functree.selection.scores import Truth
-from functree.values.tree import L
+from functree.values.summary import L
 
 _MOST_PLAIN_CATEGORIES = 20
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")

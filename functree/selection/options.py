@@ -9,7 +9,8 @@ from functree.measures.impurity import Loss, loss_for
 from functree.selection.outline import AS_GROWN
 from functree.values.algorithm import Algorithm, Regression, require_algorithm, require_amount
 from functree.values.errors import OptionError
-from functree.values.tree import Leaf, Schema, Summary
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf
 
 
 def require_loss(loss: Loss | None, *, regression: bool) -> None:

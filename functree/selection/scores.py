@@ -10,7 +10,7 @@ from attrs import field, frozen
 from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, measurements_of
-from functree.values.tree import L, L_co
+from functree.values.summary import L, L_co
 
 
 @final

@@ -23,7 +23,8 @@ from functree.selection.scores import Scores, scored, summarised, truth_of
 from functree.trees.limits import truncate
 from functree.trees.prune import prune
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm
-from functree.values.tree import L, L_co, Tree
+from functree.values.summary import L, L_co
+from functree.values.tree import Tree
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -20,7 +20,8 @@ from functree.selection.scores import Scores, scored, truth_of
 from functree.selection.tuning import fit
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
-from functree.values.tree import L, leaves
+from functree.values.summary import L
+from functree.values.tree import leaves
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

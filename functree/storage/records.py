@@ -11,7 +11,8 @@ from functree.storage.literals import Enums, decoded, encoded
 from functree.values.cell import is_missing, to_date
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count
-from functree.values.tree import Leaf, Node, Part, Schema, Summary, Tree
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf, Node, Part, Tree
 
 Record: TypeAlias = dict[str, object]
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T", bound=Hashable, default=Hashable)
 else:
-    from functree.values.tree import L as T
+    from functree.values.summary import L as T
 
 Path: TypeAlias = str | os.PathLike[str]
 Enums: TypeAlias = Iterable[type[Enum]]

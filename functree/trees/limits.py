@@ -7,7 +7,8 @@ from heapq import heappop, heappush
 from functree.measures.exact import Amount, amount
 from functree.measures.impurity import Loss, drop
 from functree.trees.prune import as_leaf
-from functree.values.tree import L, Node, Part, Tree, assemble
+from functree.values.summary import L
+from functree.values.tree import Node, Part, Tree, assemble
 
 
 def truncate(tree: Tree[L], max_depth: int) -> Tree[L]:

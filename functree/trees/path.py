@@ -10,7 +10,8 @@ from attrs import field, frozen
 from functree.measures.exact import Amount, float_at_or_above
 from functree.measures.impurity import Loss, drop, loss_for
 from functree.trees.prune import as_leaf, with_children
-from functree.values.tree import L, L_co, Leaf, Node, Tree, fold, subtrees
+from functree.values.summary import L, L_co
+from functree.values.tree import Leaf, Node, Tree, fold, subtrees
 
 # Splits that vanish together: minus the α at which they do, the leaves and the drop they add.
 _Link: TypeAlias = tuple[float, int, Amount]

@@ -6,7 +6,8 @@ from operator import is_
 from functree.measures.exact import Amount, amount, nearest_float
 from functree.measures.impurity import Loss, drop, leaf_cost, loss_for
 from functree.values.algorithm import require_amount
-from functree.values.tree import L, Leaf, Node, Tree, fold, leaves
+from functree.values.summary import L
+from functree.values.tree import Leaf, Node, Tree, fold, leaves
 
 
 def cost(tree: Tree[L], *, alpha: float, loss: Loss | None = None) -> float:

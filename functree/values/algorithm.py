@@ -1,14 +1,17 @@
 """Algorithms as values: which tests are candidates, how they rank, and when to stop."""
 
 import math
+from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import ClassVar, Literal, TypeAlias, final
+from typing import ClassVar, Literal, TypeAlias, final, get_args
 
 from attrs import field, fields, frozen
 
 from functree.values.errors import OptionError
 
-Criterion: TypeAlias = Literal["entropy", "gini", "squared_error"]
+RegressionCriterion: TypeAlias = Literal["squared_error", "absolute_error", "poisson"]
+Criterion: TypeAlias = Literal["entropy", "gini"] | RegressionCriterion
+Signs: TypeAlias = tuple[tuple[str, int], ...]
 
 
 def require_count(name: str, value: object, *, least: int) -> None:
@@ -24,6 +27,18 @@ def require_amount(name: str, value: object) -> None:
 def require_progress(progress: object) -> None:
     if progress is not None and not callable(progress):
         raise OptionError(f"progress is {progress!r}; give a function of the fraction done")
+
+
+def _signs(monotone: Mapping[str, int] | Signs) -> Signs:
+    """Sorted pairs, which can be hashed. A sign of 0 leaves its feature free."""
+    try:
+        pairs = dict(monotone).items()
+    except (TypeError, ValueError):
+        raise OptionError(f"monotone is {monotone!r}; give one like {{'income': -1}}") from None
+    for feature, sign in pairs:
+        if not isinstance(feature, str) or isinstance(sign, bool) or sign not in (-1, 0, 1):
+            raise OptionError(f"monotone gives {sign!r} for {feature!r}; give a name, and 1 or -1")
+    return tuple(sorted((feature, int(sign)) for feature, sign in pairs if sign))
 
 
 @frozen(kw_only=True, repr=False)
@@ -51,7 +66,11 @@ class _Limits:
 
     def __repr__(self) -> str:
         options = ((f.name, getattr(self, f.name), f.default) for f in fields(type(self)))
-        changed = (f"{name}={value!r}" for name, value, default in options if value != default)
+        changed = (
+            f"{name}={dict(value) if name == 'monotone' else value!r}"
+            for name, value, default in options
+            if value != default
+        )
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
@@ -93,9 +112,13 @@ class J48(_Limits):
 @final
 @frozen(kw_only=True, repr=False)
 class CART(_Limits):
-    """Binary tests with the largest drop in Gini impurity or entropy."""
+    """Binary tests with the largest drop in Gini impurity or entropy.
+
+    The second of two labels' probability never moves against a feature's sign in `monotone`.
+    """
 
     criterion: Literal["gini", "entropy"] = field(default="gini")
+    monotone: Signs = field(default=(), converter=_signs)
 
     subsets: ClassVar[bool] = True
 
@@ -108,10 +131,21 @@ class CART(_Limits):
 @final
 @frozen(kw_only=True, repr=False)
 class Regression(_Limits):
-    """Binary tests with the largest drop in squared error. A leaf predicts its mean."""
+    """Binary tests with the largest drop in error. A leaf has the mean, or the median.
 
-    criterion: ClassVar[Criterion] = "squared_error"
+    The prediction never moves against a feature's sign in `monotone`.
+    """
+
+    criterion: RegressionCriterion = field(default="squared_error")
+    monotone: Signs = field(default=(), converter=_signs)
+
     subsets: ClassVar[bool] = True
+
+    @criterion.validator
+    def _check(self, _: object, value: object) -> None:
+        if value not in get_args(RegressionCriterion):
+            known = ", ".join(map(repr, get_args(RegressionCriterion)))
+            raise OptionError(f"criterion is {value!r}; give one of {known}")
 
 
 Classifier: TypeAlias = ID3 | C45 | J48 | CART

@@ -20,6 +20,10 @@ class ModelError(FunctreeError):
     """A tree is damaged, too new, or cannot do what was asked of it."""
 
 
+class FunctreeWarning(UserWarning):
+    """Something was guessed, left out or not recognised, and the result may not be as meant."""
+
+
 def suggestion(wrong: str, names: Iterable[str]) -> str:
     """The remedy for a misspelt name.
 

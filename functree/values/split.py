@@ -5,15 +5,20 @@ spread over all the branches by their training weight, and `branch` returns None
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
-from typing import Literal, TypeAlias, final
+from numbers import Real
+from typing import Literal, TypeAlias, final, get_args
 
 import numpy as np
 from attrs import field, frozen
 
-from functree.values.cell import is_missing, plain, spelling, to_number
-from functree.values.errors import DataError
+from functree.values.cell import is_missing, to_date
+from functree.values.errors import ModelError
+from functree.values.freezing import as_tuple, distinct, freeze
+from functree.values.matching import finder, number_in
 
 Comparison: TypeAlias = Literal["<=", "<", "float32", "weka"]
 WEKA_TOLERANCE = 1e-6
@@ -36,11 +41,35 @@ class Threshold:
     comparison: Comparison = "<="
     bound: float = field(init=False, eq=False, repr=False)
 
-    @bound.default
-    def _bound(self) -> float:
+    def __attrs_post_init__(self) -> None:
+        _require_feature(self.feature)
+        if type(self.threshold) is not float or self.threshold != self.threshold:
+            freeze(self, "threshold", self._as_float(self.threshold))
+        freeze(self, "default", _checked_default(self, 2))
+        if self.dates is not False:
+            self._check_date()
         if self.comparison == "<=":
-            return self.threshold
-        return _largest_passing(self.threshold, self.comparison)
+            freeze(self, "bound", self.threshold)
+        elif self.comparison in get_args(Comparison):
+            freeze(self, "bound", _largest_passing(self.threshold, self.comparison))
+        else:
+            known = ", ".join(map(repr, get_args(Comparison)))
+            raise _invalid(self, f"the comparison {self.comparison!r:.60}; give one of {known}")
+
+    def _as_float(self, threshold: object) -> float:
+        with suppress(OverflowError):
+            if isinstance(threshold, Real | Decimal) and not math.isnan(threshold):
+                return float(threshold)
+        raise _invalid(self, f"the threshold {threshold!r:.60}; give a number")
+
+    def _check_date(self) -> None:
+        if not isinstance(self.dates, bool | np.bool_):
+            raise _invalid(self, f"dates={self.dates!r:.60}; give True or False")
+        freeze(self, "dates", bool(self.dates))
+        try:
+            to_date(self.threshold * self.dates)
+        except (OverflowError, ValueError):
+            raise _invalid(self, "a threshold that is no date; give seconds from 1970") from None
 
     def branch(self, cell: object) -> int | None:
         x = cell if isinstance(cell, float) else number_in(self.feature, cell, dates=self.dates)
@@ -54,6 +83,9 @@ class Known:
 
     feature: str
 
+    def __attrs_post_init__(self) -> None:
+        _require_feature(self.feature)
+
     def branch(self, cell: object) -> int:
         return int(is_missing(cell))
 
@@ -61,11 +93,30 @@ class Known:
 @final
 @frozen(weakref_slot=False)
 class Categories:
-    """Branch i takes the categories in `groups[i]`, where None stands for missing."""
+    """Branch i takes the categories in `groups[i]`, where None stands for missing.
+
+    An `ordered` test cuts a feature's levels in two: its groups list them all, lowest first.
+    """
 
     feature: str
     groups: tuple[tuple[Hashable, ...], ...]
     default: int | None
+    ordered: bool = field(default=False, kw_only=True, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        _require_feature(self.feature)
+        what = f"the groups of {self.feature!r}"
+        groups = [as_tuple(what, group) for group in as_tuple(what, self.groups)]
+        if not groups or not all(groups):
+            raise _invalid(self, "an empty group, or none; give categories for each branch")
+        if self.ordered and len(groups) != 2:
+            raise _invalid(self, f"{len(groups)} groups; an ordered test has two")
+        for category in distinct(what, [c for group in groups for c in group]):
+            if category is not None and is_missing(category):
+                raise _invalid(self, f"the category {category!r}; write missing as None")
+        freeze(self, "groups", tuple(groups))
+        freeze(self, "default", _checked_default(self, len(groups)))
+        freeze(self, "ordered", bool(self.ordered))
 
     def branch(self, cell: object) -> int | None:
         found = self._find(cell)
@@ -84,40 +135,22 @@ def branch_count(split: Split) -> int:
     return len(split.groups) if isinstance(split, Categories) else 2
 
 
-def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[object], int | None]:
-    """A look-up of cells among numbered categories, in which text meets what it spells.
-
-    >>> find = finder("x", [(1, 0), ("007", 1), (None, 2)])
-    >>> find("1"), find(7), find(float("nan"))
-    (0, None, 2)
-    """
-    exact = dict(pairs)
-    spelt: dict[tuple[bool, str], int] = {}
-
-    def find(cell: object) -> int | None:
-        try:
-            return exact[cell]
-        except KeyError:
-            pass
-        except TypeError:
-            raise DataError(f"{feature!r} is {cell!r}; give one category") from None
-        if (cell := plain(cell)) is None:
-            return exact.get(None)
-        if not spelt:
-            known = reversed([pair for pair in exact.items() if pair[0] is not None])
-            spelt.update({(type(c) is str, spelling(c)): number for c, number in known})
-        return exact.get(cell, spelt.get((type(cell) is not str, spelling(cell))))
-
-    return find
+def _require_feature(feature: object) -> None:
+    if not isinstance(feature, str):
+        raise ModelError(f"a split's feature is {feature!r:.60}; give its name")
 
 
-def number_in(feature: str, cell: object, *, dates: bool) -> float:
-    """A cell of a numeric feature, at prediction."""
-    try:
-        return float(cell) if type(cell) is int and not dates else to_number(cell, dates=dates)
-    except (ValueError, OverflowError):
-        wanted = "a date, as in 2024-01-31" if dates else "a number"
-        raise DataError(f"{feature!r} is {cell!r}; give {wanted}, or None if missing") from None
+def _checked_default(split: Threshold | Categories, branches: int) -> int | None:
+    default: object = split.default
+    if default is None:
+        return None
+    if isinstance(default, int | np.integer) and 0 <= default < branches:
+        return int(default)
+    raise _invalid(split, f"the default {default!r:.60}; give a branch below {branches}, or None")
+
+
+def _invalid(split: Split, what: str) -> ModelError:
+    return ModelError(f"the test of {split.feature!r} has {what}")
 
 
 def _largest_passing(threshold: float, comparison: Comparison) -> float:

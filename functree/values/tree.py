@@ -1,45 +1,19 @@
 """Trees as values, and the fold that every question about them is asked through."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import zip_longest
 from typing import Generic, Self, TypeAlias, TypeVar, final
 
-from attrs import field, frozen
+from attrs import frozen
 
-from functree.values.errors import ModelError
+from functree.values.errors import ModelError, suggestion
+from functree.values.freezing import as_tuple, freeze
 from functree.values.pipe import Pipeable
-from functree.values.split import Split
+from functree.values.split import Split, branch_count
+from functree.values.summary import L, L_co, Schema, Summary
 
-L = TypeVar("L", bound=Hashable)
-L_co = TypeVar("L_co", bound=Hashable, covariant=True)
 R = TypeVar("R")
-
-
-@final
-@frozen(cache_hash=True)
-class Schema(Generic[L_co]):
-    """The features a tree was grown on, and its classes in sorted order (none in regression)."""
-
-    features: tuple[str, ...]
-    labels: tuple[L_co, ...]
-
-
-@final
-@frozen(weakref_slot=False)
-class Summary(Generic[L_co]):
-    """What is known of the training rows that reached one place in a tree.
-
-    `label` is the prediction there: the majority class, or the mean. `counts` pairs each class
-    present with its weight, in the schema's order. Weights are ints where they are whole.
-    An empty leaf has weight 0, and so has all of an imported tree that carries no counts.
-    """
-
-    schema: Schema[L_co] = field(repr=False)
-    label: L_co
-    weight: float = 0
-    counts: tuple[tuple[L_co, float], ...] = ()
-    squared_error: float = 0.0
 
 
 class _Place(Pipeable, Generic[L_co]):
@@ -78,6 +52,10 @@ class _Place(Pipeable, Generic[L_co]):
 class Leaf(_Place[L_co]):
     summary: Summary[L_co]
 
+    def __attrs_post_init__(self) -> None:
+        if type(self.summary) is not Summary:
+            raise ModelError(f"a leaf's summary is {self.summary!r:.60}; give a Summary")
+
 
 @final
 @frozen(weakref_slot=False, eq=False, repr=False)
@@ -87,6 +65,33 @@ class Node(_Place[L_co]):
     split: Split
     children: "tuple[Tree[L_co], ...]"
     summary: Summary[L_co]
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.split, Split):
+            raise ModelError(
+                f"a node's split is {self.split!r:.60}; give a Threshold, Categories or Known"
+            )
+        if type(self.summary) is not Summary:
+            raise self._invalid(f"the summary {self.summary!r:.60}; give a Summary")
+        if self.split.feature not in self.summary.schema.feature_set:
+            remedy = suggestion(self.split.feature, self.schema.features)
+            raise self._invalid(f"a feature that its schema lacks; {remedy}")
+        if type(self.children) is not tuple:
+            freeze(self, "children", as_tuple("a node's children", self.children))
+        self._check_children()
+
+    def _check_children(self) -> None:
+        if len(self.children) != (branches := branch_count(self.split)):
+            raise self._invalid(f"{len(self.children)} children; give one for each of {branches}")
+        schema = self.summary.schema
+        for branch, child in enumerate(self.children):
+            if type(child) is not Leaf and type(child) is not Node:
+                raise self._invalid(f"{child!r:.60} at branch {branch}; give a Leaf or a Node")
+            if child.summary.schema is not schema and child.summary.schema != schema:
+                raise self._invalid(f"another schema at branch {branch}; use replace to graft")
+
+    def _invalid(self, what: str) -> ModelError:
+        return ModelError(f"the node that tests {self.split.feature!r} has {what}")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Node):

@@ -8,13 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import functree as ft
-
-
-@pytest.fixture(scope="session")
-def loans(examples):
-    return ft.grow(ft.read(examples / "loans.csv"), ft.ID3())
-
 
 @pytest.fixture(scope="session")
 def sqlite():

@@ -243,7 +243,6 @@ def test_a_chain_1500_deep_is_audited_at_the_default_recursion_limit():
         ({"u": {"p": "a"}}, "no branch for u = q"),
         ({"u": {("p", "q"): "a", "q": "b"}}, "in two branches"),
         (oracle.from_dict({"u": {"<= 1": "a", "> 1": "b"}}), "which is categorical"),
-        (evolve(ft.grow(XOR, ft.ID3()), children=()), "0 children"),
     ],
 )
 def test_a_test_that_does_not_fit_the_data_is_a_finding(tree, says):

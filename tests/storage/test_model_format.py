@@ -171,8 +171,6 @@ def test_what_a_file_cannot_hold_is_refused_on_saving(tmp_path):
         ft.save(grown([0, 1], [1j, 2j]), tmp_path / "model.json")
     with pytest.raises(ft.ModelError, match="leaf without a value"):
         ft.save(oracle.from_dict({"x": {"a": 1.5, "b": None}}), tmp_path / "model.json")
-    with pytest.raises(ft.ModelError, match="NaN"):
-        ft.save(ft.Forest((chain(1),), math.nan), tmp_path / "model.json")
     assert not list(tmp_path.iterdir())
 
 

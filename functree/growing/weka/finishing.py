@@ -6,7 +6,8 @@ from attrs import evolve
 
 from functree.growing.weka.tolerance import EPSILON
 from functree.trees.prune import with_children
-from functree.values.tree import Leaf, Node, Summary, Tree, fold
+from functree.values.summary import Summary
+from functree.values.tree import Leaf, Node, Tree, fold
 
 _NO_BETTER = 1e-3
 

@@ -88,6 +88,8 @@ class Definition:
     def _offers(self, name: str, cases: Cases, total: float) -> Iterator[Offer]:
         cells = self.problem.cells[name]
         known = [case for case in cases if not is_missing(cells[case[0]])]
+        if not known:
+            return
         if name in self.declared:
             split = Categories(name, tuple((value,) for value in self.declared[name]), None)
             parts = list(map(self.counts, self.divide(split, known)))

@@ -14,7 +14,8 @@ from functree.values.algorithm import Algorithm, Regression
 from functree.values.errors import ModelError
 from functree.values.forest import Forest
 from functree.values.split import Categories, Split, Threshold
-from functree.values.tree import Leaf, Node, Summary, Tree, assemble, require_tree, subtrees
+from functree.values.summary import Summary
+from functree.values.tree import Leaf, Node, Tree, assemble, require_tree, subtrees
 
 
 def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tree[Hashable]:
@@ -58,9 +59,13 @@ def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm)
         first, second = ([v for v in column.categories if split.branch(v) == i] for i in (0, 1))
         return Categories(split.feature, (tuple(first), tuple(second)), split.default)
 
+    schema = evolve(tree.schema, features=tuple(columns)) if by_position else tree.schema
     return assemble(
-        top if isinstance(top, Leaf) else (converted(top.split), len(top.children), top.summary)
+        Leaf(summary)
+        if isinstance(top, Leaf)
+        else (converted(top.split), len(top.children), summary)
         for top in subtrees(tree)
+        for summary in [evolve(top.summary, schema=schema)]
     )
 
 

@@ -9,7 +9,8 @@ from typing import Literal
 from functree.values.cell import plain, sort_key, to_number
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Known, Split, Threshold, branch_count
-from functree.values.tree import Leaf, Schema, Summary, Tree, assemble
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf, Tree, assemble
 
 _BOUND = re.compile(r"\s*(<=|>=|<|>)\s*(.+?)( \(or missing\))?")
 _OPPOSITE: dict[Literal["<=", "<"], str] = {"<=": ">", "<": ">="}

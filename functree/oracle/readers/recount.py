@@ -10,7 +10,8 @@ from functree.oracle.conventions import WEKA
 from functree.oracle.report import Finding
 from functree.values.algorithm import J48
 from functree.values.errors import ModelError
-from functree.values.tree import Leaf, Node, Schema, Summary, Tree
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf, Node, Tree
 
 
 def recounted(tree: Tree[Hashable], data: Dataset[Hashable]) -> Tree[Hashable]:

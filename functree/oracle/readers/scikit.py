@@ -10,7 +10,8 @@ from functree.data.source import require_unique
 from functree.values.cell import plain, sort_key
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Known, Split, Threshold
-from functree.values.tree import Leaf, Part, Schema, Summary, Tree, assemble
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf, Part, Tree, assemble
 
 _SUBSET = 1  # the kind of split that lists its categories
 

@@ -11,7 +11,8 @@ from functree.oracle.readers.recount import recounted
 from functree.values.algorithm import ID3, J48
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Split, Threshold
-from functree.values.tree import Leaf, Node, Schema, Summary, Tree
+from functree.values.summary import Schema, Summary
+from functree.values.tree import Leaf, Node, Tree
 
 _NUMBER = r"-?\d+(?:\.\d*)?(?:E-?\d+)?"
 _INDENT = re.compile(r"(?:\|  +)*")
