@@ -1,5 +1,6 @@
 """Options that several commands share. Each group reaches its command as one value."""
 
+import csv
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -61,6 +62,17 @@ def _separator(_: click.Context, __: click.Parameter, value: str | None) -> str 
     return {"tab": "\t", "\\t": "\t", "space": " "}.get(value or "", value)
 
 
+def _levels(
+    _: click.Context, __: click.Parameter, values: tuple[str, ...]
+) -> dict[str, list[str]] | None:
+    parts = [value.partition("=") for value in values]
+    if not all(levels for _, _, levels in parts):
+        raise click.BadParameter("give a column and its levels, lowest first, as in size=S,M,L.")
+    return {
+        name: next(csv.reader([levels], skipinitialspace=True)) for name, _, levels in parts
+    } or None
+
+
 def _columns(flag: str, meaning: str) -> Decorator:
     return click.option(flag, type=text, multiple=True, metavar="COLUMN", help=meaning)
 
@@ -84,7 +96,20 @@ _COLUMNS = (
     _columns("--categorical", "Read this column as categories. Repeat for more."),
     _columns("--numeric", "Read this column as numbers. Repeat for more."),
     _columns("--ignore", "Leave this column out. Repeat for more."),
-    click.option("--weights", type=text, metavar="COLUMN", help="The weight of each row."),
+    click.option("--weights", type=text, metavar="COLUMN", help="How much each row matters."),
+    click.option("--counts", type=text, metavar="COLUMN", help="How many cases each row is."),
+    click.option("--groups", type=text, metavar="COLUMN", help="Keep related rows in one fold."),
+    click.option(
+        "--time", type=text, metavar="COLUMN", help="Train on the past, test on the future."
+    ),
+    click.option(
+        "--ordered",
+        type=text,
+        multiple=True,
+        callback=_levels,
+        metavar="COLUMN=LOW,...,HIGH",
+        help="The order of a column's categories. Repeat for more.",
+    ),
 )
 
 

@@ -53,9 +53,9 @@ def numeric(name: str, cells: Cells) -> Numeric:
 
 
 def categorical(name: str, cells: Cells) -> Categorical:
-    """The column as categories. Whole numbers become ints, whatever their dtype."""
+    """The column as categories in no order. Whole numbers become ints, whatever their dtype."""
     if isinstance(cells, Categorical):
-        return evolve(cells, name=name)
+        return Categorical(name, cells.buffer, cells.categories)
     if isinstance(cells, Numeric):
         return categorical(name, cells.cells() if cells.dates else cells.values)
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and len(cells):

@@ -1,10 +1,11 @@
 """Columns out of data frames, through narwhals. Only distinct values become Python objects."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import narwhals as nw
 import numpy as np
+from attrs import evolve
 
 from functree.data.column import Codes
 from functree.data.encoding import Cells, from_codes, from_floats, inferred
@@ -80,8 +81,20 @@ def _cells(name: str, series: _Series) -> Cells:
         codes, values = _dictionary(series)
         if dtype != nw.String or all(type(value) is str for value in values):  # objects may mix
             column = from_codes(name, codes, [*values, None])
-            return [None] * len(column) if column.categories == (None,) else column
+            if column.categories == (None,):
+                return [None] * len(column)
+            return evolve(column, levels=_levels(series)) if dtype != nw.String else column
     return _objects(series)
+
+
+def _levels(series: _Series) -> tuple[Hashable, ...]:
+    native = _native(series)
+    if series.implementation.is_pyarrow() and getattr(native.type, "ordered", False):
+        return tuple(native.unify_dictionaries().chunk(0).dictionary.to_pylist())
+    if series.implementation.is_pandas() and getattr(native.dtype, "ordered", False):
+        levels = native.dtype.categories
+        return tuple(map(str, levels) if str(levels.dtype).startswith("interval") else levels)
+    return ()
 
 
 def _integers(name: str, series: _Series) -> Cells:

@@ -1,11 +1,13 @@
 """The shapes in which tables come, brought to one: named columns of cells."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from operator import itemgetter
 from os import PathLike
-from typing import Protocol, TypeAlias, cast
+from typing import Any, ClassVar, Protocol, TypeAlias, cast
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,10 +23,16 @@ class Frame(Protocol):
     def columns(self) -> object: ...
 
 
+class _Dataclass(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, "dataclasses.Field[Any]"]]
+
+
+Record: TypeAlias = _Dataclass | attrs.AttrsInstance
 Row: TypeAlias = Mapping[str, object]
 Source: TypeAlias = (
     Mapping[str, Iterable[object]]
     | Iterable[Row]
+    | Iterable[Record]
     | Iterable[Sequence[object]]
     | NDArray[np.generic]
     | Frame
@@ -39,6 +47,8 @@ def columns_of(source: Source, names: Sequence[str] | None = None) -> Mapping[st
         return _from_array(source, names)
     if isinstance(source, Iterable) and not is_named(source):
         rows = source if isinstance(source, list | tuple) else list(source)
+        if rows and is_record(rows[0]):
+            rows = list(map(as_row, rows))
         if not rows or not isinstance(rows[0], Mapping):
             return _from_sequences(cast("Sequence[Sequence[object]]", rows), names)
         source = _from_mappings(cast("Sequence[Row]", rows))
@@ -59,6 +69,20 @@ def is_named(source: object) -> bool:
     if isinstance(source, np.ndarray):
         return bool(source.dtype.names)
     return isinstance(source, Mapping) or hasattr(type(source), "columns")
+
+
+def is_record(row: object) -> bool:
+    """Whether this is an instance of a dataclass or an attrs class."""
+    return dataclasses.is_dataclass(type(row)) or attrs.has(type(row))
+
+
+def as_row(row: object) -> object:
+    """The fields of a record, by name. Any other row stays as it is."""
+    if attrs.has(kind := type(row)):
+        return {field.name: getattr(row, field.name) for field in attrs.fields(kind)}
+    if dataclasses.is_dataclass(row):
+        return {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}
+    return row
 
 
 def cells_of(name: str, values: object) -> Cells:

@@ -1,8 +1,8 @@
 """A dataset, or the features that a model needs, out of a file."""
 
 import re
-from collections.abc import Hashable, Iterable
-from typing import Unpack, overload
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Unpack, overload
 
 from attrs import frozen
 
@@ -20,6 +20,10 @@ class ReadOptions(FileOptions, total=False):
     numeric: Names
     ignore: Names
     weights: Weights
+    counts: Weights
+    groups: str | Iterable[object] | None
+    time: str | None
+    ordered: Mapping[str, Sequence[Hashable]] | None
 
 
 @overload
@@ -76,15 +80,22 @@ def reading(
     numeric: Names = (),
     ignore: Names = (),
     weights: Weights = None,
+    counts: Weights = None,
+    groups: str | Iterable[object] | None = None,
+    time: str | None = None,
+    ordered: Mapping[str, Sequence[Hashable]] | None = None,
     **options: Unpack[FileOptions],
 ) -> Reading:
     settings = Settings(**options)
     given = {"categorical": categorical, "numeric": numeric, "ignore": ignore}
-    given |= {o: v for o, v in (("target", target), ("weights", weights)) if isinstance(v, str)}
+    roles: dict[str, Any] = {"target": target, "weights": weights, "counts": counts}
+    roles |= {"groups": groups, "time": time}
+    given |= {o: v for o, v in roles.items() if isinstance(v, str)} | {"ordered": ordered or ()}
     listed = {option: listed_names(option, names) for option, names in given.items()}
     table = table_in(path, settings, [name for names in listed.values() for name in names])
     named = {o: [column_named(o, name, table) for name in names] for o, names in listed.items()}
-    unused = named["ignore"] + named.get("weights", [])
+    amounts = named.get("weights", []) + named.get("counts", [])
+    unused = named["ignore"] + amounts + named.get("groups", []) + named.get("time", [])
     if target is None:
         named["target"] = [name for name in table.columns if name not in unused][-1:]
     if len(table.columns) == 1 and "target" in named:
@@ -92,9 +103,10 @@ def reading(
             f"the file has just one column, {next(iter(table.columns))!r:.60}; "
             "give features and a target, or give the separator="
         )
-    kinds: dict[str, Kind] = dict.fromkeys(named["categorical"], "codes")
-    kinds |= dict.fromkeys(named["numeric"], "ordered")
-    kinds |= dict.fromkeys(named.get("weights", ()), "numbers")
+    kinds: dict[str, Kind] = dict.fromkeys(named["categorical"] + named["ordered"], "codes")
+    kinds |= dict.fromkeys(named.get("groups", ()), "text")
+    kinds |= dict.fromkeys(named["numeric"] + named.get("time", []), "ordered")
+    kinds |= dict.fromkeys(amounts, "numbers")
     kinds |= dict.fromkeys(named.get("target", ()) if label is str else (), "text")
     reader = Reader(table, settings)
     columns = {
@@ -103,15 +115,17 @@ def reading(
         else reader.column(name, kinds.get(name, "any"))
         for name in table.columns
     }
+    roles |= {option: names[0] for option, names in named.items() if option in roles and names}
+    if ordered:
+        roles["ordered"] = dict(zip(named["ordered"], ordered.values(), strict=True))
     try:
         data = dataset(
             columns,
             label=label,  # type: ignore[arg-type]
-            target=next(iter(named.get("target", ())), target),
             categorical=named["categorical"],
             numeric=named["numeric"],
             ignore=named["ignore"],
-            weights=next(iter(named.get("weights", ())), weights),
+            **{option: value for option, value in roles.items() if value is not None},
         )
     except DataError as error:
         row = r"(?<=^the weight in )row (\d+)"

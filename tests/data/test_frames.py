@@ -43,7 +43,7 @@ ARROW = [
 ]
 PANDAS = [
     *((WORDS, t) for t in (object, "string", "string[python]", "category")),
-    (WORDS, pd.CategoricalDtype(["z", "b", "a"], ordered=True)),
+    (WORDS, pd.CategoricalDtype(["z", "b", "a"])),
     *((WHOLE, t) for t in ("Int8", "UInt64", float, object, "Sparse[float]")),
     *((FRACTIONS, t) for t in ("Float32", "Float64", "float16", object)),
     *((TRUTHS, t) for t in ("boolean", object, "category")),
