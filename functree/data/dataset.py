@@ -1,13 +1,14 @@
 """An immutable table of features with a target."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Generic, Self, TypeAlias, final, overload
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Generic, Self, TypeAlias, TypedDict, TypeVar, Unpack, final, overload
 
 import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
-from functree.data import encoding
+from functree.data import encoding, roles
 from functree.data.column import Categorical, Column, Floats, Ints, Mask, Numeric
 from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
@@ -18,6 +19,10 @@ from functree.values.summary import L, L_co
 
 Names: TypeAlias = str | Iterable[str]
 Weights: TypeAlias = str | Iterable[float] | None
+Groups: TypeAlias = str | Iterable[object] | None
+Orders: TypeAlias = Mapping[str, Iterable[Hashable]]
+_Convert: TypeAlias = Callable[[str, Cells], Column]
+T = TypeVar("T")
 
 
 @final
@@ -96,8 +101,8 @@ class Dataset(Pipeable, Generic[L_co]):
             self,
             columns=tuple(column.take(at) for column in self.columns),
             target=self.target.take(at),
-            weights=self.weights and _unless_all_one(self.weights.take(at)),
-            counts=self.counts and _unless_all_one(self.counts.take(at)),
+            weights=self.weights and roles.unless_all_one(self.weights.take(at)),
+            counts=self.counts and roles.unless_all_one(self.counts.take(at)),
             groups=self.groups and self.groups.take(at),
             time=self.time and self.time.take(at),
         )
@@ -111,6 +116,19 @@ class Dataset(Pipeable, Generic[L_co]):
         return f"<Dataset of {size}, target {self.target.name!r}>"
 
 
+class ColumnOptions(TypedDict, total=False):
+    """What `dataset` is told about the columns, apart from the target."""
+
+    categorical: Names
+    numeric: Names
+    ordered: Orders | None
+    ignore: Names
+    weights: Weights
+    counts: Weights
+    groups: Groups
+    time: str | None
+
+
 @overload
 def dataset(
     source: Source,
@@ -118,10 +136,7 @@ def dataset(
     label: type[L],
     target: str | Iterable[object] | None = None,
     names: Sequence[str] | None = None,
-    categorical: Names = (),
-    numeric: Names = (),
-    ignore: Names = (),
-    weights: Weights = None,
+    **options: Unpack[ColumnOptions],
 ) -> Dataset[L]: ...
 @overload
 def dataset(
@@ -129,10 +144,7 @@ def dataset(
     *,
     target: str | NDArray[np.generic] | None = None,
     names: Sequence[str] | None = None,
-    categorical: Names = (),
-    numeric: Names = (),
-    ignore: Names = (),
-    weights: Weights = None,
+    **options: Unpack[ColumnOptions],
 ) -> Dataset[Hashable]: ...
 @overload
 def dataset(
@@ -140,10 +152,7 @@ def dataset(
     *,
     target: Iterable[L | None],
     names: Sequence[str] | None = None,
-    categorical: Names = (),
-    numeric: Names = (),
-    ignore: Names = (),
-    weights: Weights = None,
+    **options: Unpack[ColumnOptions],
 ) -> Dataset[L]: ...
 def dataset(
     source: Source,
@@ -153,13 +162,18 @@ def dataset(
     names: Sequence[str] | None = None,
     categorical: Names = (),
     numeric: Names = (),
+    ordered: Orders | None = None,
     ignore: Names = (),
     weights: Weights = None,
+    counts: Weights = None,
+    groups: Groups = None,
+    time: str | None = None,
 ) -> Dataset[Hashable]:
     """Copy rows, a mapping of columns, a 2-D array or a data frame into a dataset.
 
-    `target` and `weights` are a column's name or the values themselves. The target defaults to
-    the last column that has no other use, and `label` checks its type.
+    `target`, `weights`, `counts` and `groups` are a column's name or the values themselves. The
+    `time` column is also a feature, unless it is ignored. The target defaults to the last column
+    that has no other use, and `label` checks its type. `ordered` lists levels, lowest first.
 
     >>> dataset([("red", 1.5, "a"), ("blue", None, "b")], names=["colour", "size"])
     <Dataset of 2 rows, 2 features, target 'target'>
@@ -167,35 +181,48 @@ def dataset(
     table = columns_of(source, names)
     if not table:
         raise DataError("the table has no rows or no columns; give at least one of each")
-    as_categories = _chosen("categorical", categorical, table)
-    as_numbers = _chosen("numeric", numeric, table)
-    if both := as_categories & as_numbers:
-        raise OptionError(f"{min(both)!r} is in both categorical= and numeric=; choose one")
-    unused = _chosen("ignore", ignore, table)
-    if isinstance(weights, str):
-        unused |= _chosen("weights", weights, table)
+    kinds = _kinds(table, categorical, numeric, ordered)
+    if time is not None and not isinstance(time, str):
+        raise OptionError(f"time= is {time!r:.60}; give a column's name")
+    uses = dict.fromkeys(_chosen("time", time or (), table), "time")
+    uses |= dict.fromkeys(_chosen("ignore", ignore, table), "ignore")
+    for option, given in (("weights", weights), ("counts", counts), ("groups", groups)):
+        if isinstance(given, str):
+            uses |= dict.fromkeys(_chosen(option, given, table), option)
     if target is None:
-        target = next((name for name in reversed(list(table)) if name not in unused), None)
-    if target is None or (isinstance(target, str) and target in unused):
-        raise OptionError("the target is in ignore= or weights=; name another in target=")
+        target = next((name for name in reversed(list(table)) if name not in uses), list(table)[-1])
     if isinstance(target, str):
-        unused |= _chosen("target", target, table)
+        if target in uses:
+            raise OptionError(f"the target is in {uses[target]}=; name another in target=")
+        uses |= dict.fromkeys(_chosen("target", target, table), "target")
 
-    def typed(name: str, cells: Cells) -> Column:
-        if name in as_numbers:
-            return evolve(encoding.numeric(name, cells), declared=True)
-        return (encoding.categorical if name in as_categories else encoding.inferred)(name, cells)
+    def typed(name: str) -> Column:
+        return kinds.get(name, encoding.inferred)(name, table[name])
 
-    columns = tuple(typed(name, table[name]) for name in table if name not in unused)
-    size = len(columns[0] if columns else next(iter(table.values())))
+    features = {name: typed(name) for name in table if uses.get(name) in (None, "time")}
+    size = len(next(iter((features or table).values())))
     if not size:
         raise DataError("the table has no rows; give at least one")
     name, cells = _role("target", target, table, size)
-    declared = isinstance(target, str) and (name in as_categories or name in as_numbers)
-    labels = _narrowed(typed(name, cells) if declared else _target(name, cells), label)
-    if weights is None:
-        return _usable(Dataset(columns, labels))
-    return _usable(Dataset(columns, labels, _weights(*_role("weights", weights, table, size))))
+    convert = kinds.get(name, roles.target) if isinstance(target, str) else roles.target
+    labels = roles.narrowed(convert(name, cells), label)
+    kept = ~labels.missing
+
+    def checked(check: Callable[[str, Cells, Mask], T], given: object) -> T | None:
+        return None if given is None else check(*_role(check.__name__, given, table, size), kept)
+
+    times = roles.time(typed(time), kept) if time else None
+    if times and times.name in features and times.name not in kinds and times.dates:
+        features[times.name] = times
+    data: Dataset[Hashable] = Dataset(
+        tuple(features.values()),
+        labels,
+        checked(roles.weights, weights),
+        counts=checked(roles.counts, counts),
+        groups=checked(roles.groups, groups),
+        time=times,
+    )
+    return _usable(data, kept)
 
 
 def require_dataset(data: object) -> None:
@@ -209,12 +236,12 @@ def listed_names(option: str, names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, names))
 
 
-def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> set[str]:
+def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> list[str]:
     chosen = listed_names(option, names)
     for name in chosen:
         if name not in table:
             raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
-    return set(chosen)
+    return chosen
 
 
 def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> tuple[str, Cells]:
@@ -228,64 +255,49 @@ def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> 
     return option, cells
 
 
-def _target(name: str, cells: Cells) -> Column:
-    """Labels come back as given, so only what a float holds faithfully is stored as one."""
-    try:
-        column = encoding.inferred(name, cells)
-    except encoding.TooLongError:
-        return encoding.categorical(name, cells)
-    if isinstance(column, Categorical):
-        return column
-    rounded = column.integers and np.fmax.reduce(np.abs(column.values)) >= 2**53
-    return encoding.categorical(name, cells) if column.dates or rounded else column
+def _kinds(
+    table: Mapping[str, Cells], categorical: Names, numeric: Names, ordered: Orders | None
+) -> dict[str, _Convert]:
+    """How to convert each column whose kind was declared."""
+    kinds: dict[str, _Convert] = dict.fromkeys(
+        _chosen("categorical", categorical, table), _unordered
+    )
+    if ordered is not None:
+        if not isinstance(ordered, Mapping):
+            raise OptionError(f"ordered= is {ordered!r:.60}; map each name to its values in order")
+        for name, order in zip(_chosen("ordered", ordered, table), ordered.values(), strict=True):
+            kinds[name] = partial(roles.ordered, order=order)
+    for name in _chosen("numeric", numeric, table):
+        if kinds.setdefault(name, _declared_numeric) is not _declared_numeric:
+            other = "categorical" if kinds[name] is _unordered else "ordered"
+            raise OptionError(f"{name!r} is in both {other}= and numeric=; choose one")
+    return kinds
 
 
-def _narrowed(target: Column, label: type[Hashable] | None) -> Column:
-    if label is None:
-        return target
-    if not isinstance(label, type):
-        raise OptionError(f"label is {label!r}; give a type, as in label=str")
-    if isinstance(target, Numeric) and label is float:
-        return evolve(target, integers=False)
-    for value in encoding.categorical(target.name, target).categories:
-        if value is not None and not isinstance(value, label):
-            raise DataError(
-                f"target {target.name!r} holds {value!r}, which is not of type "
-                f"{label.__name__}; convert it, or change label="
-            )
-    return evolve(target, integers=True) if isinstance(target, Numeric) and label is int else target
+def _unordered(name: str, cells: Cells) -> Column:
+    column = encoding.categorical(name, cells)
+    return evolve(column, levels=()) if column.levels else column
 
 
-def _weights(name: str, cells: Cells) -> Numeric | None:
-    column = encoding.numeric(name, cells)
-    bad = ~((column.values >= 0) & (column.values < np.inf))
-    if bad.any():
-        row = int(bad.argmax())
-        raise DataError(
-            f"the weight in row {row + 1} is {column.cells()[row]}; give a finite number, 0 or more"
-        )
-    if column.values.max() > 1e290:
+def _declared_numeric(name: str, cells: Cells) -> Column:
+    return evolve(encoding.numeric(name, cells), declared=True)
+
+
+def _usable(data: Dataset[L], labelled: Mask) -> Dataset[L]:
+    """Without the rows that have no target, no weight or no cases."""
+    kept = labelled
+    for amounts in filter(None, (data.weights, data.counts)):
+        kept = kept & (amounts.values > 0)
+    if data.weights and (data.weights.values[kept] > 1e290 / data.row_counts[kept]).any():
         raise DataError("the weights are too large to add up; divide them by a constant")
-    return _unless_all_one(Numeric("weights", column.buffer))
-
-
-def _unless_all_one(weights: Numeric) -> Numeric | None:
-    return None if (weights.values == 1).all() else weights
-
-
-def _usable(data: Dataset[L]) -> Dataset[L]:
-    """Without the rows that have no target or no weight."""
-    unlabelled = data.target.missing
-    dropped = unlabelled if data.weights is None else unlabelled | (data.weights.values == 0)
-    if not dropped.any():
+    if kept.all():
         return data
-    if dropped.all():
+    if not kept.any():
         raise DataError(
             f"no row has both a value for {data.target.name!r} and a weight above 0; "
-            "check target= and weights="
+            "check target=, weights= and counts="
         )
-    left_out = unlabelled.nonzero()[0]
+    left_out = (~labelled).nonzero()[0]
     theirs = tuple(column.take(left_out) for column in data.columns if len(left_out))
-    kept = data.take((~dropped).nonzero()[0])
-    places = tuple((~dropped).cumsum().take(left_out).tolist())
-    return evolve(kept, unlabelled_columns=theirs, unlabelled_places=places)
+    places = tuple(kept.cumsum().take(left_out).tolist())
+    return evolve(data.take(kept), unlabelled_columns=theirs, unlabelled_places=places)
