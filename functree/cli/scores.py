@@ -12,7 +12,7 @@ from functree.values.algorithm import Algorithm
 
 def score_lines(scores: Scores[Hashable]) -> list[str]:
     folds = f"({scores.folds} folds)"
-    if scores.rmse is None:
+    if scores.labels:
         accuracy = styled("heading", f"{scores.score:.1%}")
         return [
             f"Cross-validated accuracy {accuracy} ± {100 * scores.standard_error:.1f} {folds}; "
@@ -37,7 +37,7 @@ def confusion_table(scores: Scores[Hashable]) -> list[str]:
 
 def score_record(scores: Scores[Hashable]) -> dict[str, object]:
     shared = {name: getattr(scores, name) for name in ("standard_error", "baseline", "folds")}
-    if scores.rmse is not None:
+    if not scores.labels:
         return {"rmse": scores.rmse, "r2": scores.score, **shared}
     return {
         "accuracy": scores.score,

@@ -2,24 +2,49 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from statistics import fmean
 from typing import Generic, cast, final
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, fields, frozen
 
-from functree.data.column import Floats, Ints
+from functree.data.column import Floats, Ints, Mask
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, measurements_of
 from functree.values.summary import L, L_co
+from functree.values.tree import Leaf
+
+_LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make log loss infinite
 
 
 @final
 @frozen
+class LeafScore(Generic[L_co]):
+    """What a leaf promised in `training`, and what its `held_out` rows delivered.
+
+    Both are the rate of the class `of`, or in regression the target's mean. `support` is the leaf's
+    share of the held-out weight, and `lift` its held-out figure over that of all rows. A figure
+    that has no rows behind it is NaN.
+    """
+
+    leaf: Leaf[L_co] = field(repr=False)
+    of: L_co | None
+    training: float = field(eq=repr)
+    held_out: float = field(eq=repr)
+    rows: float
+    support: float
+    lift: float = field(eq=repr)
+
+
+@final
+@frozen(repr=False)
 class Scores(Generic[L_co]):
     """`score` is the accuracy or R² over all held-out rows, which count by their weight.
 
-    `baseline` is what a lone leaf gets: the majority class's share, or the RMSE of the mean.
-    `leaves` is the mean over the folds' trees. `outcomes` holds (actual, predicted, weight).
+    `baseline` is what a lone leaf gets: the majority class's share, or the RMSE of the mean. Where
+    the model has costs, `cost` is their mean, and `baseline_cost` that of the cheapest lone leaf.
+    `leaves` is the mean over the trees. `outcomes` holds (actual, predicted, weight). A figure that
+    does not apply is NaN.
     """
 
     score: float
@@ -27,23 +52,167 @@ class Scores(Generic[L_co]):
     baseline: float
     leaves: float
     folds: int
-    rmse: float | None = None
+    rmse: float = field(default=math.nan, eq=repr)  # by repr, NaN equals itself
     labels: tuple[L_co, ...] = field(default=(), repr=False)
     outcomes: tuple[tuple[L_co, L_co, float], ...] = field(default=(), repr=False)
+    rows: float = field(default=0, kw_only=True)
+    weight: float = field(default=0, kw_only=True)
+    mae: float = field(default=math.nan, eq=repr, kw_only=True)
+    auc: float = field(default=math.nan, eq=repr, kw_only=True)
+    log_loss: float = field(default=math.nan, eq=repr, kw_only=True)
+    brier: float = field(default=math.nan, eq=repr, kw_only=True)
+    cost: float = field(default=math.nan, eq=repr, kw_only=True)
+    baseline_cost: float = field(default=math.nan, eq=repr, kw_only=True)
+    by_leaf: tuple[LeafScore[L_co], ...] = field(default=(), kw_only=True, repr=False)
 
     @property
-    def accuracy(self) -> float | None:
-        return self.score if self.labels else None
+    def accuracy(self) -> float:
+        return self.score if self.labels else math.nan
 
     @property
-    def r2(self) -> float | None:
-        return None if self.labels else self.score
+    def r2(self) -> float:
+        return math.nan if self.labels else self.score
 
     @property
     def confusion(self) -> tuple[tuple[float, ...], ...]:
         """A row for each actual class and a column for each predicted one, ordered as `labels`."""
         weights = {(actual, predicted): weight for actual, predicted, weight in self.outcomes}
         return tuple(tuple(weights.get((a, p), 0) for p in self.labels) for a in self.labels)
+
+    @property
+    def recall(self) -> dict[L_co, float]:
+        """The share of each class that was found; 0 for a class that did not occur."""
+        return self._share_right(side=0)
+
+    @property
+    def precision(self) -> dict[L_co, float]:
+        """The share of each label's predictions that were right; 0 if there were none."""
+        return self._share_right(side=1)
+
+    def __repr__(self) -> str:
+        figures = ((each.name, getattr(self, each.name)) for each in fields(Scores) if each.repr)
+        return f"Scores({', '.join(f'{name}={x!r}' for name, x in figures if not math.isnan(x))})"
+
+    def _share_right(self, side: int) -> dict[L_co, float]:
+        totals = dict.fromkeys(self.labels, 0.0)
+        for *pair, weight in self.outcomes:
+            totals[pair[side]] += weight
+        right = {a: weight / totals[a] for a, p, weight in self.outcomes if a == p and weight}
+        return {label: right.get(label, 0.0) for label in self.labels}
+
+
+@frozen(eq=False)
+class Predictions(Generic[L_co]):
+    """For each held-out row: positions in `labels`, or with no labels the values themselves.
+
+    `probabilities` has a column for each label.
+    """
+
+    labels: tuple[L_co, ...]
+    actual: Floats | Ints
+    predicted: Floats | Ints
+    weights: Floats
+    probabilities: Floats | None = None
+
+
+def scores_of(
+    rows: Predictions[L],
+    *,
+    leaves: float,
+    fold_sizes: Sequence[int] = (),
+    costs: Sequence[Sequence[float]] = (),
+    counts: Floats | None = None,
+) -> Scores[L]:
+    """Every score. The rows come fold after fold, and each stands for `counts` cases."""
+    counts = np.ones(len(rows.actual)) if counts is None else counts
+    folds = np.split(np.arange(len(counts)), np.cumsum(fold_sizes, dtype=np.intp)[:-1])
+    shares = rows.weights / rows.weights.sum()
+    size = Scores[L](0, 0, 0, leaves, len(folds))
+    size = evolve(size, rows=tidy(counts.sum()), weight=tidy(rows.weights.sum()))
+    scores, errors = _of_classes(size, rows, costs) if rows.labels else _of_values(size, rows)
+    scores = evolve(scores, standard_error=_standard_error(errors, shares, folds, counts))
+    if rows.probabilities is None:
+        return scores
+    actual, given = rows.actual.astype(np.intp), rows.probabilities
+    true = given[np.arange(len(actual)), actual]
+    squares = (np.einsum("ij,ij->i", given, given) - true**2).clip(0) + (1 - true) ** 2
+    return evolve(
+        scores,
+        auc=_mean_auc(actual, given, shares, folds),
+        log_loss=abs(float(shares @ np.log(true.clip(_LEAST_PROBABILITY, 1)))),
+        brier=float(shares @ squares) / (2 if len(rows.labels) == 2 else 1),
+    )
+
+
+def tidy(amount: float) -> float:
+    """An int, if it is whole."""
+    return int(amount) if amount < 2**53 and amount == int(amount) else float(amount)
+
+
+def _of_classes(
+    scores: Scores[L], rows: Predictions[L], costs: Sequence[Sequence[float]]
+) -> tuple[Scores[L], Floats]:
+    """The scores of the labels, and what each row's error would take off the accuracy."""
+    labels, weights, total = rows.labels, rows.weights, float(rows.weights.sum())
+    actual, predicted = rows.actual.astype(np.intp), rows.predicted.astype(np.intp)
+    pairs, which = np.unique(actual * len(labels) + predicted, return_inverse=True)
+    outcomes = tuple(
+        (labels[pair // len(labels)], labels[pair % len(labels)], tidy(weight))
+        for pair, weight in zip(pairs.tolist(), np.bincount(which, weights).tolist(), strict=True)
+    )
+    classes = np.bincount(actual, weights, len(labels)) / total
+    accuracy = float((weights * (actual == predicted)).sum() / total)
+    scores = evolve(
+        scores, score=accuracy, baseline=float(classes.max()), labels=labels, outcomes=outcomes
+    )
+    if costs:
+        matrix = np.array(costs, np.float64)
+        cost = float(weights / total @ matrix[actual, predicted])
+        scores = evolve(scores, cost=cost, baseline_cost=float((classes @ matrix).min()))
+    return scores, (actual != predicted).astype(np.float64)
+
+
+def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floats]:
+    """The scores of the values, and each row's squared error over the target's variance."""
+    largest = max(np.abs(rows.actual).max(), np.abs(rows.predicted).max())
+    scale = math.ldexp(0.5, math.frexp(largest)[1])  # keeps squares in range, and loses no digit
+    actual, shares = rows.actual / scale, rows.weights / rows.weights.sum()
+    gaps, offsets = actual - rows.predicted / scale, actual - np.median(actual)
+    error, variance = float(shares @ gaps**2), float(shares @ (offsets - shares @ offsets) ** 2)
+    scores = evolve(
+        scores,
+        score=1 - error / variance if variance else float(not error),
+        baseline=math.sqrt(variance) * scale,
+        rmse=math.sqrt(error) * scale,
+        mae=float(shares @ np.abs(gaps)) * scale,
+    )
+    return scores, gaps**2 / (variance or math.inf)
+
+
+def _standard_error(errors: Floats, shares: Floats, folds: list[Ints], counts: Floats) -> float:
+    """Of the mean error: between the folds, or if there is only one, between the cases."""
+    deviations = shares * (errors - shares @ errors)
+    if len(folds) > 1:
+        deviations, counts = np.array([deviations[f].sum() for f in folds]), np.ones(len(folds))
+    return math.sqrt((deviations**2 / counts).sum() * counts.sum() / max(counts.sum() - 1, 1))
+
+
+def _mean_auc(actual: Ints, given: Floats, weights: Floats, folds: list[Ints]) -> float:
+    """Each class against the rest, within each fold: two trees' probabilities do not compare."""
+    areas: dict[int, list[float]] = {}
+    for rows in folds:
+        present = np.unique(actual[rows]).tolist()
+        for k in present[given.shape[1] == 2 :] if len(present) > 1 else ():
+            areas.setdefault(k, []).append(_auc(actual[rows] == k, given[rows, k], weights[rows]))
+    return fmean(map(fmean, areas.values())) if areas else math.nan
+
+
+def _auc(positive: Mask, probabilities: Floats, weights: Floats) -> float:
+    """The chance that a positive row ranks above a negative one, a tie counting half."""
+    rank = np.unique(probabilities, return_inverse=True)[1]
+    positives, negatives = (np.bincount(rank, weights * side) for side in (positive, ~positive))
+    below = (negatives.cumsum() - negatives / 2) / negatives.sum()
+    return float(positives / positives.sum() @ below)
 
 
 @frozen(eq=False)
@@ -110,23 +279,8 @@ def scored(
 ) -> Scores[L]:
     """From each fold's predictions and number of leaves."""
     predictions, leaves = zip(*answers, strict=True)
-    errors = np.array([[truth.error(*pair)] for pair in zip(folds, predictions, strict=True)])
-    score, standard_error = (float(x[0]) for x in summarised(truth, folds, errors))
-    rows, size = np.concatenate(folds), (sum(leaves) / len(folds), len(folds))
-    weights = truth.weights[rows]
-    if not truth.labels:
-        baseline, rmse = (
-            math.sqrt(error / weights.sum()) * truth.scale
-            for error in (truth.worst_error(rows), errors.sum())
-        )
-        return Scores(score, standard_error, baseline, *size, rmse)
-    labels, actual = truth.labels, truth.values[rows].astype(np.intp)
-    keys = actual * len(labels) + np.concatenate(predictions).astype(np.intp)
-    pairs, which = np.unique(keys, return_inverse=True)
-    totals = np.bincount(which, weights).astype(np.int64 if truth.whole_weights else np.float64)
-    outcomes = tuple(
-        (labels[pair // len(labels)], labels[pair % len(labels)], total)
-        for pair, total in zip(pairs.tolist(), totals.tolist(), strict=True)
-    )
-    baseline = float(np.bincount(actual, weights).max() / weights.sum())
-    return Scores(score, standard_error, baseline, *size, None, labels, outcomes)
+    rows = np.concatenate(folds)
+    both = (truth.values[rows], np.concatenate(predictions))
+    actual, predicted = ((values + truth.centre) * truth.scale for values in both)
+    held = Predictions(truth.labels, actual, predicted, truth.weights[rows])
+    return scores_of(held, leaves=sum(leaves) / len(folds), fold_sizes=list(map(len, folds)))

@@ -76,7 +76,7 @@ def test_the_confusion_matrix_counts_the_held_out_predictions(algorithm, alpha):
     assert scores.confusion == tuple(map(tuple, matrix.tolist()))
     assert scores.accuracy == pytest.approx(score(data, predicted))
     assert scores.baseline == matrix.sum(axis=1).max() / matrix.sum()
-    assert scores.r2 is None
+    assert np.isnan(scores.r2)
     assert ft.tune(data, algorithm, alphas=[alpha], folds=FOLDS).scores == scores
 
 
@@ -89,7 +89,7 @@ def test_rmse_and_r2_hold_at_any_scale(scale, offset):
     assert scores.r2 == pytest.approx(score(data, predicted))
     assert scores.rmse / scale == pytest.approx(metrics.root_mean_squared_error(y, predicted))
     assert scores.baseline / scale == pytest.approx(y.std())
-    assert (scores.accuracy, scores.confusion) == (None, ())
+    assert np.isnan(scores.accuracy) and scores.confusion == ()
 
 
 def test_the_standard_error_is_that_of_the_folds_mean():

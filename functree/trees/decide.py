@@ -1,0 +1,134 @@
+"""Labels that cost least, where some mistakes cost more than others."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from numbers import Integral, Real
+from typing import Literal, TypeAlias, TypeVar, overload
+
+from attrs import evolve
+
+from functree.predicting.row import class_shares
+from functree.values.errors import ModelError, OptionError, suggestion
+from functree.values.forest import Forest, Model, require_model
+from functree.values.matching import finder
+from functree.values.summary import L, Schema
+from functree.values.tree import Leaf, Node, Part, Tree, assemble
+
+K = TypeVar("K", bound=Hashable)
+
+# What it costs to miss each class, or what each (actual, predicted) costs.
+Costs: TypeAlias = Mapping[K, float] | Mapping[tuple[K, K], float] | Literal["balanced"] | None
+Matrix: TypeAlias = tuple[tuple[float, ...], ...]
+
+_DEAREST = 1e100  # so that costs times weights stay finite
+
+
+@overload
+def decide(model: Tree[L], *, costs: Costs[L]) -> Tree[L]: ...
+@overload
+def decide(model: Forest[L], *, costs: Costs[L]) -> Forest[L]: ...
+def decide(model: Model[L], *, costs: Costs[L]) -> Model[L]:
+    """The model that predicts the label of least expected cost, with the same probabilities.
+
+    `{"bad": 18}` is the cost of missing a class, `{(actual, predicted): cost}` that of one outcome,
+    and any mistake not named costs 1. "balanced" makes the classes matter equally. The costs
+    replace any that the model had, and None takes them away. O(nodes × classes²).
+
+    >>> from functree import CART, dataset, grow
+    >>> leaf = grow(dataset({"x": [0] * 10, "y": ["bad"] + ["good"] * 9}), CART())
+    >>> decide(leaf, costs={"bad": 8}).label, decide(leaf, costs={"bad": 10}).label
+    ('good', 'bad')
+    """
+    require_model(model)
+    weights = Counter[L](dict.fromkeys(model.schema.labels, 0))
+    for tree in model.trees if isinstance(model, Forest) else (model,):
+        if not tree.weight:
+            raise ModelError("decide needs training counts, and this tree carries none")
+        weights.update(tree.counts)
+    matrix = cost_matrix(costs, weights)
+    if not isinstance(model, Forest):
+        return relabelled(model, matrix)
+    # The out-of-bag score was that of the former labels.
+    score = model.oob_score if matrix == model.schema.costs else None
+    trees = tuple(relabelled(tree, matrix) for tree in model.trees)
+    return evolve(model, trees=trees, oob_score=score)
+
+
+def cost_matrix(costs: Costs[L], weights: Mapping[L, float]) -> Matrix:
+    """`Schema.costs` for the classes with these training weights; empty if all mistakes cost 1.
+
+    >>> cost_matrix({"bad": 18}, {"bad": 1, "good": 9})
+    ((0, 18), (1, 0))
+    """
+    if costs is None:
+        return ()
+    labels = list(weights)
+    if not labels:
+        raise OptionError("costs is given, but a regression has no classes; leave it out")
+    if isinstance(costs, str) and costs == "balanced":
+        even = sum(weights.values()) / sum(map(bool, weights.values()))
+        costs = {label: even / weight for label, weight in weights.items() if weight}
+    if not isinstance(costs, Mapping):
+        raise OptionError(f"costs is {costs!r:.60}; give 'balanced', or a cost for each label")
+    given = dict(_entries(costs.items(), labels))
+    places = range(len(labels))
+    if all(cost == (actual != predicted) for (actual, predicted), cost in given.items()):
+        return ()
+    return tuple(
+        tuple(given.get((a, p), 0 if a == p else given.get((a, None), 1)) for p in places)
+        for a in places
+    )
+
+
+def relabelled(tree: Tree[L], matrix: Matrix) -> Tree[L]:
+    """With these costs, and at each place the label that they choose by its probabilities."""
+    if not tree.schema.labels:
+        return tree
+    schema = evolve(tree.schema, costs=matrix)
+    parts: list[Part[L]] = []
+    pending = [(tree, tree.label)]
+    while pending:
+        top, label = pending.pop()
+        if top.summary.counts:  # an empty leaf speaks for its parent
+            label = _cheapest(class_shares(top.summary), schema)
+        summary = evolve(top.summary, schema=schema, label=label)
+        if isinstance(top, Node):
+            parts.append((top.split, len(top.children), summary))
+            pending += [(child, label) for child in reversed(top.children)]
+        else:
+            parts.append(Leaf(summary))
+    return assemble(parts)
+
+
+def position(option: str, label: object, labels: Sequence[Hashable]) -> int:
+    """Where a label that the user named comes. Text meets what it spells, as "1" meets 1."""
+    if (found := finder(option, zip(labels, count()))(label)) is None:
+        remedy = suggestion(str(label), map(str, labels))
+        raise OptionError(f"{option}=: no class is named {label!r:.60}; {remedy}")
+    return found
+
+
+def _entries(
+    costs: Iterable[tuple[object, object]], labels: Sequence[Hashable]
+) -> Iterator[tuple[tuple[int, int | None], float]]:
+    """Each cost under (actual, predicted), where None stands for every wrong prediction."""
+    for key, cost in costs:
+        if isinstance(cost, bool) or not isinstance(cost, Real) or not 0 <= float(cost) <= _DEAREST:
+            raise OptionError(
+                f"costs=: {key!r:.60} costs {cost!r:.60}; give a finite number, 0 or more"
+            )
+        amount = int(cost) if isinstance(cost, Integral) else float(cost)
+        if isinstance(key, tuple) and len(key) == 2 and key not in labels:
+            yield (position("costs", key[0], labels), position("costs", key[1], labels)), amount
+        else:
+            yield (position("costs", key, labels), None), amount
+
+
+def _cheapest(shares: Mapping[L, float], schema: Schema[L]) -> L:
+    if not schema.costs:
+        return max(schema.labels, key=lambda label: shares.get(label, 0))
+    lines = [(shares.get(a, 0), line) for a, line in zip(schema.labels, schema.costs, strict=True)]
+    expected = [sum(share * line[p] for share, line in lines) for p in range(len(lines))]
+    least = min(expected) * (1 + 1e-12)
+    return next(label for label, cost in zip(schema.labels, expected, strict=True) if cost <= least)
