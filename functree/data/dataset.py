@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Generic, Self, TypeAlias, TypedDict, TypeVar, Unpack, final, overload
+from typing import Generic, Self, TypeAlias, TypedDict, TypeVar, Unpack, cast, final, overload
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from functree.data import encoding, roles
 from functree.data.column import Categorical, Column, Floats, Ints, Mask, Numeric
 from functree.data.encoding import Cells
+from functree.data.observation import Observation, observations
 from functree.data.source import Source, cells_of, columns_of
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.formats import ColumnFormat
+from functree.values.functions import require_function
 from functree.values.pipe import Pipeable
 from functree.values.summary import L, L_co
 
@@ -56,6 +58,11 @@ class Dataset(Pipeable, Generic[L_co]):
         return tuple(column.name for column in self.columns)
 
     @property
+    def labels(self) -> tuple[L_co, ...]:
+        """The target of each row."""
+        return cast("tuple[L_co, ...]", tuple(self.target.cells()))
+
+    @property
     def row_weights(self) -> Floats:
         """The weight of all the cases of each row."""
         return self.row_counts if self.weights is None else self.weights.values * self.row_counts
@@ -78,12 +85,55 @@ class Dataset(Pipeable, Generic[L_co]):
                 return column
         raise DataError(f"no feature is named {feature!r}; {suggestion(feature, self.features)}")
 
-    def rows(self) -> list[dict[str, Hashable]]:
+    def rows(self) -> list[Observation]:
         """The features of each row, as `predict` takes them."""
-        cells = {column.name: column.cells() for column in self.columns}
-        return [{name: cells[name][i] for name in cells} for i in range(len(self))]
+        return observations(self.columns, len(self))
 
-    def take(self, rows: Sequence[int] | Ints | Mask) -> Self:
+    def where(self, predicate: Callable[[Observation], object]) -> "Dataset[L_co]":
+        """The rows for which it holds. It sees their features, target, group and time."""
+        require_function("predicate", predicate, "a row")
+        known = filter(None, (self.groups, self.time, self.target, *self.columns))
+        return self.take([bool(predicate(row)) for row in observations(known, len(self))])
+
+    def select(self, names: Names) -> Self:
+        """With these features only, in this order. The target always stays."""
+        wanted = [name for name in listed_names("names", names) if not self._is_target(name)]
+        place = {name: i for i, name in enumerate(self.features)}
+        places = [place[self.column(name).name] for name in dict.fromkeys(wanted)]
+        dropped = place.keys() - wanted
+        return evolve(
+            self,
+            columns=tuple(self.columns[i] for i in places),
+            unlabelled_columns=tuple(self.unlabelled_columns[i] for i in places if self.unlabelled),
+            formats=tuple(written for written in self.formats if written.name not in dropped),
+        )
+
+    def drop(self, names: Names) -> Self:
+        """Without these features."""
+        dropped = {self.column(name).name for name in listed_names("names", names)}
+        return self.select(name for name in self.features if name not in dropped)
+
+    def assign(self, name: str, function: Callable[[Observation], object]) -> Self:
+        """With a feature computed from each row's features: a new last one, or in place of one."""
+        require_function("function", function, "a row")
+        if not isinstance(name, str) or self._is_target(name):
+            raise OptionError(f"name is {name!r}; give a feature's name, and not the target's")
+        size, others = len(self), self.unlabelled
+        column = encoding.inferred(name, [*map(function, self.rows()), *[None] * others])
+
+        def placed(columns: tuple[Column, ...], rows: Ints) -> tuple[Column, ...]:
+            return tuple(({old.name: old for old in columns} | {name: column.take(rows)}).values())
+
+        return evolve(
+            self,
+            columns=placed(self.columns, np.arange(size)),
+            unlabelled_columns=placed(self.unlabelled_columns, np.arange(others) + size)
+            if others
+            else (),
+            formats=tuple(written for written in self.formats if written.name != name),
+        )
+
+    def take(self, rows: Sequence[int] | Ints | Mask) -> "Dataset[L_co]":
         """The dataset of the rows at these positions, which may repeat, or of those marked True."""
         given, size = np.asarray(rows), len(self)
         if given.dtype == bool and given.shape == (size,):
@@ -96,16 +146,10 @@ class Dataset(Pipeable, Generic[L_co]):
             or not -size <= given.min() <= given.max() < size
         ):
             raise DataError(f"take needs positions below {size}, or one boolean for each row")
-        at = given.astype(np.intp, copy=False)
-        return evolve(
-            self,
-            columns=tuple(column.take(at) for column in self.columns),
-            target=self.target.take(at),
-            weights=self.weights and roles.unless_all_one(self.weights.take(at)),
-            counts=self.counts and roles.unless_all_one(self.counts.take(at)),
-            groups=self.groups and self.groups.take(at),
-            time=self.time and self.time.take(at),
-        )
+        return rows_at(self, given.astype(np.intp, copy=False))
+
+    def _is_target(self, name: str) -> bool:
+        return name == self.target.name and name not in self.features
 
     def __len__(self) -> int:
         return len(self.target)
@@ -225,9 +269,24 @@ def dataset(
     return _usable(data, kept)
 
 
+def rows_at(data: Dataset[L], at: Ints) -> Dataset[L]:
+    """`take` without its checks, so the result may be empty."""
+    return evolve(
+        data,
+        columns=tuple(column.take(at) for column in data.columns),
+        target=data.target.take(at),
+        weights=data.weights and roles.unless_all_one(data.weights.take(at)),
+        counts=data.counts and roles.unless_all_one(data.counts.take(at)),
+        groups=data.groups and data.groups.take(at),
+        time=data.time and data.time.take(at),
+    )
+
+
 def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
         raise DataError(f"{data!r:.60} is not a Dataset; make one with dataset() or read()")
+    if not len(data):
+        raise DataError("the dataset has no rows, being an empty part of a partition; skip it")
 
 
 def listed_names(option: str, names: Names) -> list[str]:

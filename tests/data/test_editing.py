@@ -1,0 +1,75 @@
+import math
+from datetime import date
+
+import pytest
+from attrs import evolve
+
+import functree as ft
+from functree.values.formats import ColumnFormat
+
+TABLE = {
+    "age": [30, None, 50, 41],
+    "town": ["p", "q", "p", "r"],
+    "who": [1, 1, 2, 3],
+    "y": ["a", "b", "a", None],
+}
+DATA = ft.dataset(TABLE, groups="who", weights=[1, 2, 3, 4])
+
+
+def test_labels_come_back_as_given():
+    assert DATA.labels == ("a", "b", "a")
+    assert repr(ft.dataset({"y": [1, 2]}).labels) == "(1, 2)"
+    assert repr(ft.dataset({"y": [1, 2]}, label=float).labels) == "(1.0, 2.0)"
+
+
+def test_a_number_is_a_float_and_nan_where_missing():
+    first, second, _ = DATA.rows()
+    assert repr(first.number("age")) == "30.0" and math.isnan(second.number("age"))
+    [row] = ft.dataset({"day": [date(1970, 1, 2)], "y": ["a"]}).rows()
+    assert row.number("day") == 86400
+
+
+def test_where_sees_features_target_and_group():
+    assert DATA.where(lambda row: row.number("age") > 35) == DATA.take([2])
+    assert DATA.where(lambda row: row["y"] == "a" and row["who"] == 1) == DATA.take([0])
+
+
+def test_select_and_drop_equal_ignoring():
+    ignoring = ft.dataset(TABLE, groups="who", weights=[1, 2, 3, 4], ignore="age")
+    assert DATA.select("town") == DATA.select(["town", "y"]) == DATA.drop(["age"]) == ignoring
+    turned = DATA.select(["town", "age"])
+    assert turned.features == tuple(c.name for c in turned.unlabelled_columns) == ("town", "age")
+
+
+def test_assign_adds_or_replaces_a_feature():
+    added = DATA.assign("months", lambda row: row.number("age") * 12)
+    assert added.column("months").cells() == [360, None, 600]
+    assert added.drop("months") == DATA
+    replaced = DATA.assign("age", lambda row: row["town"] == "p")
+    assert replaced.features == DATA.features
+    assert ft.grow(replaced, ft.J48(min_leaf=1)).split.feature == "age"
+
+
+def test_formats_follow_the_columns():
+    kinds = {"age": "numbers", "town": "categories", "y": "categories"}
+    data = evolve(DATA, formats=tuple(ColumnFormat(*pair) for pair in kinds.items()))
+    for edited in data.select("town"), data.drop("age"), data.assign("age", lambda _: "old"):
+        assert [written.name for written in edited.formats] == ["town", "y"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda: DATA.where(lambda _: False), "no rows"),
+        (lambda: DATA.where("age > 3"), "give a function of a row"),
+        (lambda: DATA.where(lambda row: row.number("agee")), "did you mean 'age'"),
+        (lambda: DATA.where(lambda row: row.number("town")), "'town' is 'p'; give a number"),
+        (lambda: DATA.select(["twn"]), "did you mean 'town'"),
+        (lambda: DATA.drop("y"), "no feature is named 'y'"),
+        (lambda: DATA.assign("y", lambda _: 1), "not the target's"),
+        (lambda: DATA.assign("z", lambda row: row["age"] or "?"), "among numbers"),
+    ],
+)
+def test_mistakes_are_named(edit, message):
+    with pytest.raises(ft.FunctreeError, match=message):
+        edit()
