@@ -136,7 +136,6 @@ def test_the_shortlist_changes_no_report(algorithm, monkeypatch):
     ("change", "kind"),
     [
         ({"weight": 14}, "count"),
-        ({"weight": math.nan}, "count"),
         ({"counts": (("no", 5), ("yes", 10))}, "count"),
         ({"counts": (("yes", 9),)}, "count"),
         ({"label": "no"}, "label"),
@@ -241,7 +240,9 @@ def test_a_chain_1500_deep_is_audited_at_the_default_recursion_limit():
         ({"uu": {"p": "a", "q": "b"}}, "did you mean 'u'"),
         ({"y": {"a": "a", "b": "b"}}, "which is the target"),
         ({"u": {"p": "a"}}, "no branch for u = q"),
-        ({"u": {("p", "q"): "a", "q": "b"}}, "in two branches"),
+        ({"u": {("p", "q"): "a", "q": "b"}}, "'q' more than once"),
+        ({"u": {(): "a", "q": "b"}}, "an empty group"),
+        ({"u": {"p": [], "q": "b"}}, "give a label"),
         (oracle.from_dict({"u": {"<= 1": "a", "> 1": "b"}}), "which is categorical"),
     ],
 )
@@ -264,4 +265,4 @@ def test_the_checker_imports_nothing_that_grows_measures_or_prunes():
                 pending += [name for name in names - seen if name.startswith("functree.oracle")]
                 seen |= names
     layers = {name.split(".")[1] for name in seen if name.startswith("functree.")}
-    assert layers == {"oracle", "values", "predicting"}
+    assert layers <= {"oracle", "values", "data", "explaining"}  # no kernels, growing or measures

@@ -11,7 +11,6 @@ from functree.oracle.checker.place import Place
 from functree.oracle.checker.problem import ROUNDING, Problem
 from functree.oracle.checker.summaries import is_mean, mean, near
 from functree.oracle.report import Finding, Remark, figure, rounded
-from functree.predicting.row import cell_of
 from functree.values.errors import DataError
 from functree.values.tree import Node
 
@@ -69,11 +68,17 @@ def _each(
             place, part = pending.pop()
             if not (isinstance(node := place.tree, Node) and place.children):
                 reached.append((place, part))
-            elif (branch := node.split.branch(cell_of(row, node.split.feature))) is not None:
+            elif (branch := node.split.branch(_cell(row, node.split.feature))) is not None:
                 pending.append((place.children[branch], part))
             elif place.weight:
                 pending += [(c, part * c.weight / place.weight) for c in place.children if c.weight]
         yield f"row {number}, {dict(row)!r:.120}", reached, answer
+
+
+def _cell(row: Row, feature: str) -> object:
+    if feature not in row:
+        raise DataError(f"a row of rows= lacks {feature!r}; add it, with None if it is missing")
+    return row[feature]
 
 
 def _informed(place: Place) -> Place:

@@ -1,7 +1,7 @@
 """Judge a whole tree against the definition of an algorithm."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Literal, get_args
 
@@ -17,7 +17,7 @@ from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conv
 from functree.oracle.readers.foreign import aligned, as_tree
 from functree.oracle.report import Finding, Remark, Report, Unverified
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm, require_amount
-from functree.values.errors import OptionError
+from functree.values.errors import ModelError, OptionError
 from functree.values.tree import Node, Tree, leaves, subtrees
 
 # As in `measures`, from which the checker imports nothing.
@@ -55,7 +55,12 @@ def audit(
     require_conventions(conventions)
     if probabilities is not None and isinstance(algorithm, Regression):
         raise OptionError("Regression has no class probabilities; give predictions=")
-    given = as_tree(tree, data, algorithm)
+    try:
+        given = as_tree(tree, data, algorithm)
+    except ModelError as error:
+        if not isinstance(tree, Mapping):  # it is not one tree at all, which is the caller's slip
+            raise
+        return Report((Finding("structure", (), str(error), "a tree"),), (), 0)
     root = Place(aligned(given, data, algorithm))
     problem = Problem(data, algorithm, conventions or usual(tree, given, algorithm))
 

@@ -10,7 +10,7 @@ from functree.explaining.wording import shown
 from functree.oracle.checker.problem import Problem, Tally
 from functree.oracle.report import Finding, Kind, Unverified, rounded
 from functree.values.errors import suggestion
-from functree.values.split import Categories, Threshold, branch_count
+from functree.values.split import Categories, Threshold
 from functree.values.tree import Node, Tree
 
 
@@ -72,20 +72,11 @@ def malformed(problem: Problem, place: Place, node: Node[Hashable]) -> Iterator[
         what = "the target" if split.feature == problem.data.target.name else "no feature"
         hint = suggestion(split.feature, problem.cells)
         yield place.fault("structure", f"a test of {name}, which is {what}", f"a feature; {hint}")
-    elif not node.children or len(node.children) != branch_count(split):
-        found = f"{len(node.children)} children"
-        yield place.fault("structure", found, f"{branch_count(split) or 'at least 2'} children")
-    elif getattr(split, "default", None) not in (None, *range(len(node.children))):
-        yield place.fault("structure", "a default branch that is not there", "one of the children")
     elif isinstance(split, Threshold) and not numeric:
         allowed = "a test by category; if it is a quantity, name it in the dataset's numeric="
         yield place.fault("structure", f"a threshold on {name}, which is categorical", allowed)
     elif isinstance(split, Threshold) and not abs(split.threshold) < float("inf"):
         yield place.fault("structure", f"the threshold {split.threshold}", "a finite number")
-    elif isinstance(split, Categories):
-        named = [category for group in split.groups for category in group]
-        if numeric:
-            allowed = "a threshold; if it holds codes, name it in the dataset's categorical="
-            yield place.fault("structure", f"a test of numeric {name} by category", allowed)
-        elif len(set(named)) < len(named):
-            yield place.fault("structure", f"a value of {name} in two branches", "one branch each")
+    elif isinstance(split, Categories) and numeric:
+        allowed = "a threshold; if it holds codes, name it in the dataset's categorical="
+        yield place.fault("structure", f"a test of numeric {name} by category", allowed)

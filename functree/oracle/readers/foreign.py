@@ -11,10 +11,8 @@ from functree.data.task import features_for
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
 from functree.values.algorithm import Algorithm, Regression
-from functree.values.errors import ModelError
 from functree.values.forest import Forest
 from functree.values.split import Categories, Split, Threshold
-from functree.values.summary import Summary
 from functree.values.tree import Leaf, Node, Tree, assemble, require_tree, subtrees
 
 
@@ -25,7 +23,7 @@ def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tr
     if isinstance(source, Forest):
         require_tree(source, "audit")
     if isinstance(source, Leaf | Node):
-        return _well_formed(source)
+        return source
     if hasattr(source, "get_params"):
         named = hasattr(source, "feature_names_in_")
         return from_sklearn(source, names=None if named else data.features)
@@ -57,7 +55,8 @@ def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm)
         if len(known) != 2 or not all(isinstance(value, Real) for value in known):
             return split
         first, second = ([v for v in column.categories if split.branch(v) == i] for i in (0, 1))
-        return Categories(split.feature, (tuple(first), tuple(second)), split.default)
+        groups = tuple(first), tuple(second)
+        return Categories(split.feature, groups, split.default) if all(groups) else split
 
     schema = evolve(tree.schema, features=tuple(columns)) if by_position else tree.schema
     return assemble(
@@ -67,19 +66,3 @@ def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm)
         for top in subtrees(tree)
         for summary in [evolve(top.summary, schema=schema)]
     )
-
-
-def _well_formed(tree: Tree[Hashable]) -> Tree[Hashable]:
-    pending: list[object] = [tree]
-    while pending:
-        if not isinstance(top := pending.pop(), Leaf | Node) or not isinstance(
-            top.summary, Summary
-        ):
-            raise ModelError(f"a subtree is {top!r:.60}; give a Leaf or a Node, with a Summary")
-        if isinstance(top, Node):
-            if not isinstance(top.split, Split) or not isinstance(top.children, tuple | list):
-                raise ModelError(
-                    f"a node has the test {top.split!r:.60}; give a split and a tuple of children"
-                )
-            pending += top.children
-    return tree
