@@ -138,7 +138,7 @@ def scores_of(
     squares = (np.einsum("ij,ij->i", given, given) - true**2).clip(0) + (1 - true) ** 2
     return evolve(
         scores,
-        auc=_mean_auc(actual, given, shares, folds),
+        auc=auc(actual, given, shares, folds),
         log_loss=abs(float(shares @ np.log(true.clip(_LEAST_PROBABILITY, 1)))),
         brier=float(shares @ squares) / (2 if len(rows.labels) == 2 else 1),
     )
@@ -197,17 +197,17 @@ def _standard_error(errors: Floats, shares: Floats, folds: list[Ints], counts: F
     return math.sqrt((deviations**2 / counts).sum() * counts.sum() / max(counts.sum() - 1, 1))
 
 
-def _mean_auc(actual: Ints, given: Floats, weights: Floats, folds: list[Ints]) -> float:
+def auc(actual: Ints, given: Floats, weights: Floats, folds: Sequence[Ints]) -> float:
     """Each class against the rest, within each fold: two trees' probabilities do not compare."""
     areas: dict[int, list[float]] = {}
     for rows in folds:
         present = np.unique(actual[rows]).tolist()
         for k in present[given.shape[1] == 2 :] if len(present) > 1 else ():
-            areas.setdefault(k, []).append(_auc(actual[rows] == k, given[rows, k], weights[rows]))
+            areas.setdefault(k, []).append(_area(actual[rows] == k, given[rows, k], weights[rows]))
     return fmean(map(fmean, areas.values())) if areas else math.nan
 
 
-def _auc(positive: Mask, probabilities: Floats, weights: Floats) -> float:
+def _area(positive: Mask, probabilities: Floats, weights: Floats) -> float:
     """The chance that a positive row ranks above a negative one, a tie counting half."""
     rank = np.unique(probabilities, return_inverse=True)[1]
     positives, negatives = (np.bincount(rank, weights * side) for side in (positive, ~positive))
