@@ -1,18 +1,18 @@
 """The model format: one versioned JSON document, flat however deep the trees are."""
 
 import json
-import math
 import re
 from collections.abc import Hashable, Iterable
 from enum import Enum, EnumType
 
-from functree.storage.literals import Enums, encoded
-from functree.storage.records import Reader, Record, record, require, require_used_up
-from functree.values.errors import FunctreeError, ModelError, OptionError
+from functree.storage.literals import Enums, decoded, encoded
+from functree.storage.records import Record, listed, number, part, record, require, require_used_up
+from functree.values.errors import ModelError, OptionError
 from functree.values.forest import Forest, Model, require_model
+from functree.values.summary import Schema
 from functree.values.tree import Leaf, Part, Tree, assemble, subtrees
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 1 << 30
 
 _REMEDY = "save the model again"
@@ -23,22 +23,38 @@ _UNSAFE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")
 def to_json(model: Model[Hashable]) -> str:
     """A tree or forest as strict JSON, one line per leaf or node. O(nodes)."""
     require_model(model)
-    head: Record = {"format": "functree", "version": VERSION}
-    head["model"] = "forest" if isinstance(model, Forest) else "tree"
-    head["features"] = model.schema.features
-    head["labels"] = list(map(encoded, model.schema.labels))
-    if isinstance(model, Forest):
-        head["oob_score"] = encoded(model.oob_score)
+    members = model.trees if isinstance(model, Forest) else (model,)
+    head, trees = _head(model), [list(map(record, subtrees(tree))) for tree in members]
+    try:
+        _model({**head, "trees": trees}, {})  # so that nothing is written that cannot be read
+    except ValueError as error:
+        raise ModelError(f"the model cannot be saved: {error}") from None
     dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
+    head = {"format": "functree", "version": VERSION, **head}
     fields = "".join(f'"{name}": {dump(value)},\n' for name, value in head.items())
-    trees = "\n], [\n".join(
-        ",\n".join(map(dump, map(record, subtrees(tree))))
-        for tree in (model.trees if isinstance(model, Forest) else (model,))
-    )
-    text = f'{{\n{fields}"trees": [[\n{trees}\n]]\n}}\n'
+    lines = "\n], [\n".join(",\n".join(map(dump, records)) for records in trees)
+    text = f'{{\n{fields}"trees": [[\n{lines}\n]]\n}}\n'
     text = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     require_size(len(text.encode()), "the model")
     return text
+
+
+def _head(model: Model[Hashable]) -> Record:
+    schema = model.schema
+    members = model.trees if isinstance(model, Forest) else (model,)
+    used = dict.fromkeys(top.label for tree in members for top in subtrees(tree) if schema.labels)
+    head: Record = {"model": "forest" if isinstance(model, Forest) else "tree"}
+    head |= {"features": list(schema.features), "labels": list(map(encoded, schema.labels))}
+    optional = {
+        "other_labels": [encoded(x) for x in used if x is not None and x not in schema.labels],
+        "target": schema.target,
+        "costs": list(map(list, schema.costs)),
+        "strength": encoded(schema.strength),
+    }
+    if isinstance(model, Forest):
+        head["oob_score"] = encoded(model.oob_score)
+        optional["oob_importances"] = list(map(encoded, model.oob_importances))
+    return head | {name: value for name, value in optional.items() if value}
 
 
 def parsed(
@@ -53,8 +69,6 @@ def parsed(
     document = _document(text, source)
     try:
         model = _model(document, restored)
-    except FunctreeError:
-        raise
     except ValueError as error:
         raise ModelError(f"{source} is damaged: {error}; {_REMEDY}") from None
     if forest is not None and forest != isinstance(model, Forest):
@@ -87,7 +101,7 @@ def _document(text: object, source: str) -> Record:
         raise ModelError(f"{text!r:.60} is not JSON text; for a file, use load")
     require_size(len(text), source)
     try:
-        document = json.loads(text, parse_constant=_finite, parse_float=_finite)
+        document = json.loads(text, parse_constant=_refused)
     except RecursionError:
         raise ModelError(f"{source} nests deeper than any model; {_REMEDY}") from None
     except ValueError as error:
@@ -107,43 +121,67 @@ def _document(text: object, source: str) -> Record:
     return document
 
 
-def _finite(text: str) -> float:
-    require(math.isfinite(number := float(text)), "a number is not finite")
-    return number
+def _refused(constant: str) -> float:
+    raise ValueError("a number is not finite")
 
 
 def _model(document: Record, enums: Enums) -> Model[Hashable]:
-    reader = Reader(document.pop("features", None), document.pop("labels", None), enums)
+    labels, others = (
+        [decoded(item, enums) for item in listed(document.pop(name, default), name)]
+        for name, default in (("labels", None), ("other_labels", []))
+    )
+    require(isinstance(document.get("target", ""), str), "the target is not a name")
+    schema = Schema(
+        document.pop("features", None),
+        tuple(labels),
+        costs=document.pop("costs", ()),
+        target=document.pop("target", None),
+        strength=number(document.pop("strength", 0), "the strength"),
+    )
+    known = {label: label for label in (None, *others, *labels)}
     kind, trees = document.pop("model", None), document.pop("trees", None)
-    score = reader.score(document.pop("oob_score", None)) if kind == "forest" else None
+    if kind == "forest":
+        score = document.pop("oob_score", None)
+        given = listed(document.pop("oob_importances", []), "oob_importances")
     require_used_up(document)
     match kind, trees:
         case "tree", [list(records)]:
-            return _tree(records, reader, "the tree")
+            return _tree(records, schema, known, enums, "the tree")
         case "forest", [_, *_] as members:
-            grown = (_tree(each, reader, f"tree {i}") for i, each in enumerate(members, 1))
-            return Forest(tuple(grown), score)
+            return Forest(
+                tuple(
+                    _tree(x, schema, known, enums, f"tree {i}") for i, x in enumerate(members, 1)
+                ),
+                None if score is None else number(score, "oob_score"),
+                oob_importances=tuple(number(each, "an importance") for each in given),
+            )
     raise ValueError("it holds neither one tree nor a forest")
 
 
-def _tree(records: object, reader: Reader, name: str) -> Tree[Hashable]:
+def _tree(
+    records: object,
+    schema: Schema[Hashable],
+    labels: dict[Hashable, Hashable],
+    enums: Enums,
+    name: str,
+) -> Tree[Hashable]:
     parts: list[Part[Hashable]] = []
     awaited = 1
-    for fields in records if isinstance(records, list) else ():
+    for fields in listed(records, name):
         try:
             require(awaited > 0, "it comes after the last leaf")
-            parts.append(part := reader.part(fields))
-        except FunctreeError:
-            raise
+            parts.append(last := part(fields, schema, labels, enums))
         except ValueError as error:
             raise ValueError(f"in node {len(parts) + 1} of {name}, {error}") from None
-        awaited += -1 if isinstance(part, Leaf) else part[1] - 1
+        awaited += -1 if isinstance(last, Leaf) else last[1] - 1
     require(awaited == 0, f"{name} ends before its last leaf")
     return assemble(parts)
 
 
 def _require_labels(model: Model[Hashable], label: type[Hashable], source: str) -> None:
-    for found in model.schema.labels or (0.0,):
+    trees = model.trees if isinstance(model, Forest) else (model,)
+    used = {top.label for tree in trees for top in subtrees(tree)} - {None}
+    for found in (*model.schema.labels, *used) if model.schema.labels else (0.0,):
         if not isinstance(found, label):
             what = f"{found!r:.60}" if model.schema.labels else "numbers"
             raise ModelError(

@@ -1,13 +1,17 @@
 """Labels and categories in strict JSON, so that they come back with their types."""
 
+import json
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, cast
 from uuid import UUID
+
+import numpy as np
 
 from functree.values.cell import plain
 from functree.values.errors import ModelError, suggestion
@@ -16,29 +20,47 @@ Enums: TypeAlias = Mapping[str, type[Enum]]
 
 MOST_NESTING = 16
 _MOST_DIGITS = 4000
+_LARGEST_INT = 10**_MOST_DIGITS
 
 
-def encoded(value: object, nesting: int = 0) -> object:
-    """What JSON has stays as it is, and the rest becomes `{type: content}`.
+def encoded(value: object) -> object:
+    """What JSON has stays as it is, and the rest becomes `{type: content}`, if it comes back equal.
 
     >>> encoded("a"), encoded((1, date(2024, 1, 31)))
     ('a', {'tuple': [1, {'date': '2024-01-31'}]})
     """
+    if type(value) is str and value.isprintable():
+        return value
+    enums: dict[str, type[Enum]] = {}
+    item = _tagged(value, enums, 0)
+    with suppress(ValueError):
+        if decoded(json.loads(json.dumps(item)), enums) == value:
+            return item
+    raise ModelError(f"a model file cannot hold {value!r:.60} exactly; use a simpler value")
+
+
+def _tagged(value: object, enums: dict[str, type[Enum]], nesting: int) -> object:
+    def each(items: Iterable[object]) -> list[object]:
+        return [_tagged(item, enums, nesting + 1) for item in items]
+
     if nesting > MOST_NESTING:
         raise ModelError(f"a label or category nests over {MOST_NESTING} deep; flatten it")
     match value:
         case Enum():
-            return {"enum": [type(value).__name__, _name(value), encoded(stand_in(value))]}
-        case float() if math.isnan(value):
-            raise ModelError("the model has a NaN, which a model file cannot hold; use None")
+            enums[type(value).__name__] = type(value)
+            return {"enum": [type(value).__name__, value.name or "", *each([stand_in(value)])]}
+        case np.generic() if (unwrapped := plain(value)) is not value:
+            return _tagged(unwrapped, enums, nesting + 1)
+        case int() if abs(value) >= _LARGEST_INT:
+            raise ModelError(f"a model file cannot hold a number of over {_MOST_DIGITS} digits")
         case float() if math.isinf(value):
             return {"float": str(value)}
         case None | int() | float() | str():
             return value
         case tuple():
-            return {"tuple": [encoded(item, nesting + 1) for item in value]}
+            return {"tuple": each(value)}
         case frozenset():
-            return {"frozenset": sorted((encoded(item, nesting + 1) for item in value), key=repr)}
+            return {"frozenset": sorted(each(value), key=repr)}
         case datetime():
             return {"datetime": value.isoformat()}
         case date():
@@ -55,8 +77,6 @@ def encoded(value: object, nesting: int = 0) -> object:
             return {"uuid": str(value)}
         case bytes():
             return {"bytes": value.hex()}
-    if (unwrapped := plain(value)) is not value:
-        return encoded(unwrapped, nesting)
     raise ModelError(
         f"{value!r:.60} is a {type(value).__name__}, which a model file cannot hold; "
         "use text, numbers, dates or enums as labels and categories"
@@ -87,11 +107,9 @@ def decoded(item: object, enums: Enums, nesting: int = 0) -> Hashable:
 
 def stand_in(member: Enum) -> Hashable:
     """A member away from its enum: its value if it equals that, as in IntEnum, or else its name."""
-    return member.value if isinstance(member, int | float | str) else _name(member)
-
-
-def _name(member: Enum) -> str:
-    return member.name or ""  # the empty flag has none
+    if isinstance(member, int | float | str):
+        return cast("Hashable", member.value)
+    return member.name or str(member.value)  # the empty flag has no name
 
 
 def _member(enum: type[Enum], name: str) -> Enum:

@@ -5,34 +5,34 @@ A field that is wrong raises ValueError, and the caller says where it is.
 
 import math
 from collections.abc import Hashable
-from typing import TypeAlias, cast, get_args
+from typing import Any, TypeAlias
 
 from functree.storage.literals import Enums, decoded, encoded
-from functree.values.cell import is_missing, to_date
-from functree.values.errors import ModelError
-from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count
+from functree.values.split import Categories, Known, Split, Threshold, branch_count
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Part, Tree
 
-Record: TypeAlias = dict[str, object]
+Record: TypeAlias = dict[str, Any]
 
-_MOST_WEIGHT = 1e300
 _ROUNDING = 1e-6
-_COMPARISONS = get_args(Comparison)
+_OPTIONAL = ("absolute_error", "deviance", "unshrunk")
 
 
 def record(top: Tree[Hashable]) -> Record:
     summary = top.summary
-    if summary.label is None and not summary.schema.labels:
-        raise ModelError("a regression has a leaf without a value; give it one before saving")
     fields = _test(top.split) if isinstance(top, Node) else {}
     fields["label"] = encoded(summary.label)
-    fields["weight"] = encoded(summary.weight)
+    fields["weight"] = summary.weight
+    if summary.rows != summary.weight:
+        fields["rows"] = summary.rows
     if summary.counts:
-        fields["counts"] = [[encoded(label), encoded(count)] for label, count in summary.counts]
+        fields["counts"] = [[encoded(label), count] for label, count in summary.counts]
     if summary.squared_error:
         fields["squared_error"] = encoded(summary.squared_error)
-    return fields
+    if summary.shares:
+        fields["shares"] = list(summary.shares)
+    given = {name: getattr(summary, name) for name in _OPTIONAL}
+    return fields | {name: encoded(value) for name, value in given.items() if value is not None}
 
 
 def _test(split: Split) -> Record:
@@ -41,88 +41,64 @@ def _test(split: Split) -> Record:
             return {"test": "known", "feature": split.feature}
         case Categories():
             own: Record = {"groups": [list(map(encoded, group)) for group in split.groups]}
+            own |= {"ordered": True} if split.ordered else {}
         case Threshold():
             own = {"threshold": encoded(split.threshold)}
             own |= {"dates": True} if split.dates else {}
             own |= {"comparison": split.comparison} if split.comparison != "<=" else {}
     kind = type(split).__name__.lower()
-    return {"test": kind, "feature": split.feature, **own, "default": encoded(split.default)}
+    return {"test": kind, "feature": split.feature, **own, "default": split.default}
 
 
-class Reader:
-    """Turns the records of one model into the parts that `assemble` takes. It empties them."""
+def part(
+    fields: Record, schema: Schema[Hashable], labels: dict[Hashable, Hashable], enums: Enums
+) -> Part[Hashable]:
+    """What `assemble` takes for a record."""
+    require(isinstance(fields, dict), "it is not an object")
+    fields = dict(fields)
 
-    def __init__(self, features: object, labels: object, enums: Enums) -> None:
-        self._enums = enums
-        names = _list(features, "features")
-        self._features = {name: name for name in names if isinstance(name, str)}
-        require(len(self._features) == len(names), "the features are not distinct names")
-        classes = [decoded(label, enums) for label in _list(labels, "labels")]
-        self._labels = {label: label for label in classes}
-        require(len(self._labels) == len(classes), "a label is repeated")
-        self.schema = Schema(tuple(self._features), tuple(classes))
+    def label(item: object) -> Hashable:
+        require((found := decoded(item, enums)) in labels, f"{found!r:.40} is not among the labels")
+        return labels[found]
 
-    def part(self, fields: object) -> Part[Hashable]:
-        if not isinstance(fields, dict):
-            raise ValueError("it is not an object")
-        summary = self._summary(fields)
-        split = self._split(fields) if "test" in fields else None
-        require_used_up(fields)
-        return Leaf(summary) if split is None else (split, branch_count(split), summary)
+    require("label" in fields, "it has no label")
+    given, weight = fields.pop("label"), fields.pop("weight", None)
+    pairs = [listed(pair, "a count") for pair in listed(fields.pop("counts", []), "counts")]
+    require(all(len(pair) == 2 for pair in pairs), "a count is not a label with a number")
+    summary = Summary(
+        schema,
+        label(given) if schema.labels else number(given, "the value"),
+        weight,
+        tuple((label(pair[0]), pair[1]) for pair in pairs),
+        number(fields.pop("squared_error", 0.0), "the squared error"),
+        rows=fields.pop("rows", weight),
+        shares=fields.pop("shares", ()),
+        **{name: number(fields.pop(name), name) for name in _OPTIONAL if name in fields},
+    )
+    require(bool(schema.labels) or math.isfinite(number(given, "it")), "the value is infinite")
+    require(len(dict(summary.counts)) == len(pairs), "a class is counted twice")
+    require(all(count for _, count in summary.counts), "a count is 0")
+    # They may fall short, as Weka's printed trees do not name the classes of their errors.
+    total = sum(count for _, count in summary.counts)
+    require(total <= summary.weight * (1 + _ROUNDING), "the counts exceed the weight")
+    split = _split(fields, enums) if "test" in fields else None
+    require_used_up(fields)
+    return Leaf(summary) if split is None else (split, branch_count(split), summary)
 
-    @staticmethod
-    def score(item: object) -> float | None:
-        return None if item is None else _number(item, "oob_score", -math.inf, math.inf)
 
-    def _summary(self, fields: Record) -> Summary[Hashable]:
-        weight = _number(fields.pop("weight", None), "the weight", 0, _MOST_WEIGHT)
-        require("label" in fields, "it has no label")
-        label = fields.pop("label")
-        if not self._labels:
-            error = _number(fields.pop("squared_error", 0.0), "the squared error", 0, math.inf)
-            mean = _number(label, "the value", -math.inf, math.inf)
-            require(math.isfinite(mean), "the value is infinite")
-            return Summary(self.schema, mean, weight, (), error)
-        counts = tuple(map(self._count, _list(fields.pop("counts", []), "counts")))
-        if counts:
-            require(len(dict(counts)) == len(counts), "a class is counted twice")
-            total = sum(count for _, count in counts)
-            # They may fall short, as Weka's printed trees do not name the classes of their errors.
-            require(total <= weight * (1 + _ROUNDING), "the counts exceed the weight")
-        # An imported tree may have leaves that give no class.
-        return Summary(self.schema, None if label is None else self._label(label), weight, counts)
-
-    def _count(self, pair: object) -> tuple[Hashable, float]:
-        if not isinstance(pair, list) or len(pair) != 2:
-            raise ValueError("a count is not a label with a number")
-        return self._label(pair[0]), _number(pair[1], "a count", math.ulp(0), _MOST_WEIGHT)
-
-    def _label(self, item: object) -> Hashable:
-        if (label := decoded(item, self._enums)) not in self._labels:
-            raise ValueError(f"{label!r:.40} is not among the labels")
-        return self._labels[label]
-
-    def _split(self, fields: Record) -> Split:
-        name = fields.pop("feature", None)
-        if not isinstance(name, str) or name not in self._features:
-            raise ValueError("its feature is not among the features")
-        match fields.pop("test"):
-            case "known":
-                return Known(self._features[name])
-            case "threshold":
-                return _threshold(self._features[name], fields)
-            case "categories":
-                groups = tuple(map(self._group, _list(fields.pop("groups", None), "groups")))
-                named = [category for group in groups for category in group]
-                require(0 < len(set(named)) == len(named), "its categories are not distinct")
-                return Categories(self._features[name], groups, _default(fields, len(groups)))
-        raise ValueError("its test is of no known kind")
-
-    def _group(self, items: object) -> tuple[Hashable, ...]:
-        group = tuple(decoded(item, self._enums) for item in _list(items, "a group"))
-        require(bool(group), "a group is empty")
-        require(all(c is None or not is_missing(c) for c in group), "a category is empty")
-        return group
+def _split(fields: Record, enums: Enums) -> Split:
+    kind, feature = fields.pop("test"), fields.pop("feature", None)
+    if kind == "known":
+        return Known(feature)
+    default = fields.pop("default", -1)
+    if kind == "threshold":
+        threshold = number(fields.pop("threshold", None), "the threshold")
+        dates, comparison = fields.pop("dates", False), fields.pop("comparison", "<=")
+        return Threshold(feature, threshold, default, dates, comparison)
+    require(kind == "categories", "its test is of no known kind")
+    groups = [listed(group, "a group") for group in listed(fields.pop("groups", None), "groups")]
+    named = tuple(tuple(decoded(item, enums) for item in group) for group in groups)
+    return Categories(feature, named, default, ordered=fields.pop("ordered", False))
 
 
 def require(holds: bool, otherwise: str) -> None:
@@ -135,37 +111,14 @@ def require_used_up(fields: Record) -> None:
         raise ValueError(f"the field {name!r:.40} does not belong there")
 
 
-def _threshold(feature: str, fields: Record) -> Threshold:
-    threshold = _number(fields.pop("threshold", None), "the threshold", -math.inf, math.inf)
-    dates, comparison = fields.pop("dates", False), fields.pop("comparison", "<=")
-    require(isinstance(dates, bool), "dates is neither true nor false")
-    require(comparison in _COMPARISONS, "its comparison is of no known kind")
-    if dates:
-        try:
-            to_date(threshold)
-        except OverflowError:
-            raise ValueError("the threshold is no date") from None
-    default = _default(fields, 2)
-    return Threshold(feature, threshold, default, bool(dates), cast("Comparison", comparison))
-
-
-def _default(fields: Record, branches: int) -> int | None:
-    default = fields.pop("default", -1)
-    if default is None or (type(default) is int and 0 <= default < branches):
-        return default
-    raise ValueError("its default is not one of its branches")
-
-
-def _number(item: object, what: str, least: float, most: float) -> float:
-    number = decoded(item, {}) if type(item) is dict else item
-    if type(number) is float or (type(number) is int and number.bit_length() < 1024):
-        if least <= number <= most:
-            return number
-        raise ValueError(f"{what} is out of range")
+def number(item: object, what: str) -> float:
+    found = decoded(item, {}) if type(item) is dict else item
+    if isinstance(found, float) or (type(found) is int and found.bit_length() < 1024):
+        return found
     raise ValueError(f"{what} is not a number")
 
 
-def _list(item: object, what: str) -> list[object]:
+def listed(item: object, what: str) -> list[Any]:
     if not isinstance(item, list):
         raise ValueError(f"{what} is not a list")
     return item

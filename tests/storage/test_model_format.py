@@ -12,7 +12,10 @@ from fractions import Fraction
 from pathlib import Path
 from uuid import UUID
 
+import numpy as np
+import pandas as pd
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -31,6 +34,7 @@ from tests.exports.trees import (
 )
 
 VERSION_1 = Path(__file__).parent / "version-1"
+RELEASED = json.loads((VERSION_1.parent / "version-1-predictions.json").read_bytes())
 Access = Flag("Access", "READ WRITE")
 
 
@@ -41,7 +45,7 @@ def strict(text):
 @given(grown_trees() | made_trees())
 def test_json_round_trips(tree):
     text = ft.to_json(tree)
-    assert strict(text)["version"] == 1
+    assert strict(text)["version"] == 2
     assert ft.from_json(text) == tree
     assert repr(ft.from_json(text)) == repr(tree)
 
@@ -93,9 +97,85 @@ def test_a_forest_an_overflowed_error_and_imported_trees_round_trip(loans):
         assert ft.from_json(text) == model
 
 
+def test_every_field_is_kept():
+    schema = ft.Schema(("x",), ("a", "b"), costs=((0, 1), (4.5, 0)), target="y", strength=10)
+    summary = ft.Summary(schema, "b", 2.5, (("a", 2), ("b", 0.5)), rows=7, shares=(0.75, 0.25))
+    split = ft.Categories("x", (("S", "M"), ("L", None)), 1, ordered=True)
+    tree = ft.Node(split, (ft.Leaf(summary), ft.Leaf(evolve(summary, label="refer"))), summary)
+    forest = ft.Forest((tree, tree), -0.5, oob_importances=(-0.25,))
+    assert (again := ft.from_json(ft.to_json(forest))) == forest
+    assert (again.schema.target, again.schema.strength) == ("y", 10)
+    errors = {"absolute_error": 0.0, "deviance": math.inf, "unshrunk": -2.5}
+    leaf = ft.Leaf(ft.Summary(ft.Schema(("x",), ()), -2.0, 3, (), 1.5, **errors))
+    assert ft.from_json(ft.to_json(leaf)) == leaf
+    with pytest.raises(ft.ModelError, match="predicts 'refer', not a value of type Mood"):
+        moods = ft.Summary(ft.Schema((), tuple(Mood)), "refer")
+        ft.from_json(ft.to_json(ft.Leaf(moods)), label=Mood)
+
+
+ODD_VALUES = st.sampled_from(
+    [
+        *("a", "b", "RED", "", None, 0, 2.5, True, 10**400, 10**5000, math.inf, math.nan, 1j),
+        *(np.str_("c"), np.int8(3), np.float32(0.1), np.True_, np.longdouble(1) / 3),
+        *(np.datetime64("2024-01-02"), pd.Timestamp(1), pd.Timedelta(1), "\ud83d\ude00"),
+        *(Colour.RED, Size.LARGE, Access(0), Decimal("NaN"), Fraction(1, 3), (1, np.int64(2))),
+    ]
+)
+ODD_AMOUNTS = st.sampled_from([0, 1, 2.0, 0.1, 5e-324, 2**53 + 1, np.float64(0.3), np.int64(3)])
+
+
+@st.composite
+def odd_trees(draw):
+    """Whatever the constructors allow, or None."""
+    labels = tuple(draw(st.lists(st.sampled_from("abc") | ODD_VALUES, max_size=3)))
+    label = st.sampled_from(labels or [1, 2.5, np.float32(0.1), 2**53 + 1])
+    label = draw(st.sampled_from([label, label, label | ODD_VALUES]))
+
+    def summary():
+        counts = draw(st.lists(st.tuples(label, ODD_AMOUNTS), max_size=2 * bool(labels)))
+        weight = sum(count for _, count in counts) or draw(ODD_AMOUNTS)
+        weight = draw(st.just(weight) | ODD_AMOUNTS)
+        return ft.Summary(schema, draw(label), weight, counts, rows=draw(ODD_AMOUNTS))
+
+    try:
+        schema = ft.Schema((name := draw(st.sampled_from(["x", "", np.str_("x")])),), labels)
+        groups = ((draw(ODD_VALUES),), (draw(st.sampled_from(["z", "RED"])),))
+        split = draw(st.sampled_from([ft.Categories(name, groups, 0), ft.Threshold(name, 1, None)]))
+        return ft.Node(split, (ft.Leaf(summary()), ft.Leaf(summary())), summary())
+    except ValueError:
+        return None
+
+
+def test_whatever_save_writes_load_reads_equal():
+    outcomes = []
+
+    @settings(max_examples=500)
+    @given(odd_trees().filter(bool))
+    def law(tree):
+        try:
+            text = ft.to_json(tree)
+        except ft.ModelError:
+            return outcomes.append("refused")
+        strict(text)
+        ft.from_json(text)
+        assert ft.from_json(text, enums=[Colour, Size, Access]) == tree
+        return outcomes.append("held")
+
+    law()
+    assert min(outcomes.count("refused"), outcomes.count("held")) > 50
+
+
 def test_any_depth_saves_and_loads(tmp_path):
     ft.save(tree := chain(5000), tmp_path / "deep.json")
     assert ft.load(tmp_path / "deep.json") == tree
+
+
+@pytest.mark.parametrize("name", RELEASED["predictions"])
+def test_what_the_first_release_saved_loads_whole_and_predicts_as_it_did(name):
+    model, rows = ft.load(path := VERSION_1 / f"{name}.json"), RELEASED["rows"]
+    assert [ft.predict(model, row) for row in rows] == RELEASED["predictions"][name]
+    assert list(ft.predict_many(model, rows)) == RELEASED["predictions"][name]
+    assert strict(ft.to_json(model)) == json.loads(path.read_bytes()) | {"version": 2}
 
 
 def test_files_of_version_1_load_for_ever():
@@ -115,18 +195,17 @@ def test_files_of_version_1_load_for_ever():
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 2', "version 2.*upgrade functree"),
+        ('"version": 1', '"version": 3', "version 3.*upgrade functree"),
         ('"version": 1', '"version": true', "no version"),
         ('"functree"', '"other"', "not a functree model"),
         ("]]\n}", "", "is damaged"),
-        ('"default": 0', '"default": 2', "node 1 of the tree, its default"),
+        ('"default": 0', '"default": 2', "node 1 of the tree, .* default 2"),
         ('"threshold": 0.5', '"threshold": NaN', "not finite"),
-        ('"threshold": 0.5', '"threshold": 1e999', "not finite"),
         ('"threshold": 0.5', '"threshold": "0.5"', "threshold is not a number"),
-        ('"threshold": 0.5', '"threshold": 1e300, "dates": true', "threshold is no date"),
-        ('"feature": "x"', '"feature": "y"', "not among the features"),
+        ('"threshold": 0.5', '"threshold": 1e300, "dates": true', "threshold that is no date"),
+        ('"feature": "x"', '"feature": "y"', "feature that its schema lacks"),
         ('"label": "b"', '"label": "c"', "node 3 .* 'c' is not among the labels"),
-        ('"weight": 2', '"weight": -2', "weight is out of range"),
+        ('"weight": 2', '"weight": -2', "weight is -2"),
         ('"weight": 2', '"weight": 1', "counts exceed the weight"),
         ('"weight": 2', '"weight": 2, "extra": 1', "'extra' does not belong"),
         ('{"label": "a"', '{"test": "known", "feature": "x", "label": "a"', "ends before"),
@@ -169,7 +248,7 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_what_a_file_cannot_hold_is_refused_on_saving(tmp_path):
     with pytest.raises(ft.ModelError, match="is a complex, which a model file cannot hold"):
         ft.save(grown([0, 1], [1j, 2j]), tmp_path / "model.json")
-    with pytest.raises(ft.ModelError, match="leaf without a value"):
+    with pytest.raises(ft.ModelError, match="value is not a number"):
         ft.save(oracle.from_dict({"x": {"a": 1.5, "b": None}}), tmp_path / "model.json")
     assert not list(tmp_path.iterdir())
 
