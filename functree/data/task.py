@@ -1,6 +1,6 @@
 """How an algorithm reads a dataset. The algorithm decides the task, never the target's dtype."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 from attrs import evolve
@@ -10,6 +10,7 @@ from functree.data.column import Categorical, Column, Floats, Numeric
 from functree.data.dataset import Dataset
 from functree.values.algorithm import ID3, J48, Algorithm
 from functree.values.errors import DataError
+from functree.values.formats import ColumnFormat
 from functree.values.summary import L, Schema
 
 ID3_MOST_CODES = 10
@@ -27,9 +28,20 @@ def features_for(data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
     )
 
 
-def schema_of(data: Dataset[Hashable], labels: tuple[L, ...]) -> Schema[L]:
-    """Of a tree grown on the data. `labels` is empty in regression."""
-    return Schema(data.features, labels, target=data.target.name, formats=data.formats)
+def schema_of(
+    data: Dataset[Hashable], labels: tuple[L, ...], columns: Iterable[Column] | None = None
+) -> Schema[L]:
+    """Of a tree grown on the data's `columns` from `features_for`. Regression has no `labels`."""
+    formats = {known.name: known for known in data.formats}
+    for column in data.columns if columns is None else columns:
+        if isinstance(column, Categorical):
+            name, categories = column.name, column.levels or column.categories
+            formats[name] = (
+                evolve(formats[name], categories=categories)
+                if name in formats
+                else ColumnFormat(name, "categories", categories=categories)
+            )
+    return Schema(data.features, labels, target=data.target.name, formats=tuple(formats.values()))
 
 
 def classes_of(data: Dataset[L]) -> Categorical:

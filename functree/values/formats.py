@@ -1,14 +1,55 @@
 """How the columns of a training table were written, so that later tables are read alike."""
 
+from collections.abc import Hashable
+from functools import cached_property
 from typing import Literal, TypeAlias, final
 
-from attrs import frozen
+from attrs import field, frozen
+
+from functree.values.cell import is_missing
+from functree.values.errors import DataError
+from functree.values.matching import aliases, loose_key
 
 Kind: TypeAlias = Literal["numbers", "dates", "categories"]
+Mark: TypeAlias = Literal[".", ","]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 
 
 @final
 @frozen
 class ColumnFormat:
+    """`decimal`, `dates` and `unit` are None where the training table did not show them.
+
+    `unit` is "" for bare numbers. `missing` holds the words given in `missing=`, and `categories`
+    all the values of a feature that is tested by category.
+    """
+
     name: str
     kind: Kind
+    decimal: Mark | None = None
+    dates: DateOrder | None = None
+    unit: str | None = None
+    missing: tuple[str, ...] = ()
+    categories: tuple[Hashable, ...] = field(default=(), repr=False)
+
+    def category(self, cell: object) -> object:
+        """The training category that the cell stands for, or else the cell itself.
+
+        >>> answers = ColumnFormat("x", "categories", categories=("no", "yes"))
+        >>> answers.category(" Yes"), answers.category(False), answers.category("maybe")
+        ('yes', 'no', 'maybe')
+        """
+        try:
+            if cell in self._known or is_missing(cell):
+                return cell
+        except TypeError:
+            raise DataError(f"{self.name!r} is {cell!r}; give one category") from None
+        return self.aliases.get(loose_key(cell), cell)
+
+    @cached_property
+    def aliases(self) -> dict[str, Hashable]:
+        return aliases(self.categories)
+
+    @cached_property
+    def _known(self) -> frozenset[Hashable]:
+        return frozenset(self.categories)

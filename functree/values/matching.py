@@ -1,9 +1,45 @@
 """How a cell meets a test at prediction: as one of its categories, or as a number."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from datetime import date
 
-from functree.values.cell import plain, spelling, to_number
+from functree.values.cell import plain, spelling, to_date, to_number
 from functree.values.errors import DataError
+
+TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0"), False),
+}
+_WHOLE = re.compile(r"([0-9]+)(?:\.0+)?")
+
+
+def loose_key(cell: object) -> str:
+    """What is left of a cell without its letter case, spaces and leading zeros.
+
+    >>> loose_key(" New York"), loose_key("007"), loose_key(7.0), loose_key(date(2024, 1, 31))
+    ('newyork', '7', '7', '2024-01-31')
+    """
+    if isinstance(cell := plain(cell), date):
+        cell = to_date(to_number(cell, dates=True))
+    text = spelling(cell).removesuffix(" 00:00:00")
+    text = "".join(unicodedata.normalize("NFC", text).lower().split())
+    return (whole[1].lstrip("0") or "0") if (whole := _WHOLE.fullmatch(text)) else text
+
+
+def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:
+    """Each `loose_key` that fits just one of the categories, with that category.
+
+    Where the categories are one word for true and one for false, every other such word fits too.
+    """
+    keys = {category: loose_key(category) for category in categories if category is not None}
+    truths = {TRUTHS.get(key): category for category, key in keys.items()}
+    if len(keys) == 2 and truths.keys() == {True, False}:
+        return {word: truths[truth] for word, truth in TRUTHS.items()}
+    sharing = Counter(keys.values())
+    return {key: category for category, key in keys.items() if sharing[key] == 1}
 
 
 def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[object], int | None]:
