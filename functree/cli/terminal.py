@@ -5,12 +5,15 @@ import sys
 import threading
 import time
 import unicodedata
+import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 
+from functree.cli.messages import one_line, respelt
 from functree.exports.text import text_lines
+from functree.values.errors import FunctreeWarning
 from functree.values.tree import Tree
 
 _STYLES = {
@@ -36,6 +39,30 @@ def styled(role: str, text: str) -> str:
 def say(*paragraphs: Iterable[str]) -> None:
     """Print lines, with an empty one between paragraphs."""
     click.echo("\n\n".join(filter(None, map("\n".join, paragraphs))))
+
+
+@contextmanager
+def noting() -> Iterator[list[str]]:
+    """Gives a list that gathers the warnings raised within, once each, in the command's words."""
+    notes: list[str] = []
+
+    def gather(message: Warning | str, *_: object, **__: object) -> None:
+        if (note := one_line(respelt(str(message)))) not in notes:
+            notes.append(note)
+
+    with warnings.catch_warnings(action="always", category=FunctreeWarning):
+        warnings.showwarning = gather
+        yield notes
+
+
+def note_lines(notes: Iterable[str]) -> list[str]:
+    return [styled("note", f"Note: {note}") for note in notes]
+
+
+def say_aside(notes: Iterable[str]) -> None:
+    """On standard error, where standard output is for another program."""
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
 
 
 def drawn(tree: Tree[Hashable], max_depth: int | None = None) -> list[str]:
