@@ -10,8 +10,7 @@ import functree as ft
 from functree.cli.options import json_option, output_option, piped
 from functree.cli.scripts import deliver, json_text, require_apart
 from functree.cli.terminal import aligned, drawn, say
-from functree.explaining.wording import shown
-from functree.exports.captions import counted
+from functree.explaining.wording import counted, shown
 from functree.exports.dialects import Dialect
 from functree.storage.document import MOST_BYTES
 from functree.values.forest import Forest, Model

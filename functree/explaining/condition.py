@@ -1,6 +1,7 @@
 """What the tests on a path say about one feature."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from itertools import chain
 from typing import TypeAlias, final
 
 from attrs import field, frozen
@@ -35,16 +36,18 @@ class Interval:
 
     @property
     def test(self) -> str:
-        """The condition without the feature's name, as on the edge of a drawn tree."""
-        if not self.known:
-            return "is missing"
+        """The condition without the feature's name."""
+        return self.bounds + " (or missing)" * self.missing if self.known else "is missing"
+
+    @property
+    def bounds(self) -> str:
         sides = ((self.above, ">", ">="), (self.up_to, "<=", "<"))
         bounds = [
             f"{strict if split.comparison == '<' else usual} {shown_threshold(split)}"
             for split, usual, strict in sides
             if split is not None
         ]
-        return (" and ".join(bounds) or "is known") + (" (or missing)" if self.missing else "")
+        return " and ".join(bounds) or "is known"
 
     def __str__(self) -> str:
         if not (self.known and self.above and self.up_to):
@@ -68,17 +71,34 @@ class Among:
 
     @property
     def test(self) -> str:
-        """The condition without the feature's name, as on the edge of a drawn tree."""
-        if self.values == (None,):
-            text = "is missing"
-        elif len(self.values) == 1:
-            text = f"= {shown(self.values[0])}"
-        else:
-            text = f"in {{{', '.join(map(shown, self.values))}}}"
-        return text + (" (or unseen)" if self.unseen else "")
+        """The condition without the feature's name."""
+        return (self.bounds or listing(self.values)) + self._others
+
+    @property
+    def bounds(self) -> str:
+        """As in "<= M", if the values are a run of an ordered feature's levels; else empty."""
+        return " and ".join(f"{sign} {level}" for sign, level in self._cut)
 
     def __str__(self) -> str:
+        match self._cut:
+            case [(_, low), (_, high)]:
+                return f"{low} < {shown(self.feature)} <= {high}{self._others}"
         return f"{shown(self.feature)} {self.test}"
+
+    @property
+    def _cut(self) -> list[tuple[str, str]]:
+        split, held = self._branches[0][0], set(self.values) - {None}
+        levels = [c for group in split.groups for c in group if c is not None and split.ordered]
+        at = [i for i, level in enumerate(levels) if level in held]
+        if not at or not len(at) == len(held) == at[-1] - at[0] + 1:
+            return []
+        above = [(">", shown(levels[at[0] - 1]))] if at[0] else []
+        return above + ([("<=", shown(levels[at[-1]]))] if at[-1] + 1 < len(levels) else [])
+
+    @property
+    def _others(self) -> str:
+        others = ["missing"] * (None in self.values and bool(self._cut)) + ["unseen"] * self.unseen
+        return f" (or {' or '.join(others)})" if others else ""
 
 
 Condition: TypeAlias = Interval | Among
@@ -101,6 +121,22 @@ def condition(split: Split, branch: int) -> Condition:
             return Among(split.feature, split.groups[branch], unseen, ((split, branch),))
 
 
+def listing(values: Sequence[Hashable], most: int | None = None, *, negated: bool = False) -> str:
+    """That a cell is one of the values, or is none of them. Those past `most` are only counted.
+
+    >>> listing("abcd", 2), listing("a", negated=True), listing([None])
+    ('in {a, b, … 2 more}', '!= a', 'is missing')
+    """
+    match [*map(shown, values[:most])]:
+        case ["missing"] if len(values) == 1:
+            return "is known" if negated else "is missing"
+        case [name] if len(values) == 1:
+            return f"{'!' * negated}= {name}"
+        case names:
+            rest = [f"… {len(values) - len(names)} more"] * (len(names) < len(values))
+    return f"{'not ' * negated}in {{{', '.join(names + rest)}}}"
+
+
 def narrowed(conditions: tuple[Condition, ...], new: Condition) -> tuple[Condition, ...]:
     """The conditions with one more, merged into the earlier one on its feature."""
     for i, old in enumerate(conditions):
@@ -116,6 +152,8 @@ def _both(a: Condition, b: Condition) -> Condition | None:
         return Interval(a.feature, above, up_to, a.known and b.known, a.missing and b.missing)
     if isinstance(a, Among) and isinstance(b, Among):
         values = {*filter(b.holds, a.values), *(filter(a.holds, b.values) if a.unseen else ())}
-        ordered = tuple(sorted(values, key=sort_key))
+        split = a._branches[0][0]
+        levels = {c: i for i, c in enumerate(chain(*split.groups)) if split.ordered}
+        ordered = tuple(sorted(values, key=lambda c: (c is None, levels.get(c, 0), sort_key(c))))
         return Among(a.feature, ordered, a.unseen and b.unseen, a._branches + b._branches)
     return None

@@ -6,10 +6,10 @@ from attrs import frozen
 
 from functree.data.source import Row
 from functree.explaining.condition import Condition, condition, narrowed
-from functree.explaining.wording import shown, shown_label, shown_weight
+from functree.explaining.wording import shown, shown_label, shown_weight, support
 from functree.predicting.row import cell_of, class_shares
 from functree.values.summary import L, L_co
-from functree.values.tree import Leaf, Tree, require_tree
+from functree.values.tree import Leaf, Tree, require_tree, subtrees
 
 
 @final
@@ -31,7 +31,7 @@ class Rule(Generic[L_co]):
 
     @property
     def shares(self) -> dict[L_co, float]:
-        """Each class present, with its share of the support."""
+        """Each class present with its share of the support, or a shrunk tree's probabilities."""
         return class_shares(self.leaf.summary) if self.leaf.summary.counts else {}
 
     def matches(self, row: Row) -> bool:
@@ -44,9 +44,16 @@ class Rule(Generic[L_co]):
             f"if {' and '.join(map(str, self.conditions))} then" if self.conditions else "always"
         )
         largest_first = sorted(self.shares.items(), key=lambda pair: -pair[1])
-        shares = ", ".join(f"{shown(label)} {share:.1%}" for label, share in largest_first)
-        evidence = f"support {shown_weight(self.support)}" + (f"; {shares}" if shares else "")
-        return f"{premise} {shown_label(self.leaf.summary)} ({evidence})"
+        # Shrinking gives every class some probability, and the list would have no end.
+        present = self.leaf.counts
+        notable = [
+            (c, p) for c, p in largest_first if c in present or p >= 0.01 or len(self.shares) < 3
+        ]
+        shares = ", ".join(f"{shown(label)} {share:.1%}" for label, share in notable)
+        weighted = (summary := self.leaf.summary).rows != summary.weight
+        evidence = f"support {support(summary) if weighted else shown_weight(summary.rows)}"
+        evidence += f"; {shares}" if shares else ""
+        return f"{premise} {shown_label(summary)} ({evidence})"
 
 
 def rules(tree: Tree[L]) -> tuple[Rule[L], ...]:
@@ -56,14 +63,12 @@ def rules(tree: Tree[L]) -> tuple[Rule[L], ...]:
     """
     require_tree(tree, "rules")
     found = []
-    pending: list[tuple[Tree[L], tuple[Condition, ...]]] = [(tree, ())]
-    while pending:
-        top, conditions = pending.pop()
+    pending: list[tuple[Condition, ...]] = [()]
+    for top in subtrees(tree):
+        above = pending.pop()
         if isinstance(top, Leaf):
-            found.append(Rule(conditions, top))
+            found.append(Rule(above, top))
         else:
-            pending += [
-                (child, narrowed(conditions, condition(top.split, branch)))
-                for branch, child in enumerate(top.children)
-            ][::-1]
+            branches = reversed(range(len(top.children)))
+            pending += [narrowed(above, condition(top.split, i)) for i in branches]
     return tuple(found)

@@ -8,7 +8,7 @@ from functree.values.cell import to_date
 from functree.values.split import Threshold
 from functree.values.summary import Summary
 
-_CONFUSABLE = re.compile(r"""^\s|\s$|^['"]|, |[{}]|^missing$|\(or |^$""")
+_CONFUSABLE = re.compile(r"""^\s|\s$|^['"]|, |[{}]|^missing$|\(or |^\*$| \*$|^…|^$""")
 
 
 def shown(value: Hashable) -> str:
@@ -38,6 +38,18 @@ def shown_weight(weight: float) -> str:
     if 0 < weight < 0.1 or weight >= 1e15:
         return f"{weight:.2g}"
     return f"{weight:.2f}".rstrip("0").removesuffix(".")
+
+
+def counted(number: float, one: str, many: str) -> str:
+    text = shown_weight(number)
+    return f"{text} {one if text == '1' else many}"
+
+
+def support(summary: Summary[Hashable]) -> str:
+    """The training rows, and their weight where that is another number."""
+    rows = counted(summary.rows, "row", "rows") if summary.rows else "no rows"
+    weight = shown_weight(summary.weight)
+    return rows if weight == shown_weight(summary.rows) else f"{rows}, weight {weight}"
 
 
 def shown_label(summary: Summary[Hashable]) -> str:

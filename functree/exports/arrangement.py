@@ -5,7 +5,7 @@ Each subtree has a horizontal band to itself, so nothing overlaps whatever the s
 
 from attrs import define
 
-from functree.exports.captions import card
+from functree.exports.captions import Captions, branch_test, leaf_number
 from functree.exports.lettering import width, wrapped
 from functree.exports.outline import Place, children_of
 
@@ -34,9 +34,9 @@ class Box:
     y: float = 0
 
 
-def arranged(places: list[Place]) -> tuple[list[Box], float, float]:
+def arranged(places: list[Place], captions: Captions) -> tuple[list[Box], float, float]:
     """A box for each place, and the width and height of them all. O(places)."""
-    boxes = [_box(place, bool(places[0].tree.weight)) for place in places]
+    boxes = [_box(place, captions) for place in places]
     children = children_of(places)
     # From the leaves up: how far each band reaches from its box, and each y from its parent's.
     above = [max(box.height / 2, len(box.test) * LEADING + 4) for box in boxes]
@@ -62,13 +62,15 @@ def arranged(places: list[Place]) -> tuple[list[Box], float, float]:
     return boxes, max(box.x + box.width for box in boxes), above[0] + below[0]
 
 
-def _box(place: Place, has_counts: bool) -> Box:
-    name, details = card(place, has_counts)
+def _box(place: Place, captions: Captions) -> Box:
+    name, *details = captions.card(place)
     heading = wrapped(name, _EMS[-1])
-    test = _narrow(place.condition.test) if place.condition else ()
+    details = [line for detail in details for line in wrapped(detail, _EMS[-1] + 4)]
+    test = _narrow(branch_test(*place.branch)) if place.branch else ()
     widths = [width(line) * HEADING * _BOLD for line in heading]
+    widths[0] += width(f" {leaf_number(place)}") * SMALL
     widths += [width(line) * SMALL for line in details]
-    height = (len(heading) + len(details)) * LEADING + PADDING + has_counts * (BAR + 4)
+    height = (len(heading) + len(details)) * LEADING + PADDING + captions.mixed * (BAR + 4)
     return Box(heading, details, test, max(64, *widths) + 2 * PADDING, height)
 
 

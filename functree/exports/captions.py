@@ -2,87 +2,182 @@
 
 import math
 from collections.abc import Hashable
+from itertools import accumulate
 
-from functree.explaining.wording import shown, shown_label, shown_weight
+from functree.explaining.condition import condition, listing
+from functree.explaining.wording import counted, shown, shown_label, support
 from functree.exports.outline import Place
-from functree.values.split import Categories, Known
-from functree.values.summary import L, Summary
-from functree.values.tree import Node, Tree, subtrees
+from functree.predicting.row import class_shares
+from functree.trees.decide import position
+from functree.values.errors import OptionError
+from functree.values.split import Categories, Known, Split, Threshold
+from functree.values.summary import Summary
+from functree.values.tree import Tree
+
+__all__ = ["counted"]
 
 _MOST_CLASSES = 5
+_SHORT_LIST = 3  # no longer than this, a list of categories is shown as it is
+_MOST_CATEGORIES, _MOST_LETTERS = 5, 56
 
 
-def percent(part: float, whole: float) -> str:
-    """A share in which 0% and 100% are never the result of rounding.
+class Captions:
+    """The words for one tree. It is `mixed` if it has classes, and none is singled out."""
 
-    >>> percent(2, 3), percent(999, 1000), percent(1, 1000), percent(5, 5)
-    ('67%', '>99%', '<1%', '100%')
+    def __init__(self, tree: Tree[Hashable], positive: Hashable) -> None:
+        self._schema, labels = tree.schema, tree.schema.labels
+        self.has_counts = bool(tree.weight)
+        self.target = shown(tree.schema.target or "all rows")
+        if positive is not None and not labels:
+            raise OptionError("positive is given, but a regression has no classes; leave it out")
+        if positive is not None:
+            positive = labels[position("positive", positive, labels)]
+        elif len(labels) == 2:
+            positive = min(reversed(labels), key=lambda label: tree.counts.get(label, 0))
+        self._positive = positive if tree.summary.counts else None
+        self.mixed = bool(tree.summary.counts) and positive is None
+        self.title = "Predicting " + (
+            shown(tree.schema.target) if tree.schema.target else "the target"
+        )
+        if self._positive is not None:
+            self.title += f": the rate of {_class(positive)}"
+
+    def level(self, summary: Summary[Hashable]) -> float | None:
+        """The positive class's rate or a regression's value, where there is one."""
+        if not self._schema.labels:
+            value = summary.label
+            return value if isinstance(value, int | float) and math.isfinite(value) else None
+        if self._positive is None or not summary.counts:
+            return None
+        shares = class_shares(summary)
+        # Weka's printed trees do not name the class of their errors.
+        rest = round(1 - sum(shares.values()), 9) if len(self._schema.labels) == 2 else 0
+        return shares.get(self._positive, max(rest, 0))
+
+    def figure(self, summary: Summary[Hashable]) -> str:
+        """The rate, the mean or median, or the share of the class that is predicted."""
+        if not self._schema.labels:
+            return (
+                f"{'mean' if summary.absolute_error is None else 'median'} {shown_label(summary)}"
+            )
+        if (rate := self.level(summary)) is not None:
+            return f"{percent(rate)} {_class(self._positive)}"
+        return f"{percent(class_shares(summary).get(summary.label, 0))} {_class(summary.label)}"
+
+    def evidence(self, place: Place) -> str:
+        """The rows, and what they say."""
+        if self.mixed and place.node and not place.depth:
+            return composition(place.tree.summary)
+        return ", ".join(self._details(place)[::-1])
+
+    def card(self, place: Place) -> list[str]:
+        """The heading of a box in a picture, and the lines under it."""
+        node = place.node
+        heading = shown(node.split.feature) if node else shown_label(place.tree.summary)
+        return [heading, *self._details(place), *[folded(place)] * bool(place.hidden)]
+
+    def notes(self, places: list[Place]) -> list[str]:
+        """What the mark means, and whatever else a reader could not tell."""
+        splits = [p.node.split for p in places if p.node]
+        tests = [split for split in splits if not isinstance(split, Known)]
+        marked = {type(split) for split in tests if split.default is not None}
+        open_ended = any(split.default is None for split in tests)
+        root = places[0].tree.summary
+        notes = {
+            "* also takes missing values": marked and Categories not in marked,
+            "* also takes missing or unseen values that fit no other branch": Categories in marked,
+            "A value that fits no branch is shared among them all.": open_ended and root.weight,
+            "A value that fits no branch cannot be predicted.": open_ended and not root.weight,
+            "Each label is the one of least expected cost.": self._schema.costs,
+            "Figures are smoothed towards those above, most where rows are few.": (
+                splits and (root.shares or root.unshrunk is not None)
+            ),
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def _details(self, place: Place) -> list[str]:
+        summary = place.tree.summary
+        if not summary.weight or (self._schema.labels and not summary.counts):
+            return [support(summary)] * self.has_counts
+        if place.node or self._positive is not None:
+            return [self.figure(summary), support(summary)]
+        # A leaf has shown its prediction already.
+        said = (
+            percent(class_shares(summary).get(summary.label, 0)) if self.mixed else _spread(summary)
+        )
+        return [*filter(None, [said]), support(summary)]
+
+
+def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
+    """A branch's condition without the feature, and with "*" if it takes what fits no other.
+
+    >>> split = Categories("x", (tuple("abcdefghijk"), tuple("tuvwxyz")), 0)
+    >>> branch_test(split, 0), branch_test(split, 1)
+    ('not in {t, u, v, w, x, … 2 more} *', 'in {t, u, v, w, x, … 2 more}')
     """
-    text = f"{part / whole:.0%}"
-    if text == "100%" and not math.isclose(part, whole, rel_tol=1e-12):
-        return ">99%"
-    return "<1%" if text == "0%" and part else text
+    if isinstance(split, Known):
+        return condition(split, branch).test
+    mark, bounds = " *" * (split.default == branch), condition(split, branch).bounds
+    if isinstance(split, Threshold):
+        return bounds + mark
+    own = side = split.groups[branch]
+    if bounds:
+        return bounds + (mark or " or missing" * (None in own))
+    if whole:
+        return listing(own) + mark
+    if len(split.groups) == 2 and len(own) > _SHORT_LIST:
+        side = min(split.groups, key=len)
+    return listing(side, _room_for(side), negated=side is not own) + mark
 
 
-def counted(number: float, one: str, many: str) -> str:
-    text = shown_weight(number)
-    return f"{text} {one if text == '1' else many}"
+def _room_for(categories: tuple[Hashable, ...]) -> int | None:
+    """How many to name; None for all. Counting the last one would save nothing."""
+    lengths = accumulate(len(shown(category)) + 2 for category in categories[:_MOST_CATEGORIES])
+    fitting = max(sum(length <= _MOST_LETTERS for length in lengths), 1)
+    return fitting if len(categories) > fitting + 1 else None
 
 
-def support(summary: Summary[Hashable]) -> str:
-    return counted(summary.weight, "row", "rows") if summary.weight else "no rows"
+def percent(share: float) -> str:
+    """With two digits of what is rare, so that 0% and 100% are never the result of rounding.
 
-
-def evidence(summary: Summary[Hashable]) -> str:
-    """The support, with the share of the predicted class or the spread around the mean."""
-    if summary.counts:
-        agreeing = dict(summary.counts).get(summary.label, 0)
-        return f"{support(summary)}, {percent(agreeing, summary.weight)}"
-    return support(summary) + _spread(summary)
+    >>> [percent(x) for x in (2 / 3, 0.0456, 0.0003, 1e-9, 0.996, 0.9999, 1)]
+    ['67%', '4.6%', '0.03%', '<0.01%', '99.6%', '>99.9%', '100%']
+    """
+    if share < 0.1:
+        return "<0.01%" if 0 < share < 1e-4 else f"{100 * share:.2g}%"
+    if 0.99 < share < 1 - 1e-12:
+        return ">99.9%" if share > 0.999 else f"{100 * share:.3g}%"
+    return f"{share:.0%}"
 
 
 def composition(summary: Summary[Hashable]) -> str:
-    """The support, with the largest classes or the mean."""
-    if not summary.schema.labels:
-        return f"{support(summary)}: mean {shown_label(summary)}{_spread(summary)}"
-    ranked = sorted(summary.counts, key=lambda pair: -pair[1])
-    shares = [f"{shown(label)} {percent(n, summary.weight)}" for label, n in ranked[:_MOST_CLASSES]]
+    """The rows, with the largest classes or the spread."""
+    ranked = sorted(class_shares(summary).items(), key=lambda pair: -pair[1])
+    parts = [f"{percent(p)} {_class(c)}" for c, p in ranked[:_MOST_CLASSES] if summary.counts]
     if len(ranked) > _MOST_CLASSES:
-        shares.append(f"and {len(ranked) - _MOST_CLASSES} more")
-    return support(summary) + (f": {', '.join(shares)}" if shares else "")
+        parts.append(f"and {len(ranked) - _MOST_CLASSES} more")
+    return ", ".join(filter(None, [support(summary), *parts, _spread(summary)]))
 
 
-def card(place: Place, has_counts: bool) -> tuple[str, list[str]]:
-    """The heading of a box in a picture, and the lines under it."""
-    summary = place.tree.summary
-    if place.test:
-        return shown(place.test.split.feature), [support(summary)] * has_counts
-    return shown_label(summary), [evidence(summary)] * has_counts + [cut(place)] * bool(
-        place.hidden
-    )
-
-
-def cut(place: Place) -> str:
+def folded(place: Place) -> str:
     return f"… {counted(place.hidden, 'leaf', 'leaves')} below"
 
 
-def notes(tree: Tree[L]) -> list[str]:
-    """Where missing and unseen values go, if the conditions do not say it all."""
-    found = set()
-    for top in subtrees(tree):
-        if not isinstance(top, Node) or isinstance(split := top.split, Known):
-            continue
-        if split.default is None and tree.weight:
-            found.add("A value that fits no branch is shared among them all, by their rows.")
-        elif split.default is None:
-            found.add("A value that fits no branch cannot be predicted.")
-        elif isinstance(split, Categories) and not any(None in group for group in split.groups):
-            found.add("A missing value counts as unseen where no branch names it.")
-    return sorted(found)
+def leaf_number(place: Place) -> str:
+    return "" if place.node or place.hidden else f"#{place.leaf}"
+
+
+def _class(label: Hashable) -> str:
+    """So that a number does not run into the percentage before it."""
+    return f"class {name}" if (name := shown(label)).lstrip("-")[:1].isdigit() else name
 
 
 def _spread(summary: Summary[Hashable]) -> str:
-    if summary.schema.labels or not summary.weight or summary.squared_error == math.inf:
+    if summary.schema.labels or not summary.weight:
         return ""
-    deviation = math.sqrt(summary.squared_error) / math.sqrt(summary.weight)
-    return f", sd {deviation:.0f}" if 100 <= deviation < 1e15 else f", sd {deviation:.3g}"
+    name, size = "sd", math.sqrt(summary.squared_error) / math.sqrt(summary.weight)
+    if summary.absolute_error is not None:
+        name, size = "mean error", summary.absolute_error / summary.weight
+    if size == math.inf:
+        return ""
+    return f"{name} {size:.0f}" if 100 <= size < 1e15 else f"{name} {size:.3g}"

@@ -8,16 +8,15 @@ from string import Template
 
 from functree.data.dataset import Dataset, require_dataset
 from functree.explaining.wording import shown, shown_label
-from functree.exports.captions import composition, evidence, notes
+from functree.exports.captions import Captions, branch_test, composition
 from functree.exports.lettering import FONT, require_font
 from functree.exports.outline import Place, outline
 from functree.exports.palette import Palette
 from functree.exports.plot import plot
 from functree.exports.stages import errors_on, stages
-from functree.exports.svg import legend
 from functree.measures.impurity import Loss
 from functree.values.errors import ModelError
-from functree.values.tree import Tree
+from functree.values.tree import Leaf, Tree
 
 
 def to_html(
@@ -25,6 +24,7 @@ def to_html(
     *,
     data: Dataset[Hashable] | None = None,
     loss: Loss | None = None,
+    positive: Hashable = None,
     title: str = "Decision tree",
     font: str = FONT,
 ) -> str:
@@ -37,11 +37,13 @@ def to_html(
 
     places = outline(tree, "to_html")
     require_font(font)
-    palette = Palette(tree)
+    captions = Captions(tree, positive)
+    palette = Palette(captions, places)
     content: dict[str, object] = {
-        "places": [_place(place, palette, bool(tree.weight)) for place in places],
-        "legend": legend(tree, palette),
-        "notes": notes(tree),
+        "places": [_place(place, captions, palette) for place in places],
+        "legend": palette.legend(),
+        "notes": captions.notes(places),
+        "shaded": not captions.mixed,
         "stages": [],
     }
     picture = ""
@@ -59,23 +61,31 @@ def to_html(
     return Template(assets.pop("html")).substitute(
         assets,
         title=escape(str(title)),
+        subject=escape(captions.title),
         font=escape(font),
         plot=picture,
         content=text.replace("<", "\\u003c"),  # so that no name can end the script element
     )
 
 
-def _place(place: Place, palette: Palette, has_counts: bool) -> list[object]:
+def _place(place: Place, captions: Captions, palette: Palette) -> list[object]:
     """In the order in which page.js unpacks it."""
-    summary, condition = place.tree.summary, place.condition
+    summary, feature, test, whole = place.tree.summary, captions.target, "", ""
+    if place.branch:
+        feature, test = shown(place.branch[0].feature), branch_test(*place.branch)
+        if test != branch_test(*place.branch, whole=True):
+            whole = branch_test(*place.branch, whole=True)
+    as_leaf = place._replace(tree=Leaf(summary))  # as pruning may leave it
     return [
         place.parent,
-        shown(condition.feature) if condition else "",
-        condition.test if condition else "all rows",
+        feature,
+        test,
+        whole,
         shown_label(summary),
-        palette.colour(summary),
-        evidence(summary) if has_counts else "",
-        composition(summary) if has_counts else "",
+        palette.fill(as_leaf),
+        captions.evidence(place),
+        captions.evidence(as_leaf) if place.node else "",
+        composition(summary) if captions.has_counts else "",
         [(colour, round(share, 4)) for colour, share in palette.bar(summary) if share > 1e-3],
     ]
 

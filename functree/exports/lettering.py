@@ -9,7 +9,7 @@ from functree.values.errors import OptionError
 FONT = "Helvetica, Arial, sans-serif"
 
 _MOST_LINES = 8
-_WORD = re.compile(r"\(or \w+\)|[^ _/]+[ _/]*|[ _/]+")
+_WORD = re.compile(r"… \d+ more\S*(?: \*$)?|[^ _/]+(?: \*$|[ _/]*)|[ _/]+")
 
 
 def width(text: str) -> float:

@@ -1,25 +1,25 @@
-"""A tree as a flat list of the places to show, which text and pictures are made from."""
+"""The places in a tree that text and pictures show."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from functree.explaining.condition import Condition, condition
 from functree.values.algorithm import require_count
-from functree.values.tree import Node, Tree, leaves, require_tree
+from functree.values.split import Split
+from functree.values.tree import Node, Tree, leaves, require_tree, subtrees
 
 
 class Place(NamedTuple):
-    """A subtree, and how it hangs from the place numbered `parent` (-1 at the root)."""
+    """A subtree, which hangs from the place numbered `parent` (-1 at the root) by `branch`."""
 
     tree: Tree[Hashable]
     parent: int
+    branch: tuple[Split, int] | None
     depth: int
-    condition: Condition | None
-    last: bool  # among its parent's children
+    leaf: int  # the number of this leaf, or of the first one below, counted from 1
     hidden: int  # leaves below, where a depth limit cuts the tree off here
 
     @property
-    def test(self) -> Node[Hashable] | None:
+    def node(self) -> Node[Hashable] | None:
         """The node, if its branches are shown."""
         return self.tree if isinstance(self.tree, Node) and not self.hidden else None
 
@@ -30,18 +30,18 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
     if max_depth is not None:
         require_count("max_depth", max_depth, least=0)
     places: list[Place] = []
-    pending = [Place(tree, -1, 0, None, True, 0)]
-    while pending:
-        place = pending.pop()
-        if isinstance(top := place.tree, Node) and place.depth == max_depth:
-            place = place._replace(hidden=len(leaves(top)))
-        elif isinstance(top, Node):
-            last = len(top.children) - 1
-            pending += [
-                Place(child, len(places), place.depth + 1, condition(top.split, i), i == last, 0)
-                for i, child in enumerate(top.children)
-            ][::-1]
-        places.append(place)
+    ways: list[tuple[int, tuple[Split, int] | None, int]] = [(-1, None, 0)]
+    leaf = 1
+    for top in subtrees(tree):
+        parent, branch, depth = ways.pop()
+        if max_depth is None or depth <= max_depth:
+            hidden = len(leaves(top)) if depth == max_depth and isinstance(top, Node) else 0
+            places.append(Place(top, parent, branch, depth, leaf, hidden))
+        if isinstance(top, Node):
+            branches = reversed(range(len(top.children)))
+            ways += [(len(places) - 1, (top.split, i), depth + 1) for i in branches]
+        else:
+            leaf += 1
     return places
 
 

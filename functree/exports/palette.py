@@ -1,11 +1,14 @@
-"""The colours of classes and of a regression's values."""
+"""The colours of classes, and the shades of a rate or of a regression's values."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from colorsys import hls_to_rgb
-from typing import cast
 
+from functree.explaining.wording import shown
+from functree.exports.captions import Captions
+from functree.exports.outline import Place
+from functree.predicting.row import class_shares
 from functree.values.summary import Summary
-from functree.values.tree import Tree, subtrees
 
 INK, MUTED, LINE, TRACK = "#1c2430", "#5a6575", "#a9b2bf", "#e3e7ec"
 
@@ -15,34 +18,63 @@ _CLASSES = (
     *("#b3b521", "#1fb3c7", "#173a70", "#f3c94b", "#1c5c34", "#871c3c", "#c2a6ea", "#d5ad85"),
     *("#92bdf0", "#f5a39a", "#93d48a", "#2b2b33"),
 )
-LOW, HIGH = "#a9d6e0", "#1d3f8f"
+_LOW, _MIDDLE, _HIGH = "#86b6e8", "#f6f6f4", "#f39352"  # all light enough for dark text
+_MOST_KEYS = 40
 
 
 class Palette:
-    """`low` and `high` are the places with the extreme predictions, in a regression."""
+    """Shades from blue below the root's rate or value to orange above it, or a colour per class."""
 
-    def __init__(self, tree: Tree[Hashable]) -> None:
-        self.classes = {label: _class_colour(i) for i, label in enumerate(tree.schema.labels)}
-        self.low = self.high = tree.summary
-        if not self.classes:
-            summaries = [top.summary for top in subtrees(tree) if top.label is not None]
-            self.low = min(summaries, key=_half, default=self.low)
-            self.high = max(summaries, key=_half, default=self.high)
+    def __init__(self, captions: Captions, places: list[Place]) -> None:
+        self._captions, self._root = captions, places[0].tree.summary
+        self._classes = {label: _colour(i) for i, label in enumerate(self._root.schema.labels)}
+        summaries = (place.tree.summary for place in places)
+        levels = {x: each for each in summaries if (x := captions.level(each)) is not None}
+        self._low, self._high = min(levels, default=0), max(levels, default=0)
+        self._middle = next(iter(levels), 0)
+        ends = {self._low: "lowest", self._high: "highest", self._middle: "overall"}
+        self._scale = [(ends[x], levels[x]) for x in sorted(ends) if levels]
 
-    def colour(self, summary: Summary[Hashable]) -> str:
-        if self.classes or summary.label is None:
-            return self.classes.get(summary.label, LINE)
-        return blend(LOW, HIGH, self._position(summary))
+    def fill(self, place: Place) -> str:
+        if (level := self._captions.level(place.tree.summary)) is not None:
+            return self._shade(level)
+        if place.node or self._scale:
+            return "#ffffff"
+        return blend("#ffffff", self.edge(place), 0.16)
+
+    def edge(self, place: Place) -> str:
+        if place.node:
+            return LINE
+        return MUTED if self._scale else self._classes.get(place.tree.label, LINE)
 
     def bar(self, summary: Summary[Hashable]) -> list[tuple[str, float]]:
-        """Colours with lengths out of 1: the class shares, or where the value lies in the range."""
-        if not self.classes and summary.label is not None:
-            return [(self.colour(summary), 0.02 + 0.98 * self._position(summary))]
-        return [(self.classes[label], n / summary.weight) for label, n in summary.counts]
+        """Colours with lengths out of 1: the rate, the place in the range, or the class shares."""
+        if (level := self._captions.level(summary)) is None:
+            shares = class_shares(summary).items() if summary.counts else ()
+            return [(self._classes.get(label, LINE), share) for label, share in shares]
+        length = level if self._classes else 0.02 + 0.98 * _part(level, self._low, self._high)
+        return [(blend(_HIGH if level > self._middle else _LOW, INK, 0.2), length)]
 
-    def _position(self, summary: Summary[Hashable]) -> float:
-        span = _half(self.high) - _half(self.low)
-        return (_half(summary) - _half(self.low)) / span if span else 0.5
+    def legend(self) -> list[tuple[str, str]]:
+        """Colours with their meanings: the range, or the classes, or the largest of very many."""
+        if self._scale or not self._classes:
+            return [
+                (
+                    self._shade(self._captions.level(each) or 0),
+                    f"{end}: {self._captions.figure(each)}",
+                )
+                for end, each in self._scale
+            ]
+        counts = Counter(dict.fromkeys(self._classes, 0.0) | dict(self._root.counts))
+        largest = dict(counts.most_common(_MOST_KEYS))
+        keys = [(colour, shown(c)) for c, colour in self._classes.items() if c in largest]
+        rest = len(counts) - len(keys)
+        return keys + [("#ffffff", f"and {rest} more classes")] * bool(rest)
+
+    def _shade(self, level: float) -> str:
+        colour, end = (_HIGH, self._high) if level > self._middle else (_LOW, self._low)
+        # The power keeps small differences visible beside one extreme leaf.
+        return blend(_MIDDLE, colour, _part(level, self._middle, end) ** 0.7)
 
 
 def blend(start: str, end: str, part: float) -> str:
@@ -54,16 +86,12 @@ def blend(start: str, end: str, part: float) -> str:
     return _hex(a + (b - a) * part for a, b in channels)
 
 
-def tint(colour: str) -> str:
-    """Light enough for dark text on top."""
-    return blend("#ffffff", colour, 0.16)
+def _part(x: float, start: float, end: float) -> float:
+    span = end / 2 - start / 2  # halved, so that no difference overflows
+    return (x / 2 - start / 2) / span if span else 0
 
 
-def _half(summary: Summary[Hashable]) -> float:
-    return cast("float", summary.label) / 2  # so that no difference overflows
-
-
-def _class_colour(i: int) -> str:
+def _colour(i: int) -> str:
     if i < len(_CLASSES):
         return _CLASSES[i]
     return _hex(255 * x for x in hls_to_rgb(i * 0.381966 % 1, (0.36, 0.5, 0.66)[i % 3], 0.55))

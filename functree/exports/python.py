@@ -7,9 +7,8 @@ from enum import Enum
 from inspect import getsource
 from uuid import UUID
 
-from functree.explaining.wording import shown_threshold
+from functree.explaining.wording import shown_threshold, support
 from functree.exports import runtime
-from functree.exports.captions import evidence
 from functree.exports.chains import Chain, chained
 from functree.exports.outline import children_of, outline
 from functree.predicting.row import class_shares
@@ -52,7 +51,7 @@ def _statements(chain: Chain, indent: str, has_counts: bool) -> Iterator[str]:
         for branch, side in exits:
             yield f"{indent}if {_test(split, branch)}"
             yield from _statements(side, indent + "    ", has_counts)
-    remark = f"  # {evidence(chain.end.summary)}" if has_counts else ""
+    remark = f"  # {support(chain.end.summary)}" if has_counts else ""
     yield f"{indent}return {_label(chain.end.label)}{remark}"
 
 

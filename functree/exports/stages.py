@@ -39,9 +39,9 @@ def stages(places: list[Place], loss: Loss | None) -> list[Stage]:
     tree = places[0].tree
     cuts: dict[float, list[int]] = {0.0: []}
     for i, alpha in enumerate(collapse_alphas(tree, loss)):
-        if places[i].test:
+        if places[i].node:
             cuts.setdefault(alpha, []).append(i)
-    ends = [place.tree.summary for place in places if not place.test]
+    ends = [place.tree.summary for place in places if not place.node]
     measurable = all(end.squared_error < math.inf for end in ends)
     wrong: Amount = sum(_wrong(end) for end in ends if measurable)
 

@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from functree.explaining.wording import shown, shown_label
-from functree.exports.captions import composition, cut, evidence, notes
+from functree.exports.captions import Captions, branch_test, folded
 from functree.exports.outline import Place, outline
+from functree.values.split import branch_count
 from functree.values.tree import Tree
 
 Role: TypeAlias = Literal["guide", "feature", "test", "label", "evidence", "note"]
@@ -18,38 +19,44 @@ class Span(NamedTuple):
     text: str
 
 
-def to_text(tree: Tree[Hashable], *, max_depth: int | None = None) -> str:
-    """One line per branch. A leaf shows its prediction, its rows, and their purity or spread."""
-    lines = text_lines(tree, max_depth=max_depth)
+def to_text(
+    tree: Tree[Hashable], *, max_depth: int | None = None, positive: Hashable = None
+) -> str:
+    """The target, then a line for each branch with its rows and their rate, purity or mean.
+
+    `positive` is the class whose rate is shown; with two classes it is otherwise the rarer.
+    """
+    lines = text_lines(tree, max_depth=max_depth, positive=positive)
     return "\n".join("".join(span.text for span in line) for line in lines)
 
 
-def text_lines(tree: Tree[Hashable], *, max_depth: int | None = None) -> Iterator[tuple[Span, ...]]:
+def text_lines(
+    tree: Tree[Hashable], *, max_depth: int | None = None, positive: Hashable = None
+) -> Iterator[tuple[Span, ...]]:
     """The lines of `to_text` in parts, for whoever wants to colour them."""
-    root, *places = outline(tree, "to_text", max_depth)
-    has_counts = bool(tree.weight)
-    if root.test:
-        yield (Span("evidence", composition(tree.summary) if has_counts else "all rows"),)
-    else:
-        yield (Span("test", "all rows"), *_outcome(root, has_counts))
-    indent = ""
+    places = outline(tree, "to_text", max_depth)
+    captions, indent = Captions(tree, positive), ""
     for place in places:
-        assert place.condition is not None
-        indent = indent[: 3 * (place.depth - 1)]
+        if place.branch is None:
+            yield (Span("feature", captions.target), *_outcome(place, captions))
+            continue
+        split, branch = place.branch
+        last, indent = branch + 1 == branch_count(split), indent[: 3 * (place.depth - 1)]
         yield (
-            Span("guide", indent + ("└─ " if place.last else "├─ ")),
-            Span("feature", shown(place.condition.feature)),
-            Span("test", f" {place.condition.test}"),
-            *(() if place.test else _outcome(place, has_counts)),
+            Span("guide", indent + ("└─ " if last else "├─ ")),
+            Span("feature", shown(split.feature)),
+            Span("test", f" {branch_test(split, branch)}"),
+            *_outcome(place, captions),
         )
-        indent += "   " if place.last else "│  "
-    yield from ((Span("note", note),) for note in (notes(tree) if places else ()))
+        indent += "   " if last else "│  "
+    yield from ((Span("note", note),) for note in captions.notes(places))
 
 
-def _outcome(place: Place, has_counts: bool) -> Iterator[Span]:
-    yield Span("guide", " →")
-    yield Span("label", f" {shown_label(place.tree.summary)}")
-    if has_counts:
-        yield Span("evidence", f" ({evidence(place.tree.summary)})")
+def _outcome(place: Place, captions: Captions) -> Iterator[Span]:
+    if not place.node:
+        yield Span("guide", " →")
+        yield Span("label", f" {shown_label(place.tree.summary)}")
+    if evidence := captions.evidence(place):
+        yield Span("evidence", f" ({evidence})")
     if place.hidden:
-        yield Span("note", f" {cut(place)}")
+        yield Span("note", f" {folded(place)}")

@@ -10,9 +10,9 @@ let most = PAGE;
 
 // The places come parents first, so a subtree is the run from its place up to `end`.
 const places = content.places.map(
-  ([parent, feature, test, label, colour, evidence, composition, bar], i) => ({
-    parent, feature, test, label, colour, evidence, composition, bar,
-    depth: 0, end: i + 1, cutAt: Infinity, open: false,
+  ([parent, feature, test, whole, label, colour, evidence, asLeaf, composition, bar], i) => ({
+    parent, feature, test, whole, label, colour, evidence, asLeaf, composition, bar,
+    depth: 0, end: i + 1, cutAt: Infinity, open: false, inFull: false,
   }),
 );
 const perLevel = [1];
@@ -53,9 +53,17 @@ function row(i) {
   const name = place.feature.split(/(?<=_)/).flatMap((part) => [part, element("wbr", "")]);
   const feature = element("b", "");
   for (const part of name) feature.append(part);
-  const rule = element("span", "rule", feature, i ? " " : "", place.test);
+  const rule = element("span", "rule", feature, " ", place.inFull ? place.whole : place.test);
+  if (place.whole) {
+    const more = rule.appendChild(element("button", "whole", place.inFull ? "shorten" : "list all"));
+    more.onclick = () => {
+      place.inFull = !place.inFull;
+      draw();
+    };
+  }
   if (leaf) {
     rule.append(" → ", coloured(element("span", "label", place.label), place.colour));
+    rule.append(element("small", "", `  #${place.number}`));
   } else {
     toggle.id = `toggle-${i}`;
     toggle.setAttribute("aria-expanded", place.open);
@@ -73,14 +81,17 @@ function row(i) {
     Object.assign(part.style, { background: colour, width: `${100 * share}%` });
   }
   const made = element("div", leaf ? "row leaf" : "row", element("span", "indent"), toggle, rule);
-  const evidence = leaf ? place.evidence : place.evidence.split(",")[0]; // just the rows
-  if (evidence) made.append(element("span", "evidence", evidence), bar);
+  const evidence = element("span", "evidence", (leaf && place.asLeaf) || place.evidence);
+  if (place.evidence) made.append(content.shaded ? coloured(evidence, place.colour) : evidence, bar);
   made.title = place.composition;
   made.style.setProperty("--depth", place.depth);
   return made;
 }
 
 function draw() {
+  for (let i = 0, number = 1; i < places.length; i = isLeaf(i) ? places[i].end : i + 1) {
+    if (isLeaf(i)) places[i].number = number++;
+  }
   const shown = [];
   for (let i = 0; i < places.length; i = isLeaf(i) || !places[i].open ? places[i].end : i + 1) {
     shown.push(i);
