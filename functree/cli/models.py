@@ -36,6 +36,11 @@ depth_option = click.option(
 )
 
 
+positive_option = click.option(
+    "--positive", metavar="LABEL", help="The class whose rate to show. [default: the rarer of two]"
+)
+
+
 def model_in(path: str, number: int | None = None) -> Model[Hashable]:
     model = ft.from_json(piped().read(MOST_BYTES + 1)) if path == "-" else ft.load(path)
     if number is None:

@@ -56,4 +56,8 @@ def shown_label(summary: Summary[Hashable]) -> str:
     """The class, or the mean to six digits."""
     if summary.schema.labels or not isinstance(summary.label, float):
         return shown(summary.label)
-    return f"{summary.label:.0f}" if 1e5 <= abs(summary.label) < 1e15 else f"{summary.label:.6g}"
+    return shown_number(summary.label)
+
+
+def shown_number(x: float) -> str:
+    return f"{x:.0f}" if 1e5 <= abs(x) < 1e15 else f"{x:.6g}"

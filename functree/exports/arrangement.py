@@ -5,7 +5,7 @@ Each subtree has a horizontal band to itself, so nothing overlaps whatever the s
 
 from attrs import define
 
-from functree.exports.captions import Captions, branch_test, leaf_number
+from functree.exports.captions import Captions, drawn_test, leaf_number
 from functree.exports.lettering import width, wrapped
 from functree.exports.outline import Place, children_of
 
@@ -66,9 +66,9 @@ def _box(place: Place, captions: Captions) -> Box:
     name, *details = captions.card(place)
     heading = wrapped(name, _EMS[-1])
     details = [line for detail in details for line in wrapped(detail, _EMS[-1] + 4)]
-    test = _narrow(branch_test(*place.branch)) if place.branch else ()
+    test = _narrow(drawn_test(*place.branch)) if place.branch else ()
     widths = [width(line) * HEADING * _BOLD for line in heading]
-    widths[0] += width(f" {leaf_number(place)}") * SMALL
+    widths[0] += width(f"  {leaf_number(place)}") * SMALL
     widths += [width(line) * SMALL for line in details]
     height = (len(heading) + len(details)) * LEADING + PADDING + captions.mixed * (BAR + 4)
     return Box(heading, details, test, max(64, *widths) + 2 * PADDING, height)

@@ -5,7 +5,14 @@ from collections.abc import Hashable
 from itertools import accumulate
 
 from functree.explaining.condition import condition, listing
-from functree.explaining.wording import counted, shown, shown_label, support
+from functree.explaining.wording import (
+    counted,
+    shown,
+    shown_label,
+    shown_number,
+    shown_threshold,
+    support,
+)
 from functree.exports.outline import Place
 from functree.predicting.row import class_shares
 from functree.trees.decide import position
@@ -85,7 +92,8 @@ class Captions:
         root = places[0].tree.summary
         notes = {
             "* also takes missing values": marked and Categories not in marked,
-            "* also takes missing or unseen values that fit no other branch": Categories in marked,
+            "* also takes unseen values, and missing ones that no branch names": Categories
+            in marked,
             "A value that fits no branch is shared among them all.": open_ended and root.weight,
             "A value that fits no branch cannot be predicted.": open_ended and not root.weight,
             "Each label is the one of least expected cost.": self._schema.costs,
@@ -128,6 +136,19 @@ def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
     if len(split.groups) == 2 and len(own) > _SHORT_LIST:
         side = min(split.groups, key=len)
     return listing(side, _room_for(side), negated=side is not own) + mark
+
+
+def drawn_test(split: Split, branch: int) -> str:
+    """`branch_test` for a picture, which has no room for every digit of a measurement.
+
+    >>> drawn_test(Threshold("x", 1788.1476645217485, 1), 0)
+    '<= ~1788.15'
+    """
+    test = branch_test(split, branch)
+    if not isinstance(split, Threshold) or split.dates or len(whole := shown_threshold(split)) < 13:
+        return test
+    short = shown_number(split.threshold)
+    return test if float(short) == split.threshold else test.replace(whole, f"~{short}")
 
 
 def _room_for(categories: tuple[Hashable, ...]) -> int | None:

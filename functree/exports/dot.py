@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 
-from functree.exports.captions import Captions, branch_test, leaf_number
+from functree.exports.captions import Captions, drawn_test, leaf_number
 from functree.exports.lettering import require_font, wrapped
 from functree.exports.outline import outline
 from functree.exports.palette import INK, LINE, Palette
@@ -36,7 +36,7 @@ def to_dot(
         paint = f'color="{palette.edge(place)}", fillcolor="{palette.fill(place)}"'
         lines.append(f"{i} [label={label}, {paint}];")
         if place.branch:
-            test = _quoted(f" {line} " for line in wrapped(branch_test(*place.branch), _EMS))
+            test = _quoted(f" {line} " for line in wrapped(drawn_test(*place.branch), _EMS))
             lines.append(f"{place.parent} -> {i} [label={test}];")
     return "digraph tree {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 

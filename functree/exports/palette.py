@@ -18,7 +18,7 @@ _CLASSES = (
     *("#b3b521", "#1fb3c7", "#173a70", "#f3c94b", "#1c5c34", "#871c3c", "#c2a6ea", "#d5ad85"),
     *("#92bdf0", "#f5a39a", "#93d48a", "#2b2b33"),
 )
-_LOW, _MIDDLE, _HIGH = "#86b6e8", "#f6f6f4", "#f39352"  # all light enough for dark text
+_LOW, _MIDDLE, _HIGH = "#86b6e8", "#efefed", "#f39352"  # all light enough for dark text
 _MOST_KEYS = 40
 
 

@@ -55,11 +55,19 @@ def test_nodes_collapse_and_expand(show, loans):
     assert len(find(".row")) == 5
     find("button.toggle")[1].click()
     assert [row.text.split("\n")[0] for row in find(".row")][1:] == [
-        "有自己的房子 = 0 (or unseen)  … 2 leaves",
-        "有自己的房子 = 1 → yes",
+        "有自己的房子 = 0 *  … 2 leaves",
+        "有自己的房子 = 1 → yes  #3",
     ]
     find("#expand")[0].click()
     assert len(find(".row")) == 5
+
+
+def test_a_long_list_opens_in_full(show):
+    find = show(ft.to_html(grown([f"c{i:02}" for i in range(30)], [i < 10 for i in range(30)])))
+    assert "c29" not in find("#tree")[0].text
+    for i in range(2):
+        find(".whole")[i].click()
+    assert all(f"c{i:02}" in find("#tree")[0].text for i in range(30))
 
 
 def test_large_trees_open_a_part_at_a_time(show, browser):

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -36,11 +37,27 @@ def visible(text):
 
 @pytest.mark.parametrize("text", AWKWARD)
 def test_pictures_show_names_unchanged(text):
-    tree = grown([0, 1], [text, "other"], name=text)
-    assert texts(drawn(ft.to_dot(tree))).count(visible(text)) == 2
-    assert (
-        "".join(texts(ft.to_svg(tree))).replace(" ", "").count(visible(text).replace(" ", "")) == 3
-    )
+    tree = ft.grow(ft.dataset({text: [0, 1], "y": [text, "other"]}), ft.CART())
+    assert texts(drawn(ft.to_dot(tree, positive="other"))).count(visible(text)) == 2
+    letters = "".join(texts(ft.to_svg(tree, positive="other"))).replace(" ", "")
+    assert letters.count(visible(text).replace(" ", "")) == 2
+
+
+def test_boxes_of_one_label_differ_by_their_rate():
+    bad = [i % 50 < (2, 5, 20)[i // 100] for i in range(300)]
+    tree = ft.grow(ft.dataset({"x": [i // 100 for i in range(300)], "late": bad}), ft.CART())
+    assert {leaf.label for leaf in ft.leaves(tree)} == {False}
+    for picture in (ft.to_svg(tree), drawn(ft.to_dot(tree)).decode()):
+        words = texts(picture)
+        assert words[0] == "Predicting late: the rate of True"
+        rates = [word for word in words if re.fullmatch(r"\d+% True", word)]
+        assert sorted(rates) == sorted(f"{rate}% True" for rate in (18, 7, 4, 10, 40))
+        assert sorted(word for word in words if word[:1] == "#") == ["#1", "#2", "#3"]
+    boxes = (rect for rect in ElementTree.fromstring(ft.to_svg(tree)).iter(f"{SVG}rect"))
+    warmth = [
+        int(r.get("fill")[1:3], 16) - int(r.get("fill")[5:], 16) for r in boxes if r.get("stroke")
+    ]
+    assert np.argsort(warmth).tolist() == np.argsort([18, 7, 4, 10, 40]).tolist()
 
 
 def test_a_name_longer_than_graphviz_takes_is_shortened():

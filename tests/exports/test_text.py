@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from attrs import evolve
 from hypothesis import given
 
 import functree as ft
@@ -10,41 +13,121 @@ from tests.exports.trees import AWKWARD, chain, grown, grown_trees, probes
 
 def test_the_loans_tree_as_text(loans):
     assert ft.to_text(loans).splitlines() == [
-        "15 rows: yes 60%, no 40%",
-        "├─ 有自己的房子 = 0 (or unseen)",
-        "│  ├─ 有工作 = 0 (or unseen) → no (6 rows, 100%)",
-        "│  └─ 有工作 = 1 → yes (3 rows, 100%)",
-        "└─ 有自己的房子 = 1 → yes (6 rows, 100%)",
-        "A missing value counts as unseen where no branch names it.",
+        "类别 (15 rows, 40% no)",
+        "├─ 有自己的房子 = 0 * (9 rows, 67% no)",
+        "│  ├─ 有工作 = 0 * → no (6 rows, 100% no)",
+        "│  └─ 有工作 = 1 → yes (3 rows, 0% no)",
+        "└─ 有自己的房子 = 1 → yes (6 rows, 0% no)",
+        "* also takes unseen values, and missing ones that no branch names",
     ]
 
 
 def test_a_depth_limit_says_what_it_hides(loans):
-    assert "→ no (9 rows, 67%) … 2 leaves below" in ft.to_text(loans, max_depth=1)
-    assert ft.to_text(loans, max_depth=0) == "all rows → yes (15 rows, 60%) … 3 leaves below"
+    assert "→ no (9 rows, 67% no) … 2 leaves below" in ft.to_text(loans, max_depth=1)
+    assert ft.to_text(loans, max_depth=0) == "类别 → yes (15 rows, 40% no) … 3 leaves below"
     with pytest.raises(ft.OptionError, match="max_depth is -1"):
         ft.to_text(loans, max_depth=-1)
 
 
-def test_a_regression_shows_means_and_spreads():
+def test_a_regression_shows_means_and_deviations():
     assert ft.to_text(grown([1, 2, 3, 4], [0, 2, 10, 14], ft.Regression(max_depth=1))) == (
-        "4 rows: mean 6.5, sd 5.72\n"
-        "├─ x <= 2.5 (or missing) → 1 (2 rows, sd 1)\n"
-        "└─ x > 2.5 → 12 (2 rows, sd 2)"
+        "target (4 rows, mean 6.5)\n"
+        "├─ x <= 2.5 * → 1 (2 rows, sd 1)\n"
+        "└─ x > 2.5 → 12 (2 rows, sd 2)\n"
+        "* also takes missing values"
     )
+
+
+def test_many_classes_show_the_share_of_the_one_predicted():
+    assert ft.to_text(grown([1, 2, 3, 3, 3, 4], [*"aabbcc"], ft.CART(max_depth=1))).splitlines()[
+        :3
+    ] == [
+        "target (6 rows, 33% a, 33% b, 33% c)",
+        "├─ x <= 2.5 → a (2 rows, 100%)",
+        "└─ x > 2.5 * → b (4 rows, 50%)",
+    ]
+
+
+def test_the_class_whose_rate_is_shown_can_be_chosen(loans):
+    assert ft.to_text(loans, positive="yes").startswith("类别 (15 rows, 60% yes)")
+    assert "(3 rows, 33% class 2)" in ft.to_text(
+        grown([1, 2, 3], [0, 1, 2], categorical="target"), positive="2"
+    )
+    with pytest.raises(ft.OptionError, match="positive.*no class is named 'maybe'"):
+        ft.to_text(loans, positive="maybe")
+    with pytest.raises(ft.OptionError, match="regression has no classes"):
+        ft.to_svg(grown([1, 2], [0.5, 2], ft.Regression()), positive=1)
+
+
+def test_a_rare_class_keeps_its_digits():
+    tree = grown([0] * 1000 + [1] * 1000, [*"b" * 3, *"a" * 1989, *"b" * 8])
+    assert re.findall(r"[\d.]+% b", ft.to_text(tree)) == ["0.55% b", "0.3% b", "0.8% b"]
+
+
+def test_rows_are_told_from_weight():
+    summary = ft.Summary(ft.Schema((), ("a", "b")), "a", 32, (("a", 24), ("b", 8)), rows=20)
+    for export in (ft.to_text, ft.to_svg, ft.to_dot, ft.to_html, ft.to_python, ft.rules):
+        shown = export(ft.Leaf(summary))
+        assert "20 rows, weight 32" in str(shown[0] if export is ft.rules else shown)
+
+
+def stump(groups, default=0, **options):
+    summary = ft.Summary(ft.Schema(("size",), ("a",)), "a")
+    return ft.Node(
+        ft.Categories("size", groups, default, **options), [ft.Leaf(summary)] * 2, summary
+    )
+
+
+def test_a_long_list_shows_its_shorter_side_and_is_whole_in_the_rules_and_the_page():
+    many, few = [f"m{i}" for i in range(30)], [f"f{i}" for i in range(9)]
+    assert ft.to_text(tree := stump([many, few])).splitlines()[1:3] == [
+        "├─ size not in {f0, f1, f2, f3, f4, … 4 more} * → a",
+        "└─ size in {f0, f1, f2, f3, f4, … 4 more} → a",
+    ]
+    assert "size != f0 *" in ft.to_text(stump([many, few[:1]]))
+    assert ", ".join(many) in str(ft.rules(tree)[0])
+    assert ", ".join(many) in ft.to_html(tree)
+    assert "m29" not in ft.to_dot(tree)
+
+
+def test_an_ordered_cut_reads_as_a_bound():
+    low = stump([["XS"], ["S", "M", "L", "XL", None]], 1, ordered=True)
+    tree = stump([["XS", "S", "M"], ["L", "XL", None]], 0, ordered=True)
+    tree = evolve(tree, children=(low, tree.children[1]))
+    assert ft.to_text(tree).splitlines()[1:5] == [
+        "├─ size <= M *",
+        "│  ├─ size <= XS → a",
+        "│  └─ size > XS * → a",
+        "└─ size > M or missing → a",
+    ]
+    assert [str(rule.conditions[0]) for rule in ft.rules(tree)] == [
+        "size <= XS",
+        "XS < size <= M (or unseen)",
+        "size > M (or missing)",
+    ]
+    assert ft.rules(tree)[1].conditions[0].values == ("S", "M")
+    assert "&lt;= M *" in ft.to_svg(tree)
+    assert "<= M *" in ft.to_dot(tree)
 
 
 def test_a_split_says_where_missing_values_go():
     assert ft.to_text(grown([3, 3, None, None], [*"aabb"])).splitlines()[1:] == [
-        "├─ x is known → a (2 rows, 100%)",
-        "└─ x is missing → b (2 rows, 100%)",
+        "├─ x is known → a (2 rows, 0% b)",
+        "└─ x is missing → b (2 rows, 100% b)",
     ]
     assert "shared among them all" in ft.to_text(grown([1, 2, 3, 4], [*"aabb"], ft.J48()))
 
 
 def test_a_tree_without_counts_shows_none():
     tree = oracle.from_dict({"x": {"<= 1 (or missing)": "a", "> 1": "b"}})
-    assert ft.to_text(tree) == "all rows\n├─ x <= 1 (or missing) → a\n└─ x > 1 → b"
+    assert (
+        ft.to_text(tree) == "all rows\n├─ x <= 1 * → a\n└─ x > 1 → b\n* also takes missing values"
+    )
+
+
+def test_the_errors_that_weka_prints_are_of_the_other_class():
+    text = ft.to_text(oracle.from_weka("x = p: a (8.0/2.0)\nx = q: b (2.0)"))
+    assert "x = p → a (8 rows, 25% b)" in text
 
 
 def test_the_parts_of_a_line_have_roles(loans):
@@ -54,8 +137,10 @@ def test_the_parts_of_a_line_have_roles(loans):
 
 @pytest.mark.parametrize("text", AWKWARD)
 def test_names_cannot_break_a_line_or_drive_a_terminal(text):
-    lines = ft.to_text(grown([text, None], [text, "other"], name=text)).split("\n")
-    assert len(lines) == 3
+    lines = ft.to_text(grown([text, None], [text, "other"], name=text), positive="other").split(
+        "\n"
+    )
+    assert len(lines) == 4
     assert all(line.isprintable() for line in lines)
     assert lines[1].count(text) == 3 or lines[1].count(repr(text)) == 3
 

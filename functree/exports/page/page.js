@@ -55,7 +55,7 @@ function row(i) {
   for (const part of name) feature.append(part);
   const rule = element("span", "rule", feature, " ", place.inFull ? place.whole : place.test);
   if (place.whole) {
-    const more = rule.appendChild(element("button", "whole", place.inFull ? "shorten" : "list all"));
+    const more = rule.appendChild(element("button", "whole", place.inFull ? "shorten" : "in full"));
     more.onclick = () => {
       place.inFull = !place.inFull;
       draw();
