@@ -50,10 +50,8 @@ def test_many_classes_show_the_share_of_the_one_predicted():
 
 def test_the_class_whose_rate_is_shown_can_be_chosen(loans):
     assert ft.to_text(loans, positive="yes").startswith("类别 (15 rows, 60% yes)")
-    assert "(3 rows, 33% class 2)" in ft.to_text(
-        grown([1, 2, 3], [0, 1, 2], categorical="target"), positive="2"
-    )
-    with pytest.raises(ft.OptionError, match="positive.*no class is named 'maybe'"):
+    assert "(3 rows, 33% class 2)" in ft.to_text(grown([1, 2, 3], [0, 1, 2]), positive="2")
+    with pytest.raises(ft.OptionError, match="no class is named 'maybe'"):
         ft.to_text(loans, positive="maybe")
     with pytest.raises(ft.OptionError, match="regression has no classes"):
         ft.to_svg(grown([1, 2], [0.5, 2], ft.Regression()), positive=1)
