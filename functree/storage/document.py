@@ -5,12 +5,13 @@ import re
 from collections.abc import Hashable, Iterable
 from enum import Enum, EnumType
 
+from functree.storage.formats import decoded_formats, encoded_formats
 from functree.storage.literals import Enums, decoded, encoded
 from functree.storage.records import Record, listed, number, part, record, require, require_used_up
 from functree.values.errors import ModelError, OptionError
 from functree.values.forest import Forest, Model, require_model
 from functree.values.summary import Schema
-from functree.values.tree import Leaf, Part, Tree, assemble, subtrees
+from functree.values.tree import Leaf, Node, Part, Tree, assemble, subtrees
 
 VERSION = 2
 MOST_BYTES = 1 << 30
@@ -43,11 +44,13 @@ def _head(model: Model[Hashable]) -> Record:
     schema = model.schema
     members = model.trees if isinstance(model, Forest) else (model,)
     used = dict.fromkeys(top.label for tree in members for top in subtrees(tree) if schema.labels)
+    tested = {x.split.feature for tree in members for x in subtrees(tree) if isinstance(x, Node)}
     head: Record = {"model": "forest" if isinstance(model, Forest) else "tree"}
     head |= {"features": list(schema.features), "labels": list(map(encoded, schema.labels))}
     optional = {
         "other_labels": [encoded(x) for x in used if x is not None and x not in schema.labels],
         "target": schema.target,
+        "formats": encoded_formats(schema.formats, {*tested, schema.target}),
         "costs": list(map(list, schema.costs)),
         "strength": encoded(schema.strength),
     }
@@ -136,6 +139,7 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
         tuple(labels),
         costs=document.pop("costs", ()),
         target=document.pop("target", None),
+        formats=decoded_formats(document.pop("formats", []), enums),
         strength=number(document.pop("strength", 0), "the strength"),
     )
     known = {label: label for label in (None, *others, *labels)}
