@@ -1,9 +1,11 @@
 """Exact decision trees as immutable values."""
 
 from functree.data.dataset import Dataset, dataset
+from functree.data.observation import Observation
 from functree.explaining.condition import Among, Condition, Interval
 from functree.explaining.explain import Explanation, explain
 from functree.explaining.rules import Rule, rules
+from functree.exports import notebook as _notebook  # noqa: F401  (registers the display of trees)
 from functree.exports.dot import to_dot
 from functree.exports.html import to_html
 from functree.exports.nested import to_dict
@@ -28,11 +30,13 @@ from functree.measures.information import (
 from functree.predicting.many import predict_many, probabilities_many
 from functree.predicting.row import predict, probabilities
 from functree.selection.bagging import forest
-from functree.selection.scores import Scores
+from functree.selection.evaluation import evaluate
+from functree.selection.scores import LeafScore, Scores
 from functree.selection.tuning import Trial, Tuning, fit, tune
 from functree.selection.validation import cross_validate
 from functree.storage.document import to_json
 from functree.storage.saving import from_json, load, save
+from functree.trees.decide import Costs, decide
 from functree.trees.path import Step, pruning_path
 from functree.trees.prune import cost, prune
 from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Classifier, Regression
@@ -59,6 +63,7 @@ __all__ = [
     "Categories",
     "Classifier",
     "Condition",
+    "Costs",
     "DataError",
     "Dataset",
     "Explanation",
@@ -68,10 +73,12 @@ __all__ = [
     "Interval",
     "Known",
     "Leaf",
+    "LeafScore",
     "Loss",
     "Model",
     "ModelError",
     "Node",
+    "Observation",
     "OptionError",
     "Regression",
     "Rule",
@@ -88,8 +95,10 @@ __all__ = [
     "cost",
     "cross_validate",
     "dataset",
+    "decide",
     "depth",
     "entropy",
+    "evaluate",
     "explain",
     "fit",
     "fold",

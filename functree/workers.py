@@ -54,3 +54,31 @@ def blocks(start: int, stop: int, rows: int) -> list[slice]:
     count = min(stop - start, -(-(stop - start) * rows // BLOCK))
     edges = [start + (stop - start) * i // count for i in range(count)] + [stop]
     return list(map(slice, edges, edges[1:]))
+
+
+_WORTH_A_THREAD = 1 << 18  # cells of work, about a millisecond
+
+
+def threads_for(effort: int) -> int:
+    """How many threads pay for themselves on this many cells of work."""
+    return 1 if effort < 2 * _WORTH_A_THREAD else min(cores(), effort // _WORTH_A_THREAD)
+
+
+def shares(size: int, effort: int, most: int) -> list[slice]:
+    """Equal runs of at most `most` items, as many for each thread."""
+    threads = threads_for(effort)
+    count = max(1, min(size, -(-size // (most * threads)) * threads))
+    return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
+
+
+def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
+    """`map`, on threads if the effort is worth it. After an error or Ctrl-C, no job is begun."""
+    if (threads := min(threads_for(effort), len(jobs))) < 2:
+        return list(map(work, jobs))
+    from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(work, jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -4,13 +4,15 @@ from collections.abc import Hashable
 
 from functree.exports.svg import to_svg
 from functree.exports.text import to_text
-from functree.values.tree import Node, Tree
+from functree.values.tree import Leaf, Node, Tree, shown_in_notebook
 
 _MOST_ENDS = 48
 _MOST_DEPTH = 8
 _MOST_BRANCHES = 200
 
 
+@shown_in_notebook.register(Leaf)
+@shown_in_notebook.register(Node)
 def mime_bundle(tree: Tree[Hashable]) -> dict[str, str]:
     """A picture and a text of as many levels as fit in a cell's output."""
     level, ends, depth = [tree], 1, 0

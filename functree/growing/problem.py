@@ -135,7 +135,7 @@ def prepare(data: Dataset[Hashable], algorithm: Algorithm) -> Problem:
     return Problem(
         algorithm=algorithm,
         data=data,
-        schema=schema_of(data, () if target is None else target.categories),
+        schema=schema_of(data, () if target is None else target.categories, columns),
         lanes=lanes,
         complete=kinds.count(_COMPLETE),
         numeric=numeric,

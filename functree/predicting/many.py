@@ -1,24 +1,23 @@
 """Predictions for a whole table, equal to those for its rows one by one."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import TypeAlias, cast
+from collections.abc import Hashable, Sequence
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from functree.data.column import Floats, Ints
-from functree.data.dataset import Dataset
-from functree.data.source import Source
-from functree.predicting.layout import layout
-from functree.predicting.row import class_shares, require_classes
-from functree.predicting.stepping import landings, spread_rows
-from functree.predicting.table import Table
+from functree.data.unseen import warn_of_unseen
+from functree.kernels.types import Floats, Ints
+from functree.predicting.cells import Query, Rows
+from functree.predicting.choice import ROUNDING, chosen
+from functree.predicting.routing import Arrays, landings, summed_votes
+from functree.predicting.row import require_classes
+from functree.predicting.votes import as_table, means_of, shares_of, votes_of
+from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.summary import L
 from functree.values.tree import Tree
-
-Rows: TypeAlias = Source | Dataset[Hashable]
 
 
 def predict_many(
@@ -29,16 +28,9 @@ def predict_many(
     Rows without names give the features in training order.
     """
     require_model(tree)
-    table = Table(source, names, tree.schema.features)
-    if not isinstance(tree, Forest):
-        return tuple(_labels(tree, table).tolist())
-    if tree.schema.labels:
-        likeliest = _mean_shares(tree, table).argmax(axis=1)
-        return tuple(map(tree.schema.labels.__getitem__, likeliest.tolist()))
-    total = np.zeros(table.size)
-    for member in tree.trees:
-        total += _labels(member, table).astype(np.float64) / len(tree.trees)
-    return cast("tuple[L, ...]", tuple(total.tolist()))
+    found = predictions(tree, query := Query(tree.schema, source, names))
+    warn_of_unseen(tree.schema, query.categorical.values())
+    return tuple(found.tolist())
 
 
 def probabilities_many(
@@ -47,53 +39,55 @@ def probabilities_many(
     """A new array of class shares: one row for each row, one column for each of `schema.labels`."""
     require_model(tree)
     require_classes(tree)
-    return _mean_shares(tree, Table(source, names, tree.schema.features))
+    found = mean_shares(tree, query := Query(tree.schema, source, names))
+    warn_of_unseen(tree.schema, query.categorical.values())
+    return found
 
 
-def _labels(tree: Tree[L], table: Table) -> NDArray[np.object_]:
-    flat, landed = layout(tree), landings(tree, table)
-    labels: NDArray[np.object_] = flat.labels.take(landed)
-    for rows, shares in _spread_shares(tree, table, landed):
-        best = np.zeros(len(rows), np.intp)
-        for i, column in enumerate(shares.T):
-            best[column - shares[np.arange(len(rows)), best] > WEKA_TOLERANCE] = i
-        labels[rows] = np.fromiter(tree.schema.labels, object).take(best)
-    return labels
+def predictions(model: Model[L], query: Query) -> NDArray[np.object_ | np.float64]:
+    if isinstance(model, Forest):
+        return _combined(list(map(arrays_of, model.trees)), query, ROUNDING)
+    tree = arrays_of(model)
+    landed = landings(tree, query)
+    labels = tree.label.take(landed.at)
+    own = _objects(tree.labels).take(labels) if tree.labels else cast("Floats", labels)
+    if len(spread := landed.row):
+        own[spread] = _combined([tree], query, WEKA_TOLERANCE)[spread]
+    return own
 
 
-def _mean_shares(model: Model[L], table: Table) -> Floats:
-    members = model.trees if isinstance(model, Forest) else (model,)
-    total = np.zeros((table.size, len(model.schema.labels)))
-    for tree in members:
-        shares = shares_at(tree, landed := landings(tree, table))
-        for rows, spread in _spread_shares(tree, table, landed):
-            shares[rows] = spread
-        total += shares
-    return total / len(members)
+def mean_shares(model: Model[L], query: Query) -> Floats:
+    trees = list(map(arrays_of, model.trees if isinstance(model, Forest) else [model]))
+    width = max(len(tree.labels) for tree in trees)
+    totals = summed_votes(trees, list(map(shares_of, trees)), width, query)
+    return totals[:, : len(model.schema.labels)] / len(trees)
 
 
-def _spread_shares(tree: Tree[L], table: Table, landed: Ints) -> Iterator[tuple[Ints, Floats]]:
-    for parts in spread_rows(tree, table, landed):
-        require_classes(tree)
-        rows, which = np.unique(parts.row, return_inverse=True)
-        weighed = shares_at(tree, parts.at) * parts.share[:, None]
-        yield rows, np.stack([np.bincount(which, column) for column in weighed.T], axis=1)
+def leaf_numbers(tree: Tree[L], query: Query) -> Ints:
+    """Each row's place among `leaves`, from 1. A spread row has that of its largest part."""
+    arrays = arrays_of(tree)
+    at, row, leaf, share = landings(arrays, query)
+    largest_first = np.lexsort((-share, row))
+    spread, first = np.unique(row[largest_first], return_index=True)
+    at[spread] = leaf[largest_first[first]]
+    return arrays.is_leaf.cumsum()[at]
+
+
+def _combined(
+    trees: Sequence[Arrays], query: Query, tolerance: float
+) -> NDArray[np.object_ | np.float64]:
+    schema = trees[0].schema
+    if not schema.labels:
+        return summed_votes(trees, [means_of(tree, len(trees)) for tree in trees], 1, query)[:, 0]
+    labels = tuple(dict.fromkeys(label for tree in trees for label in tree.labels))
+    column = {label: i for i, label in enumerate(labels)}
+    totals = summed_votes(trees, [votes_of(tree, column) for tree in trees], len(labels), query)
+    return _objects(labels).take(chosen(totals / len(trees), schema, tolerance))
+
+
+def _objects(labels: Sequence[Hashable]) -> NDArray[np.object_]:
+    return np.fromiter(labels, object, len(labels))
 
 
 def shares_at(tree: Tree[L], at: Ints) -> Floats:
-    """The class shares at these positions in `subtrees`. An empty leaf borrows its parent's."""
-    flat, column = layout(tree), {label: i for i, label in enumerate(tree.schema.labels)}
-    ends = np.bincount(at, minlength=1).nonzero()[0]
-    # Equal leaves are often one object, and then one line serves them all.
-    keys = [id(top) if (top := flat.nodes[i]).summary.counts else ~i for i in ends.tolist()]
-    _, first, line_of = np.unique(keys, return_index=True, return_inverse=True)
-    shares = np.zeros((len(first), len(column)))
-    for line, end in zip(shares, ends.take(first).tolist(), strict=True):
-        while tree.summary.counts and not flat.nodes[end].summary.counts:
-            end = flat.parent[end]
-        for label, share in class_shares(flat.nodes[end].summary).items():
-            if label in column:
-                line[column[label]] = share
-    place = np.empty(len(flat.nodes), np.intp)
-    place[ends] = line_of
-    return shares[place.take(at)]
+    return as_table(shares_of(arrays_of(tree)), at, len(tree.schema.labels))

@@ -1,55 +1,78 @@
 """Predictions for one row."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import add
+from typing import TypeAlias, cast
 
 import numpy as np
 
-from functree.data.source import Row
+from functree.data.source import Record, Row, as_row
+from functree.predicting.choice import ROUNDING, choice, is_chosen
 from functree.values.errors import DataError, ModelError, suggestion
 from functree.values.forest import Forest, Model, require_model
-from functree.values.split import WEKA_TOLERANCE
+from functree.values.split import WEKA_TOLERANCE, Categories
 from functree.values.summary import L, Summary
 from functree.values.tree import Leaf, Node, Tree
 
+AnyRow: TypeAlias = Row | Record | Sequence[object]
 
-def predict(tree: Model[L], row: Row | Sequence[object]) -> L:
+
+def predict(tree: Model[L], row: AnyRow) -> L:
     """The label or value for a mapping of features, or for their values in training order."""
-    if type(row) is not dict:
+    if not isinstance(row, dict):
         row = as_mapping(tree, row)
     top = tree
     try:
         while type(top) is Node:
             split = top.split
-            if (branch := split.branch(row[split.feature])) is None:
+            cell = row[split.feature]
+            if type(split) is Categories:
+                cell = top.summary.schema.category(split.feature, cell)
+            if (branch := split.branch(cell)) is None:
                 break
             top = top.children[branch]
     except KeyError:
         raise absent(split.feature, row) from None
     if type(top) is Leaf:
         return top.summary.label
-    if isinstance(top, Forest) and not top.schema.labels:
-        values = cast("list[float]", [predict(member, row) for member in top.trees])
-        return cast("L", sum_in_order(value / len(values) for value in values))
-    return likeliest(probabilities(tree, row), WEKA_TOLERANCE if isinstance(top, Node) else 0)
+    tolerance = ROUNDING if isinstance(tree, Forest) else WEKA_TOLERANCE
+    if tree.schema.labels:
+        return choice(_mean(tree, row, _votes), tree.schema, tolerance)
+    trees, mean = _members(tree), 0.0
+    for member in trees:
+        for leaf, _, part in reached(member, row):
+            mean += part * (cast("float", leaf.label) / len(trees))
+    return cast("L", mean)
 
 
-def probabilities(tree: Model[L], row: Row | Sequence[object]) -> dict[L, float]:
-    """Every class with its share of the training weight where the row ends up."""
+def probabilities(tree: Model[L], row: AnyRow) -> dict[L, float]:
+    """Every class with its probability where the row ends up."""
     row = as_mapping(tree, row)
     require_classes(tree)
-    members = tree.trees if isinstance(tree, Forest) else (tree,)
-    total = dict.fromkeys(tree.schema.labels, 0.0)
-    for member in members:
-        shares: defaultdict[L, float] = defaultdict(float)
-        for _, evidence, weight in reached(member, row):
-            for label, share in class_shares(evidence).items():
-                shares[label] += weight * share
-        for label, share in shares.items():
-            total[label] = total.get(label, 0.0) + share
-    return {label: share / len(members) for label, share in total.items()}
+    return _mean(tree, row, lambda _, shares: shares)
+
+
+def _mean(
+    model: Model[L], row: Row, say: Callable[[Leaf[L], dict[L, float]], dict[L, float]]
+) -> dict[L, float]:
+    """Of what the leaves that the row reaches say, given their class shares."""
+    total, trees = dict.fromkeys(model.schema.labels, 0.0), _members(model)
+    for tree in trees:
+        for leaf, evidence, part in reached(tree, row):
+            for label, share in say(leaf, class_shares(evidence)).items():
+                total[label] = total.get(label, 0.0) + part * share
+    return {label: share / len(trees) for label, share in total.items()}
+
+
+def _votes(leaf: Leaf[L], shares: dict[L, float]) -> dict[L, float]:
+    """A leaf that was given a label which its shares would not choose votes for that alone."""
+    usual = leaf.label is None or is_chosen(shares, leaf.label, leaf.schema)
+    return shares if usual else {leaf.label: 1.0}
+
+
+def _members(model: Model[L]) -> tuple[Tree[L], ...]:
+    return model.trees if isinstance(model, Forest) else (model,)
 
 
 def reached(tree: Tree[L], row: Row) -> Iterator[tuple[Leaf[L], Summary[L], float]]:
@@ -69,13 +92,14 @@ def reached(tree: Tree[L], row: Row) -> Iterator[tuple[Leaf[L], Summary[L], floa
 
 def taken(node: Node[L], row: Row) -> list[tuple[int, float]]:
     """The branches that a row takes, each with the part of the row that goes there."""
-    if (branch := node.split.branch(cell_of(row, node.split.feature))) is not None:
+    cell = cell_of(row, node.split.feature)
+    if type(node.split) is Categories:
+        cell = node.schema.category(node.split.feature, cell)
+    if (branch := node.split.branch(cell)) is not None:
         return [(branch, 1.0)]
-    if not (total := math.fsum(child.weight for child in node.children)):
-        raise ModelError(
-            f"no branch for {node.split.feature!r} fits {row[node.split.feature]!r}, and the tree "
-            "has no counts to choose one by; give a value that the tree names"
-        )
+    # Added in order, as the kernel does. `sum` compensates for rounding from Python 3.12 on.
+    if not (total := reduce(add, [child.weight for child in node.children])):
+        raise cannot_spread(node.split.feature, repr(row[node.split.feature]))
     return [(i, child.weight / total) for i, child in enumerate(node.children) if child.weight]
 
 
@@ -87,25 +111,9 @@ def class_shares(summary: Summary[L]) -> dict[L, float]:
     return {label: count / summary.weight for label, count in summary.counts}
 
 
-def likeliest(shares: Mapping[L, float], tolerance: float) -> L:
-    """The first label that no later one beats by more than the tolerance."""
-    best = next(iter(shares))
-    for label, share in shares.items():
-        if share - shares[best] > tolerance:
-            best = label
-    return best
-
-
-def sum_in_order(terms: Iterable[float]) -> float:
-    """Rounds as NumPy's running totals do, unlike `sum`, which compensates from Python 3.12 on."""
-    total = 0.0
-    for term in terms:
-        total += term
-    return total
-
-
 def as_mapping(model: Model[L], row: object) -> Row:
     require_model(model)
+    row = as_row(row)
     if isinstance(row, Mapping) or hasattr(row, "keys"):  # a pandas row is no Mapping
         return {str(name): cell for name, cell in dict(cast("Row", row)).items()}
     if hasattr(row, "_asdict"):
@@ -129,6 +137,13 @@ def absent(feature: str, names: Iterable[str]) -> DataError:
     unknown = suggestion(feature, map(str, names))
     hint = f" ({unknown})" if unknown.endswith("?") else ""
     return DataError(f"the tree needs {feature!r}{hint}; add it, with None if it is missing")
+
+
+def cannot_spread(feature: str, what: str) -> ModelError:
+    return ModelError(
+        f"no branch for {feature!r} fits {what}, and the tree has no counts to choose one by; "
+        "give a value that the tree names"
+    )
 
 
 def require_classes(model: Model[L]) -> None:

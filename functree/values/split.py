@@ -51,7 +51,7 @@ class Threshold:
         if self.comparison == "<=":
             freeze(self, "bound", self.threshold)
         elif self.comparison in get_args(Comparison):
-            freeze(self, "bound", _largest_passing(self.threshold, self.comparison))
+            freeze(self, "bound", largest_passing(self.threshold, self.comparison))
         else:
             known = ", ".join(map(repr, get_args(Comparison)))
             raise _invalid(self, f"the comparison {self.comparison!r:.60}; give one of {known}")
@@ -153,7 +153,7 @@ def _invalid(split: Split, what: str) -> ModelError:
     return ModelError(f"the test of {split.feature!r} has {what}")
 
 
-def _largest_passing(threshold: float, comparison: Comparison) -> float:
+def largest_passing(threshold: float, comparison: Comparison) -> float:
     if comparison == "<":
         return math.nextafter(threshold, -math.inf)
     if comparison == "weka":

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Generic, TypeVar, final
 
@@ -15,6 +17,7 @@ L = TypeVar("L", bound=Hashable)
 L_co = TypeVar("L_co", bound=Hashable, covariant=True)
 
 _LARGEST = 1e300  # so that sums of weights stay finite
+_LARGEST_INT = 2**53  # beyond this a float, which the array form holds, would round it
 
 
 @final
@@ -47,6 +50,15 @@ class Schema(Generic[L_co]):
             raise ModelError("a schema's costs need a row and a column for each label")
         freeze(self, "costs", tuple(tuple(_amount("a cost", c) for c in line) for line in matrix))
         freeze(self, "strength", _amount("a schema's strength", self.strength, math.inf))
+
+    def category(self, feature: str, cell: object) -> object:
+        """The training category that a cell stands for, whatever its case or spacing, or itself."""
+        written = self._categorical.get(feature)
+        return cell if written is None else written.category(cell)
+
+    @cached_property
+    def _categorical(self) -> dict[str, ColumnFormat]:
+        return {written.name: written for written in self.formats if written.categories}
 
 
 @final
@@ -108,7 +120,9 @@ class Summary(Generic[L_co]):
 
 
 def _is_plain(amount: object) -> bool:
-    return (type(amount) is int or type(amount) is float) and 0 <= amount <= _LARGEST
+    if type(amount) is int:
+        return 0 <= amount <= _LARGEST_INT
+    return type(amount) is float and 0 <= amount <= _LARGEST
 
 
 def _are_plain(counts: object) -> bool:
@@ -127,6 +141,8 @@ def _count(pair: object) -> tuple[object, float]:
 
 
 def _amount(what: str, value: object, most: float = _LARGEST) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= most:
-        raise ModelError(f"{what} is {value!r:.60}; give a number from 0 to {most:g}")
-    return int(value) if isinstance(value, Integral) else float(value)
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with suppress(OverflowError):
+            if 0 <= (x := float(value)) <= most:
+                return int(x) if isinstance(value, Integral) and x <= _LARGEST_INT else x
+    raise ModelError(f"{what} is {value!r:.60}; give a number from 0 to {most:g}")

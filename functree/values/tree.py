@@ -1,9 +1,10 @@
 """Trees as values, and the fold that every question about them is asked through."""
 
-from collections.abc import Callable, Iterable, Iterator
-from importlib import import_module
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import singledispatch
 from itertools import zip_longest
-from typing import Generic, Self, TypeAlias, TypeVar, final
+from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar, cast, final
 
 from attrs import frozen
 
@@ -19,7 +20,7 @@ R = TypeVar("R")
 class _Place(Pipeable, Generic[L_co]):
     """What leaves and nodes have in common."""
 
-    __slots__ = ("_layout",)  # prediction keeps a tree's array form here
+    __slots__ = ("_arrays", "_layout", "_source")
     summary: Summary[L_co]
 
     @property
@@ -42,9 +43,31 @@ class _Place(Pipeable, Generic[L_co]):
         return self
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        # Notebooks look for this method here, though drawing is an edge's job.
-        bundle: dict[str, str] = import_module("functree.exports.notebook").mime_bundle(self)
-        return bundle
+        return shown_in_notebook(self)
+
+
+@singledispatch
+def shown_in_notebook(tree: object) -> dict[str, str]:
+    """By media type. Notebooks ask the tree, but drawing is an export, so exports register it."""
+    return {}
+
+
+class Unbuilt(ABC, Generic[L_co]):
+    """Stands in for a node's children until they are first asked for. No caller can tell."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def children(self) -> "tuple[Tree[L_co], ...]": ...
+
+    def node(self, split: Split, summary: Summary[L]) -> "Node[L]":
+        return Node(split, cast("tuple[Tree[L], ...]", self), summary)
+
+    def pickled(self, node: "Node[Hashable]") -> tuple[object, ...]:
+        return _pickled(node)
+
+    def surely_equals(self, other: "Unbuilt[Hashable] | None") -> bool:
+        return False
 
 
 @final
@@ -76,9 +99,28 @@ class Node(_Place[L_co]):
         if self.split.feature not in self.summary.schema.feature_set:
             remedy = suggestion(self.split.feature, self.schema.features)
             raise self._invalid(f"a feature that its schema lacks; {remedy}")
-        if type(self.children) is not tuple:
-            freeze(self, "children", as_tuple("a node's children", self.children))
-        self._check_children()
+        children: object = self.children
+        if type(children) is tuple:
+            self._check_children()
+        elif isinstance(children, Unbuilt):
+            freeze(self, "_source", children)
+            object.__delattr__(self, "children")
+        else:
+            freeze(self, "children", as_tuple("a node's children", children))
+            self._check_children()
+
+    if not TYPE_CHECKING:  # or a type checker would allow any attribute
+
+        def __getattr__(self, name):
+            if name != "children":
+                raise AttributeError(f"'Node' object has no attribute {name!r}")
+            freeze(self, "children", children := self._source.children())
+            return children
+
+    @property
+    def source(self) -> Unbuilt[L_co] | None:
+        """What the children are made from, if not by hand. It is private to the package."""
+        return getattr(self, "_source", None)
 
     def _check_children(self) -> None:
         if len(self.children) != (branches := branch_count(self.split)):
@@ -96,13 +138,15 @@ class Node(_Place[L_co]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Node):
             return NotImplemented
-        return self is other or all(a == b for a, b in zip_longest(_parts(self), _parts(other)))
+        if self is other or (self.source and self.source.surely_equals(other.source)):
+            return True
+        return all(a == b for a, b in zip_longest(_parts(self), _parts(other)))
 
     def __hash__(self) -> int:
         return hash(tuple(_parts(self)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return assemble, (list(_parts(self)),)
+        return self.source.pickled(self) if self.source else _pickled(self)
 
     def __repr__(self) -> str:
         pieces: list[str] = []
@@ -179,6 +223,10 @@ def require_tree(tree: object, caller: str) -> None:
 def _parts(tree: Tree[L]) -> Iterator[Part[L]]:
     for top in subtrees(tree):
         yield top if isinstance(top, Leaf) else (top.split, len(top.children), top.summary)
+
+
+def _pickled(tree: Tree[L]) -> tuple[object, ...]:
+    return assemble, (list(_parts(tree)),)
 
 
 def _pop(stack: list[R], count: int) -> tuple[R, ...]:

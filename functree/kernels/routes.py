@@ -1,0 +1,36 @@
+"""What routing reads of a tree, whose nodes are numbered in preorder."""
+
+from typing import NamedTuple
+
+from functree.kernels.types import Floats, Int32s, Ints
+
+SPREAD = -1  # in place of a branch or a child: the row is shared among all of them
+
+
+class Routes(NamedTuple):
+    """Node i reads `input[i]`, or is a leaf if that is -1, and its subtree has `size[i]` nodes.
+
+    A number goes to the first child if it is at most `bound[i]`. Where that is NaN, the cell is the
+    code of a category, to be found in the node's run of `member_code`, which ascends.
+    """
+
+    input: Int32s
+    bound: Floats
+    size: Int32s
+    weight: Floats
+    default_child: Int32s
+    member_start: Ints
+    member_code: Int32s
+    member_child: Int32s
+
+
+class Votes(NamedTuple):
+    """Node i gives `amount[j] / total[i]` to `label[j]`, for j from `start[i]` to `start[i + 1]`.
+
+    In regression `start` is empty, and node i gives `amount[i] / total[0]`.
+    """
+
+    start: Ints
+    label: Int32s
+    amount: Floats
+    total: Floats

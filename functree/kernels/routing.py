@@ -1,0 +1,155 @@
+"""Sending many rows down a tree. `cells[input, row]` is a number or a code, and NaN if missing."""
+
+import math
+
+import numpy as np
+
+from functree.kernels.routes import SPREAD, Routes, Votes
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints
+
+__all__ = ["add_votes", "children_taken", "landings", "parents", "sizes", "spread_rows"]
+
+ABREAST = 256  # rows that take each step together, so that the processor can overlap their work
+
+
+def landings(routes: Routes, cells: FloatTable) -> Int32s:
+    """Where each row ends: at a leaf, or at a node that spreads it."""
+    inputs, bound, size = routes.input, routes.bound, routes.size
+    rows = cells.shape[1]
+    at, moving = np.zeros(rows, np.int32), np.empty(ABREAST + 1, np.int64)
+    for first in range(0, rows if inputs[0] >= 0 else 0, ABREAST):
+        count = min(ABREAST, rows - first)
+        for i in range(count):
+            moving[i] = first + i
+        while count:
+            still = 0
+            for i in range(count):
+                row = moving[i]
+                node = int(at[row])
+                x = cells[inputs[node], row]
+                if math.isnan(x) or math.isnan(bound[node]):
+                    child = child_for(routes, node, x)
+                    if child == SPREAD:
+                        continue
+                else:
+                    child = node + 1 + int(size[node + 1]) * int(x > bound[node])
+                at[row], moving[still] = child, row
+                still += int(inputs[child] >= 0)
+            count = still
+    return at
+
+
+def child_for(routes: Routes, node: int, x: float) -> int:
+    """The child that a cell goes to, or SPREAD."""
+    if math.isnan(x):
+        return int(routes.default_child[node])
+    if not math.isnan(routes.bound[node]):
+        return node + 1 + int(routes.size[node + 1]) * int(x > routes.bound[node])
+    code, low = int(x), int(routes.member_start[node])
+    count = int(routes.member_start[node + 1]) - low
+    while count > 1:  # a binary search
+        half = count >> 1
+        low += half * int(routes.member_code[low + half] <= code)
+        count -= half
+    if routes.member_code[low] == code:
+        return int(routes.member_child[low])
+    return int(routes.default_child[node])
+
+
+def spread(routes: Routes, cells: FloatTable, row: int, top: int) -> list[tuple[int, float]]:
+    """Each leaf below `top` that a part of the row reaches, left to right, with that part.
+
+    A part is NaN where a node has no training weight to share the row by.
+    """
+    reached, pending = [(top, 1.0)], [(top, 1.0)]
+    reached.pop()
+    while pending:
+        node, part = pending.pop()
+        if routes.input[node] < 0:
+            reached.append((node, part))
+            continue
+        child = child_for(routes, node, cells[routes.input[node], row])
+        if child != SPREAD:
+            pending.append((child, part))
+            continue
+        children, total = [node + 1], float(routes.weight[node + 1])
+        while children[-1] + routes.size[children[-1]] < node + routes.size[node]:
+            children.append(children[-1] + int(routes.size[children[-1]]))
+            total += routes.weight[children[-1]]
+        if total == 0:
+            reached.append((node, np.nan))
+        while children:
+            child = children.pop()
+            if routes.weight[child] > 0:
+                pending.append((child, part * (routes.weight[child] / total)))
+    return reached
+
+
+def spread_rows(routes: Routes, cells: FloatTable, at: Int32s) -> tuple[Ints, Ints, Floats]:
+    """For the rows that landed at an inner node, the row, leaf and share of each of their parts."""
+    rows, leaves, shares = [0], [0], [0.0]
+    for row in range(len(at)):
+        if routes.input[at[row]] >= 0:
+            for leaf, share in spread(routes, cells, row, int(at[row])):
+                rows.append(row)
+                leaves.append(leaf)
+                shares.append(share)
+    return np.array(rows)[1:].copy(), np.array(leaves)[1:].copy(), np.array(shares)[1:].copy()
+
+
+def add_votes(routes: Routes, votes: Votes, cells: FloatTable, totals: FloatTable) -> None:
+    """Add to `totals[row, label]` the votes of the leaves that the row reaches."""
+    at = landings(routes, cells)
+    for row in range(len(at)):
+        if routes.input[at[row]] < 0:
+            add_vote(votes, int(at[row]), 1.0, totals, row)
+        else:
+            for leaf, share in spread(routes, cells, row, int(at[row])):
+                add_vote(votes, leaf, share, totals, row)
+
+
+def add_vote(votes: Votes, leaf: int, share: float, totals: FloatTable, row: int) -> None:
+    if len(votes.start) == 0:
+        totals[row, 0] += share * (votes.amount[leaf] / votes.total[0])
+    else:
+        for j in range(votes.start[leaf], votes.start[leaf + 1]):
+            totals[row, votes.label[j]] += share * (votes.amount[j] / votes.total[leaf])
+
+
+def children_taken(
+    size: Int32s, default: Int32s, member_start: Ints, member_branch: Int32s
+) -> tuple[Int32s, Int32s]:
+    """The child at each node's default branch, and at the branch of each member."""
+    default_child = np.full(len(size), SPREAD, np.int32)
+    member_child, children = np.empty_like(member_branch), np.empty_like(size)
+    for node in range(len(size)):
+        branches, child = 0, node + 1
+        while child < node + size[node]:
+            children[branches] = child
+            branches, child = branches + 1, child + int(size[child])
+        if branches and default[node] != SPREAD:
+            default_child[node] = children[default[node]]
+        if len(member_branch):
+            for j in range(member_start[node], member_start[node + 1]):
+                member_child[j] = children[member_branch[j]]
+    return default_child, member_child
+
+
+def sizes(branches: Int32s) -> Int32s:
+    """The nodes in each subtree, from how many children each node has."""
+    size = np.ones_like(branches)
+    for node in range(len(size) - 1, -1, -1):
+        for _ in range(branches[node]):
+            size[node] += size[node + size[node]]
+    return size
+
+
+def parents(size: Int32s) -> tuple[Ints, Ints]:
+    """Each node's parent, the root being its own, and its depth."""
+    parent, depth = np.zeros(len(size), np.int64), np.zeros(len(size), np.int64)
+    for node in range(len(size)):
+        child = node + 1
+        while child < node + size[node]:
+            parent[child], depth[child] = node, depth[node] + 1
+            child += int(size[child])
+    return parent, depth

@@ -1,0 +1,15 @@
+"""The arrays that kernels take. All are contiguous, and tables are in row-major order."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Int32s: TypeAlias = NDArray[np.int32]
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+ByteTable: TypeAlias = NDArray[np.uint8]
+Int32Table: TypeAlias = NDArray[np.int32]
+IntTable: TypeAlias = NDArray[np.int64]
+FloatTable: TypeAlias = NDArray[np.float64]

@@ -1,0 +1,127 @@
+"""The rows to predict for, whatever shape they came in, as the numbers that routing reads."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+from typing import NamedTuple, TypeAlias, cast
+
+import numpy as np
+
+from functree.data import encoding
+from functree.data.column import Categorical, Codes, Floats, Mask, Numeric
+from functree.data.dataset import Dataset
+from functree.data.encoding import Cells
+from functree.data.source import Row, Source, columns_of, is_named
+from functree.values.arrays import Input
+from functree.values.errors import DataError
+from functree.values.matching import finder, number_in
+from functree.values.summary import Schema
+
+Rows: TypeAlias = Source | Dataset[Hashable]
+
+
+class Encoded(NamedTuple):
+    """One input's cells: `values`, or else `values[codes]`. NaN takes a node's default branch."""
+
+    values: Floats
+    codes: Codes | None = None
+
+
+class Query:
+    """The cells of a source, each column converted once and only when a tree reads it."""
+
+    def __init__(
+        self, schema: Schema[Hashable], source: Rows, names: Sequence[str] | None = None
+    ) -> None:
+        self._schema = schema
+        self._rows: Sequence[Row] = ()  # mappings may each have keys of their own
+        self._columns: Mapping[str, Cells] = {}
+        self._cells: dict[str, Cells] = {}
+        self._encoded: dict[Input, Encoded] = {}
+        self.categorical: dict[str, Categorical] = {}  # the features read so far as categories
+        self.lacking: dict[str, Mask] = {}  # of the features read so far, the rows without them
+        if isinstance(source, Dataset):
+            self._columns, self.size = {c.name: c for c in source.columns}, len(source)
+            return
+        if isinstance(source, Iterable) and not (is_named(source) or _is_whole(source)):
+            source = cast("Sequence[Row]", list(source))
+            if names is None and all(issubclass(kind, Mapping) for kind in set(map(type, source))):
+                self._rows, self.size = source, len(source)
+                return
+        self._columns = columns = columns_of(source, names)
+        if names is None and not is_named(source) and _are_unnamed(columns):
+            self._columns = _in_order(columns, schema.features)
+        self.size = len(self.cells(next(iter(self._columns)))) if self._columns else 0
+
+    def names(self, row: int) -> Iterable[str]:
+        return self._rows[row] if self._rows else self._columns
+
+    def cells(self, feature: str) -> Cells:
+        """None where a row lacks the feature, which matters only if its path tests that."""
+        if feature not in self._cells:
+            try:
+                found = [row[feature] for row in self._rows] or self._columns[feature]
+            except KeyError:
+                lacking = [feature not in row for row in self._rows] or [True] * self.size
+                self.lacking[feature] = np.array(lacking, bool)
+                found = [row.get(feature) for row in self._rows] or [None] * self.size
+            self._cells[feature] = found
+        return self._cells[feature]
+
+    def categories(self, feature: str) -> Categorical:
+        if feature not in self.categorical:
+            self.categorical[feature] = encoding.categorical(feature, self.cells(feature))
+        return self.categorical[feature]
+
+    def encoded(self, read: Input) -> Encoded:
+        if read not in self._encoded:
+            self._encoded[read] = self._coded(read) if read.categories else self._numbers(read)
+        return self._encoded[read]
+
+    def _numbers(self, read: Input) -> Encoded:
+        """For "presence", any number stands for a known cell."""
+        cells, dates = self.cells(read.feature), read.kind == "dates"
+        if not dates and isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
+            return Encoded(cast("Floats", cells))
+        with suppress(DataError):  # the cells one by one will tell
+            typed = encoding.inferred(read.feature, cells)
+            if isinstance(typed, Numeric) and typed.dates == dates:
+                return Encoded(typed.values)
+        column = self.categories(read.feature)
+        if read.kind == "presence":
+            return Encoded(np.where(column.missing, np.nan, 0.0))
+        numbers = [_number(column, code, dates=dates) for code in range(len(column.categories))]
+        return Encoded(np.array(numbers, np.float64), column.codes)
+
+    def _coded(self, read: Input) -> Encoded:
+        column = self.categories(read.feature)
+        find = finder(read.feature, zip(read.categories, count()))
+        codes = [find(self._schema.category(read.feature, cell)) for cell in column.categories]
+        return Encoded(np.array(codes, np.float64), column.codes)
+
+
+def _number(column: Categorical, code: int, *, dates: bool) -> float:
+    try:
+        return number_in(column.name, column.categories[code], dates=dates)
+    except DataError as error:
+        raise DataError(f"row {(column.codes == code).argmax() + 1}: {error}") from None
+
+
+def _is_whole(source: object) -> bool:
+    """Iterable, but not to be taken apart into rows."""
+    return isinstance(source, np.ndarray | str | bytes)
+
+
+def _are_unnamed(columns: Iterable[str]) -> bool:
+    return all(name == f"x{i}" for i, name in enumerate(columns))
+
+
+def _in_order(columns: Mapping[str, Cells], features: Sequence[str]) -> Mapping[str, Cells]:
+    if len(columns) == len(features):
+        return dict(zip(features, columns.values(), strict=True))
+    if set(features) <= set(columns):  # the tree was grown without names too
+        return columns
+    raise DataError(
+        f"the rows have {len(columns)} cells, but the tree was grown on {len(features)} "
+        "features; say which is which in names="
+    )

@@ -1,0 +1,71 @@
+"""From class probabilities to a label: the likeliest, or under costs the cheapest."""
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+
+from functree.kernels.types import FloatTable, Int32s, Ints
+from functree.values.arrays import Mask
+from functree.values.ragged import Ragged
+from functree.values.split import WEKA_TOLERANCE
+from functree.values.summary import L, Schema
+
+ROUNDING = 1e-12  # choices that differ by less are a tie, which the first label wins
+
+
+def chosen(shares: FloatTable, schema: Schema[Hashable], tolerance: float = ROUNDING) -> Ints:
+    """For each row of shares, the first column that no later one beats by more than `tolerance`.
+
+    The columns are the schema's labels, then any others that leaves were given.
+    """
+    merits = _merits(shares, schema)
+    best, most = np.zeros(len(merits), np.int64), merits[:, 0]
+    for column, merit in enumerate(merits.T[1:], 1):
+        better = merit - most > tolerance
+        best[better], most = column, np.where(better, merit, most)
+    return best
+
+
+def choice(shares: Mapping[L, float], schema: Schema[L], tolerance: float = ROUNDING) -> L:
+    """`chosen`, for one row."""
+    labels = tuple(dict.fromkeys([*schema.labels, *shares]))
+    line = np.array([[shares.get(label, 0.0) for label in labels]])
+    return labels[chosen(line, schema, tolerance).item()]
+
+
+def are_chosen(shares: Ragged[np.float64], label: Int32s, schema: Schema[Hashable]) -> Mask:
+    """Whether each place's label is one that its shares would choose, ties included."""
+    owners = shares.owners
+    if schema.costs:
+        table = np.zeros(
+            (len(label), max(len(schema.labels), shares.keys.max() + 1, label.max() + 1))
+        )
+        table[owners, shares.keys] = shares.values
+        merits = _merits(table, schema)
+        return np.asarray(
+            merits.max(axis=1) - merits[np.arange(len(label)), label] <= WEKA_TOLERANCE
+        )
+    own = np.bincount(owners, shares.values * (shares.keys == label[owners]), len(label))
+    return np.asarray(np.maximum.reduceat(shares.values, shares.start[:-1]) - own <= WEKA_TOLERANCE)
+
+
+def is_chosen(shares: Mapping[L, float], label: L, schema: Schema[L]) -> bool:
+    """`are_chosen`, for one place."""
+    if not schema.costs:
+        return max(shares.values()) - shares.get(label, 0.0) <= WEKA_TOLERANCE
+    labels = tuple(dict.fromkeys([*schema.labels, *shares, label]))
+    merits = _merits(np.array([[shares.get(each, 0.0) for each in labels]]), schema)[0]
+    return bool(merits.max() - merits[labels.index(label)] <= WEKA_TOLERANCE)
+
+
+def _merits(shares: FloatTable, schema: Schema[Hashable]) -> FloatTable:
+    """The shares themselves, or minus each label's expected cost in units of a cheap mistake."""
+    if not schema.costs:
+        return shares
+    costs = 1 - np.eye(shares.shape[1])
+    costs[: len(schema.labels), : len(schema.labels)] = schema.costs
+    costs /= costs[costs > 0].min(initial=costs.max() or 1)
+    merits = np.zeros_like(shares)
+    for share, line in zip(shares.T, costs, strict=True):  # in order, so that rows round alike
+        merits -= share[:, None] * line
+    return merits

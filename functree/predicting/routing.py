@@ -1,0 +1,143 @@
+"""Sending all the rows of a table down a tree."""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from functree.kernels import routing
+from functree.kernels.routes import Routes, Votes
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints
+from functree.predicting.cells import Encoded, Query
+from functree.predicting.row import absent, cannot_spread
+from functree.values.arrays import TreeArrays, once_per_tree
+from functree.values.split import largest_passing
+from functree.workers import in_parallel, shares
+
+R = TypeVar("R")
+Arrays: TypeAlias = TreeArrays[Hashable]
+Inputs: TypeAlias = dict[int, Encoded]
+
+_BLOCK = 1 << 18  # cells routed at once, which stay in the processor's cache
+_STEP = 10  # a row in a tree is about the work of so many cells of growing
+
+
+class Landings(NamedTuple):
+    """`at[row]` is the position of a row's leaf, or of the first node that spreads the row.
+
+    Each row that is spread has parts, left to right: `share[i]` of `row[i]` reaches `leaf[i]`.
+    """
+
+    at: Int32s
+    row: Ints
+    leaf: Ints
+    share: Floats
+
+
+def landings(tree: Arrays, query: Query) -> Landings:
+    inputs = _inputs([tree], query)
+    routes = routes_of(tree)
+
+    def land(rows: slice, cells: FloatTable) -> Landings:
+        at = routing.landings(routes, cells)
+        row, leaf, share = routing.spread_rows(routes, cells, at)
+        return Landings(at, row + rows.start, leaf, share)
+
+    blocks = _by_blocks(land, [tree], inputs, query.size)
+    found = Landings._make(map(np.concatenate, zip(*blocks, strict=True)))
+    _require_paths(tree, query, found)
+    return found
+
+
+def summed_votes(
+    trees: Sequence[Arrays], votes: Sequence[Votes], width: int, query: Query
+) -> Floats:
+    """For each row and each of `width` labels, the votes of all the trees, added in order."""
+    totals = np.zeros((query.size, width))
+    for _, run in groupby(zip(trees, votes, strict=True), key=lambda pair: id(pair[0].inputs)):
+        alike, theirs = zip(*run, strict=True)
+        _add_votes(alike, theirs, query, totals)
+    if query.lacking or np.isnan(totals.sum()):
+        for tree in trees:
+            landings(tree, query)  # raises if a row could not be sent down
+    return totals
+
+
+def _add_votes(
+    trees: Sequence[Arrays], votes: Sequence[Votes], query: Query, totals: FloatTable
+) -> None:
+    """For trees that share their inputs, as those of a grown forest do."""
+    inputs = _inputs(trees, query)
+    routes = [routes_of(tree) for tree in trees]
+
+    def add(rows: slice, cells: FloatTable) -> None:
+        own = totals[rows]
+        for pair in zip(routes, votes, strict=True):
+            routing.add_votes(*pair, cells, own)
+
+    _by_blocks(add, trees, inputs, query.size)
+
+
+def _inputs(trees: Sequence[Arrays], query: Query) -> Inputs:
+    """The cells of the inputs that some node reads."""
+    inputs, used = trees[0].inputs, set[int]()
+    for tree in trees:
+        if len(used) < len(inputs):
+            used.update(_used(tree))
+    return {i: query.encoded(inputs[i]) for i in sorted(used)}
+
+
+@once_per_tree
+def _used(tree: Arrays) -> list[int]:
+    return np.bincount(tree.input + 1)[1:].nonzero()[0].tolist()
+
+
+def _by_blocks(
+    work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
+) -> list[R]:
+    def fill_and_work(rows: slice) -> R:
+        cells = np.empty((len(trees[0].inputs), rows.stop - rows.start))
+        for i, (values, codes) in inputs.items():
+            cells[i] = values[rows] if codes is None else values.take(codes[rows])
+        return work(rows, cells)
+
+    effort = size * len(trees) * _STEP
+    most = max(_BLOCK // max(len(inputs), 1), 1024)
+    return in_parallel(fill_and_work, shares(size, effort, most), effort)
+
+
+@once_per_tree
+def routes_of(tree: Arrays) -> Routes:
+    start, codes, branches = tree.members
+    if not tree.as_grown and len(codes):
+        order = np.lexsort((codes, tree.members.owners))
+        codes, branches = codes[order], branches[order]
+    default, children = routing.children_taken(tree.size, tree.default, start, branches)
+    return Routes(
+        tree.input, _bounds(tree), tree.size, tree.weight, default, start, codes, children
+    )
+
+
+def _bounds(tree: Arrays) -> Floats:
+    """The thresholds, moved to where `<=` decides as their own comparison does."""
+    if tree.as_grown:
+        return tree.threshold
+    bounds = tree.threshold.copy()
+    foreign = [i for i, read in enumerate(tree.inputs) if read.comparison != "<="]
+    for node in np.isin(tree.input, foreign).nonzero()[0].tolist():
+        bounds[node] = largest_passing(bounds.item(node), tree.inputs[tree.input[node]].comparison)
+    return bounds
+
+
+def _require_paths(tree: Arrays, query: Query, found: Landings) -> None:
+    for feature, lacking in query.lacking.items():
+        tests = np.isin(tree.input, [i for i, r in enumerate(tree.inputs) if r.feature == feature])
+        tested = tree.below(tests) | tests
+        needed = tested[found.at]
+        needed[found.row[tested[found.leaf]]] = True
+        if (needed := needed & lacking).any():
+            raise absent(feature, query.names(int(needed.argmax())))
+    if len(stuck := np.isnan(found.share).nonzero()[0]):
+        feature = tree.split(found.leaf.item(stuck[0])).feature
+        raise cannot_spread(feature, f"row {found.row[stuck[0]] + 1}")

@@ -1,0 +1,225 @@
+"""The array form of a tree. Growing, batch prediction, saving and pickling make no node objects."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
+
+import numpy as np
+from attrs import evolve, field, fields, frozen
+from numpy.typing import NDArray
+
+from functree.kernels.routing import parents
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints
+from functree.values.ragged import Ragged, starts
+from functree.values.split import Categories, Comparison, Known, Split, Threshold
+from functree.values.summary import L_co, Schema, Summary
+from functree.values.tree import Leaf, Node, Tree, Unbuilt
+
+R = TypeVar("R")
+Mask: TypeAlias = NDArray[np.bool_]
+
+# The columns that only some trees have. NaN stands for a summary's None.
+OPTIONAL = ("absolute_error", "deviance", "unshrunk")
+_OF_SUMMARIES = ("label", "weight", "rows", "squared_error", "shares", *OPTIONAL)
+
+
+class Input(NamedTuple):
+    """A feature as some tests read it: `Threshold`s, `Known`s, or `Categories`, ordered or not."""
+
+    feature: str
+    kind: Literal["numbers", "dates", "presence", "categories", "levels"]
+    comparison: Comparison = "<="
+    categories: tuple[Hashable, ...] = ()
+
+
+@frozen(eq=False, kw_only=True, slots=False, repr=False)
+class TreeArrays(Generic[L_co]):
+    """One entry for each of `subtrees`, so that the subtree at i is the next `size[i]` entries.
+
+    Node i reads `inputs[input[i]]`, or is a leaf if that is -1. `default` is -1 for None, and 1 in
+    a `Known`. `threshold` is infinite in a `Known`, and NaN in a `Categories`, whose `members` pair
+    a position in its input's categories with a branch.
+
+    `label` and the keys of `counts` are positions in `labels`: the schema's, then any others that
+    occur. Where `labels` is empty, `label` holds the numbers themselves. In a tree `as_grown`,
+    members ascend, every node has counts, and its label and shares are those of its counts.
+    """
+
+    schema: Schema[L_co]
+    inputs: tuple[Input, ...]
+    labels: tuple[L_co, ...]
+    size: Int32s
+    input: Int32s
+    threshold: Floats
+    default: Int32s
+    members: Ragged[np.int32]
+    label: NDArray[Any]  # int32 or float64
+    weight: Floats
+    rows: Floats
+    counts: Ragged[np.float64]
+    squared_error: Floats | None = None
+    absolute_error: Floats | None = None
+    deviance: Floats | None = None
+    unshrunk: Floats | None = None
+    shares: FloatTable | None = None  # nodes × the schema's labels
+    as_grown: bool = field(default=False)
+
+    def __len__(self) -> int:
+        return len(self.size)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {f.name: getattr(self, f.name) for f in fields(TreeArrays)}
+
+    @property
+    def is_leaf(self) -> Mask:
+        return self.input < 0
+
+    @property
+    def end(self) -> Ints:
+        """The position just after each subtree."""
+        return np.arange(len(self)) + self.size
+
+    @property
+    def parent(self) -> Ints:
+        """The root is its own."""
+        return self._ancestry[0]
+
+    @property
+    def depth(self) -> Ints:
+        return self._ancestry[1]
+
+    @cached_property
+    def _ancestry(self) -> tuple[Ints, Ints]:
+        return parents(self.size)
+
+    def children(self, node: int) -> list[int]:
+        found, child, end = [], node + 1, node + self.size.item(node)
+        while child < end:
+            found.append(child)
+            child += self.size.item(child)
+        return found
+
+    def below(self, marked: Mask) -> Mask:
+        """Which nodes have a marked one above them."""
+        nodes, size = marked.nonzero()[0], len(self) + 1
+        opened = np.bincount(nodes + 1, minlength=size)
+        closed = np.bincount(nodes + self.size[nodes], minlength=size)
+        return np.asarray((opened - closed).cumsum()[:-1] > 0)
+
+    def cut(self, marked: Mask) -> "TreeArrays[L_co]":
+        """With a leaf in place of each marked node."""
+        if not (marked := marked & ~self.is_leaf).any():
+            return self
+        kept = ~self.below(marked)
+        nodes, before = kept.nonzero()[0], starts(kept)
+        size = before[nodes + self.size[nodes]] - before[nodes]
+        return self._take(nodes, size.astype(np.int32))
+
+    def subtree(self, node: int) -> "TreeArrays[L_co]":
+        if not node:
+            return self
+        nodes = np.arange(node, node + self.size.item(node))
+        return self._take(nodes, self.size[nodes])
+
+    def _take(self, nodes: Ints, size: Int32s) -> "TreeArrays[L_co]":
+        inner, own = size > 1, {name: getattr(self, name) for name in _OF_SUMMARIES}
+        return evolve(
+            self,
+            size=size,
+            input=np.where(inner, self.input[nodes], -1),
+            threshold=self.threshold[nodes],
+            default=self.default[nodes],
+            members=self.members.take(nodes, inner),
+            counts=self.counts.take(nodes),
+            **{name: column[nodes] for name, column in own.items() if column is not None},
+        )
+
+    def tree(self, node: int = 0) -> Tree[L_co]:
+        """The subtree there as a value. O(1), since a node makes its children when first asked."""
+        if self.input.item(node) < 0:
+            return Leaf(self.summary(node))
+        return Place(self, node).node(self.split(node), self.summary(node))
+
+    def split(self, node: int) -> Split:
+        feature, kind, comparison, categories = self.inputs[self.input.item(node)]
+        if kind == "presence":
+            return Known(feature)
+        default = None if (branch := self.default.item(node)) < 0 else branch
+        if not categories:
+            threshold = self.threshold.item(node)
+            return Threshold(feature, threshold, default, kind == "dates", comparison)
+        groups: dict[int, list[Hashable]] = {}
+        for code, taken in self.members.pairs(node):
+            groups.setdefault(int(taken), []).append(categories[code])
+        listed = tuple(tuple(groups[branch]) for branch in range(len(groups)))
+        return Categories(feature, listed, default, ordered=kind == "levels")
+
+    def summary(self, node: int) -> Summary[L_co]:
+        labels, label = self.labels, self.label.item(node)
+        return Summary(
+            self.schema,
+            labels[cast("int", label)] if labels else cast("L_co", label),
+            _whole(self.weight.item(node)),
+            tuple([(labels[key], _whole(count)) for key, count in self.counts.pairs(node)]),
+            0.0 if self.squared_error is None else self.squared_error.item(node),
+            rows=_whole(self.rows.item(node)),
+            absolute_error=_entry(self.absolute_error, node),
+            deviance=_entry(self.deviance, node),
+            unshrunk=_entry(self.unshrunk, node),
+            shares=() if self.shares is None else _line(self.shares[node].tolist()),
+        )
+
+
+def once_per_tree(
+    derive: Callable[[TreeArrays[Hashable]], R],
+) -> Callable[[TreeArrays[Hashable]], R]:
+    """Keeps the result with the arrays, as a cached property would."""
+
+    def derived(arrays: TreeArrays[Hashable]) -> R:
+        kept = vars(arrays)
+        if derive.__name__ not in kept:
+            kept[derive.__name__] = derive(arrays)
+        return cast("R", kept[derive.__name__])
+
+    return derived
+
+
+class Place(Unbuilt[L_co]):
+    """The children of one node of a tree's arrays."""
+
+    __slots__ = ("arrays", "position")
+
+    def __init__(self, arrays: TreeArrays[L_co], position: int) -> None:
+        self.arrays, self.position = arrays, position
+
+    def children(self) -> tuple[Tree[L_co], ...]:
+        return tuple(map(self.arrays.tree, self.arrays.children(self.position)))
+
+    def pickled(self, _: Node[Hashable]) -> tuple[object, ...]:
+        return TreeArrays.tree, (self.arrays.subtree(self.position),)
+
+    def surely_equals(self, other: Unbuilt[Hashable] | None) -> bool:
+        if not isinstance(other, Place):
+            return False
+        ours, theirs = (p.arrays.subtree(p.position).__getstate__() for p in (self, other))
+        return all(map(_same, ours.values(), theirs.values()))
+
+
+def _same(a: object, b: object) -> bool:
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        return np.array_equal(a, b, equal_nan=True)
+    if isinstance(a, Ragged) and isinstance(b, Ragged):
+        return all(map(_same, a, b))
+    return type(a) is type(b) and a == b
+
+
+def _whole(weight: float) -> float:
+    return int(weight) if weight.is_integer() and weight <= 2**53 else weight
+
+
+def _entry(column: Floats | None, node: int) -> float | None:
+    return None if column is None or (x := column.item(node)) != x else x
+
+
+def _line(shares: list[float]) -> tuple[float, ...]:
+    return tuple(shares) if shares[0] == shares[0] else ()

@@ -1,0 +1,62 @@
+"""A short list for each node of a tree, stored end to end."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from functree.kernels.types import Int32s, Ints
+
+V = TypeVar("V", np.int32, np.float64)
+
+
+class Ragged(NamedTuple, Generic[V]):
+    """Node i has the pairs `(keys[j], values[j])` for j from `start[i]` to `start[i + 1]`.
+
+    Where no node has any, `start` may be empty too.
+    """
+
+    start: Ints
+    keys: Int32s
+    values: NDArray[V]
+
+    @property
+    def owners(self) -> Ints:
+        """The node of each pair."""
+        lengths = self.start[1:] - self.start[:-1]
+        return np.arange(len(lengths)).repeat(lengths)
+
+    def pairs(self, node: int) -> list[tuple[int, float]]:
+        if not len(self.keys):
+            return []
+        run = slice(self.start.item(node), self.start.item(node + 1))
+        return list(zip(self.keys[run].tolist(), self.values[run].tolist(), strict=True))
+
+    def take(self, nodes: Ints, kept: NDArray[np.bool_] | bool = True) -> "Ragged[V]":
+        """The lists of these nodes, but empty ones for those that are not `kept`."""
+        if not len(self.keys):
+            return self
+        first = self.start[nodes]
+        lengths = (self.start[nodes + 1] - first) * kept
+        start = starts(lengths)
+        chosen = (first - start[:-1]).repeat(lengths) + np.arange(start[-1])
+        return Ragged(start, self.keys[chosen], self.values[chosen])
+
+
+def starts(lengths: Sequence[int] | NDArray[np.integer | np.bool_]) -> Ints:
+    """
+    >>> starts([2, 0, 1]).tolist()
+    [0, 2, 2, 3]
+    """
+    start = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=start[1:])
+    return start
+
+
+def ragged(lists: Sequence[Sequence[tuple[int, float]]], kind: type[V]) -> Ragged[V]:
+    pairs = list(chain.from_iterable(lists))
+    keys, values = zip(*pairs, strict=True) if pairs else ((), ())
+    start = starts(list(map(len, lists))) if pairs else np.zeros(0, np.int64)
+    return Ragged(start, np.array(keys, np.int32), np.array(values, kind))
