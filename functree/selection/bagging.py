@@ -15,9 +15,9 @@ from functree.growing.problem import prepare
 from functree.growing.sampling import Sampling
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
-from functree.selection.folds import canonical_order, other_rows
 from functree.selection.frequencies import as_cases
 from functree.selection.identifiers import identifiers, recurring, without
+from functree.selection.old_folds import canonical_order, other_rows
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Truth, summarised, truth_of
 from functree.selection.tuning import tune

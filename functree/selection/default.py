@@ -5,12 +5,13 @@ from collections.abc import Hashable
 import numpy as np
 
 from functree.data.column import Numeric
-from functree.data.dataset import Dataset
+from functree.data.dataset import Dataset, require_dataset
 from functree.measures.impurity import Loss
-from functree.values.algorithm import CART
+from functree.values.algorithm import CART, Regression
 from functree.values.errors import DataError
 
-ALGORITHM = CART(criterion="entropy")
+CLASSIFIER = ALGORITHM = CART(criterion="entropy")
+REGRESSION = Regression()
 LOSS: Loss = "misclassification"
 
 _ROWS_PER_LEAF = 0.2
@@ -22,12 +23,30 @@ def leaf_price(data: Dataset[Hashable]) -> float:
     return _ROWS_PER_LEAF / (float(data.row_weights.sum()) if data.whole_weights else len(data))
 
 
-def require_few_classes(data: Dataset[Hashable]) -> None:
+def default_algorithm(data: Dataset[Hashable]) -> CART | Regression:
+    """What `fit` grows unless told otherwise: a regression if the target has fractions."""
+    require_dataset(data)
+    if is_regression(data):
+        return REGRESSION
+    require_few_classes(data)
+    return CLASSIFIER
+
+
+def is_regression(data: Dataset[Hashable]) -> bool:
     target = data.target
-    if not isinstance(target, Numeric):
-        return
-    if (count := len(np.unique(target.values))) > _MOST_NUMBERED_CLASSES:
+    return isinstance(target, Numeric) and bool((target.values != np.floor(target.values)).any())
+
+
+def has_many_numbers(data: Dataset[Hashable]) -> bool:
+    """Whether the target holds more different numbers than classes are likely to."""
+    target = data.target
+    return isinstance(target, Numeric) and len(np.unique(target.values)) > _MOST_NUMBERED_CLASSES
+
+
+def require_few_classes(data: Dataset[Hashable]) -> None:
+    if has_many_numbers(data):
         raise DataError(
-            f"target {target.name!r} holds {count} different numbers; to predict a number use "
-            "Regression, and if they are classes name the target in categorical="
+            f"target {data.target.name!r} holds more than {_MOST_NUMBERED_CLASSES} different whole "
+            "numbers; to predict a number use Regression, and if they are classes name the target "
+            "in categorical="
         )

@@ -1,88 +1,148 @@
-"""Dealing rows into folds, in a way that does not depend on the order they came in."""
+"""The folds of cross-validation."""
 
-from collections.abc import Hashable, Iterable
-from typing import TypeAlias
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import pairwise
+from typing import TypeAlias, cast
 
 import numpy as np
+from attrs import frozen
+from numpy.typing import ArrayLike
 
 from functree.data import encoding
-from functree.data.column import Categorical, Codes, Column, Ints
+from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset
 from functree.data.source import cells_of
+from functree.selection.cases import Cases
+from functree.selection.dealing import beginnings, cuts, dealt
 from functree.values.algorithm import require_count
 from functree.values.errors import DataError, OptionError
 
-# How many folds, or the fold of each row.
-Folds: TypeAlias = int | Iterable[Hashable] | None
+# How many folds, the fold of each row, or the positions of each fold's (training, test) rows.
+Folds: TypeAlias = int | Iterable[Hashable] | Iterable[tuple[ArrayLike, ArrayLike]] | None
+
+_FOLDS_IN_TIME = 5  # with more, the first would have very little to learn from
 
 
-def held_out_rows(
-    data: Dataset[Hashable], folds: Folds, seed: int, *, regression: bool
-) -> tuple[Ints, ...]:
-    """The rows of each fold, which gets its share of each class or of each range of values."""
+@frozen(eq=False)
+class Fold:
+    """Tests `counts` cases of these `rows`, and trains on the rest of `pool`, a count per row."""
+
+    pool: Ints
+    rows: Ints
+    counts: Ints
+
+    def times(self) -> Ints:
+        """How many cases of each row it trains on."""
+        times = self.pool.copy()
+        times[self.rows] -= self.counts
+        return times
+
+
+def folds_of(
+    data: Dataset[Hashable], cases: Cases, folds: Folds, seed: int, *, regression: bool
+) -> tuple[Fold, ...]:
     require_count("seed", seed, least=0)
-    if len(data) < 2:
+    if cases.counts.sum() < 2:
         raise DataError("cross-validation needs 2 rows or more; use grow for a single row")
-    order = canonical_order(data)
     if isinstance(folds, Iterable):
-        given = _named_folds(folds, len(data))
-        return tuple(order[given.codes[order] == k] for k in range(len(given.categories)))
-    count = default_folds(len(data)) if folds is None else folds
-    require_count("folds", count, least=2)
-    if count > len(data):
-        raise OptionError(
-            f"folds is {count}, but there are {len(data)} rows; give no more than that"
-        )
-    shuffle = np.random.default_rng(seed).permutation(len(data))
-    strata = _ranks(data.target)[0][order]
-    if regression:  # values too rare to share out go with their neighbours
-        strata = strata.searchsorted(strata) // count
-    dealt = order[shuffle[strata[shuffle].argsort(kind="stable")]]
-    return tuple(dealt[k::count] for k in range(count))
+        return _given(data, cases, list(folds))
+    if folds is not None:
+        require_count("folds", folds, least=2)
+    if data.time is not None:
+        return _in_time(data, cases, data.time.values, folds)
+    if data.groups is None:
+        most, what = int(cases.counts.sum()), "rows"
+    elif (most := len(data.groups.categories)) > 1:
+        what = "groups"
+    else:
+        raise DataError("groups= puts every row in one group; holding some out needs 2 or more")
+    count = _count(folds, default_folds(len(cases.rows)), most, f"there are {most} {what}")
+    parts = dealt(data, cases, lambda n: np.arange(n) % count, seed, regression=regression)
+    pool = cases.times()
+    return tuple(Fold(pool, cases.rows[part > 0], part[part > 0]) for part in parts)
 
 
 def default_folds(rows: int) -> int:
-    """Ten, but no more than there are rows, and fewer where rows are plenty.
+    """Ten, but fewer where distinct rows are plenty.
 
-    >>> [default_folds(rows) for rows in (4, 1_000, 20_000, 50_000, 1_000_000)]
-    [4, 10, 5, 3, 2]
+    >>> [default_folds(rows) for rows in (1_000, 20_000, 50_000, 1_000_000)]
+    [10, 5, 3, 2]
     """
-    return min(rows, 10 if rows <= 10_000 else 5 if rows <= 30_000 else 3 if rows <= 100_000 else 2)
+    return 10 if rows <= 10_000 else 5 if rows <= 30_000 else 3 if rows <= 100_000 else 2
 
 
-def other_rows(rows: Ints, size: int) -> Ints:
-    """The positions below `size` that are not among `rows`, ascending."""
-    return np.flatnonzero(np.bincount(rows, minlength=size) == 0)
+def starts_of(data: Dataset[Hashable], time: Floats) -> Floats:
+    """When each row may first be tested."""
+    starts = beginnings(data, time)
+    if starts.min() < starts.max():
+        return starts
+    if data.groups is None:
+        raise DataError("time= gives every row the same time; there is no past to train on")
+    raise DataError(
+        "every group begins at the same time, so none is new in the future; leave out groups= to "
+        "test on their later rows, or time= to test on other groups"
+    )
 
 
-def canonical_order(data: Dataset[Hashable]) -> Ints:
-    """The rows sorted by target, then by each feature, then by weight."""
-    key, span = np.zeros(len(data), np.int64), 1
-    for column in (data.target, *data.columns, *([data.weights] if data.weights else [])):
-        ranks, count = _ranks(column)
-        if span * count >= 2**63:
-            distinct, key = np.unique(key, return_inverse=True)
-            if (span := len(distinct)) == len(data):
-                break
-        key, span = key * count + ranks, span * count
-        if count == len(data):
-            break
-    return key.argsort()  # rows that still tie are equal, so their order cannot matter
+def _count(given: int | None, usual: int, most: int, reason: str) -> int:
+    if given is not None and given > most:
+        raise OptionError(f"folds is {given}, but {reason}; give no more than {most}")
+    return min(usual, most) if given is None else given
 
 
-def _ranks(column: Column) -> tuple[Codes, int]:
-    if isinstance(column, Categorical):
-        return column.codes, len(column.categories)
-    distinct, ranks = np.unique(column.values, return_inverse=True)
-    return ranks, len(distinct)
+def _in_time(
+    data: Dataset[Hashable], cases: Cases, time: Floats, folds: int | None
+) -> tuple[Fold, ...]:
+    """Time is cut into periods, and each but the first is tested on all that came before it."""
+    starts = starts_of(data, time)
+    most = len(np.unique(starts)) - 1
+    usual = min(_FOLDS_IN_TIME, default_folds(len(cases.rows)))
+    count = _count(folds, usual, most, f"time= has only {most + 1} periods")
+    edges = cuts(starts, data.row_counts, np.arange(1, count + 1) / (count + 1)).tolist()
+    times, found = cases.times(), []
+    for start, stop in pairwise([*edges, np.nan]):
+        tested = (starts >= start) & ~(starts >= stop)
+        rows = cases.rows[tested[cases.rows]]
+        found.append(Fold(times * (tested | (time < start)), rows, times[rows]))
+    return tuple(found)
 
 
-def _named_folds(folds: Iterable[Hashable], size: int) -> Categorical:
-    given = encoding.categorical("folds", cells_of("folds", folds))
-    if len(given) != size:
-        raise OptionError(f"folds has {len(given)} values for {size} rows; give one per row")
-    if given.missing.any():
-        raise OptionError(f"folds has no value for row {given.missing.argmax() + 1}; give it one")
-    if len(given.categories) < 2:
+def _given(data: Dataset[Hashable], cases: Cases, folds: Sequence[object]) -> tuple[Fold, ...]:
+    counts, order = data.row_counts.astype(np.intp), cases.order
+    if folds and all(map(_is_pair, folds)):
+        pairs = cast("Sequence[tuple[ArrayLike, ArrayLike]]", folds)
+        return tuple(_paired(number, *pair, counts, order) for number, pair in enumerate(pairs, 1))
+    named = encoding.categorical("folds", cells_of("folds", folds))
+    if len(named) != len(data):
+        raise OptionError(f"folds has {len(named)} values for {len(data)} rows; give one per row")
+    if named.missing.any():
+        raise OptionError(f"folds has no value for row {named.missing.argmax() + 1}; give it one")
+    if len(named.categories) < 2:
         raise OptionError("folds puts every row in one fold; give 2 different values or more")
-    return given
+    if data.groups is not None:
+        pairings = named.codes.astype(np.intp) * len(data) + data.groups.codes
+        if len(np.unique(pairings)) > len(data.groups.categories):
+            raise OptionError("folds parts the rows of a group; give a number, or drop groups=")
+    held = (order[named.codes[order] == k] for k in range(len(named.categories)))
+    return tuple(Fold(counts, rows, counts[rows]) for rows in held)
+
+
+def _is_pair(fold: object) -> bool:
+    return isinstance(fold, tuple | list) and len(fold) == 2 and all(map(np.ndim, fold))
+
+
+def _paired(number: int, training: ArrayLike, test: ArrayLike, counts: Ints, order: Ints) -> Fold:
+    def cases(positions: ArrayLike) -> Ints:
+        rows = np.asarray(positions)
+        if rows.dtype.kind in "iu" and rows.size and 0 <= rows.min() <= rows.max() < len(counts):
+            return counts * np.bincount(rows.ravel().astype(np.intp), minlength=len(counts))
+        raise OptionError(
+            f"folds: pair {number} needs some training rows and some test rows, as positions "
+            f"below {len(counts)}"
+        )
+
+    trained, tested = cases(training), cases(test)
+    if np.logical_and(trained, tested).any():
+        raise OptionError(f"folds: pair {number} tests rows that it trains on; keep them apart")
+    rows = order[tested[order] > 0]
+    return Fold(trained + tested, rows, tested[rows])

@@ -15,8 +15,8 @@ from functree.data.dataset import Dataset
 from functree.growing.grow import grow_samples
 from functree.growing.problem import Problem, prepare
 from functree.measures.impurity import Loss
-from functree.selection.folds import other_rows
 from functree.selection.heldout import HeldOut, held_out
+from functree.selection.old_folds import other_rows
 from functree.selection.outline import Outline, outlines
 from functree.selection.running import Pace, Runner, Work
 from functree.selection.scores import Truth, truth_of

@@ -1,6 +1,7 @@
 """Running independent jobs here, on threads, or on anyone's executor, with the same results."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
@@ -42,6 +43,8 @@ class Runner:
     def __attrs_post_init__(self) -> None:
         require_progress(self.progress)
         require_count("batches", self.batches, least=1)
+        if hasattr(self.executor, "get_executor"):
+            raise OptionError("executor is a Dask Client; give its get_executor()")
         if self.executor is not None and not hasattr(self.executor, "shutdown"):
             raise OptionError(
                 f"executor is {self.executor!r:.60}; give a concurrent.futures.Executor"
@@ -50,9 +53,10 @@ class Runner:
     def run(self, begin: Callable[[], Work[J, R]], jobs: Sequence[J], *, cells: int) -> list[R]:
         """Each job's result. `begin` holds the data, and is sent and called once for each batch."""
         if self.executor is not None:
-            count = min(self.batches, len(jobs))
-            sent = [self.executor.submit(_batch, begin, jobs[i::count]) for i in range(count)]
-            done = self._gathered(sent)
+            count, submit = min(self.batches, len(jobs)), self.executor.submit
+            # Dask takes equal calls for one task, which an earlier run may have cancelled.
+            call = os.urandom(16)
+            done = self._gathered(submit(_batch, begin, jobs[i::count], call) for i in range(count))
             return [done[i % count][i // count] for i in range(len(jobs))]
         work = begin()
         if cells in _CELLS_FOR_THREADS and min(cores(), len(jobs)) > 1:
@@ -75,19 +79,24 @@ class Runner:
 
         pool, pace = ThreadPoolExecutor(cores()), Pace(False, unless_stopped)
         try:
-            return self._gathered([pool.submit(work, job, pace) for job in jobs])
+            return self._gathered(pool.submit(work, job, pace) for job in jobs)
         finally:
             stopped = True  # after Ctrl-C, a running tree ends with its current level
             pool.shutdown(cancel_futures=True)
 
-    def _gathered(self, futures: "list[Future[R]]") -> list[R]:
-        from concurrent.futures import FIRST_COMPLETED, wait
+    def _gathered(self, sending: "Iterable[Future[R]]") -> list[R]:
+        from concurrent.futures import FIRST_COMPLETED, CancelledError, wait
 
-        pending = set(futures)
+        futures: list[Future[R]] = []
         try:
+            futures.extend(sending)
+            pending = set(futures)
             while pending:
-                # A wait without a timeout is deaf to Ctrl-C once Polars has been imported.
+                # A wait without a timeout is deaf to Ctrl-C once Polars has been imported, and
+                # never hears of the futures that a shutdown cancels.
                 done, pending = wait(pending, 0.1, FIRST_COMPLETED)
+                if any(future.cancelled() for future in futures):
+                    raise CancelledError("the executor cancelled the work; was it shut down?")
                 for future in done:
                     future.result()  # the first failure ends the run
                 if done:
@@ -102,6 +111,6 @@ class Runner:
             self.progress((done + part) / jobs)
 
 
-def _batch(begin: Callable[[], Work[J, R]], jobs: Sequence[J]) -> list[R]:
+def _batch(begin: Callable[[], Work[J, R]], jobs: Sequence[J], _call: bytes) -> list[R]:
     work = begin()
     return [work(job, Pace()) for job in jobs]

@@ -12,10 +12,10 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow
 from functree.measures.impurity import Loss
 from functree.selection import default
-from functree.selection.folds import Folds, held_out_rows
 from functree.selection.frequencies import as_cases
 from functree.selection.grid import Grown, grown
 from functree.selection.identifiers import identifiers, recurring, without
+from functree.selection.old_folds import Folds, held_out_rows
 from functree.selection.options import coded_alphas, listed_algorithms, require_loss
 from functree.selection.outline import AS_GROWN
 from functree.selection.running import BATCHES, Runner

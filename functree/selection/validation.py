@@ -10,10 +10,10 @@ from functree.growing.grow import Progress
 from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many
 from functree.selection import default
-from functree.selection.folds import Folds, held_out_rows, other_rows
 from functree.selection.frequencies import as_cases
 from functree.selection.grid import grown_folds
 from functree.selection.identifiers import row_numbers, without
+from functree.selection.old_folds import Folds, held_out_rows, other_rows
 from functree.selection.options import coded_alpha, require_loss
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Scores, scored, truth_of

@@ -1,5 +1,6 @@
 """Threads, processes and a cluster give the local result."""
 
+import itertools
 import logging
 import multiprocessing
 import os
@@ -7,7 +8,13 @@ import pickle
 import signal
 import threading
 import time
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from functools import partial
 
 import numpy as np
@@ -54,13 +61,13 @@ def client():
 
 
 class Scales(Executor):
-    """Runs each call on the spot, and weighs what would have been sent."""
+    """Runs each call on the spot, and keeps what would have been sent."""
 
     def __init__(self):
         self.sent = []
 
     def submit(self, work, /, *arguments):
-        self.sent.append(len(message := pickle.dumps(partial(work, *arguments))))
+        self.sent.append(message := pickle.dumps(partial(work, *arguments)))
         future = Future()
         future.set_result(pickle.loads(message)())
         return future
@@ -84,6 +91,35 @@ def test_a_process_pool_with_another_hash_seed(local, monkeypatch):
 
 def test_a_cluster(local, client):
     assert [work(executor=client.get_executor()) for work in WORK] == local
+
+
+def test_a_client_given_for_its_executor_is_refused(client):
+    with pytest.raises(ft.OptionError, match=r"get_executor\(\)"):
+        ft.forest(table(), executor=client)
+
+
+def test_a_call_is_never_taken_for_an_earlier_one():
+    first, second = Scales(), Scales()
+    for scales in (first, second):
+        ft.forest(table(), trees=2, executor=scales)
+    assert not set(first.sent) & set(second.sent)
+
+
+def test_a_pool_that_is_shut_down_gives_an_error():
+    class Closing(ThreadPoolExecutor):
+        """Its one thread is busy until all the batches wait, and then it is shut down."""
+
+        def submit(self, *call):
+            future = super().submit(*call)
+            if next(submitted) == 3:
+                self.shutdown(wait=False, cancel_futures=True)
+                free.set()
+            return future
+
+    pool, submitted, free = Closing(1), itertools.count(), threading.Event()
+    pool.submit(free.wait)
+    with pytest.raises(CancelledError, match="shut down"):
+        ft.forest(table(), trees=3, batches=3, executor=pool)
 
 
 def test_a_cluster_that_loses_a_worker_in_the_middle_of_a_batch(client, tmp_path):
@@ -117,7 +153,7 @@ def test_the_data_is_sent_once_for_each_batch_however_many_trees_there_are():
     ):
         work(executor=(scales := Scales()), batches=3)
         assert len(scales.sent) == 3
-        assert max(scales.sent) < 1.1 * x.nbytes
+        assert max(map(len, scales.sent)) < 1.1 * x.nbytes
 
 
 def test_ctrl_c_stops_the_running_jobs_and_starts_no_others(threaded):

@@ -4,7 +4,7 @@ from sklearn import metrics
 
 import functree as ft
 from functree.selection.bagging import _bootstrap
-from functree.selection.folds import canonical_order
+from functree.selection.old_folds import canonical_order
 from tests.selection.tables import columns, shuffled, table
 
 ALGORITHMS = [ft.CART(), ft.C45(), ft.J48(), ft.Regression()]

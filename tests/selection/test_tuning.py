@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.selection import grid
-from functree.selection.folds import canonical_order, held_out_rows
+from functree.selection.old_folds import canonical_order, held_out_rows
 from tests.selection.tables import columns, shuffled, table
 
 

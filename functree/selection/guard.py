@@ -1,0 +1,74 @@
+"""What keeps a tree from learning rows by heart. No column is judged by its name."""
+
+from collections.abc import Collection, Hashable
+
+import numpy as np
+from attrs import evolve
+
+from functree.data.column import Categorical, Column, Numeric
+from functree.data.dataset import Dataset
+from functree.selection.cases import cases_of, ranks_of
+from functree.values.algorithm import Algorithm
+from functree.values.summary import L
+
+_FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
+
+
+def identifiers(data: Dataset[Hashable]) -> tuple[str, ...]:
+    """The features that only tell the rows apart, unless the table has no others."""
+    found = tuple(
+        column.name
+        for column in data.columns
+        if (
+            _counts_rows(column, data) if isinstance(column, Numeric) else _names_rows(column, data)
+        )
+    )
+    return found if len(found) < len(data.columns) else ()
+
+
+def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
+    return algorithm
+
+
+def without(data: Dataset[L], features: Collection[str]) -> Dataset[L]:
+    """These features are emptied and not removed, so a tree still takes rows that have them."""
+
+    def emptied(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+        return tuple(
+            Categorical(c.name, bytes(len(c)), (None,)) if c.name in features else c
+            for c in columns
+        )
+
+    unlabelled = emptied(data.unlabelled_columns)
+    return evolve(data, columns=emptied(data.columns), unlabelled_columns=unlabelled)
+
+
+def _names_rows(column: Categorical, data: Dataset[Hashable]) -> bool:
+    """No value is seen more than twice, so there is nothing to learn of any."""
+    if column.levels or len(column.categories) < max(_FEWEST_VALUES, len(data) // 2 + 1):
+        return False
+    cases = np.bincount(column.codes, data.row_counts)
+    return bool(cases.max() <= 2 and cases.min() == 1)
+
+
+def _counts_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
+    """It counts the rows in the table's order. Some may have been left out since, or repeated."""
+    values = column.values
+    if column.declared or column.dates or (data.time and data.time.name == column.name):
+        return False
+    if not (values[1:] >= values[:-1]).all() and not (values[1:] <= values[:-1]).all():
+        return False
+    numbers = np.unique(values)
+    if len(numbers) < _FEWEST_VALUES or not np.isfinite(numbers).all() or (numbers % 1).any():
+        return False
+    steps = np.diff(numbers)
+    if np.median(steps) > 2 or steps.min() > 1 or len(numbers) < len(cases_of(data).rows):
+        return False
+    # A count that starts elsewhere may be a year or an age. It misleads only in a sorted table.
+    return bool(0 <= numbers[0] <= steps.max()) or _is_sorted(data.target)
+
+
+def _is_sorted(target: Column) -> bool:
+    """The rows of each class are together."""
+    ranks, count = ranks_of(target)
+    return bool(np.count_nonzero(ranks[1:] != ranks[:-1]) < count <= len(ranks) // 2)

@@ -1,0 +1,42 @@
+"""Telling rows that were copied from rows that are equal by nature."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from functree.data.column import Ints
+from functree.data.dataset import Dataset
+from functree.selection.cases import Cases, ranks_of
+
+_FEWEST_ROWS = 10
+_LEAST_SHARE = 0.1  # of the distinct rows; fewer repeats hardly move a score
+_TIMES_CHANCE = 5
+
+
+def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
+    """How many rows repeat an earlier one, if that is far more than chance explains, or else 0.
+
+    Where rows are equal by nature, many others differ in one column only. Copies have no such
+    near misses.
+    """
+    repeated = int(np.count_nonzero(cases.counts > 1))
+    if repeated < max(_FEWEST_ROWS, _LEAST_SHARE * len(cases.rows)):
+        return 0
+    random = np.random.default_rng(0)
+    columns = [ranks_of(column) for column in (data.target, *data.columns)]
+    # A row's hash is the sum of its cells', so one column can be left out by subtraction.
+    cells = [
+        random.integers(2**63, size=count, dtype=np.uint64)[ranks[cases.rows]]
+        for ranks, count in columns
+    ]
+    whole, by_chance = sum(cells), 0.0
+    for hashed, (ranks, _) in zip(cells, columns, strict=True):
+        near_misses = _pairs(np.unique(whole - hashed, return_counts=True)[1])
+        alike = _pairs(np.bincount(ranks))
+        odds = alike / max(_pairs(np.array([len(data)])) - alike, 1)
+        by_chance = max(by_chance, near_misses * odds)
+    return len(data) - len(cases.rows) if repeated > _TIMES_CHANCE * by_chance else 0
+
+
+def _pairs(sizes: Ints) -> float:
+    return float((sizes * (sizes - 1.0)).sum() / 2)
