@@ -1,6 +1,7 @@
 """Exact decision trees as immutable values."""
 
-from functree.data.dataset import Dataset, dataset
+from functree.data.building import dataset
+from functree.data.dataset import Dataset
 from functree.data.observation import Observation
 from functree.explaining.condition import Among, Condition, Interval
 from functree.explaining.explain import Explanation, explain

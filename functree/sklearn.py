@@ -8,8 +8,9 @@ from attrs import evolve
 from numpy.typing import ArrayLike, NDArray
 
 from functree.data import encoding
+from functree.data.building import dataset
 from functree.data.column import Column, Floats, Ints
-from functree.data.dataset import Dataset, Names, dataset
+from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
 from functree.data.source import Source, columns_of, is_named
 from functree.growing.grow import grow

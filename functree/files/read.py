@@ -6,7 +6,8 @@ from typing import Any, Unpack, overload
 
 from attrs import frozen
 
-from functree.data.dataset import Dataset, Names, Weights, dataset, listed_names
+from functree.data.building import Weights, dataset
+from functree.data.dataset import Dataset, Names, listed_names
 from functree.files.formats import File, table_in
 from functree.files.meaning import Kind, Reader
 from functree.files.options import FileOptions, Settings

@@ -5,7 +5,8 @@ from typing import Self, final
 
 from attrs import evolve, frozen
 
-from functree.data.dataset import Dataset, dataset
+from functree.data.building import dataset
+from functree.data.dataset import Dataset
 from functree.values.cell import sort_key
 
 

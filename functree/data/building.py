@@ -1,0 +1,199 @@
+"""Making a dataset from a table, and from what the caller says of its columns."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TypeAlias, TypedDict, TypeVar, Unpack, overload
+
+import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
+
+from functree.data import encoding, roles
+from functree.data.column import Column, Mask
+from functree.data.dataset import Dataset, Names, listed_names
+from functree.data.encoding import Cells
+from functree.data.source import Source, cells_of, columns_of
+from functree.values.errors import DataError, OptionError, suggestion
+from functree.values.summary import L
+
+Weights: TypeAlias = str | Iterable[float] | None
+Groups: TypeAlias = str | Iterable[object] | None
+Orders: TypeAlias = Mapping[str, Iterable[Hashable]]
+_Convert: TypeAlias = Callable[[str, Cells], Column]
+T = TypeVar("T")
+
+
+class ColumnOptions(TypedDict, total=False):
+    """What `dataset` is told about the columns, apart from the target."""
+
+    categorical: Names
+    numeric: Names
+    ordered: Orders | None
+    ignore: Names
+    weights: Weights
+    counts: Weights
+    groups: Groups
+    time: str | None
+
+
+@overload
+def dataset(
+    source: Source,
+    *,
+    label: type[L],
+    target: str | Iterable[object] | None = None,
+    names: Sequence[str] | None = None,
+    **options: Unpack[ColumnOptions],
+) -> Dataset[L]: ...
+@overload
+def dataset(
+    source: Source,
+    *,
+    target: str | NDArray[np.generic] | None = None,
+    names: Sequence[str] | None = None,
+    **options: Unpack[ColumnOptions],
+) -> Dataset[Hashable]: ...
+@overload
+def dataset(
+    source: Source,
+    *,
+    target: Iterable[L | None],
+    names: Sequence[str] | None = None,
+    **options: Unpack[ColumnOptions],
+) -> Dataset[L]: ...
+def dataset(
+    source: Source,
+    *,
+    label: type[Hashable] | None = None,
+    target: str | Iterable[object] | None = None,
+    names: Sequence[str] | None = None,
+    categorical: Names = (),
+    numeric: Names = (),
+    ordered: Orders | None = None,
+    ignore: Names = (),
+    weights: Weights = None,
+    counts: Weights = None,
+    groups: Groups = None,
+    time: str | None = None,
+) -> Dataset[Hashable]:
+    """Copy rows, a mapping of columns, a 2-D array or a data frame into a dataset.
+
+    `target`, `weights`, `counts` and `groups` are a column's name or the values themselves. The
+    `time` column is also a feature, unless it is ignored. The target defaults to the last column
+    that has no other use, and `label` checks its type. `ordered` lists levels, lowest first.
+
+    >>> dataset([("red", 1.5, "a"), ("blue", None, "b")], names=["colour", "size"])
+    <Dataset of 2 rows, 2 features, target 'target'>
+    """
+    table = columns_of(source, names)
+    if not table:
+        raise DataError("the table has no rows or no columns; give at least one of each")
+    kinds = _kinds(table, categorical, numeric, ordered)
+    if time is not None and not isinstance(time, str):
+        raise OptionError(f"time= is {time!r:.60}; give a column's name")
+    uses = dict.fromkeys(_chosen("time", time or (), table), "time")
+    uses |= dict.fromkeys(_chosen("ignore", ignore, table), "ignore")
+    for option, given in (("weights", weights), ("counts", counts), ("groups", groups)):
+        if isinstance(given, str):
+            uses |= dict.fromkeys(_chosen(option, given, table), option)
+    if target is None:
+        target = next((name for name in reversed(list(table)) if name not in uses), list(table)[-1])
+    if isinstance(target, str):
+        if target in uses:
+            raise OptionError(f"the target is in {uses[target]}=; name another in target=")
+        uses |= dict.fromkeys(_chosen("target", target, table), "target")
+
+    def typed(name: str) -> Column:
+        return kinds.get(name, encoding.inferred)(name, table[name])
+
+    features = {name: typed(name) for name in table if uses.get(name) in (None, "time")}
+    size = len(next(iter((features or table).values())))
+    if not size:
+        raise DataError("the table has no rows; give at least one")
+    name, cells = _role("target", target, table, size)
+    convert = kinds.get(name, roles.target) if isinstance(target, str) else roles.target
+    labels = roles.narrowed(convert(name, cells), label)
+    kept = ~labels.missing
+
+    def checked(check: Callable[[str, Cells, Mask], T], given: object) -> T | None:
+        return None if given is None else check(*_role(check.__name__, given, table, size), kept)
+
+    times = roles.time(typed(time), kept) if time else None
+    if times and times.name in features and times.name not in kinds and times.dates:
+        features[times.name] = times
+    data: Dataset[Hashable] = Dataset(
+        tuple(features.values()),
+        labels,
+        checked(roles.weights, weights),
+        counts=checked(roles.counts, counts),
+        groups=checked(roles.groups, groups),
+        time=times,
+    )
+    return _usable(data, kept)
+
+
+def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> list[str]:
+    chosen = listed_names(option, names)
+    for name in chosen:
+        if name not in table:
+            raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
+    return chosen
+
+
+def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> tuple[str, Cells]:
+    if isinstance(given, str):
+        return given, table[given]
+    if not isinstance(given, Iterable | Column):
+        raise OptionError(f"{option}= is {given!r}; give a column's name or one value per row")
+    cells = cells_of(option, given)
+    if len(cells) != size:
+        raise DataError(f"{option}= has {len(cells)} values for {size} rows; give one per row")
+    return option, cells
+
+
+def _kinds(
+    table: Mapping[str, Cells], categorical: Names, numeric: Names, ordered: Orders | None
+) -> dict[str, _Convert]:
+    """How to convert each column whose kind was declared."""
+    kinds: dict[str, _Convert] = dict.fromkeys(
+        _chosen("categorical", categorical, table), _unordered
+    )
+    if ordered is not None:
+        if not isinstance(ordered, Mapping):
+            raise OptionError(f"ordered= is {ordered!r:.60}; map each name to its values in order")
+        for name, order in zip(_chosen("ordered", ordered, table), ordered.values(), strict=True):
+            kinds[name] = partial(roles.ordered, order=order)
+    for name in _chosen("numeric", numeric, table):
+        if kinds.setdefault(name, _declared_numeric) is not _declared_numeric:
+            other = "categorical" if kinds[name] is _unordered else "ordered"
+            raise OptionError(f"{name!r} is in both {other}= and numeric=; choose one")
+    return kinds
+
+
+def _unordered(name: str, cells: Cells) -> Column:
+    column = encoding.categorical(name, cells)
+    return evolve(column, levels=()) if column.levels else column
+
+
+def _declared_numeric(name: str, cells: Cells) -> Column:
+    return evolve(encoding.numeric(name, cells), declared=True)
+
+
+def _usable(data: Dataset[L], labelled: Mask) -> Dataset[L]:
+    """Without the rows that have no target, no weight or no cases."""
+    kept = labelled
+    for amounts in filter(None, (data.weights, data.counts)):
+        kept = kept & (amounts.values > 0)
+    if data.weights and (data.weights.values[kept] > 1e290 / data.row_counts[kept]).any():
+        raise DataError("the weights are too large to add up; divide them by a constant")
+    if kept.all():
+        return data
+    if not kept.any():
+        raise DataError(
+            f"no row has both a value for {data.target.name!r} and a weight above 0; "
+            "check target=, weights= and counts="
+        )
+    left_out = (~labelled).nonzero()[0]
+    theirs = tuple(column.take(left_out) for column in data.columns if len(left_out))
+    places = tuple(kept.cumsum().take(left_out).tolist())
+    return evolve(data.take(kept), unlabelled_columns=theirs, unlabelled_places=places)
