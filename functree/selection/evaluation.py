@@ -13,17 +13,19 @@ from functree.data import encoding
 from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import measurements_of
-from functree.predicting.layout import layout
-from functree.predicting.many import predict_many, probabilities_many
-from functree.predicting.stepping import landings, spread_rows
-from functree.predicting.table import Table
+from functree.data.unseen import warn_of_unseen
+from functree.predicting.cells import Query
+from functree.predicting.many import mean_shares, predictions
+from functree.predicting.routing import landings
 from functree.selection.scores import LeafScore, Predictions, Scores, scores_of, tidy
-from functree.trees.decide import Matrix, position
-from functree.values.errors import DataError, FunctreeWarning, OptionError
+from functree.trees.decide import positive_class
+from functree.values.arrays import TreeArrays
+from functree.values.errors import DataError, FunctreeWarning
+from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.matching import finder
 from functree.values.summary import L, Schema
-from functree.values.tree import Leaf, Tree, leaves
+from functree.values.tree import Leaf
 
 
 def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = None) -> Scores[L]:
@@ -40,23 +42,21 @@ def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = N
     """
     require_model(model)
     require_dataset(data)
-    schema = model.schema
+    schema, trees = model.schema, model.trees if isinstance(model, Forest) else (model,)
     _require_target(schema, data)
-    if positive is not None and not schema.labels:
-        raise OptionError("positive is given, but a regression has no classes; leave it out")
-    watched = None if positive is None else position("positive", positive, schema.labels)
+    positive, query = positive_class(trees[0], positive), Query(schema, data, None)
     if schema.labels:
-        rows = _classified(model, data)
+        rows = _classified(model, data, query)
     else:
-        predicted = np.array(predict_many(model, data), np.float64)
+        predicted = predictions(model, query).astype(np.float64)
         rows = Predictions((), measurements_of(data), predicted, data.row_weights)
-    trees = model.trees if isinstance(model, Forest) else (model,)
-    size = fmean(len(leaves(tree)) for tree in trees)
-    costs = _widened(schema.costs, len(rows.labels))
-    scores = scores_of(rows, leaves=tidy(size), costs=costs, counts=data.row_counts)
+    warn_of_unseen(schema, query.categorical.values())
+    size = fmean(arrays_of(tree).is_leaf.sum() for tree in trees)
+    scores = scores_of(rows, leaves=tidy(size), costs=schema.costs, counts=data.row_counts)
     if isinstance(model, Forest):
         return scores
-    return evolve(scores, by_leaf=tuple(_leaf_scores(model, data, rows, watched)))
+    by_leaf = _leaf_scores(arrays_of(model), query, rows, data.row_counts, positive)
+    return evolve(scores, by_leaf=tuple(by_leaf))
 
 
 def _require_target(schema: Schema[Hashable], data: Dataset[Hashable]) -> None:
@@ -72,9 +72,10 @@ def _require_target(schema: Schema[Hashable], data: Dataset[Hashable]) -> None:
         warnings.warn(message, FunctreeWarning, stacklevel=3)
 
 
-def _classified(model: Model[L], data: Dataset[Hashable]) -> Predictions[L]:
+def _classified(model: Model[L], data: Dataset[Hashable], query: Query) -> Predictions[L]:
     """Classes that the model lacks come after its own."""
-    known, target = model.schema.labels, encoding.categorical(data.target.name, data.target)
+    known = model.schema.labels if isinstance(model, Forest) else arrays_of(model).labels
+    target = encoding.categorical(data.target.name, data.target)
     find = finder(target.name, zip(known, range(len(known)), strict=True))
     places = {label: find(label) for label in target.categories}
     new = [cast("L", label) for label, place in places.items() if place is None]
@@ -86,58 +87,47 @@ def _classified(model: Model[L], data: Dataset[Hashable]) -> Predictions[L]:
     if new:
         message = f"the model has never seen {new!r:.80} in {target.name!r}, and gets those wrong"
         warnings.warn(message, FunctreeWarning, stacklevel=3)
-    labels = (*known, *new)
-    codes = {label: code for code, label in enumerate(labels)}
+    codes = {label: code for code, label in enumerate((*known, *new))}
     places |= {label: codes[label] for label in new}
     actual = np.array(list(places.values()), np.intp)[target.codes]
-    predicted = np.fromiter(map(codes.__getitem__, predict_many(model, data)), np.intp)
-    given = np.pad(probabilities_many(model, data), [(0, 0), (0, len(new))])
-    return Predictions(labels, actual, predicted, data.row_weights, given)
-
-
-def _widened(costs: Matrix, classes: int) -> Matrix:
-    """Missing a class that training lacked costs 1."""
-    return costs + ((1,) * len(costs),) * (classes - len(costs)) if costs else ()
+    predicted = [codes.setdefault(k, len(codes)) for k in predictions(model, query).tolist()]
+    given = np.pad(mean_shares(model, query), [(0, 0), (0, len(codes) - len(model.schema.labels))])
+    return Predictions(tuple(codes), actual, np.array(predicted), data.row_weights, given)
 
 
 def _leaf_scores(
-    tree: Tree[L], data: Dataset[Hashable], rows: Predictions[L], watched: int | None
+    tree: TreeArrays[L], query: Query, rows: Predictions[L], counts: Floats, positive: L | None
 ) -> Iterator[LeafScore[L]]:
-    ends, labels = leaves(tree), tree.schema.labels
-    row, leaf, share = _arrivals(tree, data)
-    weights = rows.weights[row] * share / rows.weights.sum()
-    cases = np.bincount(leaf, data.row_counts[row] * share, len(ends))
-    support = np.bincount(leaf, weights, len(ends))
-    if watched is None and len(labels) == 2:
-        watched = int(tree.counts.get(labels[1], 0) <= tree.counts.get(labels[0], 0))
-    if labels:
-        of = np.array([labels.index(end.label) if watched is None else watched for end in ends])
-        values = rows.actual[row] == of[leaf]
-        overall = np.bincount(rows.actual[row].astype(np.intp), weights, len(labels))[of]
+    row, node, share = _arrivals(tree, query)
+    weights, values = rows.weights[row] * share / rows.weights.sum(), rows.actual[row]
+    if rows.labels:
+        of = tree.label if positive is None else np.full(len(tree), rows.labels.index(positive))
+        overall = np.bincount(values.astype(np.intp), weights, len(rows.labels))[of]
+        values = values == of[node]
     else:
-        values = rows.actual[row]
         overall = weights @ values
-    with np.errstate(invalid="ignore", divide="ignore"):
-        held_out = np.bincount(leaf, weights * values, len(ends)) / support
+    cases, support, total = (
+        np.bincount(node, amounts, len(tree))
+        for amounts in (counts[row] * share, weights, weights * values)
+    )
+    with np.errstate(all="ignore"):  # a leaf may get no row
+        held_out = total / support
         lift = held_out / overall
-    for i, end in enumerate(ends):
-        label = labels[of[i]] if labels else None
-        figures = float(held_out[i]), tidy(cases[i]), float(support[i]), float(lift[i])
-        yield LeafScore(end, label, _promised(end, label), *figures)
+    for i in tree.is_leaf.nonzero()[0].tolist():
+        leaf, label = Leaf(tree.summary(i)), rows.labels[of[i]] if rows.labels else None
+        figures = held_out.item(i), tidy(cases[i]), support.item(i), lift.item(i)
+        yield LeafScore(leaf, label, _promised(leaf, label), *figures)
 
 
 def _promised(leaf: Leaf[L], of: L | None) -> float:
     """The training rows' own figure, before any shrinking."""
-    if of is not None:
-        return leaf.counts.get(of, 0) / leaf.weight if leaf.weight else math.nan
+    if leaf.schema.labels:
+        return leaf.counts.get(cast("L", of), 0) / leaf.weight if leaf.weight else math.nan
     return cast("float", leaf.label) if leaf.summary.unshrunk is None else leaf.summary.unshrunk
 
 
-def _arrivals(tree: Tree[L], data: Dataset[Hashable]) -> tuple[Ints, Ints, Floats]:
-    """Each part of a row that reaches a leaf: the row, the leaf's number and the share."""
-    table, is_leaf = Table(data, None, tree.schema.features), layout(tree).is_leaf
-    landed = landings(tree, table)
-    whole = is_leaf[landed].nonzero()[0]
-    parts = [(whole, landed[whole], np.ones(len(whole))), *spread_rows(tree, table, landed)]
-    row, at, share = map(np.concatenate, zip(*parts, strict=True))
-    return row, is_leaf.cumsum()[at] - 1, share
+def _arrivals(tree: TreeArrays[L], query: Query) -> tuple[Ints, Ints, Floats]:
+    """Each part of a row that reaches a leaf: the row, the leaf and the share."""
+    at, row, leaf, share = landings(tree, query)
+    whole = tree.is_leaf[at].nonzero()[0]
+    return np.append(whole, row), np.append(at[whole], leaf), np.append(np.ones(len(whole)), share)

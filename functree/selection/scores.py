@@ -166,9 +166,10 @@ def _of_classes(
         scores, score=accuracy, baseline=float(classes.max()), labels=labels, outcomes=outcomes
     )
     if costs:
-        matrix = np.array(costs, np.float64)
-        cost = float(weights / total @ matrix[actual, predicted])
-        scores = evolve(scores, cost=cost, baseline_cost=float((classes @ matrix).min()))
+        matrix = 1 - np.eye(len(labels))  # for any class that training lacked
+        matrix[: len(costs), : len(costs)] = costs
+        cost, alone = weights / total @ matrix[actual, predicted], classes @ matrix[:, : len(costs)]
+        scores = evolve(scores, cost=float(cost), baseline_cost=float(alone.min()))
     return scores, (actual != predicted).astype(np.float64)
 
 

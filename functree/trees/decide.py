@@ -6,14 +6,17 @@ from itertools import count
 from numbers import Integral, Real
 from typing import Literal, TypeAlias, TypeVar, overload
 
+import numpy as np
 from attrs import evolve
 
-from functree.predicting.row import class_shares
+from functree.predicting.choice import chosen
+from functree.predicting.votes import as_table, shares_of
 from functree.values.errors import ModelError, OptionError, suggestion
+from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.matching import finder
-from functree.values.summary import L, Schema
-from functree.values.tree import Leaf, Node, Part, Tree, assemble
+from functree.values.summary import L
+from functree.values.tree import Tree
 
 K = TypeVar("K", bound=Hashable)
 
@@ -83,22 +86,23 @@ def cost_matrix(costs: Costs[L], weights: Mapping[L, float]) -> Matrix:
 
 def relabelled(tree: Tree[L], matrix: Matrix) -> Tree[L]:
     """With these costs, and at each place the label that they choose by its probabilities."""
-    if not tree.schema.labels:
+    if not (labels := tree.schema.labels):
         return tree
-    schema = evolve(tree.schema, costs=matrix)
-    parts: list[Part[L]] = []
-    pending = [(tree, tree.label)]
-    while pending:
-        top, label = pending.pop()
-        if top.summary.counts:  # an empty leaf speaks for its parent
-            label = _cheapest(class_shares(top.summary), schema)
-        summary = evolve(top.summary, schema=schema, label=label)
-        if isinstance(top, Node):
-            parts.append((top.split, len(top.children), summary))
-            pending += [(child, label) for child in reversed(top.children)]
-        else:
-            parts.append(Leaf(summary))
-    return assemble(parts)
+    arrays, schema = arrays_of(tree), evolve(tree.schema, costs=matrix)
+    shares = as_table(shares_of(arrays), np.arange(len(arrays)), len(arrays.labels))
+    label = chosen(shares[:, : len(labels)], schema).astype(np.int32)
+    return evolve(arrays, schema=schema, label=label, as_grown=False).tree()
+
+
+def positive_class(tree: Tree[L], positive: object) -> L | None:
+    """The class whose rate is of interest: the one named, or else the rarer of two."""
+    labels = tree.schema.labels
+    if positive is None:
+        counts = tree.counts
+        return min(labels[::-1], key=lambda k: counts.get(k, 0)) if len(labels) == 2 else None
+    if not labels:
+        raise OptionError("positive is given, but a regression has no classes; leave it out")
+    return labels[position("positive", positive, labels)]
 
 
 def position(option: str, label: object, labels: Sequence[Hashable]) -> int:
@@ -123,12 +127,3 @@ def _entries(
             yield (position("costs", key[0], labels), position("costs", key[1], labels)), amount
         else:
             yield (position("costs", key, labels), None), amount
-
-
-def _cheapest(shares: Mapping[L, float], schema: Schema[L]) -> L:
-    if not schema.costs:
-        return max(schema.labels, key=lambda label: shares.get(label, 0))
-    lines = [(shares.get(a, 0), line) for a, line in zip(schema.labels, schema.costs, strict=True)]
-    expected = [sum(share * line[p] for share, line in lines) for p in range(len(lines))]
-    least = min(expected) * (1 + 1e-12)
-    return next(label for label, cost in zip(schema.labels, expected, strict=True) if cost <= least)
