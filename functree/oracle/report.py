@@ -1,10 +1,11 @@
 """What an audit says."""
 
+from collections.abc import Mapping
 from decimal import Context
 from fractions import Fraction
 from typing import Literal, TypeAlias, final
 
-from attrs import frozen
+from attrs import field, frozen
 
 Kind: TypeAlias = Literal[
     "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
@@ -17,7 +18,8 @@ _MOST_SHOWN = 10
 class Finding:
     """One fault: the branches that lead to it, what is there, and what should be.
 
-    `margin` is by how much it lost, where that is a quantity.
+    `margin` is by how much it lost, where that is a quantity. `rule` tells apart the faults of one
+    kind, and `row` is the row that a wrong prediction was made for.
     """
 
     kind: Kind
@@ -25,6 +27,8 @@ class Finding:
     found: str
     allowed: str
     margin: float | None = None
+    rule: str = field(default="", kw_only=True, repr=False)
+    row: Mapping[str, object] | None = field(default=None, kw_only=True, eq=False, repr=False)
 
     def __str__(self) -> str:
         lost = "" if self.margin is None else f"\n  off by:  {self.margin:.6g}"

@@ -79,7 +79,7 @@ def test_branches_that_weigh_just_min_leaf_are_allowed(weight, rows):
 
 def test_counts_in_a_leaf_that_no_row_reaches_are_found():
     tree = ft.grow(table("abb", x="pqr"), ft.ID3())
-    phantom = ft.Leaf(evolve(tree.children[2].summary, weight=0))
+    phantom = ft.Leaf(evolve(tree.children[2].summary, weight=0, rows=0))
     tree = evolve(tree, children=(*tree.children[:2], phantom))
     assert kinds(tree, table("abb", x="pqq"), ft.ID3(), conventions=oracle.TEXTBOOK) == [
         "count",

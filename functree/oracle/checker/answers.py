@@ -1,68 +1,77 @@
 """Whether an implementation's predictions are those of its tree."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from numbers import Real
+from itertools import zip_longest
 
 from functree.data.source import Row
 from functree.explaining.wording import shown
 from functree.oracle.checker.place import Place
-from functree.oracle.checker.problem import ROUNDING, Problem
-from functree.oracle.checker.summaries import is_mean, mean, near
-from functree.oracle.report import Finding, Remark, figure, rounded
+from functree.oracle.checker.setting import Setting
+from functree.oracle.checker.summaries import is_value, majorities, near, shown_counts, shown_value
+from functree.oracle.report import Finding
+from functree.values.cell import plain
 from functree.values.errors import DataError
 from functree.values.tree import Node
 
+_SINGLE_PRECISION = Fraction(1, 2**22)  # in which probabilities often come
+
 
 def prediction_faults(
-    problem: Problem, root: Place, rows: Sequence[Row], predictions: Iterable[Hashable]
-) -> Iterator[Remark]:
-    for name, reached, given in _each(root, rows, predictions, "predictions"):
+    setting: Setting, root: Place, rows: Sequence[Row], predictions: Iterable[Hashable]
+) -> Iterator[Finding]:
+    for row, name, reached, given in _each(setting, root, rows, predictions, "predictions"):
         place = reached[0][0] if len(reached) == 1 else root
-        if not problem.labels:
-            right = all(is_mean(problem, _informed(leaf), given) for leaf, _ in reached)
-            allowed = repr(rounded(mean(problem, _informed(place))))
+        if not setting.labels:
+            right = all(is_value(setting, _informed(leaf).tally, given) for leaf, _ in reached)
+            allowed = shown_value(setting, _informed(place).tally)
         elif len(reached) == 1:
-            right = problem.code(given) == problem.code(place.tree.label)
+            right = setting.code(given) == setting.code(place.tree.label)
             allowed = f"{shown(place.tree.label)}, the label of the leaf that it reaches"
         else:
-            shares = _shares(reached)
-            top = [k for k in shares if shares[k] >= max(shares.values()) - _slack(problem)]
-            right = problem.code(given) in top
-            allowed = " or ".join(shown(problem.labels[k]) for k in top)
+            top = majorities(setting, _shares(setting, reached))
+            right = setting.code(given) in top
+            allowed = " or ".join(shown(setting.labels[k]) for k in top)
         if not right:
-            yield place.fault("prediction", f"{given!r:.60} for {name}", allowed)
+            found = f"{plain(given)!r:.60} for {name}"
+            yield Finding("prediction", place.path, found, allowed, row=row)
 
 
 def probability_faults(
-    problem: Problem, root: Place, rows: Sequence[Row], probabilities: Iterable[object]
+    setting: Setting, root: Place, rows: Sequence[Row], probabilities: Iterable[object]
 ) -> Iterator[Finding]:
-    """Each is a mapping from labels, or has one share for each class in sorted order."""
-    for name, reached, given in _each(root, rows, probabilities, "probabilities"):
-        claimed: dict[int, object] = {}
-        if isinstance(given, Mapping):
-            codes = ((problem.code(label), share) for label, share in given.items() if share)
-            claimed = {-1 if k is None else k: share for k, share in codes}
-        elif isinstance(given, Iterable):
-            claimed = dict(enumerate(given))
-        shares = _shares(reached)
-        pairs = [(claimed.get(k, 0), shares[k]) for k in shares.keys() | claimed.keys()]
-        if not all(isinstance(p, Real) and near(float(p), q, _slack(problem)) for p, q in pairs):
-            allowed = ", ".join(
-                f"{shown(c)}: {figure(shares[k])}" for k, c in enumerate(problem.labels)
-            )
-            place = reached[0][0] if len(reached) == 1 else root
-            yield place.fault("prediction", f"{given!r:.80} for {name}", f"{{{allowed}}}")
+    for row, name, reached, given in _each(setting, root, rows, probabilities, "probabilities"):
+        if not are_shares(setting, given, shares := _shares(setting, reached)):
+            path = reached[0][0].path if len(reached) == 1 else ()
+            found, allowed = f"{given!r:.80} for {name}", shown_counts(setting, shares)
+            yield Finding("prediction", path, found, allowed, rule="probabilities", row=row)
+
+
+def are_shares(setting: Setting, given: object, shares: Sequence[Fraction]) -> bool:
+    """`given` is a mapping from labels, or has one share for each class in sorted order."""
+    claimed: dict[int | None, object] = {}
+    if isinstance(given, Mapping):
+        claimed = {setting.code(label): share for label, share in given.items() if share}
+    elif isinstance(given, Iterable):
+        claimed = dict(enumerate(given))
+    actual: dict[int | None, Fraction] = dict(enumerate(shares))
+    slack, classes = max(setting.tolerance, _SINGLE_PRECISION), claimed.keys() | actual.keys()
+    return all(near(claimed.get(k, 0), actual.get(k, Fraction()), slack) for k in classes)
+
+
+def row_names(setting: Setting, rows: Sequence[Row]) -> list[str]:
+    """Only a row of the data has a number."""
+    pairs = enumerate(zip_longest(rows, setting.data.rows()[: len(rows)]), 1)
+    return [f"row {n}, " * (row == own) + f"{dict(row)!r:.120}" for n, (row, own) in pairs]
 
 
 def _each(
-    root: Place, rows: Sequence[Row], answers: Iterable[object], option: str
-) -> Iterator[tuple[str, list[tuple[Place, Fraction]], object]]:
-    """Each row's name, the leaves that it reaches with the part that gets there, and its answer."""
+    setting: Setting, root: Place, rows: Sequence[Row], answers: Iterable[object], option: str
+) -> Iterator[tuple[Row, str, list[tuple[Place, Fraction]], object]]:
+    """Each row, its name, the leaves that it reaches with its part in each, and its answer."""
     if len(given := list(answers)) != len(rows):
         raise DataError(f"{option}= has {len(given)} values for {len(rows)} rows; give one per row")
-    for number, (row, answer) in enumerate(zip(rows, given, strict=True), 1):
+    for row, name, answer in zip(rows, row_names(setting, rows), given, strict=True):
         pending, reached = [(root, Fraction(1))], []
         while pending:
             place, part = pending.pop()
@@ -72,7 +81,7 @@ def _each(
                 pending.append((place.children[branch], part))
             elif place.weight:
                 pending += [(c, part * c.weight / place.weight) for c in place.children if c.weight]
-        yield f"row {number}, {dict(row)!r:.120}", reached, answer
+        yield row, name, reached, answer
 
 
 def _cell(row: Row, feature: str) -> object:
@@ -88,14 +97,9 @@ def _informed(place: Place) -> Place:
     return place
 
 
-def _shares(reached: list[tuple[Place, Fraction]]) -> defaultdict[int, Fraction]:
-    shares: defaultdict[int, Fraction] = defaultdict(Fraction)
-    for leaf, part in reached:
-        source = _informed(leaf)
-        for k, count in enumerate(source.counts):
-            shares[k] += part * count / source.weight
-    return shares
-
-
-def _slack(problem: Problem) -> Fraction:
-    return max(problem.tolerance, Fraction(ROUNDING))
+def _shares(setting: Setting, reached: list[tuple[Place, Fraction]]) -> list[Fraction]:
+    sources = [(_informed(leaf), part) for leaf, part in reached]
+    return [
+        sum((part * source.counts[k] / source.weight for source, part in sources), Fraction())
+        for k in range(len(setting.labels))
+    ]

@@ -10,7 +10,7 @@ from decimal import Context
 from fractions import Fraction
 from functools import lru_cache
 
-_ONE = 1 << 256
+ONE = 1 << 256
 _DIGITS = Context(prec=100)
 
 
@@ -21,7 +21,7 @@ def entropy(counts: Sequence[int]) -> Fraction:
     (Fraction(4, 1), True)
     """
     total = sum(counts)
-    return Fraction(total * _log(total) - sum(n * _log(n) for n in counts), _ONE)
+    return Fraction(total * _log(total) - sum(n * _log(n) for n in counts), ONE)
 
 
 def rounded_entropy(counts: Sequence[int]) -> Fraction:
@@ -47,6 +47,17 @@ def gini(counts: Sequence[int]) -> Fraction:
     return Fraction(total * total - sum(n * n for n in counts), total)
 
 
+@lru_cache(maxsize=1 << 16)
+def ln(n: int) -> int:
+    """The natural logarithm in units of 1/ONE, and 0 for 0."""
+    return n and int(Fraction(_DIGITS.ln(n)) * ONE)
+
+
+def root(value: Fraction) -> Fraction:
+    """The square root to 64 bits or more, at any scale."""
+    return Fraction(math.isqrt(value.numerator * value.denominator << 128), value.denominator << 64)
+
+
 def as_integers(values: Sequence[float]) -> tuple[list[int], int]:
     """The numerators of some floats over their common denominator, and that denominator.
 
@@ -65,4 +76,4 @@ def _log(n: int) -> int:
     for factor in range(2, math.isqrt(n) + 1):
         if n % factor == 0:
             return _log(factor) + _log(n // factor)
-    return int(Fraction(_DIGITS.divide(_DIGITS.ln(n), _DIGITS.ln(2))) * _ONE)
+    return int(Fraction(_DIGITS.divide(_DIGITS.ln(n), _DIGITS.ln(2))) * ONE)

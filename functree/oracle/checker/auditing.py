@@ -5,12 +5,14 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Literal, get_args
 
+from attrs import fields
+
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.source import Row
 from functree.oracle.checker import growth, j48
 from functree.oracle.checker.answers import prediction_faults, probability_faults
 from functree.oracle.checker.place import Place
-from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.setting import Setting
 from functree.oracle.checker.size import best_first_faults, pruning_faults
 from functree.oracle.checker.summaries import summary_faults
 from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conventions
@@ -21,7 +23,9 @@ from functree.values.errors import ModelError, OptionError
 from functree.values.tree import Node, Tree, leaves, subtrees
 
 # As in `measures`, from which the checker imports nothing.
-Loss = Literal["entropy", "gini", "misclassification", "squared_error"]
+Loss = Literal["entropy", "gini", "misclassification", "squared_error", "absolute_error", "poisson"]
+_UNDERSTOOD = {"max_depth", "max_leaves", "min_leaf", "min_split", "min_gain"}
+_UNDERSTOOD |= {"criterion", "monotone", "pruned", "confidence"}
 
 
 def audit(
@@ -50,7 +54,7 @@ def audit(
     True
     """
     require_dataset(data)
-    require_algorithm(algorithm)
+    require_understood(algorithm)
     loss = pruning_loss(algorithm, alpha, loss, full)
     require_conventions(conventions)
     if probabilities is not None and isinstance(algorithm, Regression):
@@ -62,24 +66,24 @@ def audit(
             raise
         return Report((Finding("structure", (), str(error), "a tree"),), (), 0)
     root = Place(aligned(given, data, algorithm))
-    problem = Problem(data, algorithm, conventions or usual(tree, given, algorithm))
+    setting = Setting(data, algorithm, conventions or usual(tree, given, algorithm))
 
-    remarks = list(_judged(problem, root, pruned=alpha is not None))
+    remarks = list(_judged(setting, root, pruned=alpha is not None))
     if alpha is not None:
         grown = None
         if full is not None:
             grown = Place(aligned(as_tree(full, data, algorithm), data, algorithm))
-            remarks += _judged(problem, grown, pruned=False)
+            remarks += _judged(setting, grown, pruned=False)
         elif algorithm.max_leaves is not None:
             remarks.append(root.doubt("the order of tests under max_leaves; give the full tree"))
         price = Fraction(float(alpha)) if alpha < math.inf else Fraction(2**4000)
-        remarks += pruning_faults(problem, root, grown, price, loss)
-    if predictions is not None or probabilities is not None:
+        remarks += pruning_faults(setting, root, grown, price, loss)
+    if not _relabelled(root) and (predictions is not None or probabilities is not None):
         asked = data.rows() if rows is None else list(rows)
         if predictions is not None:
-            remarks += prediction_faults(problem, root, asked, predictions)
+            remarks += prediction_faults(setting, root, asked, predictions)
         if probabilities is not None:
-            remarks += probability_faults(problem, root, asked, probabilities)
+            remarks += probability_faults(setting, root, asked, probabilities)
     distinct = dict.fromkeys(remarks)  # a pruned tree repeats the faults of the full one
     return Report(
         tuple(remark for remark in distinct if isinstance(remark, Finding)),
@@ -88,22 +92,41 @@ def audit(
     )
 
 
-def _judged(problem: Problem, root: Place, *, pruned: bool) -> Iterator[Remark]:
-    algorithm = problem.algorithm
+def _judged(setting: Setting, root: Place, *, pruned: bool) -> Iterator[Remark]:
+    algorithm = setting.algorithm
     if isinstance(algorithm, J48):
-        yield from j48.walk(problem, root, algorithm)
+        yield from j48.walk(setting, root, algorithm)
     else:
-        yield from growth.walk(problem, root)
-    places = root.below()
+        yield from growth.walk(setting, root)
     if algorithm.max_leaves is None:
-        yield from (place.unfinished for place in places if place.unfinished and not pruned)
+        yield from (place.unfinished for place in root.below() if place.unfinished and not pruned)
     elif (size := len(leaves(root.tree))) > algorithm.max_leaves:
-        yield root.fault("limit", f"{size} leaves", f"at most max_leaves, {algorithm.max_leaves}")
+        yield root.fault(
+            "limit",
+            f"{size} leaves",
+            f"at most max_leaves, {algorithm.max_leaves}",
+            rule="max_leaves",
+        )
     elif not pruned:
         yield from best_first_faults(root, algorithm.max_leaves)
-    counted = any(place.tree.weight for place in places)
-    for place in places:
-        yield from summary_faults(problem, place, counted=counted)
+    if how := _relabelled(root):
+        yield root.doubt(f"its labels and predictions, as it was {how}; audit the tree as grown")
+    yield from summary_faults(setting, root, labels=not how)
+
+
+def _relabelled(root: Place) -> str:
+    summary = root.tree.summary
+    shrunk = summary.schema.strength or summary.shares or summary.unshrunk is not None
+    return "shrunk" if shrunk else "decided by costs" if summary.schema.costs else ""
+
+
+def require_understood(algorithm: Algorithm) -> None:
+    require_algorithm(algorithm)
+    for option in fields(type(algorithm)):
+        if option.name not in _UNDERSTOOD and getattr(algorithm, option.name) != option.default:
+            raise OptionError(
+                f"the oracle cannot judge trees grown with {option.name}=; leave it out"
+            )
 
 
 def usual(source: object, tree: Tree[Hashable], algorithm: Algorithm) -> Conventions:
@@ -119,8 +142,9 @@ def usual(source: object, tree: Tree[Hashable], algorithm: Algorithm) -> Convent
 def pruning_loss(
     algorithm: Algorithm, alpha: float | None, loss: Loss | None, full: object
 ) -> Loss:
-    suitable: tuple[Loss, ...] = get_args(Loss)
-    suitable = suitable[3:] if isinstance(algorithm, Regression) else suitable[:3]
+    suitable: tuple[Loss, ...] = get_args(Loss)[:3]
+    if isinstance(algorithm, Regression):
+        suitable = tuple(dict.fromkeys((algorithm.criterion, "squared_error")))
     if alpha is None and (loss is not None or full is not None):
         raise OptionError("loss= and full= describe a pruned tree; give its alpha= too")
     if alpha is not None:

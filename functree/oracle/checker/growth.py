@@ -1,41 +1,41 @@
 """The definition of a grown tree: the best test at each node, and a reason to stop at each leaf."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 
 from attrs import evolve
 
-from functree.explaining.condition import condition
 from functree.explaining.wording import shown
 from functree.oracle.checker.candidates import Cut, Scored, Search, Test
-from functree.oracle.checker.place import Place, malformed
-from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.place import Place, malformed, misplaced
+from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.checker.shortlist import shortlist
 from functree.oracle.report import Finding, Remark, counted, figure
-from functree.values.cell import plain
+from functree.values.cell import is_missing, plain
 from functree.values.split import Categories, Known
 from functree.values.tree import Node
 
 
-def walk(problem: Problem, root: Place) -> Iterator[Remark]:
+def walk(setting: Setting, root: Place) -> Iterator[Remark]:
     """Send the rows down the tree, filling in each place and judging each test."""
-    pending = [(root, list(range(len(problem.data))))]
+    pending = [(root, list(range(len(setting.data))))]
     while pending:
         place, rows = pending.pop()
         node = place.tree
         if rows:
-            place.tally = problem.tally(rows)
-            place.weight = problem.weight(place.tally)
-            place.counts = [Fraction(n, problem.per_weight) for n in place.tally[2:]]
-            place.slack = problem.slack(place.tally, (place.parent or place).tally)
+            place.tally = setting.tally(rows)
+            place.weight, place.rows = setting.weight(place.tally), Fraction(place.tally.rows)
+            place.counts = [Fraction(n, setting.per_weight) for n in place.tally.sums]
+            place.slack = setting.slack(place.tally, (place.parent or place).tally)
         if not isinstance(node, Node):
-            yield from _leaf(problem, place, rows)
+            yield from _leaf(setting, place, rows)
         elif not rows:
             yield place.fault("structure", "a test that no row reaches", "a leaf")
-        elif faults := list(malformed(problem, place, node)):
+        elif faults := list(malformed(setting, place, node)):
             yield from faults
         else:
-            cells, split = problem.cells[node.split.feature], node.split
+            cells, split = setting.cells[node.split.feature], node.split
+            place.saw_missing = any(is_missing(cells[row]) for row in rows)
             if isinstance(split, Categories):  # a value seen in training is not unseen
                 split = evolve(split, default=None)
             branches: dict[int | None, list[int]] = {i: [] for i in range(len(node.children))}
@@ -43,127 +43,186 @@ def walk(problem: Problem, root: Place) -> Iterator[Remark]:
                 branches.setdefault(split.branch(cells[row]), []).append(row)
             if None in branches:
                 lost = f"{shown(node.split.feature)} = {shown(plain(cells[branches[None][0]]))}"
-                tests = (condition(split, i).test for i in range(len(node.children)))
-                has = ", ".join(test.removeprefix("= ") for test in tests)
+                has = ", ".join(
+                    place.condition(i).test.removeprefix("= ") for i in range(len(node.children))
+                )
                 found = f"no branch for {lost}, only for {has:.200}"
                 yield place.fault("structure", found, "a branch for every row")
             else:
-                parts = list(branches.values())
-                yield from _node(problem, place, node, rows, parts)
-                pending += reversed(list(zip(place.descend(), parts, strict=True)))
+                parts, children = list(branches.values()), place.descend()
+                yield from _node(setting, place, node, rows, parts)
+                pending += reversed(list(zip(children, parts, strict=True)))
 
 
-def _leaf(problem: Problem, place: Place, rows: list[int]) -> Iterator[Remark]:
-    """Leaves `offers` at a leaf that could grow. Only pruning or `max_leaves` can excuse it."""
-    if (
-        not rows
-        or _is_pure(problem, rows)
-        or place.tally[problem.size_at] < problem.min_split.surely
-        or _too_deep(problem, place)
-    ):
-        return
-    search = Search(problem, rows, place.slack, shortlist(problem, rows, place.slack, None))
-    least = _least_gain(problem, place)
-    if search.bar is None or any(
-        (least and s.gain < least + search.slack)
-        or (problem.conventions.zero_gain != "split" and s.gain <= search.slack)
+def is_final(setting: Setting, rows: Sequence[int], tally: Tally, depth: int) -> bool:
+    """Whether these rows may be a leaf, whatever tests there are."""
+    small = setting.size(tally) < setting.min_split.high
+    return _is_pure(setting, rows) or small or _too_deep(setting, depth)
+
+
+def may_stop(search: Search) -> bool:
+    """Whether the test that would be chosen may be none, or not worth making."""
+    least, splits = least_gain(search), search.setting.conventions.zero_gain == "split"
+    return search.bar is None or any(
+        (least and s.gain < least + search.slack) or (not splits and s.gain <= search.slack)
         for s in search.best
-    ):
+    )
+
+
+def least_gain(search: Search) -> Fraction:
+    setting = search.setting
+    tally = setting.total if setting.conventions.min_gain_per == "root" else search.tally
+    return Fraction(float(setting.algorithm.min_gain)) * setting.weight(tally)
+
+
+def _leaf(setting: Setting, place: Place, rows: list[int]) -> Iterator[Remark]:
+    """Leaves `offers` at a leaf that could grow. Only pruning or `max_leaves` can excuse it."""
+    if not rows or is_final(setting, rows, place.tally, place.depth):
+        return
+    search = _search(setting, place, rows, None)
+    if may_stop(search):
         yield from _doubts(place, search)
     else:
         place.offers = [(s.gain, s.test.parts) for s in search.best]
-        zero = "; or else state the convention zero_gain='stop'" if not search.best[0].gain else ""
         found = f"a leaf of {counted(len(rows), 'row')} that is not pure and meets no limit"
-        place.unfinished = place.fault("stop", found, _alternatives(search, search.best) + zero)
+        allowed, rule = _alternatives(search, search.best), "missed"
+        if search.best[0].gain <= search.slack:
+            allowed, rule = f"{allowed}; or else state the convention zero_gain='stop'", "zero gain"
+        place.unfinished = place.fault("stop", found, allowed, rule=rule)
 
 
 def _node(
-    problem: Problem, place: Place, node: Node[Hashable], rows: list[int], parts: list[list[int]]
+    setting: Setting, place: Place, node: Node[Hashable], rows: list[int], parts: list[list[int]]
 ) -> Iterator[Remark]:
-    feature, conventions = node.split.feature, problem.conventions
-    search = Search(problem, rows, place.slack, shortlist(problem, rows, place.slack, feature))
-    made = search.score(Test(feature, None, tuple(problem.tally(part) for part in parts if part)))
+    feature, conventions = node.split.feature, setting.conventions
+    search = _search(setting, place, rows, feature)
+    test, branches = _made(setting, feature, parts)
+    for branch, bounds in zip(branches, search.bounds_below(test), strict=True):
+        place.children[branch].bounds = bounds
+    made, name = search.score(test), _name(place, node)
     place.gain = made.gain
-    name = _made(node)
     if (len(parts) < 2 or not all(parts)) and not conventions.empty_branches:
         found = f"{name}, whose branches get {[len(part) for part in parts]} rows"
         allowed = "two or more branches, all with rows; or else state the convention empty_branches"
         yield place.fault("structure", found, allowed)
         return
-    if _is_pure(problem, rows):
-        if not conventions.running_sums or (problem.labels and problem.whole):
-            yield place.fault("stop", f"{name} on rows that all have one target", "a leaf")
+    if _is_pure(setting, rows):
+        if not conventions.running_sums or (setting.labels and setting.whole):
+            found = f"{name} on rows that all have one target"
+            yield place.fault("stop", found, "a leaf", rule="pure")
         return
-    if faults := [*_shape_faults(problem, place, node, parts), *_limit_faults(search, place, made)]:
+    faults = [
+        *_shape_faults(setting, place, node, parts, test),
+        *_limit_faults(search, place, made),
+    ]
+    if faults:
         yield from faults
         return
 
     found = f"{name} ({_scores(search, made)})"
-    rivals = [s for s in search.leaders.get(feature, ()) if search.required(s.test)]
-    own_best = max((s.gain for s in rivals), default=0)
-    if problem.algorithm.by_ratio and made.gain + search.slack < own_best:
-        allowed = f"{_alternatives(search, rivals)}; gain, not ratio, picks a feature's threshold"
-        yield place.fault("split", found, allowed, (own_best - made.gain) / place.weight)
-    elif search.bar is not None and not search.reaches_bar(made):
+    rivals = [s for s in search.leaders[feature] if search.required(s.test)]
+    own_best = max(map(search.merit, rivals), default=0)
+    overall = search.bar is not None and not search.reaches_bar(made)
+    if search.merit(made, search.slack) < own_best and (setting.algorithm.by_ratio or not overall):
+        by_gain = setting.algorithm.by_ratio and conventions.threshold_by == "gain"
+        why = "; gain, not ratio, picks a feature's threshold" if by_gain else ""
+        lost = (own_best - search.merit(made)) / (
+            place.weight if conventions.threshold_by == "gain" else 1
+        )
+        yield place.fault("split", found, _alternatives(search, rivals) + why, lost)
+    elif search.bar is not None and overall:
         lost = search.bar - made.gain / made.per
         yield place.fault("split", found, _alternatives(search, search.best), lost)
-    elif conventions.zero_gain == "stop" and not made.gain and not problem.tolerance:
-        yield place.fault("stop", found, "a leaf, as zero_gain is 'stop'")
-    elif conventions.ties == "first" and not problem.tolerance and not search.unsearched:
+    elif conventions.zero_gain == "stop" and not made.gain and not setting.tolerance:
+        yield place.fault("stop", found, "a leaf, as zero_gain is 'stop'", rule="zero gain")
+    elif conventions.ties == "first" and not setting.tolerance and not search.unsearched:
         yield from _tie_faults(search, place, node, made)
     yield from _doubts(place, search)
 
 
+def _search(setting: Setting, place: Place, rows: list[int], keep: str | None) -> Search:
+    worth = shortlist(setting, rows, place.slack, keep)
+    return Search(setting, rows, place.slack, place.bounds, worth)
+
+
+def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Test, list[int]]:
+    """The test that divides the rows so, and the branch that each of its parts takes."""
+    branches, x, cut = (
+        [i for i, part in enumerate(parts) if part],
+        setting.numbers.get(feature),
+        None,
+    )
+    if x and len(branches) == 2:
+        known = {i: [x[row] for row in parts[i] if x[row] == x[row]] for i in branches}
+        if all(known.values()):
+            branches.sort(key=lambda i: min(known[i]))
+            cut = Cut(max(known[branches[0]]), min(known[branches[1]]), None)
+    return Test(feature, cut, tuple(setting.tally(parts[i]) for i in branches)), branches
+
+
 def _shape_faults(
-    problem: Problem, place: Place, node: Node[Hashable], parts: list[list[int]]
+    setting: Setting, place: Place, node: Node[Hashable], parts: list[list[int]], test: Test
 ) -> Iterator[Finding]:
-    cells, taken = problem.cells[node.split.feature], [part for part in parts if part]
-    if node.split.feature in problem.numbers:
-        return
-    if problem.algorithm.subsets and len(taken) > 2:
-        yield place.fault("structure", f"{len(taken)} branches", "two subsets of the categories")
-    if not problem.algorithm.subsets:
-        for part in taken:
-            if len(values := {shown(cells[row]) for row in part}) > 1:
-                found = f"one branch of {_made(node)} for {', '.join(sorted(values))}"
+    feature, name = node.split.feature, _name(place, node)
+    if (setting.algorithm.subsets or feature in setting.numbers) and len(test.parts) > 2:
+        yield place.fault("structure", f"{len(test.parts)} branches", "two branches")
+    elif feature in setting.levels and isinstance(cut := test.how, Cut):
+        if cut.low > cut.high:
+            yield place.fault("structure", name, "a cut that keeps the levels in their order")
+        else:
+            yield from misplaced(setting, place, node, int(cut.low + cut.high) // 2)
+    elif feature not in setting.numbers and not setting.algorithm.subsets:
+        for part in parts:
+            if len(values := {shown(setting.cells[feature][row]) for row in part}) > 1:
+                found = f"one branch of {name} for {', '.join(sorted(values))}"
                 yield place.fault("structure", found, "a branch for each value")
 
 
 def _limit_faults(search: Search, place: Place, made: Scored) -> Iterator[Finding]:
-    problem = search.problem
-    algorithm, unit = problem.algorithm, problem.per_weight if problem.size_at else 1
-    if _too_deep(problem, place):
-        found = f"a test at depth {place.depth}, where the root is at 0"
-        yield place.fault("limit", found, f"a leaf, as max_depth is {algorithm.max_depth}")
-    if (size := place.tally[problem.size_at]) < problem.min_split.maybe:
-        found = f"a test on a node of size {figure(Fraction(size, unit))}"
-        yield place.fault("limit", found, f"a leaf, as min_split is {algorithm.min_split}")
-    if (size := search.smallest(made.test)) < problem.min_leaf.maybe:
-        found = f"a branch of size {figure(Fraction(size, unit))}"
-        yield place.fault("limit", found, f"none below min_leaf, {algorithm.min_leaf}")
-    if made.gain + search.slack < _least_gain(problem, place):
-        found = f"a test with {_scores(search, made)}"
-        yield place.fault("limit", found, f"none below min_gain, {algorithm.min_gain}")
+    setting, parts = search.setting, made.test.parts
+
+    def fault(option: str, found: str) -> Finding:
+        value = dict(setting.signs) if option == "monotone" else getattr(setting.algorithm, option)
+        return place.fault("limit", found, f"no such test, as {option} is {value!r}", rule=option)
+
+    if _too_deep(setting, place.depth):
+        yield fault("max_depth", f"a test at depth {place.depth}, where the root is at 0")
+    if (size := setting.size(place.tally)) < setting.min_split.low:
+        yield fault("min_split", f"a test on a node of size {figure(size)}")
+    if made.gain + search.slack < least_gain(search):
+        yield fault("min_gain", f"a test with {_scores(search, made)}")
+    match search.objection(made.test):
+        case "min_leaf":
+            yield fault("min_leaf", f"a branch of size {figure(min(map(setting.size, parts)))}")
+        case "poisson":
+            yield fault("criterion", "a branch whose targets add up to 0")
+        case "monotone":
+            values = " and ".join(figure(sum(setting.value(part)) / 2) for part in parts)
+            low, high = (figure(sum(b) / 2) if b else "none" for b in search.bounds)
+            yield fault("monotone", f"branches of {values}, where the bounds are {low} and {high}")
 
 
 def _tie_faults(
     search: Search, place: Place, node: Node[Hashable], made: Scored
 ) -> Iterator[Finding]:
     """With ties="first". It leaves open which of two equal subsets is taken."""
-    problem, split = search.problem, node.split
-    firsts = [tied[0] for tied in search.leaders.values() if tied]
-    first = max(firsts, key=lambda s: s.gain / s.per, default=made)
-    numeric = split.feature in problem.numbers
+    split, numeric = node.split, node.split.feature in search.setting.numbers
+    same = [s for s in search.best if s.test.feature == split.feature]
+    own = next((s for s in same if not numeric or s.test.parts == made.test.parts), made)
+    firsts = [
+        next((s for s in tied if search.required(s.test) or s is own), None)
+        for tied in search.leaders.values()
+    ]
+    first = max(filter(None, firsts), key=lambda s: s.gain / s.per, default=made)
     if first.test.feature != split.feature or (numeric and first.test.parts != made.test.parts):
-        yield place.fault("split", _made(node), f"{_alternatives(search, [first])}, first of a tie")
-    weights = [part[1] for part in made.test.parts]
-    saw_missing = numeric and any(
-        plain(problem.cells[split.feature][r]) is None for r in search.rows
-    )
-    heaviest = weights.index(max(weights))
-    if node.weight and not (isinstance(split, Known) or saw_missing or split.default == heaviest):
+        allowed = f"{_alternatives(search, [first])}, first of a tie"
+        yield place.fault("split", _name(place, node), allowed, rule="ties")
+    weights = [part.weight for part in made.test.parts]
+    heaviest, free = weights.index(max(weights)), numeric and place.saw_missing
+    if node.weight and not (isinstance(split, Known) or free or split.default == heaviest):
         found = f"branch {split.default} for values that fit no other"
-        yield place.fault("split", found, f"branch {heaviest}, the first of the heaviest")
+        allowed = f"branch {heaviest}, the first of the heaviest"
+        yield place.fault("split", found, allowed, rule="ties")
 
 
 def _doubts(place: Place, search: Search) -> Iterator[Remark]:
@@ -173,37 +232,35 @@ def _doubts(place: Place, search: Search) -> Iterator[Remark]:
         yield place.doubt(f"not every subset of the categories of {shown(feature)} was compared")
 
 
-def _is_pure(problem: Problem, rows: list[int]) -> bool:
-    return len({problem.targets[row] for row in rows}) == 1
+def _is_pure(setting: Setting, rows: Sequence[int]) -> bool:
+    return len({setting.targets[row] for row in rows}) == 1
 
 
-def _too_deep(problem: Problem, place: Place) -> bool:
-    return problem.algorithm.max_depth is not None and place.depth >= problem.algorithm.max_depth
+def _too_deep(setting: Setting, depth: int) -> bool:
+    return setting.algorithm.max_depth is not None and depth >= setting.algorithm.max_depth
 
 
-def _least_gain(problem: Problem, place: Place) -> Fraction:
-    tally = problem.total if problem.conventions.min_gain_per == "root" else place.tally
-    return Fraction(float(problem.algorithm.min_gain)) * problem.weight(tally)
-
-
-def _made(node: Node[Hashable]) -> str:
+def _name(place: Place, node: Node[Hashable]) -> str:
     if isinstance(node.split, Categories) and all(len(g) == 1 for g in node.split.groups):
         return f"a test of {shown(node.split.feature)}"
-    return f"the test {condition(node.split, 0)}"
+    return f"the test {place.condition(0)}"
 
 
 def _alternatives(search: Search, tied: list[Scored]) -> str:
     more = f" or {len(tied) - 3} more" if len(tied) > 3 else ""
-    return " or ".join(f"{_described(s.test)} ({_scores(search, s)})" for s in tied[:3]) + more
+    tests = (f"{_described(search.setting, s.test)} ({_scores(search, s)})" for s in tied[:3])
+    return " or ".join(tests) + more
 
 
-def _described(test: Test) -> str:
+def _described(setting: Setting, test: Test) -> str:
     name = shown(test.feature)
     if test.how is None:
         return f"{name} is known"
     if isinstance(test.how, Cut):
         low, high, side = test.how
         missing = "" if side is None else f", missing values {('left', 'right')[side]}"
+        if levels := setting.levels.get(test.feature):
+            return f"{name} <= {shown(levels[int(low + high) // 2])}{missing}"
         return f"{name} <= t for {low!r} <= t < {high!r}{missing}"
     if all(len(group) == 1 for group in test.how):
         return f"a test of {name}"
@@ -211,6 +268,6 @@ def _described(test: Test) -> str:
 
 
 def _scores(search: Search, scored: Scored) -> str:
-    gain = f"gain {figure(scored.gain / search.problem.weight(search.tally))}"
-    ratio = search.problem.algorithm.by_ratio
+    gain = f"gain {figure(scored.gain / search.setting.weight(search.tally))}"
+    ratio = search.setting.algorithm.by_ratio
     return f"{gain}, ratio {figure(scored.gain / scored.per)}" if ratio else gain

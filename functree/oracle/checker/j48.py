@@ -11,8 +11,8 @@ from typing import NamedTuple
 from attrs import evolve
 
 from functree.explaining.wording import shown
-from functree.oracle.checker.place import Place, malformed
-from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.place import Place, malformed, misplaced
+from functree.oracle.checker.setting import Setting
 from functree.oracle.report import Remark, figure
 from functree.values.algorithm import J48
 from functree.values.cell import is_missing, sort_key
@@ -27,25 +27,29 @@ class Offer(NamedTuple):
     split: Split
     gain: float
     ratio: float
+    middle: float  # of a cut
 
 
 class Definition:
-    def __init__(self, problem: Problem, algorithm: J48):
-        self.problem, self.min_leaf = problem, algorithm.min_leaf
-        unlabelled = {c.name: c.cells() for c in problem.data.unlabelled_columns}
-        self.declared = {
-            name: sorted({*cells, *unlabelled.get(name, ())} - {None}, key=sort_key)
-            for name, cells in problem.cells.items()
-            if name not in problem.numbers
+    def __init__(self, setting: Setting, algorithm: J48):
+        self.setting, self.min_leaf = setting, algorithm.min_leaf
+        unlabelled = {c.name: c.cells() for c in setting.data.unlabelled_columns}
+        self.seen = {
+            name: {*cells, *unlabelled.get(name, ())} for name, cells in setting.cells.items()
         }
-        size = len(problem.data) + problem.data.unlabelled
+        self.declared = {
+            name: sorted(seen - {None}, key=sort_key)
+            for name, seen in self.seen.items()
+            if name not in setting.numbers
+        }
+        size = sum(setting.counts) + setting.data.unlabelled
         many = {name for name, v in self.declared.items() if not _above(0.3 * size, len(v))}
-        self.left_out_of_mean = many if len(many) < len(problem.cells) else set()
+        self.left_out_of_mean = many if len(many) < len(setting.cells) else set()
 
     def counts(self, cases: Cases) -> list[float]:
-        counts = [0.0] * len(self.problem.labels)
+        counts = [0.0] * len(self.setting.labels)
         for row, weight in cases:
-            counts[self.problem.targets[row]] += weight
+            counts[self.setting.targets[row]] += weight
         return counts
 
     def best(self, cases: Cases) -> list[Offer]:
@@ -53,7 +57,7 @@ class Definition:
         counts = self.counts(cases)
         if _above(2 * self.min_leaf, sum(counts)) or _errors(counts) < EPSILON:
             return []
-        offers = [o for name in self.problem.cells for o in self._offers(name, cases, sum(counts))]
+        offers = [o for name in self.setting.cells for o in self._offers(name, cases, sum(counts))]
         gains = [o.gain for o in offers if o.split.feature not in self.left_out_of_mean]
         offers = [o for o in offers if gains and o.gain >= sum(gains) / len(gains) - 0.001]
         if (at := _scan(o.ratio for o in offers)) is None:
@@ -62,7 +66,7 @@ class Definition:
 
     def divide(self, split: Split, cases: Cases) -> list[Cases]:
         """A row without the value goes down every branch, in proportion to those that have it."""
-        cells, branches = self.problem.cells[split.feature], branch_count(split)
+        cells, branches = self.setting.cells[split.feature], branch_count(split)
         taken = [None if is_missing(cells[row]) else split.branch(cells[row]) for row, _ in cases]
         known = [0.0] * branches
         for branch, (_, weight) in zip(taken, cases, strict=True):
@@ -86,7 +90,7 @@ class Definition:
         return errors
 
     def _offers(self, name: str, cases: Cases, total: float) -> Iterator[Offer]:
-        cells = self.problem.cells[name]
+        cells = self.setting.cells[name]
         known = [case for case in cases if not is_missing(cells[case[0]])]
         if not known:
             return
@@ -96,38 +100,47 @@ class Definition:
             if sum(_at_most(self.min_leaf, sum(part)) for part in parts) >= 2:
                 yield _offer(split, _gain(parts, total), parts, total)
             return
-        x, left, right = self.problem.numbers[name], self.counts([]), self.counts(known)
+        x, left, right = self.setting.numbers[name], self.counts([]), self.counts(known)
         least = 0.1 * sum(right) / len(right)
         least = self.min_leaf if _at_most(least, self.min_leaf) else min(least, 25)
         cuts = []
         for (row, weight), (after, _) in pairwise(sorted(known, key=lambda case: x[case[0]])):
-            left[self.problem.targets[row]] += weight
-            right[self.problem.targets[row]] -= weight
+            left[self.setting.targets[row]] += weight
+            right[self.setting.targets[row]] -= weight
             if x[row] + 1e-5 < x[after] and _at_most(least, min(sum(left), sum(right))):
-                cuts.append((x[row], [left[:], right[:]]))
+                cuts.append(((x[row], x[after]), [left[:], right[:]]))
         at = _scan(_gain(parts, total) for _, parts in cuts)
-        if at is not None and not _above(2 * least, len(known)):
-            low, parts = cuts[at]
+        if at is not None and not _above(
+            2 * least, sum(self.setting.counts[row] for row, _ in known)
+        ):
+            (low, high), parts = cuts[at]
             gain = _gain(parts, total) - math.log2(len(cuts)) / total
             if not _at_most(gain, 0):
-                yield _offer(Threshold(name, low, None), gain, parts, total)
+                yield _offer(self._cut(name, low), gain, parts, total, low / 2 + high / 2)
+
+    def _cut(self, name: str, low: float) -> Split:
+        if levels := self.setting.levels.get(name):
+            groups = levels[: int(low) + 1], levels[int(low) + 1 :]
+            return Categories(name, groups, None, ordered=True)
+        return Threshold(name, low, None)
 
 
-def walk(problem: Problem, root: Place, algorithm: J48) -> Iterator[Remark]:
+def walk(setting: Setting, root: Place, algorithm: J48) -> Iterator[Remark]:
     """Send the rows down the tree, filling in each place and judging each test."""
-    definition = Definition(problem, algorithm)
+    definition = Definition(setting, algorithm)
     limited = evolve(algorithm, min_leaf=2, pruned=True, confidence=0.25) != J48()
     if algorithm.pruned:
         yield root.doubt("J48 pruning moves tests to other rows; audit the unpruned tree for those")
     elif limited:
         yield root.doubt("Weka defines no limit but min_leaf, so the leaves were not judged")
     errors: dict[Place, float] = {}  # when grown in full, or as estimated for pruning
-    pending = [(root, list(enumerate(problem.data.row_weights.tolist())))]
+    pending = [(root, list(enumerate(setting.weights.tolist())))]
     while pending:
         place, cases = pending.pop()
         node, counts = place.tree, definition.counts(cases)
         if sum(counts) >= EPSILON or place is root:
             place.counts, place.weight = list(map(Fraction, counts)), Fraction(sum(counts))
+            place.rows = Fraction(sum(w / setting.weights[r] * setting.counts[r] for r, w in cases))
         if not isinstance(node, Node):
             if algorithm.pruned:
                 errors[place] = _estimate(counts, algorithm.confidence)
@@ -137,13 +150,20 @@ def walk(problem: Problem, root: Place, algorithm: J48) -> Iterator[Remark]:
                     allowed = (
                         f"{_named(definition.best(cases)[0])}, whose subtree makes fewer errors"
                     )
-                    yield place.fault("stop", "a leaf", allowed, _errors(counts) - errors[place])
-        elif faults := list(malformed(problem, place, node)):
+                    yield place.fault(
+                        "stop", "a leaf", allowed, _errors(counts) - errors[place], rule="missed"
+                    )
+        elif faults := list(malformed(setting, place, node)):
             yield from faults
         else:
             parts = definition.divide(node.split, cases)
             if algorithm.max_depth is not None and place.depth >= algorithm.max_depth:
-                yield place.fault("limit", f"a test at depth {place.depth}", "a leaf, by max_depth")
+                yield place.fault(
+                    "limit",
+                    f"a test at depth {place.depth}",
+                    "a leaf, by max_depth",
+                    rule="max_depth",
+                )
             if not algorithm.pruned:
                 yield from _test_faults(definition, place, node, cases, parts)
             pending += reversed(list(zip(place.descend(), parts, strict=True)))
@@ -166,9 +186,13 @@ def _test_faults(
         return Counter(tuple(row for row, _ in part) for part in parts if part)
 
     best = definition.best(cases)
-    for split, _, _ in best:
+    for split, _, _, middle in best:
         theirs = definition.divide(split, cases)
         if split.feature == node.split.feature and partition(theirs) == partition(parts):
+            if levels := definition.setting.levels.get(split.feature):
+                seen = definition.seen[split.feature]
+                last = max(i for i in range(int(middle) + 1) if levels[i] in seen)
+                yield from misplaced(definition.setting, place, node, last)
             return
     sizes = ", ".join(figure(sum(weight for _, weight in part)) for part in parts)
     found = f"a test of {shown(node.split.feature)} with branches of weight {sizes}"
@@ -181,10 +205,14 @@ def _named(offer: Offer) -> str:
     return f"a test of {shown(offer.split.feature)}{at} ({scores})"
 
 
-def _offer(split: Split, gain: float, parts: list[list[float]], total: float) -> Offer:
+def _offer(
+    split: Split, gain: float, parts: list[list[float]], total: float, middle: float = 0
+) -> Offer:
     sizes = [sum(part) for part in parts]
     information = _entropy([*sizes, total - sum(sizes)])
-    return Offer(split, gain, 0 if abs(information) < EPSILON else gain * total / information)
+    return Offer(
+        split, gain, 0 if abs(information) < EPSILON else gain * total / information, middle
+    )
 
 
 def _gain(parts: list[list[float]], total: float) -> float:

@@ -3,11 +3,12 @@
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
-from functree.explaining.condition import condition
+from functree.explaining.condition import Condition, condition
 from functree.explaining.wording import shown
-from functree.oracle.checker.problem import Problem, Tally
+from functree.oracle.checker.candidates import Bounds
+from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.report import Finding, Kind, Unverified, rounded
 from functree.values.errors import suggestion
 from functree.values.split import Categories, Threshold
@@ -26,10 +27,13 @@ class Place:
     parent: "Place | None" = None
     branch: int = 0
     depth: int = 0
-    tally: Tally = ()
+    bounds: Bounds = Factory(Bounds)
+    tally: Tally = Factory(Tally)
     counts: Sequence[Fraction] = ()
     weight: Fraction = Fraction()
+    rows: Fraction = Fraction()
     slack: Fraction = Fraction()
+    saw_missing: bool = False
     gain: Fraction = Fraction()
     offers: Sequence[tuple[Fraction, tuple[Tally, ...]]] = ()
     unfinished: Finding | None = None
@@ -38,14 +42,22 @@ class Place:
     @property
     def path(self) -> tuple[str, ...]:
         steps, place = [], self
-        while place.parent is not None and isinstance(place.parent.tree, Node):
-            steps.append(str(condition(place.parent.tree.split, place.branch)))
+        while place.parent is not None:
+            steps.append(str(place.parent.condition(place.branch)))
             place = place.parent
         return tuple(reversed(steps))
 
+    def condition(self, branch: int) -> Condition:
+        """Of one of a node's branches. It mentions missing values only if some came here."""
+        assert isinstance(self.tree, Node)
+        split = self.tree.split
+        if isinstance(split, Categories) or (isinstance(split, Threshold) and not self.saw_missing):
+            split = evolve(split, default=None)
+        return condition(split, branch)
+
     def descend(self) -> "list[Place]":
-        below = self.tree.children if isinstance(self.tree, Node) else ()
-        self.children = [Place(child, self, i, self.depth + 1) for i, child in enumerate(below)]
+        below = enumerate(self.tree.children if isinstance(self.tree, Node) else ())
+        self.children = [Place(child, self, i, self.depth + 1, self.bounds) for i, child in below]
         return self.children
 
     def below(self) -> "list[Place]":
@@ -56,21 +68,28 @@ class Place:
         return places
 
     def fault(
-        self, kind: Kind, found: str, allowed: str, margin: Fraction | float | None = None
+        self,
+        kind: Kind,
+        found: str,
+        allowed: str,
+        margin: Fraction | float | None = None,
+        *,
+        rule: str = "",
     ) -> Finding:
-        return Finding(kind, self.path, found, allowed, None if margin is None else rounded(margin))
+        lost = None if margin is None else rounded(margin)
+        return Finding(kind, self.path, found, allowed, lost, rule=rule)
 
     def doubt(self, reason: str) -> Unverified:
         return Unverified(self.path, reason)
 
 
-def malformed(problem: Problem, place: Place, node: Node[Hashable]) -> Iterator[Finding]:
+def malformed(setting: Setting, place: Place, node: Node[Hashable]) -> Iterator[Finding]:
     """Why a node's test cannot be applied to the data at all."""
     split, name = node.split, shown(node.split.feature)
-    numeric = split.feature in problem.numbers
-    if split.feature not in problem.cells:
-        what = "the target" if split.feature == problem.data.target.name else "no feature"
-        hint = suggestion(split.feature, problem.cells)
+    numeric = split.feature in setting.numbers and split.feature not in setting.levels
+    if split.feature not in setting.cells:
+        what = "the target" if split.feature == setting.data.target.name else "no feature"
+        hint = suggestion(split.feature, setting.cells)
         yield place.fault("structure", f"a test of {name}, which is {what}", f"a feature; {hint}")
     elif isinstance(split, Threshold) and not numeric:
         allowed = "a test by category; if it is a quantity, name it in the dataset's numeric="
@@ -80,3 +99,15 @@ def malformed(problem: Problem, place: Place, node: Node[Hashable]) -> Iterator[
     elif isinstance(split, Categories) and numeric:
         allowed = "a threshold; if it holds codes, name it in the dataset's categorical="
         yield place.fault("structure", f"a test of numeric {name} by category", allowed)
+
+
+def misplaced(setting: Setting, place: Place, node: Node[Hashable], last: int) -> Iterator[Finding]:
+    """With ties="first", an ordered test lists every level, and sends those up to `last` left."""
+    split, levels = node.split, setting.levels[node.split.feature]
+    if setting.conventions.ties == "first" and isinstance(split, Categories) and node.weight:
+        listed = [tuple(level for level in group if level is not None) for group in split.groups]
+        if not split.ordered or listed != [levels[: last + 1], levels[last + 1 :]]:
+            allowed = (
+                f"an ordered test of all the levels, with those up to {shown(levels[last])} left"
+            )
+            yield place.fault("split", f"the groups {split.groups!r:.200}", allowed, rule="ties")

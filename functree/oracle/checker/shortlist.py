@@ -4,12 +4,13 @@ Nothing is decided here. Whatever is close is left to `candidates`, in exact ari
 """
 
 from fractions import Fraction
+from heapq import heappop, heappush
 
 import numpy as np
 
-from functree.data.column import Categorical, Floats, Mask, Numeric
+from functree.data.column import Categorical, Floats, Ints, Mask
 from functree.oracle.checker.candidates import Shortlist
-from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.setting import Setting
 from functree.oracle.report import rounded
 
 FEWEST_ROWS = 8
@@ -17,74 +18,86 @@ _WIDE = 1e-8
 _TINY = 1e-12  # a smaller share of the weight is lost in the sums
 
 
-def shortlist(problem: Problem, rows: list[int], slack: Fraction, keep: str | None) -> Shortlist:
+def shortlist(setting: Setting, rows: list[int], slack: Fraction, keep: str | None) -> Shortlist:
     """What to try for each feature. One that cannot win gets nothing, unless it is `keep`."""
-    if len(rows) < FEWEST_ROWS:
+    conventions, criterion = setting.conventions, setting.algorithm.criterion
+    if len(rows) < FEWEST_ROWS or setting.signs or conventions.threshold_by == "ratio":
         return {}
-    at = np.array(rows)
-    tallies, margin = _rough_tallies(problem, rows, problem.data.row_weights[at], slack)
+    tallies, margin = _rough_tallies(setting, rows, slack)
     total = tallies.sum(axis=1, keepdims=True)
     chosen, ceilings, bar = {}, {}, -np.inf
-    for column in problem.data.columns:
-        if isinstance(column, Numeric) and column.name in problem.numbers:
-            keys, left, sure = _cuts(problem, problem.stored(column.values[at]), tallies)
-        elif isinstance(column, Categorical) and problem.algorithm.subsets:
-            codes = column.codes[at]
+    for column in setting.data.columns:
+        if (numbers := setting.numbers.get(column.name)) is not None:
+            keys, left, sure, gain = _cuts(setting, np.array([numbers[r] for r in rows]), tallies)
+        elif isinstance(column, Categorical) and setting.algorithm.subsets:
+            codes = column.codes[rows]
             present = np.flatnonzero(np.bincount(codes))
-            if len(present) > problem.conventions.most_categories:
+            if len(present) > conventions.most_categories or criterion == "absolute_error":
                 continue
             keys, left, sure = _subsets(tallies @ np.equal.outer(codes, present))
+            gain = _gain(criterion, left, total)
         else:
             continue
-        right = total - left
-        sure &= np.minimum(left[0], right[0]) >= problem.algorithm.min_leaf + _WIDE * total[0]
-        gain = _purity(problem, left) + _purity(problem, right) - _purity(problem, total)
-        information = _TINY + np.abs(_x_log_x(left[1]) + _x_log_x(right[1]))
-        per = information if problem.algorithm.by_ratio else 1
+        lighter = np.minimum(left, total - left)
+        sure &= lighter[0] >= rounded(setting.min_leaf.high) + _WIDE * total[0]
+        sure &= (lighter[2] > _WIDE) | (criterion != "poisson")
+        information = _TINY + np.abs(_x_log(left[1], left[1]) + _x_log(1 - left[1], 1 - left[1]))
+        per = information if setting.algorithm.by_ratio else 1
         close = gain >= gain[sure].max(initial=0) - margin
         chosen[column.name] = set(keys[close].tolist())
         ceilings[column.name] = ((gain + margin) / per)[close].max(initial=-np.inf)
-        if sure.any():
+        if sure.any() and conventions.max_features is None:
             bar = max(bar, ((gain - margin) / per)[close].min())
     return {f: chosen[f] if ceilings[f] >= bar or f == keep else set() for f in chosen}
 
 
-def _rough_tallies(
-    problem: Problem, rows: list[int], weights: Floats, slack: Fraction
-) -> tuple[Floats, float]:
+def _rough_tallies(setting: Setting, rows: list[int], slack: Fraction) -> tuple[Floats, float]:
     """A column for each row: its size, its share of the weight, and that share by class or times
-    its centred target. Also a margin, in the same units, that covers rounding and the tolerance.
+    its scaled target. Also a margin, in the same units, that covers rounding and the tolerance.
     """
-    tally, shares = problem.tally(rows), weights / weights.sum()
-    targets = [problem.targets[row] for row in rows]
-    slack /= problem.weight(tally)
-    if problem.labels:
+    tally, weights, criterion = (
+        setting.tally(rows),
+        setting.weights[rows],
+        setting.algorithm.criterion,
+    )
+    targets, shares = [setting.targets[row] for row in rows], weights / weights.sum()
+    slack /= setting.weight(tally)
+    if setting.labels:
         amounts = np.equal.outer(np.unique(targets), targets) * shares
     else:
-        centre = tally[2] // tally[1]
-        spread = max(abs(y - centre) for y in targets) or 1
-        amounts = np.array([(y - centre) / spread for y in targets]) * shares
-        slack = slack * problem.per_target**2 / spread**2
-    sizes = weights if problem.size_at else np.ones(len(rows))
+        centre = 0 if criterion == "poisson" else tally.sums[0] // tally.weight
+        scale = max(abs(y - centre) for y in targets) or 1
+        amounts = np.array([(y - centre) / scale for y in targets]) * shares
+        slack *= Fraction(setting.per_target, scale) ** (2 if criterion == "squared_error" else 1)
+    sizes = (
+        [setting.counts[row] for row in rows] if setting.conventions.sizes == "rows" else weights
+    )
     return np.vstack([sizes, shares, amounts]), _WIDE + 2 * min(rounded(slack), 1e9)
 
 
-def _cuts(problem: Problem, x: Floats, tallies: Floats) -> tuple[Floats, Floats, Mask]:
-    """For each test: the value below it, the tallies on its left, and whether it must count."""
-    order = x.argsort()
-    x, running = x[order], tallies[:, order].cumsum(axis=1)
-    known, cuts = np.count_nonzero(x == x), np.flatnonzero(x[:-1] < x[1:])
-    low, left = x[cuts], running[:, cuts]
-    sure = x[cuts + 1] > problem.stored(low + 2 * problem.conventions.min_gap)
-    if 0 < known < len(x):
-        all_known = running[:, known - 1 : known]
-        left = np.hstack([left, left + (running[:, -1:] - all_known), all_known])
-        low, sure = np.hstack([low, low, np.nan]), np.hstack([sure, sure, True])
-    return low, left, sure
+def _cuts(setting: Setting, x: Floats, tallies: Floats) -> tuple[Floats, Floats, Mask, Floats]:
+    """For each test: the value below it, the tallies on its left, whether it must count, and its
+    gain. The rows are put in order with the missing ones last, and if there are any, again first.
+    """
+    order, gaps = x.argsort(), np.count_nonzero(x != x)
+    scans = []
+    for at in (order, np.roll(order, gaps))[: 2 if gaps else 1]:
+        low, high = x[at[:-1]], x[at[1:]]
+        cuts = np.flatnonzero((low < high) | ((low == low) & (high != high)))
+        left = tallies[:, at].cumsum(axis=1)[:, cuts]
+        sure = ~(high <= setting.stored(low + 2 * setting.conventions.min_gap))
+        if setting.algorithm.criterion == "absolute_error":
+            before, after = _absolute_errors(tallies, at), _absolute_errors(tallies, at[::-1])
+            gain = before[-1] - before[cuts] - after[::-1][cuts + 1]
+        else:
+            gain = _gain(setting.algorithm.criterion, left, tallies.sum(axis=1, keepdims=True))
+        scans.append((low[cuts], left, sure[cuts], gain))
+    keys, lefts, sures, gains = map(np.hstack, zip(*scans, strict=True))
+    return keys, lefts, sures, gains
 
 
 def _subsets(by_category: Floats) -> tuple[Floats, Floats, Mask]:
-    """The same for each subset, numbered as in `candidates`."""
+    """The first three of those for each subset, numbered as in `candidates`."""
     left = by_category[:, :1]
     for i in range(1, by_category.shape[1]):
         left = np.hstack([left, left + by_category[:, i : i + 1]])
@@ -92,16 +105,40 @@ def _subsets(by_category: Floats) -> tuple[Floats, Floats, Mask]:
     return np.arange(count, dtype=float), left[:, :count], np.ones(count, bool)
 
 
-def _purity(problem: Problem, tallies: Floats) -> Floats:
-    """Minus the impurity, apart from terms that are the same before and after a test."""
-    purity: Floats
-    if problem.algorithm.criterion == "entropy":
-        purity = _x_log_x(tallies[2:]).sum(axis=0) - _x_log_x(tallies[1])
-    else:
-        purity = (tallies[2:] ** 2).sum(axis=0) / np.maximum(tallies[1], _TINY)
-    return np.asarray(purity)
+def _gain(criterion: str, left: Floats, total: Floats) -> Floats:
+    def purity(tallies: Floats) -> Floats:
+        """Minus the impurity, apart from terms that are the same before and after a test."""
+        weight, amounts = np.maximum(tallies[1], _TINY), tallies[2:]
+        logs = criterion in ("entropy", "poisson")
+        terms = _x_log(amounts, amounts / weight) if logs else amounts**2 / weight
+        return np.asarray(terms.sum(axis=0))
+
+    return purity(left) + purity(total - left) - purity(total)
 
 
-def _x_log_x(x: Floats) -> Floats:
-    product: Floats = x * np.log2(np.maximum(x, _TINY))
-    return product
+def _absolute_errors(tallies: Floats, order: Ints) -> Floats:
+    """Around the median, for the first row, the first two, and so on.
+
+    Each row brings twice its weight to a heap of the lower targets, which then gives up that weight
+    once from its top. So the heap always holds the lower half, doubled.
+    """
+    heap: list[list[float]] = []
+    errors, error = [], 0.0
+    for weight, amount in tallies[1:, order].T.tolist():
+        heappush(heap, [-amount / (weight or 1), 2 * weight])
+        error -= amount
+        while weight > 0 and heap:
+            moved = min(weight, heap[0][1])
+            error, weight, heap[0][1] = (
+                error - moved * heap[0][0],
+                weight - moved,
+                heap[0][1] - moved,
+            )
+            if not heap[0][1]:
+                heappop(heap)
+        errors.append(error)
+    return np.array(errors)
+
+
+def _x_log(x: Floats, y: Floats) -> Floats:
+    return np.asarray(x * np.log2(np.maximum(y, _TINY)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from functree.oracle.checker.place import Place
-from functree.oracle.checker.problem import Problem, Tally
+from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.tree import Node
 
@@ -42,16 +42,16 @@ def best_first_faults(root: Place, max_leaves: int) -> Iterator[Finding]:
                 gain, place = min(gain, place.parent.gain), place.parent
             if max(len(parts) for _, parts in leaf.offers) - 1 <= had:
                 found = "a leaf, though max_leaves had room for its test when it was the best left"
-                yield leaf.fault("stop", found, leaf.unfinished.allowed)
+                yield leaf.fault("stop", found, leaf.unfinished.allowed, rule="max_leaves")
 
 
 def pruning_faults(
-    problem: Problem, root: Place, full: Place | None, alpha: Fraction, loss: str
+    setting: Setting, root: Place, full: Place | None, alpha: Fraction, loss: str
 ) -> Iterator[Remark]:
     """Whether the tree has the least C_α of the subtrees of `full`, or else of its own."""
 
     def as_leaf(tally: Tally) -> Fraction:
-        return alpha + (problem.impurity(tally, loss) if tally else 0)
+        return alpha + (setting.impurity(tally, loss) if tally.rows else 0)
 
     least: dict[Place, Fraction] = {}
     for place in reversed((full or root).below()):
@@ -61,12 +61,13 @@ def pruning_faults(
     pending = [(root, full or root)]
     while pending:
         place, grown = pending.pop()
-        own, slack = as_leaf(place.tally), place.slack
+        own, above = as_leaf(place.tally), (place.parent or place).tally
+        slack = setting.slack(place.tally, above, loss) if place.weight else 0
         if place.children and not _same_test(place, grown):
             yield place.fault("pruning", "a test that the full tree lacks", "a part of that tree")
         elif place.children:
             kept_cost = sum(least[child] for child in grown.children)
-            tie = problem.conventions.ties == "first" and not problem.tolerance
+            tie = setting.conventions.ties == "first" and not setting.tolerance
             if kept_cost > own + slack or (tie and kept_cost == own):
                 found = f"a subtree, which costs {figure(kept_cost)} at best"
                 allowed = f"a leaf, which costs {figure(own)}"
@@ -79,12 +80,12 @@ def pruning_faults(
             yield place.fault("pruning", found, allowed, own - least[grown])
         elif full is None and place.unfinished and own > 2 * alpha:  # two leaves cost 2α or more
             one_test = max(sum(map(as_leaf, parts)) for _, parts in place.offers)
-            if own > one_test + slack and problem.algorithm.max_leaves is None:
+            if own > one_test + slack and setting.algorithm.max_leaves is None:
                 allowed = f"{place.unfinished.allowed}, which costs {figure(one_test)}"
                 found = f"a leaf, which costs {figure(own)}"
                 yield place.fault("pruning", found, allowed, own - one_test)
             else:
-                size = counted(place.tally[0], "row")
+                size = counted(place.tally.rows, "row")
                 yield place.doubt(f"a subtree on these {size} might cost less; give the full tree")
 
 

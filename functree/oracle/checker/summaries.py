@@ -2,13 +2,13 @@
 
 import math
 import sys
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from numbers import Real
+from numbers import Integral, Real
 
 from functree.explaining.wording import shown
 from functree.oracle.checker.place import Place
-from functree.oracle.checker.problem import ROUNDING, Problem
+from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.report import Finding, figure, rounded
 from functree.values.tree import Leaf
 
@@ -16,73 +16,94 @@ _LAST_PRINTED_DIGIT = Fraction(501, 100_000)
 _UNDERFLOW = Fraction(sys.float_info.min)
 
 
-def summary_faults(problem: Problem, place: Place, *, counted: bool) -> Iterator[Finding]:
-    """Without `counted`, the tree claims nothing but the labels of its leaves."""
-    printed = problem.conventions.printed_counts
-    if not isinstance(place.tree, Leaf) and (printed or not counted):
-        return
-    summary = place.tree.summary
-    slack = problem.tolerance * place.weight + (_LAST_PRINTED_DIGIT if printed else 0)
-    if counted and not near(summary.weight, place.weight, slack):
+def summary_faults(setting: Setting, root: Place, *, labels: bool) -> Iterator[Finding]:
+    """A tree without counts claims nothing but the labels of its leaves."""
+    places = root.below()
+    summaries = [place.tree.summary for place in places]
+    counted = any(summary.weight for summary in summaries)
+    # These two have defaults, so they are a claim only where something else is given.
+    has_rows = any(summary.rows != summary.weight for summary in summaries)
+    has_squares = any(summary.squared_error for summary in summaries)
+    criterion = setting.algorithm.criterion
+    losses = () if setting.labels else dict.fromkeys([criterion, *["squared_error"] * has_squares])
+    for place in places:
+        if isinstance(place.tree, Leaf) or (counted and not setting.conventions.printed_counts):
+            if counted:
+                yield from _count_faults(setting, place, has_rows, losses)
+            if labels:
+                yield from _label_faults(setting, place)
+
+
+def _count_faults(
+    setting: Setting, place: Place, has_rows: bool, losses: Iterable[str]
+) -> Iterator[Finding]:
+    summary, printed = place.tree.summary, setting.conventions.printed_counts
+    digits = _LAST_PRINTED_DIGIT if printed else 0
+    slack = setting.tolerance * place.weight + digits
+    if not near(summary.weight, place.weight, slack):
         yield place.fault("count", f"a weight of {summary.weight}", f"{rounded(place.weight):.15g}")
-    elif counted and problem.labels:
-        claimed = {problem.code(label): count for label, count in summary.counts}
+        return
+    if has_rows and not near(summary.rows, place.rows, setting.tolerance * place.rows + digits):
+        yield place.fault("count", f"{summary.rows} rows", f"{rounded(place.rows):.15g}")
+    if setting.labels:
+        claimed = {setting.code(label): count for label, count in summary.counts}
         actual: dict[int | None, Fraction] = dict(enumerate(place.counts))
         compared = claimed.keys() | (() if printed else actual.keys())
         if not all(near(claimed.get(k, 0), actual.get(k, Fraction()), 2 * slack) for k in compared):
             found = ", ".join(f"{shown(label)}: {count}" for label, count in summary.counts)
-            yield place.fault("count", f"counts {{{found}}}", shown_counts(problem, place))
-    elif counted and place.weight:
-        error = problem.impurity(place.tally)
-        if not near(summary.squared_error, error, place.slack + _UNDERFLOW):
-            yield place.fault(
-                "count", f"a squared error of {summary.squared_error}", repr(rounded(error))
-            )
-    source = place if place.weight else place.parent
-    if source is not None and source.weight and (place.weight or summary.label is not None):
-        yield from _label_faults(problem, place, source)
+            yield place.fault("count", f"counts {{{found}}}", shown_counts(setting, place.counts))
+    for loss in losses if place.weight else ():
+        name = "deviance" if loss == "poisson" else loss
+        error, stated = setting.impurity(place.tally, loss), getattr(summary, name)
+        slack = setting.slack(place.tally, (place.parent or place).tally, loss) + _UNDERFLOW
+        if stated is None or not near(stated, error, slack):
+            yield place.fault("count", f"{name} {stated}", repr(rounded(error)))
 
 
-def _label_faults(problem: Problem, place: Place, source: Place) -> Iterator[Finding]:
-    label = place.tree.label
+def _label_faults(setting: Setting, place: Place) -> Iterator[Finding]:
+    label, source = place.tree.label, place if place.weight else place.parent
+    if source is None or not source.weight or (source is not place and label is None):
+        return
     whose = "" if source is place else "the parent's, as no row arrives: "
-    if problem.labels:
-        allowed = majorities(problem, source)
-        if problem.code(label) not in allowed:
-            names = " or ".join(shown(problem.labels[k]) for k in allowed)
-            why = f"{whose}{names}, the majority of {shown_counts(problem, source)}"
+    if setting.labels:
+        if setting.code(label) not in (allowed := majorities(setting, source.counts)):
+            names = " or ".join(shown(setting.labels[k]) for k in allowed)
+            why = f"{whose}{names}, the majority of {shown_counts(setting, source.counts)}"
             yield place.fault("label", f"the label {label!r:.60}", why)
-    elif not is_mean(problem, source, label):
-        why = f"{whose}the mean, {rounded(mean(problem, source))!r}"
-        yield place.fault("label", f"the value {label!r:.60}", why)
+    elif not is_value(setting, source.tally, label):
+        found = figure(int(label)) if isinstance(label, Integral) else f"{label!r:.60}"
+        yield place.fault("label", f"the value {found}", whose + shown_value(setting, source.tally))
 
 
-def majorities(problem: Problem, place: Place) -> list[int]:
-    least = max(place.counts) - problem.tolerance * place.weight
-    tied = [k for k, count in enumerate(place.counts) if count >= least]
-    return tied[:1] if problem.conventions.ties == "first" and not problem.tolerance else tied
+def majorities(setting: Setting, counts: Sequence[Fraction] | Sequence[int]) -> list[int]:
+    least = max(counts) - setting.tolerance * sum(counts)
+    tied = [k for k, count in enumerate(counts) if count >= least]
+    return tied[:1] if setting.conventions.ties == "first" and not setting.tolerance else tied
 
 
-def mean(problem: Problem, place: Place) -> Fraction:
-    return Fraction(place.tally[2], place.tally[1] * problem.per_target)
+def is_value(setting: Setting, tally: Tally, value: object) -> bool:
+    low, high = setting.value(tally)
+    return (number := _exact(value)) is not None and low <= number <= high
 
 
-def is_mean(problem: Problem, place: Place, value: Hashable) -> bool:
-    """To within the tolerance of the spread, and the rounding of a plain sum."""
-    if not isinstance(value, Real) or not math.isfinite(value):
-        return False
-    gap = abs(Fraction(float(value)) - mean(problem, place)) - Fraction(math.ulp(0))
-    spread = problem.tolerance**2 * problem.impurity(place.tally)
-    summing = Fraction(ROUNDING / 1000) ** 2 * problem.squares(place.tally)
-    return gap <= 0 or gap**2 * place.weight <= spread + summing
+def shown_value(setting: Setting, tally: Tally) -> str:
+    name = "median" if setting.algorithm.criterion == "absolute_error" else "mean"
+    return f"the {name}, {rounded(sum(setting.value(tally)) / 2)!r}"
 
 
-def near(claimed: float, actual: Fraction, slack: Fraction) -> bool:
-    if not math.isfinite(claimed):
-        return claimed == rounded(actual + slack)
-    return abs(Fraction(claimed) - actual) <= slack
+def near(claimed: object, actual: Fraction, slack: Fraction) -> bool:
+    """Infinity is near whatever is too large for a float."""
+    if (number := _exact(claimed)) is None:
+        return isinstance(claimed, float) and claimed == rounded(actual + slack)
+    return abs(number - actual) <= slack
 
 
-def shown_counts(problem: Problem, place: Place) -> str:
-    pairs = zip(problem.labels, place.counts, strict=False)
+def _exact(value: object) -> Fraction | None:
+    if isinstance(value, Integral):
+        return Fraction(int(value))
+    return Fraction(float(value)) if isinstance(value, Real) and math.isfinite(value) else None
+
+
+def shown_counts(setting: Setting, counts: Sequence[Fraction]) -> str:
+    pairs = zip(setting.labels, counts, strict=False)
     return f"{{{', '.join(f'{shown(label)}: {figure(n)}' for label, n in pairs if n)}}}"

@@ -11,7 +11,7 @@ from functree.exports.nested import to_dict
 from functree.oracle.checker.auditing import Loss, audit
 from functree.oracle.checker.growth import walk
 from functree.oracle.checker.place import Place
-from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.setting import Setting
 from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.readers.foreign import as_tree
@@ -180,14 +180,14 @@ def _pruned(subject: Subject, sample: Sample, full: Tree[Hashable]) -> Iterator[
     if subject.pruning is None:
         return
     data, algorithm, root = sample.dataset(), subject.algorithm, Place(full)
-    problem = Problem(data, algorithm, subject.conventions)
-    list(walk(problem, root))
+    setting = Setting(data, algorithm, subject.conventions)
+    list(walk(setting, root))
     alphas = []
     for place in root.below()[:4]:
-        ends = [end.tally for end in place.below() if end.tally and not end.children]
+        ends = [end.tally for end in place.below() if end.weight and not end.children]
         if len(ends) > 1:
-            saved = problem.impurity(place.tally, subject.pruning)
-            saved -= sum(problem.impurity(end, subject.pruning) for end in ends)
+            saved = setting.impurity(place.tally, subject.pruning)
+            saved -= sum(setting.impurity(end, subject.pruning) for end in ends)
             even = max(rounded(saved / (len(ends) - 1)), 0)
             alphas += [float(f"{even * factor:.4g}") for factor in (0.98, 1.02)]
     for alpha in dict.fromkeys(alphas):

@@ -7,8 +7,8 @@ from functree.explaining.condition import condition
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
 from functree.oracle.checker.auditing import audit, pruning_loss
-from functree.oracle.checker.candidates import Cut, Scored, Search
-from functree.oracle.checker.problem import Problem
+from functree.oracle.checker.candidates import Bounds, Cut, Scored, Search
+from functree.oracle.checker.setting import Setting
 from functree.oracle.conventions import FUNCTREE, Conventions
 from functree.oracle.hunting.protocol import request
 from functree.oracle.hunting.sample import Sample
@@ -48,7 +48,7 @@ def suite(
 def _case(sample: Sample, algorithm: Algorithm) -> Json:
     """functree's trees are listed only once the audit has accepted them."""
     data = sample.dataset()
-    tree, problem = grow(data, algorithm), Problem(data, algorithm, Conventions())
+    tree, setting = grow(data, algorithm), Setting(data, algorithm, Conventions())
     pruned = []
     for step in pruning_path(tree):
         report = audit(
@@ -64,41 +64,43 @@ def _case(sample: Sample, algorithm: Algorithm) -> Json:
         pruned.append(priced | {"tree": _keyed(to_dict(step.tree))})
     return {
         "request": request(algorithm, sample.rows, sample.names, sample.weights),
-        "nodes": list(_nodes(problem, tree)),
+        "nodes": list(_nodes(setting, tree)),
         "tree": _keyed(to_dict(tree)),
         "loss": pruning_loss(algorithm, 0, None, None),
         "pruned": pruned,
     }
 
 
-def _nodes(problem: Problem, tree: Tree[Hashable]) -> Iterator[Json]:
+def _nodes(setting: Setting, tree: Tree[Hashable]) -> Iterator[Json]:
     pending: list[tuple[Tree[Hashable], list[int], list[str]]]
-    pending = [(tree, list(range(len(problem.data))), [])]
+    pending = [(tree, list(range(len(setting.data))), [])]
     while pending:
         top, rows, path = pending.pop()
-        search = Search(problem, rows, problem.slack(tally := problem.tally(rows), tally), {})
+        search = Search(
+            setting, rows, setting.slack(tally := setting.tally(rows), tally), Bounds(), {}
+        )
         yield {
             "path": path,
             "rows": rows,
-            "impurity": rounded(search.impurity / problem.weight(search.tally)),
+            "impurity": rounded(search.impurity / setting.weight(search.tally)),
             "features": [_test(search, tied[0]) for tied in search.leaders.values() if tied],
             "acceptable": [_test(search, s) for s in search.best if isinstance(top, Node)],
         }
         if isinstance(top, Node):
-            cells = problem.cells[top.split.feature]
+            cells = setting.cells[top.split.feature]
             for i, child in reversed(list(enumerate(top.children))):
                 part = [row for row in rows if top.split.branch(cells[row]) == i]
                 pending.append((child, part, [*path, str(condition(top.split, i))]))
 
 
 def _test(search: Search, scored: Scored) -> Json:
-    test, weight = scored.test, search.problem.weight(search.tally)
-    information = search.problem.entropy([part[1] for part in test.parts])
+    test, weight = scored.test, search.setting.weight(search.tally)
+    information = search.setting.entropy([part.weight for part in test.parts])
     how: Json = {"known": True} if test.how is None else {"groups": test.how}
     if isinstance(test.how, Cut):
         how = test.how._asdict()
     scores = {"gain": scored.gain / weight, "split_information": information / weight}
-    if search.problem.algorithm.criterion == "entropy":
+    if search.setting.algorithm.criterion == "entropy":
         scores["gain_ratio"] = scored.gain / information
     return {"feature": test.feature, **how, **{k: rounded(v) for k, v in scores.items()}}
 

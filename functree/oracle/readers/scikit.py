@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from functree.data.source import require_unique
 from functree.values.cell import plain, sort_key
@@ -48,7 +49,7 @@ def from_sklearn(model: object, *, names: Sequence[str] | None = None) -> Tree[H
             )
         seen.add(at)
         node = state["nodes"][at]
-        summary = _summary(schema, classes, node, state["values"][at, 0].tolist())
+        summary = _summary(schema, classes, node, state["values"][at, 0].tolist(), fitted.criterion)
         if node["left_child"] == -1:
             parts.append(Leaf(summary))
         elif not 0 <= (column := int(node["feature"])) < width:
@@ -90,19 +91,28 @@ def _split(name: str, node: np.void, categories: list[Hashable] | None) -> Split
 
 
 def _summary(
-    schema: Schema[Hashable], classes: list[object], node: np.void, values: list[float]
+    schema: Schema[Hashable],
+    classes: list[object],
+    node: np.void,
+    values: list[float],
+    criterion: str,
 ) -> Summary[Hashable]:
-    weight = float(node["weighted_n_node_samples"])
+    weight, rows = float(node["weighted_n_node_samples"]), int(node["n_node_samples"])
     if not classes:
         error = max(float(node["impurity"]) * weight, 0.0)
-        return Summary(schema, values[0], _tidy(weight), (), error)
+        summary = Summary[Hashable](schema, values[0], _tidy(weight), rows=rows)
+        if criterion == "absolute_error":
+            return evolve(summary, absolute_error=error)
+        if criterion == "poisson":  # its impurity is half the deviance
+            return evolve(summary, deviance=2 * error)
+        return evolve(summary, squared_error=error)
     counts = {
         label: _tidy(v * weight / sum(values))
         for label, v in zip(classes, values, strict=True)
         if v
     }
     ordered = tuple((label, counts[label]) for label in schema.labels if label in counts)
-    return Summary(schema, classes[values.index(max(values))], _tidy(weight), ordered)
+    return Summary(schema, classes[values.index(max(values))], _tidy(weight), ordered, rows=rows)
 
 
 def _tidy(weight: float) -> float:
