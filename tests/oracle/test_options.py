@@ -35,7 +35,9 @@ def random_table(seed, size=60):
 def test_counts_are_so_many_rows():
     data = ft.dataset({"x": [1.0, 2.0], "y": ["a", "b"]}, counts=[3, 2], weights=[1, 10])
     by_rows = Conventions(sizes="rows")
-    found = [kinds(stump(1, "a", "b"), data, ft.CART(min_leaf=n), conventions=by_rows) for n in (2, 3)]
+    found = [
+        kinds(stump(1, "a", "b"), data, ft.CART(min_leaf=n), conventions=by_rows) for n in (2, 3)
+    ]
     assert found == [[], ["limit"]]
     leaf = ft.Summary(ft.Schema(("x",), ("a", "b")), "b", 23, (("a", 3), ("b", 20)))
     found = [kinds(ft.Leaf(evolve(leaf, rows=n)), data, ft.CART(max_depth=0)) for n in (5, 2)]
@@ -125,7 +127,9 @@ def test_the_shortlist_changes_no_report_under_the_other_criteria(criterion, mon
 
     def reports(fewest):
         monkeypatch.setattr(shortlist, "FEWEST_ROWS", fewest)
-        return [oracle.audit(*case, ft.Regression(criterion=criterion, min_leaf=2)) for case in cases]
+        return [
+            oracle.audit(*case, ft.Regression(criterion=criterion, min_leaf=2)) for case in cases
+        ]
 
     assert reports(1) == reports(math.inf)
 
@@ -138,11 +142,13 @@ def test_scikit_learns_monotone_trees_pass_and_its_free_ones_do_not(criterion):
         if criterion == "gini":
             kind, algorithm, y = DecisionTreeClassifier, ft.CART, y > 2
         data = ft.dataset(x, target=y)
-        claim = algorithm(criterion=criterion, monotone={"x0": 1, "x1": -1})
-        bound = kind(criterion=criterion, monotonic_cst=[1, -1, 0], random_state=0).fit(x, y)
+        claim = algorithm(criterion=criterion, monotone={"x0": 1, "x1": -1, "x2": 1})
+        bound = kind(criterion=criterion, monotonic_cst=[1, -1, 1], random_state=0).fit(x, y)
         assert oracle.audit(bound, data, claim).findings == ()
         assert "limit" in kinds(kind(criterion=criterion).fit(x, y), data, claim)
         assert not oracle.audit(bound, data, evolve(claim, monotone={})).ok
+    with pytest.raises(ft.OptionError, match="clips"):
+        oracle.audit(bound.set_params(monotonic_cst=[1, 0, 0]).fit(x, y), data, claim)
 
 
 def test_a_monotone_cut_bounds_the_tests_below_it():
@@ -206,7 +212,9 @@ def test_a_threshold_chosen_by_ratio_is_a_convention():
         oracle.check(Builder(), ft.C45(), **stated)
 
 
-@pytest.mark.parametrize("options", [{"max_features": 0}, {"class_weights": {"a": 0}}, {"class_weights": 3}])
+@pytest.mark.parametrize(
+    "options", [{"max_features": 0}, {"class_weights": {"a": 0}}, {"class_weights": 3}]
+)
 def test_a_convention_out_of_range_is_refused(options):
     with pytest.raises(ft.OptionError):
         Conventions(**options)

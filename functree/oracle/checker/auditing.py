@@ -59,6 +59,11 @@ def audit(
     require_conventions(conventions)
     if probabilities is not None and isinstance(algorithm, Regression):
         raise OptionError("Regression has no class probabilities; give predictions=")
+    signs = getattr(tree, "monotonic_cst", None)
+    if signs is not None and any(signs) and not all(signs):
+        raise OptionError(
+            "scikit-learn clips values at tests of free features; constrain all or none"
+        )
     try:
         given = as_tree(tree, data, algorithm)
     except ModelError as error:

@@ -119,23 +119,22 @@ def _gain(criterion: str, left: Floats, total: Floats) -> Floats:
 def _absolute_errors(tallies: Floats, order: Ints) -> Floats:
     """Around the median, for the first row, the first two, and so on.
 
-    Each row brings twice its weight to a heap of the lower targets, which then gives up that weight
-    once from its top. So the heap always holds the lower half, doubled.
+    The error is the sum of the upper half of the targets less that of the lower half. Each row adds
+    its weight to a heap of either half, which passes as much from its inner end on to the other.
     """
-    heap: list[list[float]] = []
+    lower: list[list[float]] = []  # of [target, weight], with these targets negated
+    upper: list[list[float]] = []
     errors, error = [], 0.0
     for weight, amount in tallies[1:, order].T.tolist():
-        heappush(heap, [-amount / (weight or 1), 2 * weight])
-        error -= amount
-        while weight > 0 and heap:
-            moved = min(weight, heap[0][1])
-            error, weight, heap[0][1] = (
-                error - moved * heap[0][0],
-                weight - moved,
-                heap[0][1] - moved,
-            )
-            if not heap[0][1]:
-                heappop(heap)
+        for giver, taker, sign in (lower, upper, -1), (upper, lower, 1):
+            heappush(giver, [sign * amount / (weight or 1), owed := weight])
+            while owed > weight * _TINY and giver:
+                target, held = heappop(giver)
+                moved = min(owed, held)
+                heappush(taker, [-target, moved])
+                if held > moved:
+                    heappush(giver, [target, held - moved])
+                error, owed = error - moved * target, owed - moved
         errors.append(error)
     return np.array(errors)
 

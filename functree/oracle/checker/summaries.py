@@ -75,7 +75,7 @@ def _label_faults(setting: Setting, place: Place) -> Iterator[Finding]:
         yield place.fault("label", f"the value {found}", whose + shown_value(setting, source.tally))
 
 
-def majorities(setting: Setting, counts: Sequence[Fraction] | Sequence[int]) -> list[int]:
+def majorities(setting: Setting, counts: Sequence[Fraction]) -> list[int]:
     least = max(counts) - setting.tolerance * sum(counts)
     tied = [k for k, count in enumerate(counts) if count >= least]
     return tied[:1] if setting.conventions.ties == "first" and not setting.tolerance else tied
@@ -83,7 +83,8 @@ def majorities(setting: Setting, counts: Sequence[Fraction] | Sequence[int]) -> 
 
 def is_value(setting: Setting, tally: Tally, value: object) -> bool:
     low, high = setting.value(tally)
-    return (number := _exact(value)) is not None and low <= number <= high
+    number = _exact(value)
+    return number is not None and low <= number <= high
 
 
 def shown_value(setting: Setting, tally: Tally) -> str:
