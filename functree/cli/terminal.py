@@ -65,8 +65,10 @@ def say_aside(notes: Iterable[str]) -> None:
         click.echo(f"Note: {note}", err=True)
 
 
-def drawn(tree: Tree[Hashable], max_depth: int | None = None) -> list[str]:
-    lines = text_lines(tree, max_depth=max_depth)
+def drawn(
+    tree: Tree[Hashable], max_depth: int | None = None, positive: Hashable = None
+) -> list[str]:
+    lines = text_lines(tree, max_depth=max_depth, positive=positive)
     return ["".join(styled(span.role, span.text) for span in line) for line in lines]
 
 
