@@ -5,14 +5,23 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import date
 from itertools import count
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from functree.data.column import Categorical, Codes, Column, Floats, Numeric, occurring
-from functree.values.cell import is_number, plain, sort_key, to_number
+from functree.data.column import (
+    Categorical,
+    Codes,
+    Column,
+    Floats,
+    Mask,
+    Numeric,
+    code_type,
+    occurring,
+)
+from functree.values.cell import EARLIEST, LATEST, is_number, plain, sort_key, to_number
 from functree.values.errors import DataError
 
 Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column
@@ -63,7 +72,8 @@ def categorical(name: str, cells: Cells) -> Categorical:
     if isinstance(cells, np.ndarray) and (column := _from_few_texts(name, cells)) is not None:
         return column
     if isinstance(cells, np.ndarray):
-        cells = list(cells) if cells.dtype.kind in "mM" else cells.tolist()
+        cells = cells.astype(f"{kind}8[us]") if (kind := cells.dtype.kind) in "mM" else cells
+        cells = cells.tolist()
     numbering: defaultdict[object, int] = defaultdict(count().__next__)
     try:
         codes = np.fromiter(map(numbering.__getitem__, cells), np.int32, len(cells))
@@ -75,19 +85,35 @@ def categorical(name: str, cells: Cells) -> Categorical:
 def from_codes(name: str, codes: Codes, values: Sequence[object]) -> Categorical:
     """The column whose cells are `values[code]`. The values may repeat, in any order."""
     cleaned = [value if type(value) is str and value else _category(value) for value in values]
-    distinct = dict.fromkeys(cleaned)
+    distinct: dict[Any, None] = dict.fromkeys(cleaned)
+    missing = [None] if distinct.pop(None, True) is None else []
     all_text = set(map(type, distinct)) == {str}
-    categories = sorted(distinct, key=str if all_text else sort_key)
+    categories = sorted(distinct, key=None if all_text else sort_key) + missing
     place = dict(zip(categories, count()))
-    places = np.array([place[value] for value in cleaned], np.int32)
+    places = np.array(list(map(place.__getitem__, cleaned)), code_type(len(categories)))
     return occurring(name, places.take(codes), categories)
+
+
+def coded(name: str, codes: Codes, values: Sequence[object]) -> Cells:
+    """As `from_codes`, with -1 for a missing cell. A column that has no value has no kind."""
+    column = from_codes(name, codes, [*values, None] if codes.min(initial=0) < 0 else values)
+    return [None] * len(column) if column.categories == (None,) else column
+
+
+def with_gaps(name: str, integers: NDArray[np.integer], missing: Mask) -> Cells:
+    """Whole numbers, of which some may be missing."""
+    if not missing.any():
+        return integers
+    if np.abs(integers.astype(np.float64)).max() >= _LARGEST_EXACT_INT:
+        return np.where(missing, np.array(None), integers.astype(object))
+    return from_floats(name, np.where(missing, np.nan, integers), integers=True)
 
 
 def from_floats(
     name: str, values: Floats, *, dates: bool = False, integers: bool = False
 ) -> Numeric:
     """The column of these floats, with one zero and one NaN so that equal columns are equal."""
-    values = values + 0.0
+    values = (values.clip(EARLIEST, LATEST) if dates else values) + 0.0
     lowest = np.minimum.reduce(values, initial=0)
     if lowest != lowest:
         values[np.isnan(values)] = np.nan

@@ -1,7 +1,6 @@
 """The shapes in which tables come, brought to one: named columns of cells."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from operator import itemgetter
 from os import PathLike
@@ -13,14 +12,19 @@ from numpy.typing import NDArray
 
 from functree.data.column import Column
 from functree.data.encoding import Cells
+from functree.data.frames import frame_columns, require_unique, series_cells
 from functree.values.errors import DataError
 
 
 class Frame(Protocol):
-    """A pandas, Polars or Arrow table, or any other that narwhals knows."""
+    """A pandas, Polars or Arrow table."""
 
     @property
     def columns(self) -> object: ...
+
+
+class _Stream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
 
 
 class _Dataclass(Protocol):
@@ -36,6 +40,7 @@ Source: TypeAlias = (
     | Iterable[Sequence[object]]
     | NDArray[np.generic]
     | Frame
+    | _Stream
 )
 
 
@@ -45,6 +50,8 @@ def columns_of(source: Source, names: Sequence[str] | None = None) -> Mapping[st
         raise DataError(f"{source!r} is not a table; to read a file, use read()")
     if isinstance(source, np.ndarray) and not source.dtype.names:
         return _from_array(source, names)
+    if hasattr(type(source), "toarray"):
+        raise DataError("a sparse matrix is not read as it is; give its .toarray()")
     if isinstance(source, Iterable) and not is_named(source):
         rows = source if isinstance(source, list | tuple) else list(source)
         if rows and is_record(rows[0]):
@@ -59,8 +66,6 @@ def columns_of(source: Source, names: Sequence[str] | None = None) -> Mapping[st
         source = {name: records[name] for name in source.dtype.names or ()}
     if isinstance(source, Mapping):
         return _from_columns(source)
-    from functree.data.frames import frame_columns  # narwhals is slow to import
-
     return frame_columns(source)
 
 
@@ -68,7 +73,9 @@ def is_named(source: object) -> bool:
     """Whether this is a table of named columns, as opposed to rows."""
     if isinstance(source, np.ndarray):
         return bool(source.dtype.names)
-    return isinstance(source, Mapping) or hasattr(type(source), "columns")
+    kind = type(source)
+    is_stream = hasattr(kind, "__arrow_c_stream__") and not hasattr(kind, "dtype")
+    return is_stream or hasattr(kind, "columns") or isinstance(source, Mapping)
 
 
 def is_record(row: object) -> bool:
@@ -99,18 +106,7 @@ def cells_of(name: str, values: object) -> Cells:
         raise DataError(f"column {name!r} is {values!r:.60}; give a sequence, one value per row")
     if isinstance(values, Iterator | Sequence):
         return list(values)
-    from functree.data.frames import series_cells
-
     return series_cells(name, values)
-
-
-def require_unique(names: Iterable[object]) -> list[str]:
-    """The names as text."""
-    texts = list(map(str, names))
-    if len(set(texts)) < len(texts):
-        name, times = Counter(texts).most_common(1)[0]
-        raise DataError(f"{times} columns are named {name!r}; rename all but one")
-    return texts
 
 
 def _named(width: int, names: Sequence[str] | None) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, dropwhile, islice, pairwise
 from typing import TypeAlias
 
-from functree.data.source import require_unique
+from functree.data.frames import require_unique
 from functree.files.moments import is_date
 from functree.files.numerals import MARKERS, numeral
 from functree.files.options import Mark, Settings

@@ -11,6 +11,8 @@ from numbers import Real
 import numpy as np
 
 EPOCH = datetime(1970, 1, 1)
+# The seconds of the years 1 to 9999, which a zone or rounding could otherwise take a date out of.
+EARLIEST, LATEST = -62135596800.0, math.nextafter(253402300800, 0)
 _ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")
 
 
@@ -53,8 +55,9 @@ def to_number(cell: object, *, dates: bool = False) -> float:
             return math.nan
         case str(text), True:
             return to_number(datetime.fromisoformat(text.strip()), dates=True)
-        case datetime() as moment, True:
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        case datetime() as when, True:
+            seconds = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+            return min(max(seconds, EARLIEST), LATEST)
         case date() as day, True:
             return (day - EPOCH.date()).total_seconds()
         case timedelta() as duration, False:

@@ -2,14 +2,18 @@
 
 import subprocess
 import sys
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+import attrs
+import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import scipy.sparse
 
 import functree as ft
 
@@ -71,7 +75,7 @@ POLARS = [
 MAKERS = {
     "arrow": (ARROW, lambda v, t: pa.table({"x": pa.chunked_array([v[:1], v[1:]], t)})),
     "batch": (ARROW[:1], lambda v, t: pa.record_batch({"x": pa.array(v, t)})),
-    "pandas": (PANDAS, lambda v, t: pd.DataFrame({"x": pd.Series(v, [9, 9, 2, 1], dtype=t)})),
+    "pandas": (PANDAS, lambda v, t: pd.DataFrame({"x": pd.Series(v, [9] * len(v), dtype=t)})),
     "pandas on arrow": (
         [case for case in ARROW if case[1] not in (pa.string_view(), pa.float16())],
         lambda v, t: pa.table({"x": pa.array(v, t)}).to_pandas(types_mapper=pd.ArrowDtype),
@@ -86,10 +90,10 @@ CASES = [
 
 
 @pytest.mark.parametrize(("make", "values", "kind"), CASES)
-@pytest.mark.parametrize("gap", [True, False])
-def test_a_frame_gives_the_dataset_of_its_values(make, values, kind, gap):
-    values = values if gap else [values[0], values[2], *values[2:]]
-    frame, labels = make(values, kind), list("pqrp")
+@pytest.mark.parametrize(("gap", "repeats"), [(True, 1), (False, 1), (True, 60)])
+def test_a_frame_gives_the_dataset_of_its_values(make, values, kind, gap, repeats):
+    values = (values if gap else [values[0], values[2], *values[2:]]) * repeats
+    frame, labels = make(values, kind), list("pqrp") * repeats
     expected = ft.dataset({"x": values}, target=labels)
     assert ft.dataset(frame, target=labels) == expected
     assert ft.dataset({"x": frame["x"]}, target=labels) == expected
@@ -108,6 +112,41 @@ def test_labels_come_back_as_given(make, labels):
 def test_categories_that_are_numbers_stay_categories():
     frame = pd.DataFrame({"x": pd.Categorical([10, 2, 10]), "y": list("aba")})
     assert ft.dataset(frame).column("x").categories == (2, 10)
+
+
+def test_an_ordered_categorical_keeps_its_levels_unless_it_is_declared_categorical():
+    sizes = pd.Categorical(["L", None, "S"], ["S", "M", "L"], ordered=True)
+    frame = pd.DataFrame({"x": sizes, "y": list("aba")})
+    for table in (frame, pa.table(frame), pa.concat_tables([pa.table(frame)] * 2)):
+        assert ft.dataset(table).column("x").levels == ("S", "M", "L")
+        assert ft.dataset(table, categorical="x").column("x").levels == ()
+
+
+def test_duckdb_results_are_tables():
+    query = "from (values (1.5::double, 'u', 'a'), (null, 'v', 'b')) t(x, z, y)"
+    expected = ft.dataset({"x": [1.5, None], "z": ["u", "v"], "y": ["a", "b"]})
+    tree = ft.grow(expected, ft.CART())
+    for result in (duckdb.sql, lambda query: duckdb.sql(query).arrow()):
+        assert ft.dataset(result(query)) == expected
+        assert ft.predict_many(tree, result(query)) == ("a", "b")
+
+
+@pytest.mark.parametrize("record", [dataclass, attrs.frozen])
+def test_records_are_rows(record):
+    @record
+    class Case:
+        x: float
+        y: str
+
+    rows = [Case(1.5, "a"), Case(2.5, "b")]
+    assert ft.dataset(rows) == ft.dataset({"x": [1.5, 2.5], "y": ["a", "b"]})
+    assert ft.predict_many(ft.grow(ft.dataset(rows), ft.CART()), rows) == ("a", "b")
+
+
+def test_keys_that_are_integers_name_columns():
+    rows = [{0: 1.5, 1: "a"}, {0: 2.5, 1: "b"}]
+    tree = ft.grow(ft.dataset(rows), ft.CART())
+    assert ft.predict_many(tree, rows) == tuple(ft.predict(tree, row) for row in rows) == ("a", "b")
 
 
 def test_bands_made_by_cut_can_be_saved():
@@ -142,6 +181,8 @@ def test_a_nested_column_is_refused_unless_it_is_ignored():
     [
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "2 columns are named 'a'"),
         (pa.table([[1], [2]], names=["a", "a"]), "rename"),
+        (scipy.sparse.csr_array([[1, 0], [0, 1]]), r"sparse.*toarray\(\)"),
+        (scipy.sparse.dok_matrix((2, 2)), "sparse"),
         (pl.LazyFrame({"a": [1]}), "collect"),
         (pl.DataFrame(schema={"a": pl.String, "y": pl.String}), "no rows"),
     ],
@@ -161,7 +202,7 @@ def test_changing_the_frame_afterwards_changes_nothing():
 def test_reading_a_csv_file_imports_no_frame_library(examples):
     script = (
         "import sys, functree; functree.read(sys.argv[1]);"
-        "print({'pandas', 'polars', 'pyarrow', 'narwhals', 'python_calamine'} & set(sys.modules))"
+        "print({'pandas', 'polars', 'pyarrow', 'python_calamine'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, examples / "loans.csv"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "set()\n"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from functree.data.source import require_unique
+from functree.data.frames import require_unique
 from functree.values.cell import plain, sort_key
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Known, Split, Threshold
