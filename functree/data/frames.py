@@ -110,7 +110,7 @@ def _pandas_cells(name: str, array: Any) -> Cells:
 
 def _polars_cells(name: str, series: Any) -> Cells:
     kind = type(series.dtype).__name__
-    beyond_arrow = kind in ("Object", "Int128", "UInt128")
+    beyond_arrow = kind in ("Null", "Object", "Int128", "UInt128")
     if kind.startswith(("Float", "Int", "UInt")) and not beyond_arrow and not series.null_count():
         return np.asarray(series.to_numpy())
     if beyond_arrow or len(series) < _SHORT:

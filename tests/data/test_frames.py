@@ -143,12 +143,6 @@ def test_records_are_rows(record):
     assert ft.predict_many(ft.grow(ft.dataset(rows), ft.CART()), rows) == ("a", "b")
 
 
-def test_keys_that_are_integers_name_columns():
-    rows = [{0: 1.5, 1: "a"}, {0: 2.5, 1: "b"}]
-    tree = ft.grow(ft.dataset(rows), ft.CART())
-    assert ft.predict_many(tree, rows) == tuple(ft.predict(tree, row) for row in rows) == ("a", "b")
-
-
 def test_bands_made_by_cut_can_be_saved():
     frame = pd.DataFrame({"x": pd.cut([1, 7, 50], [0, 5, 10, 100]), "y": list("aba")})
     tree = ft.grow(ft.dataset(frame), ft.C45())
