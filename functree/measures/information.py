@@ -4,7 +4,7 @@ A feature divides the rows by value, or in two at `threshold=`. Missing values a
 """
 
 import math
-from collections.abc import Sequence
+from collections import Counter
 from numbers import Real
 from typing import TypeAlias
 
@@ -14,12 +14,12 @@ from functree.data import encoding
 from functree.data.column import Codes, Numeric
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of
-from functree.measures.exact import Amount, amount, nearest_float
+from functree.measures.exact import MOST_EXACT_WEIGHT, ONE, Amount, amount, nearest_float
 from functree.measures.impurity import Loss, impurity
 from functree.values.errors import OptionError
 from functree.values.summary import L
 
-Counts: TypeAlias = Sequence[float]
+_Contingency: TypeAlias = list[dict[int, float]]  # for each value given, the weight of each other
 
 
 def entropy(data: Dataset[L], *, base: float = 2) -> float:
@@ -29,33 +29,35 @@ def entropy(data: Dataset[L], *, base: float = 2) -> float:
     >>> entropy(dataset({"y": ["a", "a", "b", "c"]}))
     1.5
     """
-    return _in_base(_per_row(data, _class_impurity(data, "entropy")), base)
+    return _in_base(_per_row(data, _impurity(data, _classes(data))), base)
 
 
 def gini(data: Dataset[L]) -> float:
     """1 − Σ p_k², over the class shares p_k."""
-    return _per_row(data, _class_impurity(data, "gini"))
+    return _per_row(data, _impurity(data, _classes(data), "gini"))
 
 
 def conditional_entropy(
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """H(D|A) = Σ (|D_i| / |D|) H(D_i)."""
-    return _in_base(_per_row(data, _remainder(data, _parts(data, feature, threshold))), base)
+    table = _table(data, _classes(data), _parts(data, feature, threshold))
+    return _in_base(_per_row(data, _remainder(table)), base)
 
 
 def gain(
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """g(D, A) = H(D) − H(D|A)."""
-    return _in_base(_per_row(data, _gain(data, _parts(data, feature, threshold))), base)
+    gained = _gain(data, _classes(data), _parts(data, feature, threshold))
+    return _in_base(_per_row(data, gained), base)
 
 
 def split_information(
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """H_A(D) = −Σ (|D_i| / |D|) log(|D_i| / |D|)."""
-    return _in_base(_per_row(data, _information(data, _parts(data, feature, threshold))), base)
+    return _in_base(_per_row(data, _impurity(data, _parts(data, feature, threshold))), base)
 
 
 def gain_ratio(
@@ -64,8 +66,9 @@ def gain_ratio(
     """g(D, A) / H_A(D), and 0 where H_A(D) is 0. It is the same in every base."""
     _in_base(0, base)
     parts = _parts(data, feature, threshold)
-    information = _information(data, parts)
-    return min(nearest_float(_gain(data, parts), information), 1.0) if information else 0.0
+    # The parts say as much about the classes as the classes do about the parts.
+    gained, information = _gain(data, parts, _classes(data)), _impurity(data, parts)
+    return nearest_float(gained, information) if information else 0.0
 
 
 def _in_base(bits: float, base: float) -> float:
@@ -90,30 +93,62 @@ def _per_row(data: Dataset[L], total: Amount) -> float:
     return nearest_float(total, amount(math.fsum(data.row_weights.tolist())))
 
 
-def _class_impurity(data: Dataset[L], loss: Loss) -> Amount:
+def _classes(data: Dataset[L]) -> Codes:
     require_dataset(data)
-    return impurity(_weights_by(data, classes_of(data).codes)[1], loss)
+    return classes_of(data).codes
 
 
-def _information(data: Dataset[L], parts: Codes) -> Amount:
-    return impurity(_weights_by(data, parts)[1], "entropy")
+def _impurity(data: Dataset[L], of: Codes, loss: Loss = "entropy") -> Amount:
+    return impurity(_weights_by(data, of)[1], loss)
 
 
-def _gain(data: Dataset[L], parts: Codes) -> Amount:
-    return max(_class_impurity(data, "entropy") - _remainder(data, parts), 0)
+def _gain(data: Dataset[L], of: Codes, given: Codes) -> Amount:
+    """N·(H(of) − H(of|given)). Rounded terms that nearly cancel are never subtracted."""
+    whole, table = _impurity(data, of), _table(data, of, given)
+    remainder = _remainder(table)
+    exact = data.whole_weights and data.row_weights.sum() <= MOST_EXACT_WEIGHT
+    return whole - remainder if exact or 2 * remainder <= whole else _divergence(table)
 
 
-def _remainder(data: Dataset[L], parts: Codes) -> Amount:
-    classes = classes_of(data)
-    width = len(classes.categories)
-    cells, counts = _weights_by(data, parts.astype(np.intp) * width + classes.codes)
-    table: dict[int, list[float]] = {}
+def _remainder(table: _Contingency) -> Amount:
+    return sum(impurity([*line.values()], "entropy") for line in table)
+
+
+def _divergence(table: _Contingency) -> Amount:
+    """The gain as Σ (e − n − n ln(e / n)) / ln 2, of which no term is negative.
+
+    A cell weighs n, and would weigh e if the table's lines and columns were independent.
+    """
+    lines = [{key: amount(n) for key, n in line.items()} for line in table]
+    columns: Counter[int] = Counter()
+    for line in lines:
+        columns.update(line)
+    total, nats = columns.total(), 0
+    of_empty_cells = total * total
+    for line in lines:
+        size = sum(line.values())
+        for key, n in line.items():
+            nats += _excess(size * columns[key], n * total)
+            of_empty_cells -= size * columns[key]
+    return (nats + of_empty_cells) * ONE // (total * amount(math.log(2)))
+
+
+def _excess(e: int, n: int) -> int:
+    if abs(e.bit_length() - n.bit_length()) > 1000:  # their ratio is beyond a float
+        return e - n - n * amount(math.log(e) - math.log(n)) // ONE
+    return n * amount(e / n - 1 - math.log(e / n)) // ONE
+
+
+def _table(data: Dataset[L], of: Codes, given: Codes) -> _Contingency:
+    width = int(of.max()) + 1
+    cells, counts = _weights_by(data, given.astype(np.intp) * width + of)
+    table: dict[int, dict[int, float]] = {}
     for cell, count in zip(cells, counts, strict=True):
-        table.setdefault(cell // width, []).append(count)
-    return sum(impurity(row, "entropy") for row in table.values())
+        table.setdefault(cell // width, {})[cell % width] = count
+    return list(table.values())
 
 
-def _weights_by(data: Dataset[L], keys: Codes) -> tuple[list[int], Counts]:
+def _weights_by(data: Dataset[L], keys: Codes) -> tuple[list[int], list[float]]:
     """The distinct keys and the weight of each, summed from the lightest row up."""
     distinct, which = np.unique(keys, return_inverse=True)
     order = data.row_weights.argsort()

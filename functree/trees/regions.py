@@ -1,0 +1,73 @@
+"""Which rows can reach a place in a tree, given the tests above it."""
+
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from functree.values.split import Categories, Known, Split, Threshold, branch_count
+from functree.values.tree import Node, Tree, subtrees
+
+_UNSEEN = object()  # stands for every category that the tree does not name
+
+
+class Values(NamedTuple):
+    """What one feature may be: a number from `low` to `high`, one of `categories`, or missing."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    categories: tuple[Hashable, ...] = (_UNSEEN,)
+    missing: bool = True
+
+
+class Region(NamedTuple):
+    """The rows of the region `within` whose features have these values."""
+
+    values: dict[str, Values]
+    within: "Region | None" = None
+
+    def of(self, feature: str) -> Values:
+        region = self
+        while feature not in region.values and region.within:
+            region = region.within
+        return region.values.get(feature, Values())
+
+
+def regions(tree: Tree[Hashable]) -> list[Region | None]:
+    """For each of `subtrees`, its region, or None if no row can get there."""
+    named: dict[str, dict[Hashable, None]] = {}
+    for top in subtrees(tree):
+        if isinstance(top, Node) and isinstance(top.split, Categories):
+            listed = (c for group in top.split.groups for c in group if c is not None)
+            named.setdefault(top.split.feature, {_UNSEEN: None}).update(dict.fromkeys(listed))
+    found: list[Region | None] = []
+    pending: list[Region | None] = [Region({f: Values(categories=(*named[f],)) for f in named})]
+    for top in subtrees(tree):
+        found.append(region := pending.pop())
+        if isinstance(top, Node):
+            pending += divided(region, top.split)[::-1] if region else [None] * len(top.children)
+    return found
+
+
+def divided(region: Region, split: Split) -> list[Region | None]:
+    """The region of each branch, or None where it is empty. A row that is spread takes them all."""
+    values, branches = region.of(split.feature), range(branch_count(split))
+    match split:
+        case Threshold():
+            past = math.nextafter(split.bound, math.inf)
+            high, low = min(values.high, split.bound), max(values.low, past)
+            parts = [values._replace(high=high), values._replace(low=low)]
+        case Known():
+            parts = [values, values._replace(categories=())]
+        case Categories():
+            taking: dict[int | None, list[Hashable]] = {i: [] for i in (*branches, None)}
+            for category in values.categories:
+                taking[split.branch(category)].append(category)
+            parts = [values._replace(categories=(*taking[i], *taking[None])) for i in branches]
+    if values.missing and (taken := split.branch(None)) is not None:
+        parts = [part._replace(missing=i == taken) for i, part in enumerate(parts)]
+    return [
+        Region({split.feature: part}, region)
+        if part.missing or (part.categories and part.low <= part.high)
+        else None
+        for part in parts
+    ]
