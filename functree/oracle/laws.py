@@ -9,11 +9,12 @@ The laws about growing and pruning take the function to test, which defaults to 
 
 import math
 import pickle
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from itertools import pairwise, product
-from typing import Protocol, TypeAlias
+from itertools import chain, pairwise, product
+from typing import Protocol, TypeAlias, cast
 
+import numpy as np
 from attrs import evolve
 
 import functree as ft
@@ -22,10 +23,14 @@ from functree.data.source import Row
 from functree.oracle.checker.auditing import Loss, audit
 from functree.oracle.conventions import FUNCTREE
 from functree.oracle.hunting.sample import Sample
+from functree.values.cell import to_date
 
 Data: TypeAlias = ft.Dataset[Hashable]
 Tree: TypeAlias = ft.Tree[Hashable]
 Grower: TypeAlias = Callable[[Data, ft.Algorithm], Tree]
+LeafMap: TypeAlias = Callable[[ft.Leaf[Hashable]], ft.Leaf[Hashable]]
+
+_UNSEEN = "a category that no test names"
 
 
 class Pruner(Protocol):
@@ -36,6 +41,13 @@ def gain_is_within_the_entropy(data: Data) -> None:
     for feature, threshold in _tests(data):
         gain = ft.gain(data, feature, threshold=threshold)
         _require(0 <= gain <= ft.entropy(data), f"{feature} at {threshold} gains {gain}")
+
+
+def gain_and_conditional_entropy_make_the_entropy(data: Data) -> None:
+    for feature, threshold in _tests(data):
+        parts = [f(data, feature, threshold=threshold) for f in (ft.gain, ft.conditional_entropy)]
+        whole = math.isclose(sum(parts), ft.entropy(data), rel_tol=1e-12)
+        _require(whole, f"{feature} at {threshold} divides {ft.entropy(data)} into {parts}")
 
 
 def ratio_is_within_0_and_1(data: Data) -> None:
@@ -163,6 +175,94 @@ def the_path_is_what_pruning_gives(
         _require_equal(prune(tree, alpha=math.nextafter(after.alpha, 0), loss=loss), step.tree)
 
 
+def choosing_the_best_test_is_growing(data: Data, algorithm: ft.Algorithm) -> None:
+    """Not for J48 or monotone features."""
+
+    def best(rows: Data, _: int) -> ft.Split | None:
+        return next((candidate.split for candidate in ft.splits(rows, algorithm)), None)
+
+    _require_equal(ft.grow_with(data, algorithm, best), ft.grow(data, algorithm))
+
+
+def unfold_inverts_fold(tree: Tree) -> None:
+    """A fold takes the tree apart into nested pairs, and an unfold puts them together."""
+
+    def step(pair: tuple[Tree, object]) -> ft.Sprout[Hashable, tuple[Tree, object]]:
+        top, below = pair
+        assert isinstance(below, tuple)
+        return (top.split, below, top.summary) if isinstance(top, ft.Node) else top
+
+    pairs: tuple[Tree, object] = ft.fold(tree, lambda leaf: (leaf, ()), lambda *pair: pair)
+    _require_equal(ft.unfold(pairs, step), tree)
+
+
+def a_partition_loses_and_repeats_no_row(data: Data, split: ft.Split) -> None:
+    """Each is in the branch that the test gives it, or else shared out with its whole weight."""
+    numbered = evolve(data, groups=None, time=Numeric("row", np.arange(len(data) + 0.0).tobytes()))
+    weights, rows = np.zeros(len(data)), data.rows()
+    for branch, part in enumerate(ft.partition(numbered, split)):
+        places = part.time.values.astype(int).tolist() if part.time else []
+        np.add.at(weights, places, part.row_weights)
+        for i, row, label in zip(places, part.rows(), part.labels, strict=True):
+            _require((row, label) == (rows[i], data.labels[i]), f"row {i} changed")
+            _require(split.branch(row[split.feature]) in (branch, None), f"{row} went astray")
+    _require(np.allclose(weights, data.row_weights, 1e-5, 0), f"the weights came to {weights}")
+
+
+def refitting_on_the_training_data_changes_nothing(tree: Tree, data: Data) -> None:
+    """But for the rounding of the parts of rows that J48 spreads."""
+    again = ft.refit(tree, data)
+    if not any(isinstance(top, ft.Node) and _spreads(top) for top in ft.subtrees(tree)):
+        return _require_equal(again, tree)
+    _require(_tests_by_path(again) == _tests_by_path(tree), "the tests changed")
+    for old, new in zip(ft.subtrees(tree), ft.subtrees(again), strict=True):
+        gaps = (abs(old.counts.get(k, 0) - new.counts.get(k, 0)) for k in tree.schema.labels)
+        same = old.label == new.label and max(gaps) <= 1e-9 * tree.weight
+        _require(same, f"{old.summary} became {new.summary}")
+    return None
+
+
+def simplifying_changes_no_label(tree: Tree) -> None:
+    """For any row at all, by enumeration, so for trees of up to about 15 leaves."""
+    simpler = ft.simplify(tree)
+    for row in _rows_of(_cases(tree)):
+        _require(ft.predict(simpler, row) == ft.predict(tree, row), f"{row} has another label")
+
+
+def simplifying_is_idempotent(tree: Tree) -> None:
+    once = ft.simplify(tree)
+    _require_equal(once, ft.simplify(once))
+
+
+def mapping_leaves_keeps_identity_and_composition(tree: Tree, f: LeafMap, g: LeafMap) -> None:
+    _require_equal(ft.map_leaves(tree, lambda leaf: leaf), tree)
+    in_turn = ft.map_leaves(ft.map_leaves(tree, f), g)
+    _require_equal(in_turn, ft.map_leaves(tree, lambda leaf: g(f(leaf))))
+
+
+def at_reads_what_replace_wrote(tree: Tree, path: Sequence[int], subtree: Tree) -> None:
+    """And writing back what was there restores the tree. The subtree has the tree's schema."""
+    edited = ft.replace(tree, path, subtree)
+    _require_equal(ft.at(edited, path), subtree)
+    _require_equal(ft.replace(edited, path, ft.at(tree, path)), tree)
+
+
+def a_monotone_tree_is_monotone(tree: Tree, monotone: Mapping[str, int]) -> None:
+    """For any row at all, by enumeration, so for trees of up to about 15 leaves."""
+    labels, cases = tree.schema.labels, _cases(tree)
+
+    def score(row: Row) -> float:
+        if labels:
+            return ft.probabilities(tree, row)[labels[-1]]
+        return cast("float", ft.predict(tree, row))
+
+    for feature in cases.keys() & monotone.keys():
+        rising = [cell for cell in cases[feature] if cell not in (None, _UNSEEN)]
+        for row in _rows_of({**cases, feature: [None]}):
+            scores = [monotone[feature] * score({**row, feature: cell}) for cell in rising]
+            _require(scores == sorted(scores), f"at {row}, {feature} = {rising} gives {scores}")
+
+
 def nothing_is_mutated(sample: Sample, algorithm: ft.Algorithm, *, grow: Grower = ft.grow) -> None:
     """Not the caller's lists, the dataset, the tree or a row."""
     rows, names = [list(row) for row in sample.rows], list(sample.names)
@@ -192,6 +292,25 @@ def _tests(data: Data) -> list[tuple[str, float | None]]:
         if isinstance(column, Numeric):
             tests += [(column.name, x) for x in column.values[:4].tolist() if x == x]
     return tests
+
+
+def _cases(tree: Tree) -> dict[str, list[Hashable]]:
+    """For each feature tested, a cell of every kind that the tests tell apart, in rising order."""
+    cases: dict[str, list[Hashable]] = {}
+    splits = [top.split for top in ft.subtrees(tree) if isinstance(top, ft.Node)]
+    for split in sorted(splits, key=lambda split: getattr(split, "bound", -math.inf)):
+        cells = cases.setdefault(split.feature, [None])
+        if isinstance(split, ft.Categories):
+            cells += [*chain(*split.groups), _UNSEEN]
+        elif isinstance(split, ft.Threshold) and split.dates:
+            cells += [to_date(split.bound + step) for step in (-1e-6, 0, 1e-6)]
+        elif isinstance(split, ft.Threshold):
+            cells += [split.bound, math.nextafter(split.bound, math.inf)]
+    return {name: [*dict.fromkeys(cells)] + [0] * (cells == [None]) for name, cells in cases.items()}
+
+
+def _rows_of(cases: Mapping[str, Sequence[Hashable]]) -> Iterator[Row]:
+    return (dict(zip(cases, cells, strict=True)) for cells in product(*cases.values()))
 
 
 def _tests_by_path(tree: Tree) -> set[tuple[tuple[int, ...], ft.Split]]:

@@ -13,9 +13,10 @@ from functree.growing.grow import grow
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import GREEDY as GREEDY
 from functree.oracle.hunting.tables import Tables, Weights
+from functree.oracle.shapes import built_tree
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.errors import FunctreeError
-from functree.values.tree import Tree
+from functree.values.tree import Node, Tree
 
 try:
     from hypothesis import strategies as st
@@ -95,6 +96,30 @@ def trees(
 ) -> st.SearchStrategy[Tree[Hashable]]:
     """The trees that functree grows for `problems`."""
     return problems(among=among, weights=weights, max_rows=max_rows).map(lambda p: grow(*p))
+
+
+@st.composite
+def built_trees(
+    draw: st.DrawFn, *, regression: bool | None = None, max_leaves: int = 12
+) -> Tree[Hashable]:
+    """Trees of any shape, made without growing, whose summaries add up.
+
+    Their tests may repeat or contradict those above, gain nothing, or have an empty branch.
+    """
+    if regression is None:
+        regression = draw(st.booleans())
+    size = draw(st.sampled_from([n for n in range(1, max_leaves + 1) for _ in range(min(n, 4))]))
+    return built_tree(draw(st.randoms(use_true_random=False)), size, regression=regression)
+
+
+@st.composite
+def paths(draw: st.DrawFn, tree: Tree[Hashable]) -> tuple[int, ...]:
+    """The path to any subtree."""
+    path: list[int] = []
+    while isinstance(tree, Node) and draw(st.integers(0, 3)):
+        path.append(draw(st.integers(0, len(tree.children) - 1)))
+        tree = tree.children[path[-1]]
+    return tuple(path)
 
 
 @st.composite

@@ -28,13 +28,18 @@ def tree_and_row(draw, among):
 
 
 def priced(draw):
-    tree, _ = grown(draw, GREEDY, max_rows=12, limits=False)
+    tree = draw(strategies.built_trees(max_leaves=10))
     losses = [None, "gini", "misclassification"] if tree.schema.labels else [None]
     return tree, {"loss": draw(st.sampled_from(losses)), "prune": ft.prune}
 
 
 def gain(draw):
     laws.gain_is_within_the_entropy(draw(strategies.datasets(weights=draw(st.booleans()))))
+
+
+def entropy(draw):
+    data = draw(strategies.datasets(weights=draw(st.booleans())))
+    laws.gain_and_conditional_entropy_make_the_entropy(data)
 
 
 def ratio(draw):
@@ -114,6 +119,51 @@ def round_trip(draw):
     laws.json_round_trips(grown(draw)[0])
 
 
+def own_choice(draw):
+    laws.choosing_the_best_test_is_growing(*draw(strategies.problems(among=GREEDY, max_rows=20)))
+
+
+def unfolding(draw):
+    laws.unfold_inverts_fold(draw(strategies.built_trees()))
+
+
+def parts(draw):
+    data, algorithm = draw(strategies.problems())
+    for candidate in ft.splits(data, algorithm):
+        laws.a_partition_loses_and_repeats_no_row(data, candidate.split)
+        laws.a_partition_loses_and_repeats_no_row(data.take([0]), candidate.split)
+
+
+def refitting(draw):
+    laws.refitting_on_the_training_data_changes_nothing(*grown(draw, max_rows=20))
+
+
+def any_tree(draw):
+    return draw(strategies.built_trees() | strategies.trees(max_rows=12))
+
+
+def same_labels(draw):
+    laws.simplifying_changes_no_label(any_tree(draw))
+
+
+def simplest(draw):
+    laws.simplifying_is_idempotent(any_tree(draw))
+
+
+def mapping(draw):
+    def heavier(by):
+        return lambda leaf: ft.Leaf(evolve(leaf.summary, weight=leaf.weight * 2 + by))
+
+    tree = draw(strategies.built_trees())
+    laws.mapping_leaves_keeps_identity_and_composition(tree, heavier(1), heavier(2))
+
+
+def lens(draw):
+    tree = draw(strategies.built_trees())
+    path, other = draw(strategies.paths(tree)), draw(strategies.paths(tree))
+    laws.at_reads_what_replace_wrote(tree, path, REAL["at"](tree, other))
+
+
 def last_column_unseen(data, algorithm):
     return REAL["grow"](evolve(data, columns=data.columns[:-1] or data.columns), algorithm)
 
@@ -143,9 +193,50 @@ def pops_the_target(rows, **options):
     return data
 
 
+def overlooks_a_row(data, algorithm, choose):
+    def afresh(rows, depth):
+        return choose(rows.take(range(len(rows) - 1)) if depth else rows, depth)
+
+    return REAL["grow_with"](data, algorithm, afresh)
+
+
+def mirrored_unfold(seed, step):
+    def mirrored(seed):
+        made = step(seed)
+        return (made[0], made[1][::-1], made[2]) if isinstance(made, tuple) else made
+
+    return REAL["unfold"](seed, mirrored)
+
+
+def loses_missing_values(data, split):
+    known = ~data.column(split.feature).missing
+    return REAL["partition"](data.take(known) if known.any() else data, split)
+
+
+def cuts_agreeing_twigs(tree):
+    """By their children's labels, though these may be nodes."""
+    return ft.cut(tree, lambda node: len({child.label for child in node.children}) == 1)
+
+
+def drops_one_level(tree):
+    def twig(node):
+        return all(isinstance(c, ft.Leaf) and c.label == node.label for c in node.children)
+
+    return ft.cut(tree, twig)
+
+
 BREAKS = {
     gain: ("gain", ft.split_information),
+    entropy: ("gain", lambda *data, threshold: REAL["gain"](*data)),
     ratio: ("gain_ratio", ft.gain),
+    own_choice: ("grow_with", overlooks_a_row),
+    unfolding: ("unfold", mirrored_unfold),
+    parts: ("partition", loses_missing_values),
+    refitting: ("refit", lambda tree, data: REAL["refit"](tree, evolve(data, weights=None))),
+    same_labels: ("simplify", cuts_agreeing_twigs),
+    simplest: ("simplify", drops_one_level),
+    mapping: ("map_leaves", lambda tree, f: REAL["map_leaves"](tree, lambda leaf: f(f(leaf)))),
+    lens: ("replace", lambda tree, path, subtree: REAL["replace"](tree, path[:-1], subtree)),
     best_split: ("grow", last_column_unseen),
     counts: ("grow", one_row_too_many),
     one_rule: (

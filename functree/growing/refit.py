@@ -1,0 +1,97 @@
+"""Counting a tree's summaries afresh, on any rows."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import NamedTuple, cast
+
+import numpy as np
+from attrs import evolve
+
+from functree.data.column import Ints
+from functree.data.dataset import Dataset, require_dataset
+from functree.data.outcomes import outcomes, require_target
+from functree.growing.compose import emptied
+from functree.growing.parts import divide, summarise
+from functree.trees.decide import relabelled
+from functree.trees.unfold import Sprout, unfold, with_schema
+from functree.values.algorithm import CART, J48, Algorithm, Regression
+from functree.values.cell import sort_key
+from functree.values.errors import DataError
+from functree.values.split import Known
+from functree.values.summary import L, Schema, Summary
+from functree.values.tree import Leaf, Node, Tree, require_tree, subtrees
+
+
+class _Arrival(NamedTuple):
+    """The rows that reach a subtree: their targets and weights, and where they are in the data."""
+
+    subtree: Tree[Hashable]
+    targets: Dataset[Hashable]
+    rows: Ints
+    above: Summary[Hashable]
+
+
+def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
+    """The same tests, with every summary counted on these rows. O(rows × depth + nodes).
+
+    A branch that gets no rows has weight 0 and its parent's label, and new classes join the schema.
+    A tree that was shrunk, or has costs, is shrunk and decided again in the same way.
+    """
+    require_tree(tree, "refit")
+    require_dataset(data)
+    require_target(tree.schema, data)
+    nodes = [top for top in subtrees(tree) if isinstance(top, Node)]
+    columns = {name: data.column(name) for name in dict.fromkeys(n.split.feature for n in nodes)}
+    algorithm, schema, targets = _counting_as(tree, nodes), tree.schema, data.select(())
+    if schema.labels:
+        targets = evolve(targets, target=(classes := outcomes(data, schema.labels)))
+        schema = _with_classes(schema, classes.categories)
+
+    def step(arrival: _Arrival) -> Sprout[Hashable, _Arrival]:
+        top, targets, rows, above = arrival
+        leaf = Leaf(summarise(targets, algorithm) if targets else emptied(above))
+        summary = with_schema(leaf, schema).summary
+        if isinstance(top, Leaf) or (not targets and _spreads(top)):  # no weights to spread by
+            return Leaf(summary)
+        column = columns[top.split.feature].take(rows)
+        category = partial(schema.category, column.name)
+        branches = divide(top.split, column, targets.row_weights, category)
+        below = (
+            _Arrival(child, branch.of(targets), rows[branch.rows], summary)
+            for child, branch in zip(top.children, branches, strict=True)
+        )
+        return top.split, below, summary
+
+    counted = unfold(_Arrival(tree, targets, np.arange(len(data)), tree.summary), step)
+    return cast("Tree[L]", relabelled(counted, schema.costs) if schema.costs else counted)
+
+
+def _counting_as(tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
+    """An algorithm whose summaries are of the kind that this tree's are."""
+    if tree.schema.labels:
+        return J48() if any(map(_spreads, nodes)) else CART()
+    if tree.summary.absolute_error is not None:
+        return Regression(criterion="absolute_error")
+    return Regression(criterion="squared_error" if tree.summary.deviance is None else "poisson")
+
+
+def _spreads(node: Node[L]) -> bool:
+    return not isinstance(node.split, Known) and node.split.default is None
+
+
+def _with_classes(schema: Schema[L], classes: tuple[Hashable, ...]) -> Schema[L]:
+    """A mistake that involves a new class costs 1."""
+    place = {label: i for i, label in enumerate(schema.labels)}
+    if not (new := [cast("L", label) for label in classes if label not in place]):
+        return schema
+    if odd := [label for label in new if type(label) not in set(map(type, place))]:
+        raise DataError(f"the class {odd[0]!r} is not of the type of the tree's; convert it")
+    labels = tuple(sorted((*place, *new), key=sort_key))
+
+    def cost(actual: L, predicted: L) -> float:
+        if actual in place and predicted in place:
+            return schema.costs[place[actual]][place[predicted]]
+        return int(actual != predicted)
+
+    costs = tuple(tuple(cost(a, p) for p in labels) for a in labels if schema.costs)
+    return evolve(schema, labels=labels, costs=costs)
