@@ -306,7 +306,9 @@ def _cases(tree: Tree) -> dict[str, list[Hashable]]:
             cells += [to_date(split.bound + step) for step in (-1e-6, 0, 1e-6)]
         elif isinstance(split, ft.Threshold):
             cells += [split.bound, math.nextafter(split.bound, math.inf)]
-    return {name: [*dict.fromkeys(cells)] + [0] * (cells == [None]) for name, cells in cases.items()}
+    return {
+        name: [*dict.fromkeys(cells)] + [0] * (cells == [None]) for name, cells in cases.items()
+    }
 
 
 def _rows_of(cases: Mapping[str, Sequence[Hashable]]) -> Iterator[Row]:

@@ -14,7 +14,12 @@ from functree.values.tree import Leaf, Node, Tree
 _Rows: TypeAlias = Sequence[tuple[int, float]]
 
 _SPLITS: tuple[Split, ...] = (
-    *(Threshold(f, t, default) for f in ("x0", "x1") for t in (0.5, 1.5, 2.5) for default in (0, 1)),
+    *(
+        Threshold(f, t, default)
+        for f in ("x0", "x1")
+        for t in (0.5, 1.5, 2.5)
+        for default in (0, 1)
+    ),
     Known("x0"),
     Known("x2"),
     Categories("x2", (("p",), ("q", "r")), 0),

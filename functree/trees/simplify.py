@@ -19,7 +19,7 @@ def simplify(tree: Tree[L]) -> Tree[L]:
     """The same label for every possible row, by fewer tests. Leaves that merge pool their counts.
 
     A test goes if those above it settle its outcome, if its leaves all have one label, or if in a
-    classifier one of its branches labels the rows of the others as they do. It shares what it keeps.
+    classifier one of its branches labels the rows of the others as they do.
     """
     require_tree(tree, "simplify")
     while (simpler := _simpler(tree)) is not tree:

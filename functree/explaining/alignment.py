@@ -1,0 +1,27 @@
+"""Tables in a font of fixed width."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+
+
+def width(text: str) -> int:
+    """In the cells of a terminal.
+
+    >>> width("abc"), width("年龄")
+    (3, 4)
+    """
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def in_columns(table: Sequence[Sequence[str]], left: Collection[int]) -> list[str]:
+    """The lines of a table whose columns are flush right, except those numbered in `left`."""
+    widths = [max(map(width, column)) for column in zip(*table, strict=True)]
+
+    def padded(i: int, cell: str) -> str:
+        padding = " " * (widths[i] - width(cell))
+        return cell + padding if i in left else padding + cell
+
+    return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in table]
