@@ -3,15 +3,22 @@
 import json
 import re
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from enum import Enum, EnumType
+from typing import Any
+
+import numpy as np
 
 from functree.storage.formats import decoded_formats, encoded_formats
-from functree.storage.literals import Enums, decoded, encoded
-from functree.storage.records import Record, listed, number, part, record, require, require_used_up
+from functree.storage.literals import Enums, decoded, encoded, number, require
+from functree.storage.parsing import Parser
+from functree.storage.records import Record, records_of
+from functree.values.arrays import TreeArrays
 from functree.values.errors import ModelError, OptionError
+from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
+from functree.values.freezing import distinct
 from functree.values.summary import Schema
-from functree.values.tree import Leaf, Node, Part, Tree, assemble, subtrees
 
 VERSION = 2
 MOST_BYTES = 1 << 30
@@ -24,8 +31,8 @@ _UNSAFE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")
 def to_json(model: Model[Hashable]) -> str:
     """A tree or forest as strict JSON, one line per leaf or node. O(nodes)."""
     require_model(model)
-    members = model.trees if isinstance(model, Forest) else (model,)
-    head, trees = _head(model), [list(map(record, subtrees(tree))) for tree in members]
+    members = _arrays(model)
+    head, trees = _head(model, members), records_of(members)
     try:
         _model({**head, "trees": trees}, {})  # so that nothing is written that cannot be read
     except ValueError as error:
@@ -40,15 +47,26 @@ def to_json(model: Model[Hashable]) -> str:
     return text
 
 
-def _head(model: Model[Hashable]) -> Record:
+def _arrays(model: Model[Hashable]) -> list[TreeArrays[Hashable]]:
+    trees = model.trees if isinstance(model, Forest) else (model,)
+    with suppress(ValueError, TypeError, OverflowError):
+        if all(arrays_of(tree).tree() == tree for tree in trees):
+            return list(map(arrays_of, trees))
+    raise ModelError("the model has an amount that no float equals; give floats in its summaries")
+
+
+def _head(model: Model[Hashable], members: list[TreeArrays[Hashable]]) -> Record:
     schema = model.schema
-    members = model.trees if isinstance(model, Forest) else (model,)
-    used = dict.fromkeys(top.label for tree in members for top in subtrees(tree) if schema.labels)
-    tested = {x.split.feature for tree in members for x in subtrees(tree) if isinstance(x, Node)}
+    others = dict.fromkeys(x for tree in members for x in tree.labels[len(schema.labels) :])
+    if others:  # then a regression's numbers are labels too
+        others |= dict.fromkeys(
+            x for tree in members if not tree.labels for x in tree.label.tolist()
+        )
+    tested = {t.inputs[i].feature for t in members for i in np.unique(t.input[~t.is_leaf]).tolist()}
     head: Record = {"model": "forest" if isinstance(model, Forest) else "tree"}
     head |= {"features": list(schema.features), "labels": list(map(encoded, schema.labels))}
     optional = {
-        "other_labels": [encoded(x) for x in used if x is not None and x not in schema.labels],
+        "other_labels": [encoded(x) for x in others if x is not None or not schema.labels],
         "target": schema.target,
         "formats": encoded_formats(schema.formats, {*tested, schema.target}),
         "costs": list(map(list, schema.costs)),
@@ -129,65 +147,43 @@ def _refused(constant: str) -> float:
 
 
 def _model(document: Record, enums: Enums) -> Model[Hashable]:
-    labels, others = (
-        [decoded(item, enums) for item in listed(document.pop(name, default), name)]
-        for name, default in (("labels", None), ("other_labels", []))
-    )
+    def listed(name: str, default: object = None) -> list[Any]:
+        require(isinstance(items := document.pop(name, default), list), f"{name} is not a list")
+        return list(items)
+
     require(isinstance(document.get("target", ""), str), "the target is not a name")
     schema = Schema(
-        document.pop("features", None),
-        tuple(labels),
-        costs=document.pop("costs", ()),
+        tuple(listed("features")),
+        tuple(decoded(label, enums) for label in listed("labels")),
+        costs=tuple(listed("costs", [])),
         target=document.pop("target", None),
-        formats=decoded_formats(document.pop("formats", []), enums),
+        formats=decoded_formats(listed("formats", []), enums),
         strength=number(document.pop("strength", 0), "the strength"),
     )
-    known = {label: label for label in (None, *others, *labels)}
-    kind, trees = document.pop("model", None), document.pop("trees", None)
+    others = tuple(decoded(label, enums) for label in listed("other_labels", []))
+    distinct("the labels", schema.labels + others)
+    kind, members = document.pop("model", None), listed("trees")
     if kind == "forest":
-        score = document.pop("oob_score", None)
-        given = listed(document.pop("oob_importances", []), "oob_importances")
-    require_used_up(document)
-    match kind, trees:
-        case "tree", [list(records)]:
-            return _tree(records, schema, known, enums, "the tree")
-        case "forest", [_, *_] as members:
-            return Forest(
-                tuple(
-                    _tree(x, schema, known, enums, f"tree {i}") for i, x in enumerate(members, 1)
-                ),
-                None if score is None else number(score, "oob_score"),
-                oob_importances=tuple(number(each, "an importance") for each in given),
-            )
-    raise ValueError("it holds neither one tree nor a forest")
-
-
-def _tree(
-    records: object,
-    schema: Schema[Hashable],
-    labels: dict[Hashable, Hashable],
-    enums: Enums,
-    name: str,
-) -> Tree[Hashable]:
-    parts: list[Part[Hashable]] = []
-    awaited = 1
-    for fields in listed(records, name):
-        try:
-            require(awaited > 0, "it comes after the last leaf")
-            parts.append(last := part(fields, schema, labels, enums))
-        except ValueError as error:
-            raise ValueError(f"in node {len(parts) + 1} of {name}, {error}") from None
-        awaited += -1 if isinstance(last, Leaf) else last[1] - 1
-    require(awaited == 0, f"{name} ends before its last leaf")
-    return assemble(parts)
+        score, importances = document.pop("oob_score", None), listed("oob_importances", [])
+    for name in document:
+        raise ValueError(f"the field {name!r:.40} does not belong there")
+    fitting = members if kind == "forest" else kind == "tree" and len(members) == 1
+    require(fitting, "it holds neither one tree nor a forest")
+    trees = Parser(schema, others, enums).trees(members)
+    if kind == "tree":
+        return trees[0]
+    return Forest(
+        tuple(trees),
+        None if score is None else number(score, "oob_score"),
+        oob_importances=tuple(number(each, "an importance") for each in importances),
+    )
 
 
 def _require_labels(model: Model[Hashable], label: type[Hashable], source: str) -> None:
-    trees = model.trees if isinstance(model, Forest) else (model,)
-    used = {top.label for tree in trees for top in subtrees(tree)} - {None}
-    for found in (*model.schema.labels, *used) if model.schema.labels else (0.0,):
-        if not isinstance(found, label):
-            what = f"{found!r:.60}" if model.schema.labels else "numbers"
+    labels = arrays_of(model.trees[0] if isinstance(model, Forest) else model).labels
+    for found in labels or (0.0,):
+        if found is not None and not isinstance(found, label):
+            what = f"{found!r:.60}" if labels else "numbers"
             raise ModelError(
                 f"{source} predicts {what}, not a value of type {label.__name__}; change label="
             )

@@ -105,6 +105,18 @@ def decoded(item: object, enums: Enums, nesting: int = 0) -> Hashable:
     raise ValueError("a value is of no known type")
 
 
+def number(item: object, what: str) -> float:
+    found = decoded(item, {}) if type(item) is dict else item
+    if isinstance(found, float) or (type(found) is int and found.bit_length() < 1024):
+        return found
+    raise ValueError(f"{what} is not a number")
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
 def stand_in(member: Enum) -> Hashable:
     """A member away from its enum: its value if it equals that, as in IntEnum, or else its name."""
     if isinstance(member, int | float | str):

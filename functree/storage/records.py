@@ -1,124 +1,86 @@
-"""Each leaf and node of a tree as one flat JSON object, and back with every field checked.
+"""Each leaf and node of a tree as one flat JSON object."""
 
-A field that is wrong raises ValueError, and the caller says where it is.
-"""
-
-import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
 from typing import Any, TypeAlias
 
-from functree.storage.literals import Enums, decoded, encoded
-from functree.values.split import Categories, Known, Split, Threshold, branch_count
-from functree.values.summary import Schema, Summary
-from functree.values.tree import Leaf, Node, Part, Tree
+import numpy as np
+
+from functree.kernels.types import Floats
+from functree.storage.literals import encoded
+from functree.values.arrays import OPTIONAL, TreeArrays
 
 Record: TypeAlias = dict[str, Any]
 
-_ROUNDING = 1e-6
-_OPTIONAL = ("absolute_error", "deviance", "unshrunk")
+
+def records_of(trees: Sequence[TreeArrays[Hashable]]) -> list[list[Record]]:
+    """For each tree, in the order of `subtrees`."""
+    inputs = {id(read): read for tree in trees for read in tree.inputs}  # trees may share them
+
+    @cache
+    def category(read: int, code: int) -> object:
+        return encoded(inputs[read].categories[code])
+
+    return [_with_summaries(list(_tests(tree, category)), tree) for tree in trees]
 
 
-def record(top: Tree[Hashable]) -> Record:
-    summary = top.summary
-    fields = _test(top.split) if isinstance(top, Node) else {}
-    fields["label"] = encoded(summary.label)
-    fields["weight"] = summary.weight
-    if summary.rows != summary.weight:
-        fields["rows"] = summary.rows
-    if summary.counts:
-        fields["counts"] = [[encoded(label), count] for label, count in summary.counts]
-    if summary.squared_error:
-        fields["squared_error"] = encoded(summary.squared_error)
-    if summary.shares:
-        fields["shares"] = list(summary.shares)
-    given = {name: getattr(summary, name) for name in _OPTIONAL}
-    return fields | {name: encoded(value) for name, value in given.items() if value is not None}
+def _tests(tree: TreeArrays[Hashable], category: Callable[[int, int], object]) -> Iterator[Record]:
+    columns = tree.input.tolist(), _numbers(tree.threshold), tree.default.tolist()
+    for node, (number, threshold, branch) in enumerate(zip(*columns, strict=True)):
+        default = None if branch < 0 else branch
+        if number < 0:
+            yield {}
+        elif (read := tree.inputs[number]).kind == "presence":
+            yield {"test": "known", "feature": read.feature}
+        elif read.categories:
+            groups: dict[float, list[object]] = {}
+            for code, taken in tree.members.pairs(node):
+                groups.setdefault(taken, []).append(category(id(read), code))
+            own: Record = {"groups": [groups[taken] for taken in sorted(groups)]}
+            own |= {"ordered": True} if read.kind == "levels" else {}
+            yield {"test": "categories", "feature": read.feature, **own, "default": default}
+        else:
+            own = {"dates": True} if read.kind == "dates" else {}
+            own |= {"comparison": read.comparison} if read.comparison != "<=" else {}
+            yield {
+                "test": "threshold",
+                "feature": read.feature,
+                "threshold": threshold,
+                **own,
+                "default": default,
+            }
 
 
-def _test(split: Split) -> Record:
-    match split:
-        case Known():
-            return {"test": "known", "feature": split.feature}
-        case Categories():
-            own: Record = {"groups": [list(map(encoded, group)) for group in split.groups]}
-            own |= {"ordered": True} if split.ordered else {}
-        case Threshold():
-            own = {"threshold": encoded(split.threshold)}
-            own |= {"dates": True} if split.dates else {}
-            own |= {"comparison": split.comparison} if split.comparison != "<=" else {}
-    kind = type(split).__name__.lower()
-    return {"test": kind, "feature": split.feature, **own, "default": split.default}
+def _with_summaries(records: list[Record], tree: TreeArrays[Hashable]) -> list[Record]:
+    labels = list(map(encoded, tree.labels))
+    values = [labels[i] for i in tree.label.tolist()] if labels else _numbers(tree.label)
+    amounts = zip(values, _amounts(tree.weight), _amounts(tree.rows), strict=True)
+    for record, (label, weight, rows) in zip(records, amounts, strict=True):
+        record["label"], record["weight"] = label, weight
+        if rows != weight:
+            record["rows"] = rows
+    counts = zip(tree.counts.keys.tolist(), _amounts(tree.counts.values), strict=True)
+    pairs = [[labels[key], count] for key, count in counts]
+    for record, (start, stop) in zip(records, pairwise(tree.counts.start.tolist()), strict=False):
+        if start < stop:
+            record["counts"] = pairs[start:stop]
+    for name in ("squared_error", "shares", *OPTIONAL):
+        if (column := getattr(tree, name)) is not None:
+            first = column.reshape(len(tree), -1)[:, 0]
+            given = (first != 0 if name == "squared_error" else ~np.isnan(first)).nonzero()[0]
+            for node, value in zip(given.tolist(), _numbers(column[given]), strict=True):
+                records[node][name] = value
+    return records
 
 
-def part(
-    fields: Record, schema: Schema[Hashable], labels: dict[Hashable, Hashable], enums: Enums
-) -> Part[Hashable]:
-    """What `assemble` takes for a record."""
-    require(isinstance(fields, dict), "it is not an object")
-    fields = dict(fields)
-
-    def label(item: object) -> Hashable:
-        require((found := decoded(item, enums)) in labels, f"{found!r:.40} is not among the labels")
-        return labels[found]
-
-    require("label" in fields, "it has no label")
-    given, weight = fields.pop("label"), fields.pop("weight", None)
-    pairs = [listed(pair, "a count") for pair in listed(fields.pop("counts", []), "counts")]
-    require(all(len(pair) == 2 for pair in pairs), "a count is not a label with a number")
-    summary = Summary(
-        schema,
-        label(given) if schema.labels else number(given, "the value"),
-        weight,
-        tuple((label(pair[0]), pair[1]) for pair in pairs),
-        number(fields.pop("squared_error", 0.0), "the squared error"),
-        rows=fields.pop("rows", weight),
-        shares=fields.pop("shares", ()),
-        **{name: number(fields.pop(name), name) for name in _OPTIONAL if name in fields},
-    )
-    require(bool(schema.labels) or math.isfinite(number(given, "it")), "the value is infinite")
-    require(len(dict(summary.counts)) == len(pairs), "a class is counted twice")
-    require(all(count for _, count in summary.counts), "a count is 0")
-    # They may fall short, as Weka's printed trees do not name the classes of their errors.
-    total = sum(count for _, count in summary.counts)
-    require(total <= summary.weight * (1 + _ROUNDING), "the counts exceed the weight")
-    split = _split(fields, enums) if "test" in fields else None
-    require_used_up(fields)
-    return Leaf(summary) if split is None else (split, branch_count(split), summary)
+def _numbers(column: Floats) -> list[object]:
+    numbers: list[object] = column.tolist()
+    for i in np.flatnonzero(np.isinf(column)).tolist():
+        numbers[i] = encoded(numbers[i])
+    return numbers
 
 
-def _split(fields: Record, enums: Enums) -> Split:
-    kind, feature = fields.pop("test"), fields.pop("feature", None)
-    if kind == "known":
-        return Known(feature)
-    default = fields.pop("default", -1)
-    if kind == "threshold":
-        threshold = number(fields.pop("threshold", None), "the threshold")
-        dates, comparison = fields.pop("dates", False), fields.pop("comparison", "<=")
-        return Threshold(feature, threshold, default, dates, comparison)
-    require(kind == "categories", "its test is of no known kind")
-    groups = [listed(group, "a group") for group in listed(fields.pop("groups", None), "groups")]
-    named = tuple(tuple(decoded(item, enums) for item in group) for group in groups)
-    return Categories(feature, named, default, ordered=fields.pop("ordered", False))
-
-
-def require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise ValueError(otherwise)
-
-
-def require_used_up(fields: Record) -> None:
-    for name in fields:
-        raise ValueError(f"the field {name!r:.40} does not belong there")
-
-
-def number(item: object, what: str) -> float:
-    found = decoded(item, {}) if type(item) is dict else item
-    if isinstance(found, float) or (type(found) is int and found.bit_length() < 1024):
-        return found
-    raise ValueError(f"{what} is not a number")
-
-
-def listed(item: object, what: str) -> list[Any]:
-    if not isinstance(item, list):
-        raise ValueError(f"{what} is not a list")
-    return item
+def _amounts(column: Floats) -> list[float]:
+    """Ints where they are whole, as in a `Summary`."""
+    return [int(x) if x.is_integer() and x <= 2**53 else x for x in column.tolist()]

@@ -1,0 +1,297 @@
+"""From the records of a model file to its trees, with every field checked.
+
+All the records are read together, a field at a time, and no node objects are made. Whatever is
+wrong raises ValueError.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain, compress, count
+from operator import getitem, itemgetter
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+
+from functree.kernels.routing import sizes
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints
+from functree.storage.literals import Enums, decoded, number, require
+from functree.storage.records import Record
+from functree.values.arrays import OPTIONAL, Input, Mask, TreeArrays
+from functree.values.ragged import Ragged, starts
+from functree.values.split import Categories, Threshold
+from functree.values.summary import Schema
+from functree.values.tree import Tree
+
+_ROUNDING = 1e-6
+_SUMMARY = {"label", "weight", "rows", "counts", "squared_error", "shares", *OPTIONAL}
+_TESTS = {
+    "known": {"test", "feature"},
+    "threshold": {"test", "feature", "default", "threshold", "dates", "comparison"},
+    "categories": {"test", "feature", "default", "groups", "ordered"},
+}
+
+
+@frozen
+class Parser:
+    """`others` are the labels that occur and that the schema lacks."""
+
+    schema: Schema[Hashable]
+    others: tuple[Hashable, ...]
+    enums: Enums
+
+    def trees(self, members: list[Any]) -> list[Tree[Hashable]]:
+        first = starts(_lengths(members, "a tree"))
+        require(all(members), "a tree has no nodes")
+        records = list(chain.from_iterable(members))
+
+        def place(node: int) -> str:
+            member = int(first.searchsorted(node, "right"))
+            tree = "the tree" if len(members) == 1 else f"tree {member}"
+            return f"node {node - first[member - 1] + 1} of {tree}"
+
+        try:
+            nodes = self._nodes(records)
+        except ValueError:
+            node, error = self._first_fault(records)
+            raise ValueError(f"in {place(node)}, {error}") from None
+        # The children still awaited after each record come to 0 just where a tree ends.
+        awaited = (nodes.size - 1).cumsum() + np.arange(1, len(first)).repeat(np.diff(first))
+        last = np.bincount(first[1:] - 1) > 0
+        for node in np.flatnonzero((awaited == 0) != last)[:1].tolist():
+            require(last[node], f"there is more after the last leaf, {place(node)}")
+            raise ValueError(f"the tree ends before its last leaf, at {place(node)}")
+        forest = evolve(nodes, size=sizes(nodes.size))
+        return [forest.subtree(node).tree() for node in first[:-1].tolist()]
+
+    def _first_fault(self, records: list[Record]) -> tuple[int, ValueError]:
+        """By halving, since each record is right or wrong by itself."""
+        low, high = 0, len(records)
+        while True:
+            middle = (low + high + 1) // 2
+            try:
+                self._nodes(records[low:middle])
+                low = middle
+            except ValueError as error:
+                if middle == low + 1:
+                    return low, error
+                high = middle
+
+    def _nodes(self, records: list[Record]) -> TreeArrays[Hashable]:
+        """With the number of each node's children in place of its `size`."""
+        require(_types(records) <= {dict}, "it is not an object")
+        inner = np.array(["test" in record for record in records])
+        inputs, reads = self._inputs(_where(records, inner))
+        input = np.full(len(records), -1, np.int32)
+        input[inner] = reads
+        known, cut, named = (
+            np.array([read.kind in kinds for read in inputs] + [False])[input]
+            for kinds in (["presence"], ["numbers", "dates"], ["categories", "levels"])
+        )
+        groups = [_where(records, mask) for mask in (~inner, known, cut, named)]
+        present: set[str] = set()
+        for group, allowed in zip(groups, [set(), *_TESTS.values()], strict=True):
+            present |= (names := set[str]().union(*group))
+            for name in names - allowed - _SUMMARY:
+                raise ValueError(f"the field {name!r:.40} does not belong there")
+
+        threshold, default = np.where(known, np.inf, np.nan), np.where(known, 1, -1)
+        threshold[cut] = _numbers(_field(groups[2], "threshold"), "the threshold")
+        default[cut], default[named] = map(_defaults, groups[2:])
+        branches = inner.astype(np.int32) * 2
+        branches[named] = _lengths(lists := _field(groups[3], "groups"), "groups")
+        inputs, members = self._members(inputs, input, np.where(named, branches, 0), lists)
+        nodes = TreeArrays(
+            schema=self.schema,
+            inputs=inputs,
+            size=branches,
+            input=input,
+            threshold=threshold,
+            default=default.astype(np.int32),
+            members=members,
+            **self._summaries(records, present),
+        )
+        _check_splits(nodes)
+        _check_summaries(nodes)
+        return nodes
+
+    def _inputs(self, inner: list[Record]) -> tuple[tuple[Input, ...], Int32s]:
+        """The distinct ways in which features are read, and each record's."""
+        ways = defaultdict[tuple[Any, ...], int](count().__next__)
+        try:
+            reads = [
+                ways[
+                    r["test"],
+                    r.get("feature"),
+                    r.get("dates", False),
+                    r.get("ordered", False),
+                    r.get("comparison", "<="),
+                ]
+                for r in inner
+            ]
+        except TypeError:
+            raise ValueError("its test has a list or an object for a name") from None
+        inputs = []
+        for test, feature, dates, ordered, comparison in ways:
+            require(test in _TESTS, "its test is of no known kind")
+            require(feature in self.schema.feature_set, "its feature is not among the features")
+            require(type(ordered) is bool, "ordered is neither true nor false")
+            Threshold(feature, 0.0, None, dates, comparison)  # which checks them
+            if test == "threshold":
+                inputs.append(Input(feature, "dates" if dates else "numbers", comparison))
+            elif test == "categories":
+                inputs.append(Input(feature, "levels" if ordered else "categories"))
+            else:
+                inputs.append(Input(feature, "presence"))
+        return tuple(inputs), np.array(reads, np.int32)
+
+    def _members(
+        self, inputs: tuple[Input, ...], input: Int32s, branches: Ints, lists: list[Any]
+    ) -> tuple[tuple[Input, ...], Ragged[np.int32]]:
+        """The inputs with their categories, and each node's, from the groups of those with any."""
+        groups = list(chain.from_iterable(lists))
+        lengths = _lengths(groups, "a group")
+        require(all(lists) and lengths.all(), "a group is empty")
+        owner, first = np.arange(len(input)).repeat(branches), starts(branches)
+        tables = [defaultdict[Hashable, int](count().__next__) for _ in inputs]
+        table = np.fromiter(tables, object)[input[owner]].repeat(lengths).tolist()
+        categories = self._values(list(chain.from_iterable(groups)))
+        codes = np.fromiter(map(getitem, table, categories), np.int32, len(table))
+        branch = (np.arange(len(groups)) - first[owner]).astype(np.int32).repeat(lengths)
+        filled = (
+            read._replace(categories=tuple(t)) for read, t in zip(inputs, tables, strict=True)
+        )
+        return tuple(filled), Ragged(starts(lengths)[first], codes, branch)
+
+    def _summaries(self, records: list[Record], present: set[str]) -> dict[str, Any]:
+        def optional(name: str, default: float) -> Floats | None:
+            return (
+                _numbers([r.get(name, default) for r in records], name) if name in present else None
+            )
+
+        labels, given = (*self.schema.labels, *self.others), _field(records, "label")
+        if labels and None not in labels and None in given:
+            labels += (None,)  # an imported leaf may give no class
+        present = present if labels else {*present, "squared_error"}
+        weights = _field(records, "weight")
+        weight = _numbers(weights, "the weight")
+        rows = [
+            r.get("rows", w) for r, w in zip(records, weights, strict=True) if "rows" in present
+        ]
+        none: list[object] = []
+        lists = [record.get("counts", none) for record in records] if "counts" in present else []
+        start, pairs = starts(_lengths(lists, "counts")), list(chain.from_iterable(lists))
+        require(np.all(_lengths(pairs, "a count") == 2), "a count is not a label with a number")
+        flat = list(chain.from_iterable(pairs))
+        return {
+            "labels": labels,
+            "label": self._positions(given, labels) if labels else _numbers(given, "the value"),
+            "weight": weight,
+            "rows": _numbers(rows, "rows") if rows else weight,
+            "counts": Ragged(
+                start, self._positions(flat[::2], labels), _numbers(flat[1::2], "a count")
+            ),
+            "squared_error": optional("squared_error", 0.0),
+            "shares": self._shares(records) if "shares" in present else None,
+            **{name: optional(name, np.nan) for name in OPTIONAL},
+        }
+
+    def _shares(self, records: list[Record]) -> FloatTable:
+        unknown = [np.nan] * len(self.schema.labels)
+        lines = [record.get("shares", unknown) for record in records]
+        fitting = unknown and np.all(_lengths(lines, "shares") == len(unknown))
+        require(fitting, "the shares are not one for each label")
+        return _numbers(list(chain.from_iterable(lines)), "a share").reshape(len(lines), -1)
+
+    def _positions(self, items: list[object], labels: tuple[Hashable, ...]) -> Int32s:
+        position = {label: i for i, label in enumerate(labels)}
+        try:
+            return np.fromiter(map(position.__getitem__, self._values(items)), np.int32, len(items))
+        except KeyError as error:
+            raise ValueError(f"{error!s:.40} is not among the labels") from None
+
+    def _values(self, items: list[Any]) -> list[Hashable]:
+        """Each distinct item is decoded once."""
+        if _types(items).isdisjoint((dict, list)):
+            return items
+        keys = list(map(repr, items))
+        distinct = dict(zip(keys, items, strict=True))
+        values = {key: decoded(item, self.enums) for key, item in distinct.items()}
+        return [values[key] for key in keys]
+
+
+def _check_splits(nodes: TreeArrays[Hashable]) -> None:
+    """The constructors check ranges, so the nodes with extreme values stand for all."""
+    for read in nodes.inputs:
+        if read.categories:
+            Categories(read.feature, (read.categories,), None)
+    kind = np.array([read.kind for read in nodes.inputs] + [""])
+    for node in (
+        *_extremes(nodes.default - nodes.size, ~nodes.is_leaf),
+        *_extremes(nodes.threshold, (kind == "dates")[nodes.input]),
+        *_extremes(nodes.size, (kind == "levels")[nodes.input]),
+        *_repeating(nodes.members.owners, nodes.members.keys),
+    ):
+        nodes.split(node)
+
+
+def _check_summaries(nodes: TreeArrays[Hashable]) -> None:
+    columns = [getattr(nodes, name) for name in ("weight", "rows", "squared_error", *OPTIONAL)]
+    columns += [] if nodes.shares is None else [nodes.shares.min(axis=1), nodes.shares.max(axis=1)]
+    counts, owners = nodes.counts, nodes.counts.owners
+    require(np.all(counts.values > 0), "a count is not above 0")
+    require(not _repeating(owners, counts.keys), "a class is counted twice")
+    for column in columns:
+        for node in () if column is None else _extremes(column, ~np.isnan(column)):
+            nodes.summary(node)
+    # They may fall short, as Weka's printed trees do not name the classes of their errors.
+    totals = np.bincount(owners, counts.values, len(nodes))
+    require(np.all(totals <= nodes.weight * (1 + _ROUNDING)), "the counts exceed the weight")
+    require(np.isfinite(nodes.label).all(), "the value is infinite")
+
+
+def _extremes(column: Floats | Int32s, among: Mask) -> list[int]:
+    nodes, values = np.flatnonzero(among), column[among]
+    return nodes[[values.argmin(), values.argmax()]].tolist() if len(nodes) else []
+
+
+def _repeating(owners: Ints, keys: Int32s) -> list[int]:
+    """The first node that has a key twice, if any does."""
+    both = np.sort(owners << 32 | keys)
+    return (both[1:][both[1:] == both[:-1]][:1] >> 32).tolist()
+
+
+def _defaults(records: list[Record]) -> Ints:
+    given = _field(records, "default")
+    valid = _types(given) <= {int, type(None)} and all(0 <= (x or 0) < 2**31 for x in set(given))
+    require(valid, "its default is not one of its branches")
+    return np.array([-1 if branch is None else branch for branch in given], np.int64)
+
+
+def _where(records: list[Record], mask: Mask) -> list[Record]:
+    return list(compress(records, mask.tolist())) if mask.any() else []
+
+
+def _field(records: list[Record], name: str) -> list[Any]:
+    try:
+        return list(map(itemgetter(name), records))
+    except KeyError:
+        raise ValueError(f"it has no {name}") from None
+
+
+def _numbers(items: Sequence[object], what: str) -> Floats:
+    if not _types(items) <= {int, float}:
+        items = [number(item, what) for item in items]
+    try:
+        return np.fromiter(items, np.float64, len(items))
+    except OverflowError:
+        raise ValueError(f"{what} is out of range") from None
+
+
+def _lengths(lists: Sequence[Any], what: str) -> Ints:
+    require(_types(lists) <= {list}, f"{what} is not a list")
+    return np.fromiter(map(len, lists), np.int64, len(lists))
+
+
+def _types(items: Iterable[object]) -> set[type]:
+    return set(map(type, items))
