@@ -52,7 +52,7 @@ def _arrays(model: Model[Hashable]) -> list[TreeArrays[Hashable]]:
     with suppress(ValueError, TypeError, OverflowError):
         if all(arrays_of(tree).tree() == tree for tree in trees):
             return list(map(arrays_of, trees))
-    raise ModelError("the model has an amount that no float equals; give floats in its summaries")
+    raise ModelError("the model has a NaN, or an amount that no float equals; give plain numbers")
 
 
 def _head(model: Model[Hashable], members: list[TreeArrays[Hashable]]) -> Record:
@@ -180,7 +180,8 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
 
 
 def _require_labels(model: Model[Hashable], label: type[Hashable], source: str) -> None:
-    labels = arrays_of(model.trees[0] if isinstance(model, Forest) else model).labels
+    trees = model.trees if isinstance(model, Forest) else (model,)
+    labels = dict.fromkeys(label for tree in trees for label in arrays_of(tree).labels)
     for found in labels or (0.0,):
         if found is not None and not isinstance(found, label):
             what = f"{found!r:.60}" if labels else "numbers"

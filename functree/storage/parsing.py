@@ -6,7 +6,7 @@ wrong raises ValueError.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress, count, repeat
 from operator import getitem, itemgetter
 from typing import Any
 
@@ -18,8 +18,8 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.storage.literals import Enums, decoded, number, require
 from functree.storage.records import Record
 from functree.values.arrays import OPTIONAL, Input, Mask, TreeArrays
-from functree.values.ragged import Ragged, starts
-from functree.values.split import Categories, Threshold
+from functree.values.ragged import Ragged, ragged, starts
+from functree.values.split import Categories, Comparison, Threshold
 from functree.values.summary import Schema
 from functree.values.tree import Tree
 
@@ -29,6 +29,13 @@ _TESTS = {
     "known": {"test", "feature"},
     "threshold": {"test", "feature", "default", "threshold", "dates", "comparison"},
     "categories": {"test", "feature", "default", "groups", "ordered"},
+}
+_READING: Record = {
+    "test": None,
+    "feature": None,
+    "dates": False,
+    "ordered": False,
+    "comparison": "<=",
 }
 
 
@@ -79,28 +86,31 @@ class Parser:
 
     def _nodes(self, records: list[Record]) -> TreeArrays[Hashable]:
         """With the number of each node's children in place of its `size`."""
-        require(_types(records) <= {dict}, "it is not an object")
-        inner = np.array(["test" in record for record in records])
-        inputs, reads = self._inputs(_where(records, inner))
+        try:
+            inner = np.fromiter(map(dict.__contains__, records, repeat("test")), bool, len(records))
+        except TypeError:
+            raise ValueError("it is not an object") from None
+        tests = _where(records, inner)
+        present = _fields(tests, set[str]().union(*_TESTS.values()))
+        inputs, reads = self._inputs(tests, present)
         input = np.full(len(records), -1, np.int32)
         input[inner] = reads
         known, cut, named = (
             np.array([read.kind in kinds for read in inputs] + [False])[input]
             for kinds in (["presence"], ["numbers", "dates"], ["categories", "levels"])
         )
-        groups = [_where(records, mask) for mask in (~inner, known, cut, named)]
-        present: set[str] = set()
-        for group, allowed in zip(groups, [set(), *_TESTS.values()], strict=True):
-            present |= (names := set[str]().union(*group))
-            for name in names - allowed - _SUMMARY:
-                raise ValueError(f"the field {name!r:.40} does not belong there")
+        by_test = [_where(tests, mask[inner]) for mask in (known, cut, named)]
+        for some, allowed in zip(by_test, _TESTS.values(), strict=True):
+            if not present <= allowed | _SUMMARY:
+                _fields(some, allowed)
+        present |= _fields(_where(records, ~inner), set())
 
         threshold, default = np.where(known, np.inf, np.nan), np.where(known, 1, -1)
-        threshold[cut] = _numbers(_field(groups[2], "threshold"), "the threshold")
-        default[cut], default[named] = map(_defaults, groups[2:])
+        threshold[cut] = _numbers(_field(by_test[1], "threshold"), "the threshold")
+        default[cut], default[named] = map(_defaults, by_test[1:])
         branches = inner.astype(np.int32) * 2
-        branches[named] = _lengths(lists := _field(groups[3], "groups"), "groups")
-        inputs, members = self._members(inputs, input, np.where(named, branches, 0), lists)
+        branches[named] = _lengths(groups := _field(by_test[2], "groups"), "groups")
+        inputs, members = self._members(inputs, input, np.where(named, branches, 0), groups)
         nodes = TreeArrays(
             schema=self.schema,
             inputs=inputs,
@@ -115,40 +125,38 @@ class Parser:
         _check_summaries(nodes)
         return nodes
 
-    def _inputs(self, inner: list[Record]) -> tuple[tuple[Input, ...], Int32s]:
-        """The distinct ways in which features are read, and each record's."""
+    def _inputs(self, tests: list[Record], present: set[str]) -> tuple[tuple[Input, ...], Int32s]:
+        """The distinct ways in which features are read, and each test's."""
+        names = [name for name in _READING if name in present]
+        columns = [map(dict.get, tests, repeat(name), repeat(_READING[name])) for name in names]
         ways = defaultdict[tuple[Any, ...], int](count().__next__)
         try:
-            reads = [
-                ways[
-                    r["test"],
-                    r.get("feature"),
-                    r.get("dates", False),
-                    r.get("ordered", False),
-                    r.get("comparison", "<="),
-                ]
-                for r in inner
-            ]
+            reads = np.fromiter(map(ways.__getitem__, zip(*columns, strict=True)), np.int32)
         except TypeError:
             raise ValueError("its test has a list or an object for a name") from None
-        inputs = []
-        for test, feature, dates, ordered, comparison in ways:
-            require(test in _TESTS, "its test is of no known kind")
-            require(feature in self.schema.feature_set, "its feature is not among the features")
-            require(type(ordered) is bool, "ordered is neither true nor false")
+        return tuple(
+            self._input(**_READING | dict(zip(names, way, strict=True))) for way in ways
+        ), reads
+
+    def _input(
+        self, test: str, feature: str, dates: bool, ordered: bool, comparison: Comparison
+    ) -> Input:
+        require(test in _TESTS, "its test is of no known kind")
+        require(feature in self.schema.feature_set, "its feature is not among the features")
+        require(type(ordered) is bool, "ordered is neither true nor false")
+        if test == "threshold":
             Threshold(feature, 0.0, None, dates, comparison)  # which checks them
-            if test == "threshold":
-                inputs.append(Input(feature, "dates" if dates else "numbers", comparison))
-            elif test == "categories":
-                inputs.append(Input(feature, "levels" if ordered else "categories"))
-            else:
-                inputs.append(Input(feature, "presence"))
-        return tuple(inputs), np.array(reads, np.int32)
+            return Input(feature, "dates" if dates else "numbers", comparison)
+        return Input(
+            feature, "presence" if test == "known" else "levels" if ordered else "categories"
+        )
 
     def _members(
         self, inputs: tuple[Input, ...], input: Int32s, branches: Ints, lists: list[Any]
     ) -> tuple[tuple[Input, ...], Ragged[np.int32]]:
         """The inputs with their categories, and each node's, from the groups of those with any."""
+        if not lists:
+            return inputs, ragged([], np.int32)
         groups = list(chain.from_iterable(lists))
         lengths = _lengths(groups, "a group")
         require(all(lists) and lengths.all(), "a group is empty")
@@ -166,7 +174,9 @@ class Parser:
     def _summaries(self, records: list[Record], present: set[str]) -> dict[str, Any]:
         def optional(name: str, default: float) -> Floats | None:
             return (
-                _numbers([r.get(name, default) for r in records], name) if name in present else None
+                _numbers(list(map(dict.get, records, repeat(name), repeat(default))), name)
+                if name in present
+                else None
             )
 
         labels, given = (*self.schema.labels, *self.others), _field(records, "label")
@@ -181,6 +191,7 @@ class Parser:
         none: list[object] = []
         lists = [record.get("counts", none) for record in records] if "counts" in present else []
         start, pairs = starts(_lengths(lists, "counts")), list(chain.from_iterable(lists))
+        require(self.schema.labels or not pairs, "a regression has no counts")
         require(np.all(_lengths(pairs, "a count") == 2), "a count is not a label with a number")
         flat = list(chain.from_iterable(pairs))
         return {
@@ -189,7 +200,9 @@ class Parser:
             "weight": weight,
             "rows": _numbers(rows, "rows") if rows else weight,
             "counts": Ragged(
-                start, self._positions(flat[::2], labels), _numbers(flat[1::2], "a count")
+                start if pairs else start[:0],
+                self._positions(flat[::2], labels),
+                _numbers(flat[1::2], "a count"),
             ),
             "squared_error": optional("squared_error", 0.0),
             "shares": self._shares(records) if "shares" in present else None,
@@ -252,7 +265,7 @@ def _check_summaries(nodes: TreeArrays[Hashable]) -> None:
 
 def _extremes(column: Floats | Int32s, among: Mask) -> list[int]:
     nodes, values = np.flatnonzero(among), column[among]
-    return nodes[[values.argmin(), values.argmax()]].tolist() if len(nodes) else []
+    return [nodes.item(values.argmin()), nodes.item(values.argmax())] if len(nodes) else []
 
 
 def _repeating(owners: Ints, keys: Int32s) -> list[int]:
@@ -269,7 +282,14 @@ def _defaults(records: list[Record]) -> Ints:
 
 
 def _where(records: list[Record], mask: Mask) -> list[Record]:
-    return list(compress(records, mask.tolist())) if mask.any() else []
+    return records if mask.all() else list(compress(records, mask.tolist())) if mask.any() else []
+
+
+def _fields(records: list[Record], allowed: set[str]) -> set[str]:
+    """Those that any of the records has."""
+    for name in (present := set[str]().union(*records)) - allowed - _SUMMARY:
+        raise ValueError(f"the field {name!r:.40} does not belong there")
+    return present
 
 
 def _field(records: list[Record], name: str) -> list[Any]:

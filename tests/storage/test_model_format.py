@@ -47,7 +47,7 @@ def test_json_round_trips(tree):
     text = ft.to_json(tree)
     assert strict(text)["version"] == 2
     assert ft.from_json(text) == tree
-    assert repr(ft.from_json(text)) == repr(tree)
+    assert ft.to_json(ft.from_json(text)) == text
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,7 @@ def test_a_forest_an_overflowed_error_and_imported_trees_round_trip(loans):
         ft.Forest((loans, ft.prune(loans, alpha=9)), 0.75),
         grown([1, 2, 3], [-1e300, 0, 1e300], ft.Regression()),
         oracle.from_dict({"x": {"<= 1": "a", "> 1": None}}),
+        oracle.from_dict({"x": {"a": 1.5, "b": None}}),
         oracle.from_weka(weka),
     ):
         strict(text := ft.to_json(model))
@@ -203,7 +204,7 @@ def test_files_of_version_1_load_for_ever():
         ('"threshold": 0.5', '"threshold": NaN', "not finite"),
         ('"threshold": 0.5', '"threshold": "0.5"', "threshold is not a number"),
         ('"threshold": 0.5', '"threshold": 1e300, "dates": true', "threshold that is no date"),
-        ('"feature": "x"', '"feature": "y"', "feature that its schema lacks"),
+        ('"feature": "x"', '"feature": "y"', "not among the features"),
         ('"label": "b"', '"label": "c"', "node 3 .* 'c' is not among the labels"),
         ('"weight": 2', '"weight": -2', "weight is -2"),
         ('"weight": 2', '"weight": 1', "counts exceed the weight"),
@@ -221,6 +222,47 @@ def test_a_damaged_or_newer_file_is_refused(old, new, words):
     assert old in text
     with pytest.raises(ft.ModelError, match=words):
         ft.from_json(text.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "words"),
+    [
+        ("default", True, "default is not one of"),
+        ("default", -1, "default is not one of"),
+        ("groups", [["a"], ["b", "a"]], "'a' more than once"),
+        ("groups", [["a"], [""]], "write missing as None"),
+        ("groups", [["a"], []], "a group is empty"),
+        ("groups", [["a"], ["b"], ["c"]], "an ordered test has two"),
+        ("ordered", "yes", "neither true nor false"),
+        ("threshold", 1, "'threshold' does not belong"),
+        ("rows", -1, "rows is -1"),
+        ("weight", True, "weight is not a number"),
+        ("weight", 10**400, "weight is out of range"),
+        ("counts", [["a", 1], ["a", 1]], "counted twice"),
+        ("counts", [["a", 0]], "not above 0"),
+        ("shares", [0.5], "one for each label"),
+        ("shares", [0.5, 1.5], "share is 1.5"),
+        ("deviance", -1, "deviance is -1"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_damaged_field_is_found_wherever_it_is(field, value, words):
+    summary = ft.Summary(ft.Schema(("x",), ("a", "b")), "a", 2, (("a", 2),))
+    tree, split = ft.Leaf(summary), ft.Categories("x", (("a",), ("b",)), 0, ordered=True)
+    for _ in range(3):
+        tree = ft.Node(split, (tree, tree), summary)
+    document = json.loads(ft.to_json(ft.Forest((tree,) * 5)))
+    document["trees"][3][8][field] = value
+    with pytest.raises(ft.ModelError, match=f"node 9 of tree 4, .*{words}"):
+        ft.from_json(json.dumps(document))
+
+
+def test_saving_and_loading_make_no_node_below_the_root(loans):
+    again = ft.from_json(text := ft.to_json(loans))
+    assert ft.to_json(again) == text
+    with pytest.raises(AttributeError):
+        object.__getattribute__(again, "children")
+    assert again == loans
 
 
 @pytest.mark.parametrize(
@@ -248,8 +290,9 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_what_a_file_cannot_hold_is_refused_on_saving(tmp_path):
     with pytest.raises(ft.ModelError, match="is a complex, which a model file cannot hold"):
         ft.save(grown([0, 1], [1j, 2j]), tmp_path / "model.json")
-    with pytest.raises(ft.ModelError, match="value is not a number"):
-        ft.save(oracle.from_dict({"x": {"a": 1.5, "b": None}}), tmp_path / "model.json")
+    with pytest.raises(ft.ModelError, match=r"node 1 .* counts exceed the weight"):
+        summary = ft.Summary(ft.Schema((), ("a",)), "a", 1, (("a", 2),))
+        ft.save(ft.Leaf(summary), tmp_path / "model.json")
     assert not list(tmp_path.iterdir())
 
 
