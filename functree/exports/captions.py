@@ -15,8 +15,7 @@ from functree.explaining.wording import (
 )
 from functree.exports.outline import Place
 from functree.predicting.row import class_shares
-from functree.trees.decide import position
-from functree.values.errors import OptionError
+from functree.trees.decide import positive_class
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.summary import Summary
 from functree.values.tree import Tree
@@ -32,15 +31,10 @@ class Captions:
     """The words for one tree. It is `mixed` if it has classes, and none is singled out."""
 
     def __init__(self, tree: Tree[Hashable], positive: Hashable) -> None:
-        self._schema, labels = tree.schema, tree.schema.labels
+        self._schema = tree.schema
         self.has_counts = bool(tree.weight)
         self.target = shown(tree.schema.target or "all rows")
-        if positive is not None and not labels:
-            raise OptionError("positive is given, but a regression has no classes; leave it out")
-        if positive is not None:
-            positive = labels[position("positive", positive, labels)]
-        elif len(labels) == 2:
-            positive = min(reversed(labels), key=lambda label: tree.counts.get(label, 0))
+        positive = positive_class(tree, positive)
         self._positive = positive if tree.summary.counts else None
         self.mixed = bool(tree.summary.counts) and positive is None
         self.title = "Predicting " + (

@@ -1,7 +1,7 @@
 """From the records of a model file to its trees, with every field checked.
 
-All the records are read together, a field at a time, and no node objects are made. Whatever is
-wrong raises ValueError.
+All the records of a tree are read together, a field at a time, and no node objects are made.
+Whatever is wrong raises ValueError.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ from operator import getitem, itemgetter
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from functree.kernels.routing import sizes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
@@ -39,37 +39,37 @@ _READING: Record = {
 }
 
 
-@frozen
 class Parser:
-    """`others` are the labels that occur and that the schema lacks."""
+    """Reads the trees of one model. `others` are the labels that occur and its schema lacks."""
 
-    schema: Schema[Hashable]
-    others: tuple[Hashable, ...]
-    enums: Enums
+    def __init__(
+        self, schema: Schema[Hashable], others: tuple[Hashable, ...], enums: Enums
+    ) -> None:
+        self.schema, self.labels, self.enums = schema, schema.labels + others, enums
+        # The trees share their inputs, and the codes of each one's categories.
+        self.inputs: dict[Input, int] = _numbering()
+        self.codes = defaultdict[int, dict[Hashable, int]](_numbering)
 
-    def trees(self, members: list[Any]) -> list[Tree[Hashable]]:
-        first = starts(_lengths(members, "a tree"))
-        require(all(members), "a tree has no nodes")
-        records = list(chain.from_iterable(members))
+    def trees(self, members: list[object]) -> list[Tree[Hashable]]:
+        names = ["the tree"] if len(members) == 1 else (f"tree {i}" for i in count(1))
+        trees, inputs = list(map(self._tree, members, names)), self._filled_inputs()
+        for read in inputs:
+            if read.categories:
+                Categories(read.feature, (read.categories,), None)  # which checks them
+        return [evolve(tree, inputs=inputs).tree() for tree in trees]
 
-        def place(node: int) -> str:
-            member = int(first.searchsorted(node, "right"))
-            tree = "the tree" if len(members) == 1 else f"tree {member}"
-            return f"node {node - first[member - 1] + 1} of {tree}"
-
+    def _tree(self, records: object, name: str) -> TreeArrays[Hashable]:
+        if not isinstance(records, list) or not records:
+            raise ValueError(f"{name} is not a list of nodes")
         try:
             nodes = self._nodes(records)
         except ValueError:
             node, error = self._first_fault(records)
-            raise ValueError(f"in {place(node)}, {error}") from None
-        # The children still awaited after each record come to 0 just where a tree ends.
-        awaited = (nodes.size - 1).cumsum() + np.arange(1, len(first)).repeat(np.diff(first))
-        last = np.bincount(first[1:] - 1) > 0
-        for node in np.flatnonzero((awaited == 0) != last)[:1].tolist():
-            require(last[node], f"there is more after the last leaf, {place(node)}")
-            raise ValueError(f"the tree ends before its last leaf, at {place(node)}")
-        forest = evolve(nodes, size=sizes(nodes.size))
-        return [forest.subtree(node).tree() for node in first[:-1].tolist()]
+            raise ValueError(f"in node {node + 1} of {name}, {error}") from None
+        awaited = 1 + (nodes.size - 1).cumsum()
+        require(awaited[:-1].all(), f"{name} goes on after the last leaf")
+        require(awaited[-1] == 0, f"{name} ends before its last leaf")
+        return evolve(nodes, size=sizes(nodes.size))
 
     def _first_fault(self, records: list[Record]) -> tuple[int, ValueError]:
         """By halving, since each record is right or wrong by itself."""
@@ -92,11 +92,10 @@ class Parser:
             raise ValueError("it is not an object") from None
         tests = _where(records, inner)
         present = _fields(tests, set[str]().union(*_TESTS.values()))
-        inputs, reads = self._inputs(tests, present)
         input = np.full(len(records), -1, np.int32)
-        input[inner] = reads
+        input[inner] = self._reads(tests, present)
         known, cut, named = (
-            np.array([read.kind in kinds for read in inputs] + [False])[input]
+            _reading(self.inputs, kinds)[input]
             for kinds in (["presence"], ["numbers", "dates"], ["categories", "levels"])
         )
         by_test = [_where(tests, mask[inner]) for mask in (known, cut, named)]
@@ -110,10 +109,10 @@ class Parser:
         default[cut], default[named] = map(_defaults, by_test[1:])
         branches = inner.astype(np.int32) * 2
         branches[named] = _lengths(groups := _field(by_test[2], "groups"), "groups")
-        inputs, members = self._members(inputs, input, np.where(named, branches, 0), groups)
+        members = self._members(input, np.where(named, branches, 0), groups)
         nodes = TreeArrays(
             schema=self.schema,
-            inputs=inputs,
+            inputs=self._filled_inputs(),
             size=branches,
             input=input,
             threshold=threshold,
@@ -125,18 +124,17 @@ class Parser:
         _check_summaries(nodes)
         return nodes
 
-    def _inputs(self, tests: list[Record], present: set[str]) -> tuple[tuple[Input, ...], Int32s]:
-        """The distinct ways in which features are read, and each test's."""
+    def _reads(self, tests: list[Record], present: set[str]) -> Int32s:
+        """The input of each test."""
         names = [name for name in _READING if name in present]
         columns = [map(dict.get, tests, repeat(name), repeat(_READING[name])) for name in names]
-        ways = defaultdict[tuple[Any, ...], int](count().__next__)
+        ways: dict[tuple[Any, ...], int] = _numbering()
         try:
-            reads = np.fromiter(map(ways.__getitem__, zip(*columns, strict=True)), np.int32)
+            own = np.fromiter(map(ways.__getitem__, zip(*columns, strict=True)), np.int32)
         except TypeError:
             raise ValueError("its test has a list or an object for a name") from None
-        return tuple(
-            self._input(**_READING | dict(zip(names, way, strict=True))) for way in ways
-        ), reads
+        inputs = (self._input(**_READING | dict(zip(names, way, strict=True))) for way in ways)
+        return np.array([self.inputs[read] for read in inputs], np.int32)[own]
 
     def _input(
         self, test: str, feature: str, dates: bool, ordered: bool, comparison: Comparison
@@ -151,25 +149,23 @@ class Parser:
             feature, "presence" if test == "known" else "levels" if ordered else "categories"
         )
 
-    def _members(
-        self, inputs: tuple[Input, ...], input: Int32s, branches: Ints, lists: list[Any]
-    ) -> tuple[tuple[Input, ...], Ragged[np.int32]]:
-        """The inputs with their categories, and each node's, from the groups of those with any."""
+    def _filled_inputs(self) -> tuple[Input, ...]:
+        return tuple(r._replace(categories=tuple(self.codes[i])) for r, i in self.inputs.items())
+
+    def _members(self, input: Int32s, branches: Ints, lists: list[Any]) -> Ragged[np.int32]:
+        """From the groups of the nodes that have any, and how many each node has."""
         if not lists:
-            return inputs, ragged([], np.int32)
+            return ragged([], np.int32)
         groups = list(chain.from_iterable(lists))
         lengths = _lengths(groups, "a group")
         require(all(lists) and lengths.all(), "a group is empty")
         owner, first = np.arange(len(input)).repeat(branches), starts(branches)
-        tables = [defaultdict[Hashable, int](count().__next__) for _ in inputs]
-        table = np.fromiter(tables, object)[input[owner]].repeat(lengths).tolist()
+        by_input = np.fromiter(map(self.codes.__getitem__, self.inputs.values()), object)
+        tables = by_input[input[owner]].repeat(lengths).tolist()
         categories = self._values(list(chain.from_iterable(groups)))
-        codes = np.fromiter(map(getitem, table, categories), np.int32, len(table))
+        codes = np.fromiter(map(getitem, tables, categories), np.int32, len(tables))
         branch = (np.arange(len(groups)) - first[owner]).astype(np.int32).repeat(lengths)
-        filled = (
-            read._replace(categories=tuple(t)) for read, t in zip(inputs, tables, strict=True)
-        )
-        return tuple(filled), Ragged(starts(lengths)[first], codes, branch)
+        return Ragged(starts(lengths)[first], codes, branch)
 
     def _summaries(self, records: list[Record], present: set[str]) -> dict[str, Any]:
         def optional(name: str, default: float) -> Floats | None:
@@ -179,7 +175,7 @@ class Parser:
                 else None
             )
 
-        labels, given = (*self.schema.labels, *self.others), _field(records, "label")
+        labels, given = self.labels, _field(records, "label")
         if labels and None not in labels and None in given:
             labels += (None,)  # an imported leaf may give no class
         present = present if labels else {*present, "squared_error"}
@@ -235,14 +231,10 @@ class Parser:
 
 def _check_splits(nodes: TreeArrays[Hashable]) -> None:
     """The constructors check ranges, so the nodes with extreme values stand for all."""
-    for read in nodes.inputs:
-        if read.categories:
-            Categories(read.feature, (read.categories,), None)
-    kind = np.array([read.kind for read in nodes.inputs] + [""])
     for node in (
         *_extremes(nodes.default - nodes.size, ~nodes.is_leaf),
-        *_extremes(nodes.threshold, (kind == "dates")[nodes.input]),
-        *_extremes(nodes.size, (kind == "levels")[nodes.input]),
+        *_extremes(nodes.threshold, _reading(nodes.inputs, ["dates"])[nodes.input]),
+        *_extremes(nodes.size, _reading(nodes.inputs, ["levels"])[nodes.input]),
         *_repeating(nodes.members.owners, nodes.members.keys),
     ):
         nodes.split(node)
@@ -261,6 +253,16 @@ def _check_summaries(nodes: TreeArrays[Hashable]) -> None:
     totals = np.bincount(owners, counts.values, len(nodes))
     require(np.all(totals <= nodes.weight * (1 + _ROUNDING)), "the counts exceed the weight")
     require(np.isfinite(nodes.label).all(), "the value is infinite")
+
+
+def _reading(inputs: Iterable[Input], kinds: list[str]) -> Mask:
+    """Which inputs are of these kinds, and then False, for the -1 of a leaf."""
+    return np.array([read.kind in kinds for read in inputs] + [False])
+
+
+def _numbering() -> dict[Any, int]:
+    """Gives each key a number when it is first looked up."""
+    return defaultdict(count().__next__)
 
 
 def _extremes(column: Floats | Int32s, among: Mask) -> list[int]:
