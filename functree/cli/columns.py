@@ -1,57 +1,40 @@
 """Reading the data for a command, and telling how each column was read."""
 
-import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
 from functree.cli.messages import one_line, respelt
 from functree.cli.options import DataOptions
-from functree.cli.terminal import aligned, progress, styled
+from functree.cli.terminal import aligned, note_lines, progress
 from functree.data.column import Categorical, Column
-from functree.explaining.wording import shown
-from functree.exports.captions import counted
+from functree.explaining.wording import counted, shown, shown_weight
 from functree.files.read import Reading
 from functree.values.cell import to_date
+from functree.values.forest import Model
 
 _MOST_WIDTH = 44
-_MOST_COMPARED = 1000
 
 
-def loaded(source: DataOptions, file: str) -> Reading:
+def loaded(source: DataOptions, file: str, like: Model[Hashable] | None = None) -> Reading:
     with progress("reading"):
-        return source.read(file)
+        return source.read(file, like)
 
 
 def summary(reading: Reading) -> list[str]:
     data = reading.data
-    size = (
-        f"{counted(len(data), 'row', 'rows')}, {counted(len(data.columns), 'feature', 'features')}"
-    )
-    weighted = f", total weight {data.row_weights.sum():g}" if data.weights else ""
-    lines = [f"Read {size}, target {shown(data.target.name)}{weighted}"]
-    return lines + [styled("note", f"Note: {note}") for note in notes(reading)]
+    parts = [
+        counted(len(data), "row", "rows")
+        + (f" of {counted(data.row_counts.sum(), 'case', 'cases')}" if data.counts else ""),
+        counted(len(data.columns), "feature", "features"),
+        f"target {shown(data.target.name)}",
+    ]
+    parts += [f"total weight {shown_weight(data.row_weights.sum())}"] if data.weights else []
+    return [f"Read {', '.join(parts)}", *note_lines(notes(reading))]
 
 
 def notes(reading: Reading) -> list[str]:
-    found = [one_line(respelt(note)) for note in reading.notes]
-    if unlabelled := reading.data.unlabelled:
-        found.append(f"left out {counted(unlabelled, 'row', 'rows')} without a target")
-    for column in (*reading.data.columns, reading.data.target):
-        if isinstance(column, Categorical) and (alike := _lookalikes(column)):
-            found.append(f"{shown(column.name)} has both {alike}, which count as different")
-    return found
-
-
-def _lookalikes(column: Categorical) -> str:
-    """Two categories that may be one typed twice. Letter case can matter, so they are kept."""
-    seen: dict[str, str] = {}
-    for word in column.categories[:_MOST_COMPARED]:
-        if isinstance(word, str):
-            key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
-            if seen.setdefault(key, word) != word:
-                return f"{seen[key]!r} and {word!r}"
-    return ""
+    return [one_line(respelt(note)) for note in reading.notes]
 
 
 def kind(column: Column) -> str:

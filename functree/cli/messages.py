@@ -12,6 +12,8 @@ _KEYWORDS = (
 _PHRASES = {
     "header=True": "--header",
     "header=False": "--no-header",
+    "quotes=True": "--quotes",
+    "quotes=False": "--no-quotes",
     "use Regression": "use --algorithm regression",
     "Regression()": "--algorithm regression",
     "such as CART": "such as --algorithm cart",

@@ -3,15 +3,16 @@
 import csv
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import wraps
 from typing import IO, Any, TypeAlias
 
 import click
 from attrs import frozen
 
-from functree.files.formats import File
+from functree.files.opening import File
 from functree.files.read import Reading, reading
+from functree.values.forest import Model
 
 Command: TypeAlias = Callable[..., None]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -80,6 +81,7 @@ def _columns(flag: str, meaning: str) -> Decorator:
 _FILE = (
     click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1251 or shift_jis."),
     click.option("--separator", callback=_separator, metavar="C", help="One character, or tab."),
+    click.option("--quotes/--no-quotes", default=None, help="Whether quotes enclose cells."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="The order in dates."),
     click.option(
@@ -87,6 +89,7 @@ _FILE = (
     ),
     click.option("--header/--no-header", default=None, help="Whether the columns have names."),
     click.option("--skip", type=int, metavar="N", help="Lines above the table."),
+    click.option("--footer", type=int, metavar="N", help="Lines below the table."),
     click.option("--sheet", type=text, metavar="NAME", help="The sheet of a workbook."),
 )
 _COLUMNS = (
@@ -117,8 +120,8 @@ _COLUMNS = (
 class DataOptions:
     given: Mapping[str, Any]
 
-    def read(self, path: str) -> Reading:
-        return reading(opened(path), **self.given)
+    def read(self, path: str, like: Model[Hashable] | None = None) -> Reading:
+        return reading(opened(path), like=like, **self.given)
 
 
 # `settings`: the keywords of `read_features`

@@ -1,28 +1,34 @@
 """`functree predict`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import click
 
+from functree.cli.messages import one_line, respelt
 from functree.cli.models import model_in
 from functree.cli.options import file_options, json_option, opened, output_option, text
 from functree.cli.scripts import csv_text, deliver, json_text, require_apart
-from functree.cli.terminal import aligned, is_terminal, progress, say
+from functree.cli.terminal import aligned, is_terminal, noting, progress, say, say_aside
 from functree.data import encoding
+from functree.data.column import Column
+from functree.explaining.rules import rules
 from functree.explaining.wording import shown
-from functree.files.features import features_in
-from functree.files.formats import table_in
+from functree.files.features import features_in, table_to_predict
 from functree.files.options import Settings
 from functree.files.read import column_named
-from functree.files.table import Table, Text
-from functree.predicting.many import predict_many, probabilities_many
+from functree.files.table import FileTable, Text
+from functree.predicting.cells import Query
+from functree.predicting.many import leaf_numbers, predict_many, probabilities_many
+from functree.values.forest import Forest, Model
 
 
 @click.command()
 @click.argument("model")
 @click.argument("file", default="-")
 @click.option("-p", "--probabilities", is_flag=True, help="Add each class's probability.")
+@click.option("--leaf", is_flag=True, help="Add the number of each row's leaf, from 1.")
+@click.option("--reasons", is_flag=True, help="Add the conditions that lead to each row's leaf.")
 @click.option(
     "--keep", type=text, multiple=True, metavar="COLUMN", help="Copy this column, such as an id."
 )
@@ -33,6 +39,8 @@ def predict(
     model: str,
     file: str,
     probabilities: bool,
+    leaf: bool,
+    reasons: bool,
     keep: tuple[str, ...],
     output: str | None,
     as_json: bool,
@@ -40,36 +48,55 @@ def predict(
 ) -> None:
     """Predict each row of FILE with a saved tree or forest.
 
-    Columns are matched by name. The result is CSV, or an aligned table on a terminal.
+    Columns are matched by name, and read as in training. The result is CSV, or an aligned table on
+    a terminal.
     """
     if model == file == "-":
         raise click.UsageError("Only one of MODEL and FILE can be standard input.")
     require_apart(output, model, file)
     tree, checked, source = model_in(model), Settings(**settings), opened(file)
-    with progress("predicting"):
-        table = table_in(source, checked, [*tree.schema.features, *keep]).with_gaps()
-        features = features_in(table, tree, checked)
-        labels = predict_many(tree, features)
-        shares = probabilities_many(tree, features).tolist() if probabilities else None
+    with progress("predicting"), noting() as warned:
+        table = table_to_predict(source, tree, checked, keep)
+        features, notes = features_in(table, tree, checked)
+        found: dict[str, Sequence[object]] = {"prediction": predict_many(tree, features)}
+        found |= _whereabouts(tree, features, leaf=leaf, reasons=reasons) if leaf or reasons else {}
+        shares = probabilities_many(tree, features).T.tolist() if probabilities else []
     kept = {name: _cells(table, name) for name in (column_named("keep", k, table) for k in keep)}
-    classes = tree.schema.labels if probabilities else ()
+    by_class = dict(zip(tree.schema.labels, shares, strict=False))
+    say_aside([*(one_line(respelt(note)) for note in (*table.notes, *notes)), *warned])
     if as_json:
-        records: list[dict[str, object]] = [{"prediction": label} for label in labels]
-        for i, record in enumerate(records):
-            if shares:
-                record["probabilities"] = dict(zip(classes, shares[i], strict=True))
-            if kept:
-                record["kept"] = {name: cells[i] for name, cells in kept.items()}
-        return deliver(json_text(records), output)
-    header = [*kept, "prediction", *(f"p({label})" for label in classes)]
-    rows = zip(*kept.values(), labels, *zip(*shares or (), strict=True), strict=True)
+        nested = {"probabilities": _records(by_class), "kept": _records(kept)}
+        found |= {name: records for name, records in nested.items() if records}
+        return deliver(json_text(_records(found)), output)
+    why = found.pop("reasons", None)
+    header = [*kept, *found, *(f"p({label})" for label in by_class), *["reasons"] * reasons]
+    words, last = [*kept.values(), *found.values()], [why] if why else []
     if output is not None or not is_terminal():
-        return deliver(csv_text([header, *rows]), output)
-    words = len(kept) + 1
-    cells = ([*map(shown, row[:words]), *(f"{p:.3f}" for p in row[words:])] for row in rows)
-    return say(aligned(list(map(shown, header)), cells, left=range(words)))
+        return deliver(csv_text([header, *zip(*words, *shares, *last, strict=True)]), output)
+    texts = [map(shown, column) for column in words]
+    texts += [map("{:.3f}".format, column) for column in shares] + [map(str, c) for c in last]
+    left = [*range(len(words)), len(words) + len(shares)]
+    return say(aligned(list(map(shown, header)), zip(*texts, strict=True), left=left))
 
 
-def _cells(table: Table, name: str) -> Sequence[Hashable]:
-    cells = table.columns[name]
-    return cells.cells() if isinstance(cells, Text) else encoding.categorical(name, cells).cells()
+def _whereabouts(
+    tree: Model[Hashable], features: Mapping[str, Column], *, leaf: bool, reasons: bool
+) -> dict[str, Sequence[object]]:
+    if isinstance(tree, Forest):
+        raise click.UsageError("--leaf and --reasons need a single tree, and this is a forest.")
+    numbers = leaf_numbers(tree, Query(tree.schema, features)).tolist()
+    found: dict[str, Sequence[object]] = {"leaf": numbers} if leaf else {}
+    if reasons:
+        premises = [" and ".join(map(str, rule.conditions)) for rule in rules(tree)]
+        found["reasons"] = [premises[number - 1] for number in numbers]
+    return found
+
+
+def _records(columns: Mapping[Any, Sequence[object]]) -> list[dict[object, object]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _cells(table: FileTable, name: str) -> Sequence[Hashable]:
+    if isinstance(cells := table.columns[name], Text):
+        return [cell.lstrip(" ") for cell in cells.cells()]
+    return encoding.categorical(name, cells).cells()

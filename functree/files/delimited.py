@@ -1,4 +1,8 @@
-"""CSV, TSV and their like."""
+"""CSV, TSV and their like.
+
+Arrow parses a file that has one full row on each line. Python's slower `csv` finds where the table
+starts, and reads any other file, since it can tell on which line each row is.
+"""
 
 import csv
 import io
@@ -9,49 +13,131 @@ from itertools import islice
 
 from attrs import evolve
 
-from functree.files.grid import SAMPLE, Row, table_of
+from functree.files.grid import SAMPLE, Body, Top, body_of, table_of, top_of
+from functree.files.heading import Row
 from functree.files.options import Settings
-from functree.files.table import Table
+from functree.files.table import FileTable, folded, parsed
 from functree.values.errors import DataError
 
 _SEPARATORS = "\t;|,"  # on a tie the first wins, since cells hold commas more often than the others
-_LINE_END = re.compile(r"\r\n?|\n")
+_DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 
 
-def delimited_table(text: str, settings: Settings, known: Collection[str]) -> Table:
+def delimited_table(text: str, settings: Settings, known: Collection[str]) -> FileTable:
+    """The table in a text whose lines end in a line feed."""
     if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
         raise DataError(
-            f"line {len(_LINE_END.findall(text, 0, nul)) + 1} holds a NUL character; "
-            "remove it, or give the right encoding="
+            f"line {line} holds a NUL character; remove it, or give the right encoding="
         )
-    separator = settings.separator or max(_SEPARATORS, key=lambda s: _regularity(text, s))
-    if not settings.separator and not _regularity(text, separator):
-        separator = ","
-    # Spaces after a closing quote are harmless, but strict parsing would refuse them.
-    padding = re.compile(rf'" +(?=[{re.escape(separator)}\r\n]|$)')
-    strict = separator == " " or not padding.search(text)
-    if not strict:
-        for _ in _rows(padding.sub('"', text), separator, strict=True):
-            pass
-    table = table_of(_rows(text, separator, strict=strict), settings, known, "line")
-    return evolve(table, separator=separator)
+    separator = settings.separator
+    if declared := _DECLARED.match(text):
+        separator, text = separator or declared[1], text[declared.end() :]
+    separator = separator or _separator(text[: 1 << 18], settings, known)
+    if separator == " ":
+        text = text.replace("\t", " ")
+    if settings.footer:
+        text = text.rstrip("\n").rsplit("\n", settings.footer)[0]
+    quotes = settings.quotes is not False and '"' in text
+    top, below = top_of(
+        _checked_rows(text, separator, quotes=quotes), settings, known, "line", separator
+    )
+    body = _regular(text, top, separator) if quotes == ('"' in text) else None
+    if body is None:
+        body = body_of(below, top)
+        if quotes and settings.quotes is None:
+            _require_meant_quotes(text, separator, top, body)
+    return evolve(table_of(top, body, known), separator=separator)
 
 
-def _regularity(text: str, separator: str) -> float:
-    """The share of the first rows that this separator cuts into the usual number of cells."""
-    sample = text[: 1 << 18]
+def _separator(sample: str, settings: Settings, known: Collection[str]) -> str:
+    lines = [
+        line for line in sample.split("\n", SAMPLE)[settings.skip or 0 : SAMPLE] if line.strip()
+    ]
+    first = folded(lines[0].strip('"')) if lines else ""
+    if first in map(folded, known) and first not in re.split(
+        r'[\t;|,"]', folded(",".join(lines[1:9]))
+    ):
+        return "\t"  # the name of a lone column, whose cells may hold commas and spaces
+    sample = "\n".join(lines)
+    shares = {separator: _regularity(sample, separator) for separator in _SEPARATORS}
+    best = max(shares, key=shares.__getitem__)
+    spaced = _regularity(re.sub(r"[ \t]+(?=\n|$)", "", sample).replace("\t", " "), " ")
+    # Columns that are lined up by spaces may have a tab among them, or several in a row.
+    among_tabs = best == "\t" and spaced == 1 and ("  " in sample or shares[best] < 1)
+    if among_tabs or shares[best] < 1 / 2 <= spaced:
+        return " "
+    return best if shares[best] else ","
+
+
+def _regularity(sample: str, separator: str) -> float:
+    """The share of the rows that this separator cuts into the usual number of cells."""
     if separator not in sample:
         return 0
     try:
-        rows = islice(_rows(sample, separator, strict=False), SAMPLE)
-        widths = Counter(len(cells) for _, cells in rows if "".join(cells).strip())
+        widths = Counter(len(cells) for _, cells in _rows(sample, separator, strict=False))
     except DataError:
         return 0
     return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=strict)
+def _regular(text: str, top: Top, separator: str) -> Body | None:
+    """None unless each line below the top is a row with something in it, or is after them all."""
+    first, start = top.number + top.header, 0
+    for _ in range(first - 1):
+        start = text.find("\n", start) + 1 or len(text)
+    tail = text[-1 << 20 :]
+    end = text.find("\n", len(text) - len(tail) + len(tail.rstrip(separator + "\n ")))
+    end = end if end >= 0 else len(text)
+    header = re.escape(text[text.rfind("\n", 0, start - 1) + 1 : start - 1]) if top.header else ""
+    odd = re.compile(rf'\n(?:[{re.escape(separator)}" \t]*+|{header})(?![^\n])')
+    if separator == " " or not separator.isascii() or odd.search(text, max(start - 1, 0), end):
+        return None
+    # Arrow would not see a quote that has spaces before it, or is still open at the end.
+    if '"' in text and (' "' in text or text.count('"', text.rfind("\n", 0, end) + 1) % 2):
+        return None
+    size = text.count("\n", start, end) + 1
+    texts = parsed(text[start:end].encode(), len(top.cells), separator) if start < end else None
+    if not texts or len(texts[0]) != size:
+        return None
+    if any(text.array.null_count < size for text in texts[len(top.names) :]):
+        return None
+    gaps = [
+        n for n, line in enumerate(text[end + 1 :].split("\n"), first + size) if separator in line
+    ]
+    return Body(texts[: len(top.names)], range(first, first + size), gaps)
+
+
+def _require_meant_quotes(text: str, separator: str, top: Top, body: Body) -> None:
+    """Two stray quotes would join the rows between them into one."""
+    lines = enumerate(islice(_lines(text), top.number - 1, None), top.number)
+    starts, joined = {top.number, *body.numbers, *body.gaps}, []
+    for number, line in lines:
+        if line.strip() and line.count(separator) + 1 != len(top.cells):
+            return
+        joined += [number] if line.strip() and number not in starts else []
+    if joined:
+        raise DataError(
+            f"line {joined[0]} may be a row, or part of a quoted cell that starts above it; "
+            "give quotes=True, or quotes=False to read a quote as any other character"
+        )
+
+
+def _checked_rows(text: str, separator: str, *, quotes: bool) -> Iterator[Row]:
+    """Spaces after a closing quote are harmless, but strict parsing would refuse them."""
+    padding = re.compile(rf'" +(?=[{re.escape(separator)}\n]|$)')
+    if not quotes or separator == " " or '" ' not in text or not padding.search(text):
+        return _rows(text, separator, quotes=quotes)
+    for _ in _rows(padding.sub('"', text), separator):
+        pass
+    return _rows(text, separator, strict=False)
+
+
+def _rows(text: str, separator: str, *, quotes: bool = True, strict: bool = True) -> Iterator[Row]:
+    quote = '"' if quotes else None
+    reader = csv.reader(
+        _lines(text), delimiter=separator, skipinitialspace=True, strict=strict, quotechar=quote
+    )
     number = 1
     try:
         for cells in reader:
@@ -59,15 +145,15 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
             number = reader.line_num + 1
     except csv.Error as error:
         raise DataError(
-            f"line {number} cannot be read ({error}); close each quote, "
-            "and write a quote inside a quoted cell twice"
+            f"line {number} cannot be read ({error}); close each quote and write a quote inside "
+            "a quoted cell twice, or give quotes=False"
         ) from None
 
 
 def _lines(text: str) -> Iterator[str]:
-    """A megabyte at a time, since StringIO takes four bytes for a character."""
+    """A little at a time, since StringIO takes four bytes for a character."""
     start = 0
     while start < len(text):
-        end = found.end() if (found := _LINE_END.search(text, start + (1 << 20))) else len(text)
-        yield from io.StringIO(text[start:end], newline=None)
+        end = text.find("\n", start + (1 << 18)) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="\n")
         start = end

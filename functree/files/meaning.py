@@ -5,198 +5,251 @@ Nothing is guessed where a wrong guess would go unnoticed: the error names the o
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
 
-from functree.data import encoding
-from functree.data.column import Categorical, Column, Floats, Numeric
+from functree.data import arrow, encoding
+from functree.data.column import Categorical, Floats
 from functree.data.encoding import Cells
-from functree.files.moments import has_short_year, is_date, is_month, moment
-from functree.files.numerals import (
-    CLOCK,
-    CURRENCIES,
-    MARKERS,
-    bare_numbers,
-    decimal_mark,
-    numeral,
-)
-from functree.files.options import DateOrder, Mark, Settings
-from functree.files.table import Table, Text, cleaned
+from functree.files.dates import date_seconds, has_short_year, is_date, is_month
+from functree.files.numerals import CLOCK, CURRENCIES, MARKERS, decimal_mark, numeral
+from functree.files.options import Settings
+from functree.files.plain import first_known, lines_of, plain_dates, plain_numbers, stripped
+from functree.files.table import UNCOMPUTED, FileTable, Text, cleaned
+from functree.files.units import clock_unit, suits
+from functree.files.words import FEW, are_categories, is_prose, one_spelling, outnumbered, truths_of
 from functree.values.errors import DataError
+from functree.values.formats import ColumnFormat, DateOrder, Mark
 
-# "codes" are categories that may be numbers, "ordered" is numbers or dates, and "any" is inferred.
-Kind: TypeAlias = Literal["any", "text", "codes", "ordered", "numbers", "dates"]
+# "any" is inferred, as are "labels", in which 01 stays text. "codes" are categories that may be
+# numbers, and "ordered" is numbers or dates.
+Wanted: TypeAlias = Literal["any", "labels", "text", "codes", "ordered", "numbers", "dates"]
+Written: TypeAlias = tuple[Cells, ColumnFormat]
 
-_FEW = 10
 _SYMBOLS = frozenset({"", "%", CLOCK, *CURRENCIES})
-_LEADING_ZERO = re.compile(r"\0 *0\d")
+
+
+def read_column(
+    table: FileTable, name: str, wanted: Wanted, settings: Settings, unit: str | None = None
+) -> Written:
+    """The column and how it was written. One that the file has typed keeps its own kind.
+
+    `unit` is the one that the column had in training.
+    """
+    cells = table.columns[name]
+    if isinstance(cells, Text):
+        cells, written = _ColumnReader(table, name, cells, wanted, settings, unit).read()
+    else:
+        cells, written = _blanked(name, cells, settings), ColumnFormat(name, "categories")
+    return cells, evolve(written, missing=tuple(sorted(settings.missing)))
+
+
+def recoded(words: Categorical, new: Mapping[str, Hashable]) -> Categorical:
+    values = [new.get(word, word) if isinstance(word, str) else word for word in words.categories]
+    if tuple(values) == words.categories:
+        return words
+    return evolve(encoding.from_codes(words.name, words.codes, values), levels=words.levels)
 
 
 @frozen(slots=False)
-class Reader:
-    table: Table
+class _ColumnReader:
+    table: FileTable
+    name: str
+    text: Text
+    wanted: Wanted
     settings: Settings
+    unit: str | None
 
-    def column(self, name: str, kind: Kind = "any") -> Cells:
-        """The column as the kind asked for. One that the file has typed keeps its own kind."""
-        text = self.table.columns[name]
-        if not isinstance(text, Text):
-            return self._blanked(encoding.inferred(name, text)) if self.settings.missing else text
-        cells = text.cells()
-        if kind in ("any", "ordered", "numbers"):
-            quick = self._bare_numbers(name, text, cells)
-            if quick is not None and (kind != "any" or not _is_identifier(text, quick)):
-                return quick
-        raw = encoding.categorical(name, cells)
-        words = _recoded(raw, {cell: self._word(cell) for cell in _counts(raw)})
-        if kind == "text":
-            return words
-        if kind == "codes":
-            return self._codes(words)
-        ordered = None if kind == "dates" else self._numbers(words, text, kind)
-        if ordered is None and kind != "numbers":
-            ordered = self._dates(words, kind)
-        return words if ordered is None else ordered
+    def read(self) -> Written:
+        if self.wanted not in ("text", "codes") and (plain := self._plain()):
+            return plain
+        words = self._words
+        if UNCOMPUTED in words.categories:
+            raise DataError(f"{self._place(UNCOMPUTED)} {UNCOMPUTED}")
+        if self.wanted == "text" or (self._inferring and is_prose(words.categories)):
+            return self._categories(words)
+        if self.wanted == "numbers" and (truths := truths_of(self._counts)):
+            return self._numeric(self._per_row(truths), None, self.unit)
+        if self.wanted in ("any", "labels", "codes") and (spellings := one_spelling(self._counts)):
+            return self._categories(recoded(words, dict.fromkeys(MARKERS) | spellings))
+        if self.wanted == "codes":
+            return self._codes()
+        ordered = None if self.wanted == "dates" else self._numbers()
+        return ordered or self._dates() or self._categories(words)
 
-    def _blanked(self, column: Column) -> Column:
-        """A typed column, without the values that `missing=` spells."""
-        if isinstance(column, Categorical):
-            return _recoded(column, dict.fromkeys(self.settings.missing))
-        codes = [read.value for word in self.settings.missing if (read := numeral(word, "."))]
-        values = np.where(np.isin(column.values, codes), np.nan, column.values)
-        return column if column.dates else evolve(column, buffer=values.tobytes())
+    @property
+    def _inferring(self) -> bool:
+        return self.wanted in ("any", "labels")
 
-    def _word(self, cell: str) -> str | None:
-        word = cleaned(cell)
-        return None if word in self.settings.missing else word
-
-    def _bare_numbers(self, name: str, text: Text, cells: list[str]) -> Numeric | None:
-        mark, doubtful = (
-            self._mark(cells) if "." in text.joined or "," in text.joined else (".", "")
+    @cached_property
+    def _words(self) -> Categorical:
+        codes, cells = arrow.distinct_texts(self.text.array)
+        words: list[str | None] = list(
+            map(str.strip if "".join(cells).isascii() else cleaned, cells)
         )
-        padded = self.settings.missing and re.search(r"\s", text.joined)
-        if doubtful or padded or "_" in text.joined or (mark == "," and "." in text.joined):
-            return None
-        pointed = Text(text.joined.replace(",", ".")).cells() if mark == "," else cells
-        values = bare_numbers(pointed, {m.replace(mark, ".") for m in self.settings.missing})
-        if values is None or (np.abs(values) >= 2**53).any() or np.isnan(values).all():
-            return None
-        return _numeric(name, values, pointed=mark in text.joined)
+        if self.settings.missing:
+            words = [None if word in self.settings.missing else word for word in words]
+        return encoding.from_codes(self.name, codes, [*words, None])
 
-    def _numbers(self, words: Categorical, text: Text, kind: Kind) -> Column | None:
-        counts = _known(words)
-        mark, doubtful = self._mark(list(counts))
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        """Of the words that are not markers of a missing value."""
+        sizes = zip(self._words.categories, np.bincount(self._words.codes).tolist(), strict=True)
+        return Counter(
+            {word: n for word, n in sizes if isinstance(word, str) and word not in MARKERS}
+        )
+
+    def _plain(self) -> Written | None:
+        missing, order = self.settings.missing, self.settings.dates
+        if self.wanted != "numbers" and (dates := plain_dates(self.name, self.text, missing)):
+            return dates, ColumnFormat(self.name, "dates", dates=order)
+        first = first_known(self.text, missing)
+        sample = numeral(first.strip(), ".") or numeral(first.strip(), ",")
+        unit = sample.unit if sample else CLOCK
+        if self.wanted == "dates" or unit not in _SYMBOLS - {CLOCK} or not self._suits(unit):
+            return None
+        if not unit and (found := plain_numbers(self.text, self.text, missing)):
+            values, pointed = found
+            if not pointed or self._mark(self.text) == (".", ""):
+                return self._numeric(values, "." if pointed else None, unit, pointed=pointed)
+        lines = lines_of(self.text)
+        mark, doubtful = self._mark(self.text) if (shown := _has_marks([lines])) else (".", "")
+        if (
+            not doubtful
+            and (bare := stripped(lines, mark, unit))
+            and (found := plain_numbers(self.text, bare, missing))
+        ):
+            return self._numeric(found[0], mark if shown else None, unit, pointed=found[1])
+        return None
+
+    def _suits(self, unit: str) -> bool:
+        return suits(unit, self.unit, workbook=self.table.workbook)
+
+    def _categories(self, words: Categorical, mark: Mark | None = None) -> Written:
+        return words, ColumnFormat(self.name, "categories", mark)
+
+    def _numeric(
+        self, values: Floats, mark: Mark | None, unit: str | None, *, pointed: bool = False
+    ) -> Written:
+        """`mark` is None if no cell shows which it is."""
+        values = _without_codes(values, self.settings)
+        whole = not (np.isinf(values) | (values > np.floor(values))).any()
+        column = encoding.from_floats(self.name, values, integers=whole and not pointed)
+        if self.table.workbook:  # its own numbers do not show how its author writes them
+            mark, unit = None, unit or None
+        return column, ColumnFormat(self.name, "numbers", self.settings.decimal or mark, unit=unit)
+
+    def _numbers(self) -> Written | None:
+        counts = self._counts
+        mark, doubtful = self._mark(counts)
         found = {cell: read for cell in counts if (read := numeral(cell, mark))}
         units = Counter(read.unit for read in found.values())
         unit = max(units, key=units.__getitem__, default="")
-        if unit not in _SYMBOLS and units[unit] == len(counts) > _FEW:
-            raise self._error(words, next(iter(found)), f"has the unit {unit!r}", "remove it")
+        if unit not in _SYMBOLS and units[unit] == len(counts) > FEW:
+            raise self._error(next(iter(found)), f"has the unit {unit!r}", "remove it")
         unit = max(_SYMBOLS.intersection(units), key=lambda u: (units[u], not u, u), default="")
         values = {cell: read.value for cell, read in found.items() if read.unit == unit}
-        if kind == "any" and (not counts or self._are_categories(values, counts, mark)):
-            return None if any(words.categories) else _spread(words, {})
-        if kind == "ordered" and counts and not values and any(map(is_date, counts)):
-            return None
-        self._require_all(words, counts, values, "numbers")
-        if doubtful:
-            raise self._error(
-                words,
-                doubtful,
-                "may have a decimal mark or a thousands separator",
-                "give decimal='.' or decimal=','",
+        if self._inferring and (not counts or are_categories(values, counts, mark)):
+            return (
+                None
+                if any(self._words.categories)
+                else self._numeric(self._per_row({}), None, None)
             )
-        column = _numeric(words.name, _spread(words, values).values, pointed=mark in text.joined)
+        if self.wanted == "ordered" and counts and not values and any(map(is_date, counts)):
+            return None
+        self._require_all(values, "numbers")
+        if doubtful:
+            fault = "may have a decimal mark or a thousands separator"
+            raise self._error(doubtful, fault, "give decimal='.' or decimal=','")
+        pointed = any(mark in cell for cell in values)
         long = {cell: int(cell) for cell in values if re.fullmatch(r"-?\d{16,308}", cell)}
-        if kind == "any":
-            inexact = any(values[cell] != whole for cell, whole in long.items())
-            if _is_identifier(text, column) or (inexact and mark not in text.joined):
-                return _recoded(words, dict.fromkeys(MARKERS))
+        if self._inferring and not pointed and not unit:
+            padded = re.compile(r"0\d" if self.wanted == "labels" else r"0\d\d")  # 08 is an hour
+            if any(map(padded.match, values)) or any(values[c] != n for c, n in long.items()):
+                return self._categories(recoded(self._words, dict.fromkeys(MARKERS)))
         elif len(set(long.values())) > len({values[cell] for cell in long}):
-            raise self._error(words, max(long, key=len), "is too long to compare", "shorten it")
-        return column
+            raise self._error(max(long, key=len), "is too long to compare", "shorten it")
+        unit, values = self._in_unit(unit, values)
+        shown = mark if _has_marks(values) else None
+        return self._numeric(self._per_row(values), shown, unit, pointed=pointed)
 
-    def _are_categories(
-        self, values: Mapping[str, float], counts: Counter[str], mark: Mark
-    ) -> bool:
-        """Whether numbers among words are categories too, and not numbers with a few mistakes."""
-        other: Mark = "," if mark == "." else "."
-        alike = {
-            cell: read.value
-            for cell in counts
-            if cell not in values and (read := numeral(cell, other)) and not read.unit
-        }
-        numbers = {**alike, **values}
-        if _outnumbered(numbers, counts):
-            return True
-        distinct_words = len(counts) - len(numbers)
-        words = counts.total() - sum(map(counts.__getitem__, numbers))
-        if words < max(2, counts.total() / _FEW) or any(x % 1 for x in numbers.values()):
-            return False
-        is_scale = len(numbers) <= _FEW and counts.total() >= 2 * len(counts)  # 2, 3, 4, "more"
-        return is_scale or distinct_words > _FEW  # ticket numbers, some with letters
+    def _in_unit(self, unit: str, values: dict[str, float]) -> tuple[str, dict[str, float]]:
+        if unit == CLOCK:
+            if (clock := clock_unit(values, self.unit)) is None:
+                cell = min(values, key=lambda cell: cell.count(":"))
+                fault = "is among times with and without seconds, so may count hours or minutes"
+                raise self._error(cell, fault, "write every time as h:mm:ss")
+            minutes = {cell: x / 60 for cell, x in values.items() if cell.count(":") == 1}
+            unit, values = clock, values | minutes if clock == "m:s" else values
+        if values and not self._suits(unit):
+            was = f"in {self.unit!r}" if self.unit else "with no unit"
+            raise self._error(next(iter(values)), f"was written {was} in training", "write it so")
+        return unit, values
 
-    def _codes(self, words: Categorical) -> Categorical:
+    def _codes(self) -> Written:
         """Numbers become the categories that they would be in memory, unless that loses any."""
-        counts = _known(words)
-        mark, doubtful = self._mark(list(counts))
+        words, counts = self._words, self._counts
+        mark, doubtful = self._mark(counts)
         found = {c: read.value for c in counts if (read := numeral(c, mark)) and not read.unit}
         if not counts or len(found) < len(counts):
-            return words
+            return self._categories(words)
         faithful = len(set(found.values())) == len(found) and not doubtful
         if not faithful or any(re.match(r"0\d|\+|-?\d{16}", cell) for cell in found):
-            return _recoded(words, dict.fromkeys(MARKERS))
-        return _recoded(words, dict.fromkeys(MARKERS) | found)
+            return self._categories(recoded(words, dict.fromkeys(MARKERS)))
+        column = recoded(words, dict.fromkeys(MARKERS) | found)
+        return self._categories(column, mark if _has_marks(found) else self.settings.decimal)
 
-    def _dates(self, words: Categorical, kind: Kind) -> Numeric | None:
-        counts = _known(words)
-        readings = [_moments(counts, self.settings.dates or "dmy")]
-        dated = dict.fromkeys(cell for cell in counts if cell in readings[0] or is_date(cell))
-        if kind == "any" and (
-            _outnumbered(dated, counts) or (len(dated) < len(counts) and all(map(is_month, dated)))
+    def _dates(self) -> Written | None:
+        counts, order = self._counts, self.settings.dates
+        readings = {order or "dmy": _dates_in(counts, order or "dmy")}
+        dated = [cell for cell in counts if cell in readings[order or "dmy"] or is_date(cell)]
+        if self._inferring and (
+            outnumbered(dated, counts) or (len(dated) < len(counts) and all(map(is_month, dated)))
         ):
             return None
-        if not self.settings.dates and not all(cell[:4].isdigit() for cell in dated):
+        doubtful = [cell for cell in dated if not cell[:4].isdigit()]
+        if not order and doubtful:
             if short := next(filter(has_short_year, dated), None):
                 remedy = "give dates='dmy', 'mdy' or 'ymd' to read 69 to 68 as 1969 to 2068"
-                raise self._error(words, short, "is a date with a two-digit year", remedy)
-            if any(cell.count(".") < 2 for cell in dated):  # with points, the day comes first
-                readings.append(_moments(dated, "mdy"))
-        best = max(readings, key=len)
-        self._require_all(words, counts, best, "dates")
-        for other in readings:
+                raise self._error(short, "is a date with a two-digit year", remedy)
+            if any(cell.count(".") < 2 for cell in doubtful):  # with points, the day comes first
+                readings["mdy"] = _dates_in(dated, "mdy")
+        likeliest, best = max(readings.items(), key=lambda reading: len(reading[1]))
+        self._require_all(best, "dates")
+        for other in readings.values():
             if len(other) == len(best) and other != best:
                 cell = next(cell for cell in best if best[cell] != other[cell])
                 remedy = "give dates='dmy' or dates='mdy'"
-                raise self._error(words, cell, "may have the day or the month first", remedy)
-        return _spread(words, best, dates=True)
+                raise self._error(cell, "may have the day or the month first", remedy)
+        shown = doubtful and readings.get("mdy") != readings.get("dmy")
+        column = encoding.from_floats(self.name, self._per_row(best), dates=True)
+        return column, ColumnFormat(self.name, "dates", dates=likeliest if shown else order)
 
-    def _mark(self, cells: Sequence[str]) -> tuple[Mark, str]:
+    def _mark(self, cells: Iterable[str]) -> tuple[Mark, str]:
         """A column's decimal mark, and a cell that leaves it in doubt if nothing settles it."""
         if self.settings.decimal:
             return self.settings.decimal, ""
-        in_commas = self.table.separator == ","
+        in_commas = self.table.separator == "," and not self.table.workbook
         if own := decimal_mark(cells):
-            return "." if own == "," and in_commas and "." in self._marks else own, ""
+            return "." if own == "," and in_commas and "." in self.table.marks else own, ""
         marked = (cell.strip() for cell in cells if "." in cell or "," in cell)
         doubtful = next(filter(_reads_two_ways, marked), "")
         if not doubtful:
             return ".", ""
         expected: set[Mark] = {"."} if "." in doubtful and self.table.separator != ";" else set()
-        marks = self._marks | expected if in_commas else self._marks or expected
+        marks = self.table.marks | expected if in_commas else self.table.marks or expected
         return (min(marks), "") if len(marks) == 1 else (".", doubtful)
 
-    @cached_property
-    def _marks(self) -> set[Mark]:
-        texts = (text for text in self.table.columns.values() if isinstance(text, Text))
-        return {mark for text in texts if (mark := decimal_mark(text.cells(10_000)))}
+    def _per_row(self, values: Mapping[str, float]) -> Floats:
+        distinct = np.array([values.get(str(word), np.nan) for word in self._words.categories])
+        return distinct.astype(np.float64).take(self._words.codes)
 
-    def _require_all(
-        self, words: Categorical, counts: Counter[str], values: Mapping[str, float], among: str
-    ) -> None:
+    def _require_all(self, values: Mapping[str, float], among: str) -> None:
+        words, counts = self._words, self._counts
         if len(values) == len(counts):
             return
         strays = np.array([cell in counts and cell not in values for cell in words.categories])
@@ -204,54 +257,42 @@ class Reader:
         remedy = "correct it, give it in missing="
         if among == "numbers" and "," in cell and (read := numeral(cell, ",")) and not read.unit:
             remedy = "correct it, give decimal=','"
-        raise self._error(words, cell, f"is not one of the {among} around it", remedy)
+        raise self._error(cell, f"is not one of the {among} around it", remedy)
 
-    def _error(self, words: Categorical, cell: str, fault: str, remedy: str) -> DataError:
-        row = int((words.codes == words.categories.index(cell)).argmax())
-        return DataError(
-            f"{self.table.place(row)}, column {words.name!r}: {cell!r:.60} {fault}; "
-            f"{remedy}, or name the column in categorical="
+    def _place(self, cell: str) -> str:
+        row = int((self._words.codes == self._words.categories.index(cell)).argmax())
+        return f"{self.table.place(row)}, column {self.name!r}"
+
+    def _error(self, cell: str, fault: str, remedy: str) -> DataError:
+        otherwise = ", or name the column in categorical=" * (
+            self.wanted not in ("numbers", "dates")
         )
+        return DataError(f"{self._place(cell)}: {cell!r:.60} {fault}; {remedy}{otherwise}")
 
 
-def _counts(words: Categorical) -> Counter[str]:
-    sizes = zip(words.categories, np.bincount(words.codes).tolist(), strict=True)
-    return Counter({word: size for word, size in sizes if isinstance(word, str)})
+def _blanked(name: str, cells: Cells, settings: Settings) -> Cells:
+    """A typed column, without the values that `missing=` spells."""
+    if not settings.missing:
+        return cells
+    column = encoding.inferred(name, cells)
+    if isinstance(column, Categorical):
+        return recoded(column, dict.fromkeys(settings.missing))
+    if column.dates:
+        return cells
+    return evolve(column, buffer=_without_codes(column.values, settings).tobytes())
 
 
-def _known(words: Categorical) -> Counter[str]:
-    return Counter({word: size for word, size in _counts(words).items() if word not in MARKERS})
+def _without_codes(values: Floats, settings: Settings) -> Floats:
+    """NaN for the numbers in `missing=`, however they are written."""
+    mark = settings.decimal or decimal_mark(settings.missing) or "."
+    codes = [
+        read.value for word in settings.missing if (read := numeral(word, mark)) and not read.unit
+    ]
+    return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
-def _outnumbered(ordered: Mapping[str, object], counts: Counter[str]) -> bool:
-    """Whether words are the majority, both of the cells and of the distinct values."""
-    cells = sum(map(counts.__getitem__, ordered))
-    return not ordered or (2 * cells < counts.total() and 2 * len(ordered) < len(counts))
-
-
-def _recoded(words: Categorical, new: Mapping[str, Hashable]) -> Categorical:
-    values = [new.get(word, word) if isinstance(word, str) else word for word in words.categories]
-    if tuple(values) == words.categories:
-        return words
-    return encoding.from_codes(words.name, words.codes, values)
-
-
-def _spread(words: Categorical, values: Mapping[str, float], *, dates: bool = False) -> Numeric:
-    distinct = np.array([values.get(str(word), np.nan) for word in words.categories])
-    return encoding.from_floats(words.name, distinct.take(words.codes), dates=dates)
-
-
-def _numeric(name: str, values: Floats, *, pointed: bool) -> Numeric:
-    integers = not pointed and not (np.isinf(values) | (values > np.floor(values))).any()
-    return encoding.from_floats(name, values, integers=integers)
-
-
-def _is_identifier(text: Text, column: Numeric) -> bool:
-    return (
-        column.integers
-        and ":" not in text.joined
-        and bool(_LEADING_ZERO.search("\0" + text.joined))
-    )
+def _has_marks(cells: Iterable[str]) -> bool:
+    return any("." in cell or "," in cell for cell in cells)
 
 
 def _reads_two_ways(cell: str) -> bool:
@@ -259,5 +300,5 @@ def _reads_two_ways(cell: str) -> bool:
     return point is not None and numeral(cell, ",") not in (None, point)
 
 
-def _moments(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
-    return {cell: seconds for cell in cells if (seconds := moment(cell, order)) is not None}
+def _dates_in(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
+    return {cell: seconds for cell in cells if (seconds := date_seconds(cell, order)) is not None}

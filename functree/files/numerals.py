@@ -3,16 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
+from functree.values.formats import Mark
 
-from functree.data.column import Floats
-from functree.files.options import Mark
-
+MARKS: tuple[Mark, ...] = (".", ",")
 # These mean "missing" among numbers and dates. Among text they are categories like any other.
 MARKERS = frozenset(
     {"", "?", ".", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "<NA>", "\\N"}
@@ -22,7 +20,11 @@ CURRENCIES = "$€£¥￥₹₩₽"
 CLOCK = ":"
 _CLOCK = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
-_TO_ASCII = str.maketrans("−–－＋．，％\xa0\u202f\u2009’", "---+.,%   '")
+# Ł is the byte of £ in Windows-1250, which cannot be told from Windows-1252 by that alone.
+_VARIANTS = str.maketrans("−–－＋．，％\xa0\u202f\u2009’Ł", "---+.,%   '£")
+# Accountants put a negative number in brackets, and write a dash for zero.
+_BRACKETS = re.compile(rf"([{CURRENCIES}]?) *\((.*)\) ?([{CURRENCIES}%]?)")
+_DASH = re.compile(rf"([{CURRENCIES}]) *-|- *([{CURRENCIES}])")
 _UNGROUPED = str.maketrans("", "", ".,' ")
 
 
@@ -32,14 +34,16 @@ class Numeral(NamedTuple):
 
 
 def numeral(cell: str, mark: Mark) -> Numeral | None:
-    """The number that a cell spells with this decimal mark. A time of day counts seconds.
+    """The number that a cell spells with this decimal mark. A time counts seconds, as h:mm[:ss].
 
     >>> numeral("1.234,5 €", ","), numeral("(2.5%)", "."), numeral("1,5", ".")
     (Numeral(value=1234.5, unit='€'), Numeral(value=-0.025, unit='%'), None)
     """
-    text = cell if cell.isascii() else cell.translate(_TO_ASCII)
-    if text[:1] == "(" and text[-1:] == ")":  # as accountants write a negative number
-        text = "-" + text[1:-1]
+    text = cell if cell.isascii() else cell.translate(_VARIANTS)
+    if ")" in text and (brackets := _BRACKETS.fullmatch(text)):
+        text = brackets.expand(r"-\1\2\3")
+    if "-" in text and (dash := _DASH.fullmatch(text)):
+        return Numeral(0.0, dash[1] or dash[2])
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = map(float, clock.groups("0"))
         return Numeral(hours * 3600 + minutes * 60 + seconds, CLOCK)
@@ -50,7 +54,7 @@ def numeral(cell: str, mark: Mark) -> Numeral | None:
     before, whole, fraction, exponent, after = parts.groups("")
     if after == "-" and fraction:  # 12.50- is a debit, but 50- is a range
         before, after = f"-{before}", ""
-    signs, unit = re.sub("[^-+]", "", before), before.strip("+- ") + after
+    signs, unit = before.strip(CURRENCIES + " "), before.strip("+- ") + after
     if len(signs) > 1 or not (whole or fraction):
         return None
     scale = int(exponent or 0) - 2 * (unit == "%")
@@ -63,20 +67,9 @@ def _pattern(mark: Mark) -> re.Pattern[str]:
     group = "[,' ]" if mark == "." else "[.' ]"
     grouped = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
     return re.compile(
-        rf"([-+]?(?:[{CURRENCIES}] ?-?)?)({grouped}|\d*+)(?:[{mark}](\d*+))?"
+        rf"([-+]?(?:[{CURRENCIES}] *-?)?)({grouped}|\d*+)(?:[{mark}](\d*+))?"
         r"(?:[eE]([-+]?\d{1,4}))?(?: ?([^\d\s.,]{1,12}))?"
     )
-
-
-def bare_numbers(cells: Sequence[str], missing: Collection[str]) -> Floats | None:
-    """What `numeral` gives with a point, but quickly; None unless every cell is a bare number."""
-    as_nan = dict.fromkeys(MARKERS.union(missing), "nan")
-    try:
-        values = np.fromiter(map(float, map(as_nan.get, cells, cells)), np.float64, len(cells))
-    except ValueError:
-        return None
-    unusual = map(cells.__getitem__, (~np.isfinite(values)).nonzero()[0].tolist())
-    return values if all(map(as_nan.__contains__, unusual)) else None
 
 
 def decimal_mark(cells: Iterable[str]) -> Mark | None:

@@ -2,15 +2,13 @@
 
 import codecs
 from collections.abc import Iterable
-from typing import Literal, TypeAlias, TypedDict
+from typing import TypedDict
 
 from attrs import field, frozen
 
 from functree.values.algorithm import require_count
 from functree.values.errors import OptionError
-
-Mark: TypeAlias = Literal[".", ","]
-DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+from functree.values.formats import DateOrder, Mark
 
 
 class FileOptions(TypedDict, total=False):
@@ -22,7 +20,9 @@ class FileOptions(TypedDict, total=False):
     dates: DateOrder | None
     missing: str | Iterable[str]
     header: bool | None
+    quotes: bool | None
     skip: int | None
+    footer: int | None
     sheet: str | None
 
 
@@ -41,7 +41,9 @@ class Settings:
     dates: DateOrder | None = None
     missing: frozenset[str] = field(default=(), converter=_markers)
     header: bool | None = None
+    quotes: bool | None = None
     skip: int | None = None
+    footer: int | None = None
     sheet: str | None = None
 
     def __attrs_post_init__(self) -> None:
@@ -49,12 +51,14 @@ class Settings:
             raise OptionError(f"decimal= is {self.decimal!r}; give '.' or ','")
         if self.dates not in (None, "dmy", "mdy", "ymd"):
             raise OptionError(f"dates= is {self.dates!r}; give 'dmy', 'mdy' or 'ymd'")
-        if not isinstance(self.header, bool | None):
-            raise OptionError(f"header= is {self.header!r}; give True or False")
+        for option, given in (("header", self.header), ("quotes", self.quotes)):
+            if not isinstance(given, bool | None):
+                raise OptionError(f"{option}= is {given!r}; give True or False")
         if self.separator is not None and not _can_separate(self.separator):
             raise OptionError(f"separator= is {self.separator!r}; give one character, such as ';'")
-        if self.skip is not None:
-            require_count("skip", self.skip, least=0)
+        for option, lines in (("skip", self.skip), ("footer", self.footer)):
+            if lines is not None:
+                require_count(option, lines, least=0)
         try:
             codecs.lookup(self.encoding or "utf-8")
         except (LookupError, TypeError, ValueError):

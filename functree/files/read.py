@@ -1,30 +1,39 @@
-"""A dataset, or the features that a model needs, out of a file."""
+"""A dataset out of a file."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Unpack, overload
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Unpack, cast, overload
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from functree.data.building import Weights, dataset
-from functree.data.dataset import Dataset, Names, listed_names
-from functree.files.formats import File, table_in
-from functree.files.meaning import Kind, Reader
+from functree.data.building import ColumnOptions, dataset
+from functree.data.column import Categorical, Column
+from functree.data.dataset import Dataset, listed_names
+from functree.data.encoding import Cells
+from functree.data.source import Source
+from functree.files.features import with_target
+from functree.files.meaning import Wanted, read_column
+from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
-from functree.files.table import Table, matching
-from functree.values.errors import DataError, suggestion
+from functree.files.remarks import remarks
+from functree.files.table import FileTable, Text, matching
+from functree.files.words import FEW
+from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
+from functree.values.forest import Model, require_model
+from functree.values.formats import ColumnFormat, Kind
 from functree.values.summary import L
 
+# The options that name columns, and what each says of a column's kind. The later ones win.
+_KINDS: dict[str, Wanted] = {"ignore": "any", "groups": "text", "target": "labels"}
+_KINDS |= {"time": "any", "categorical": "codes", "ordered": "codes", "numeric": "ordered"}
+_KINDS |= {"weights": "numbers", "counts": "numbers"}
+_LISTS = ("ignore", "categorical", "numeric", "ordered")
+_ROLES = ("weights", "counts", "groups", "time")
 
-class ReadOptions(FileOptions, total=False):
-    categorical: Names
-    numeric: Names
-    ignore: Names
-    weights: Weights
-    counts: Weights
-    groups: str | Iterable[object] | None
-    time: str | None
-    ordered: Mapping[str, Sequence[Hashable]] | None
+
+class ReadOptions(FileOptions, ColumnOptions, total=False):
+    like: Model[Hashable] | None
 
 
 @overload
@@ -52,16 +61,20 @@ def read(
 ) -> Dataset[Hashable]:
     """The table in a CSV, TSV, Excel, Parquet or ARFF file, given by its path or opened as binary.
 
-    `label`, `target`, `categorical`, `numeric`, `ignore` and `weights` are as in `dataset`, with
-    names in any letter case. These are worked out from the file unless they are given:
-    `encoding`, `separator`, `decimal` ("." or ","), `dates` ("dmy", "mdy" or "ymd"), `header`,
-    `skip` (lines above the table) and `sheet`. `missing` lists further words for a missing value.
+    It takes the options of `dataset`, with names in any letter case. These are worked out from the
+    file unless they are given: `encoding`, `separator`, `quotes`, `decimal` ("." or ","), `dates`
+    ("dmy", "mdy" or "ymd"), `header`, `skip` and `footer` (lines above and below the table), and
+    `sheet`. `missing` lists further words for a missing value. With `like`, the target and the
+    features that this model tests are read as they were in its training.
 
     >>> from io import BytesIO
     >>> read(BytesIO(b"size;kind\\n1,5;a\\nNA;b")).rows()
     [{'size': 1.5}, {'size': None}]
     """
-    return reading(path, label=label, target=target, **options).data
+    found = reading(path, label=label, target=target, **options)
+    for note in found.notes:
+        warnings.warn(note, FunctreeWarning, stacklevel=2)
+    return found.data
 
 
 @frozen
@@ -76,66 +89,133 @@ def reading(
     path: File,
     *,
     label: type[Hashable] | None = None,
-    target: str | Iterable[object] | None = None,
-    categorical: Names = (),
-    numeric: Names = (),
-    ignore: Names = (),
-    weights: Weights = None,
-    counts: Weights = None,
-    groups: str | Iterable[object] | None = None,
-    time: str | None = None,
-    ordered: Mapping[str, Sequence[Hashable]] | None = None,
-    **options: Unpack[FileOptions],
+    like: Model[Hashable] | None = None,
+    **options: Any,
 ) -> Reading:
-    settings = Settings(**options)
-    given = {"categorical": categorical, "numeric": numeric, "ignore": ignore}
-    roles: dict[str, Any] = {"target": target, "weights": weights, "counts": counts}
-    roles |= {"groups": groups, "time": time}
-    given |= {o: v for o, v in roles.items() if isinstance(v, str)} | {"ordered": ordered or ()}
-    listed = {option: listed_names(option, names) for option, names in given.items()}
-    table = table_in(path, settings, [name for names in listed.values() for name in names])
-    named = {o: [column_named(o, name, table) for name in names] for o, names in listed.items()}
-    amounts = named.get("weights", []) + named.get("counts", [])
-    unused = named["ignore"] + amounts + named.get("groups", []) + named.get("time", [])
-    if target is None:
-        named["target"] = [name for name in table.columns if name not in unused][-1:]
-    if len(table.columns) == 1 and "target" in named:
-        raise DataError(
-            f"the file has just one column, {next(iter(table.columns))!r:.60}; "
-            "give features and a target, or give the separator="
-        )
-    kinds: dict[str, Kind] = dict.fromkeys(named["categorical"] + named["ordered"], "codes")
-    kinds |= dict.fromkeys(named.get("groups", ()), "text")
-    kinds |= dict.fromkeys(named["numeric"] + named.get("time", []), "ordered")
-    kinds |= dict.fromkeys(amounts, "numbers")
-    kinds |= dict.fromkeys(named.get("target", ()) if label is str else (), "text")
-    reader = Reader(table, settings)
-    columns = {
-        name: range(len(table.numbers))
-        if name in named["ignore"]
-        else reader.column(name, kinds.get(name, "any"))
-        for name in table.columns
-    }
-    roles |= {option: names[0] for option, names in named.items() if option in roles and names}
-    if ordered:
-        roles["ordered"] = dict(zip(named["ordered"], ordered.values(), strict=True))
-    try:
-        data = dataset(
-            columns,
-            label=label,  # type: ignore[arg-type]
-            categorical=named["categorical"],
-            numeric=named["numeric"],
-            ignore=named["ignore"],
-            **{option: value for option, value in roles.items() if value is not None},
-        )
-    except DataError as error:
-        row = r"(?<=^the weight in )row (\d+)"
-        raise DataError(re.sub(row, lambda m: table.place(int(m[1]) - 1), str(error))) from None
-    return Reading(data, table.notes)
+    """`read`, with its notes in place of warnings."""
+    given = _column_options({option: options.pop(option, None) for option in _KINDS})
+    settings, known = Settings(**options), list(_uses(given))
+    if like is not None:
+        require_model(like)
+        known += [*like.schema.features, *filter(None, [like.schema.target])]
+    table = table_in(path, settings, known)
+    given = {option: _as_in_file(option, value, table) for option, value in given.items()}
+    if "target" not in given:
+        given["target"] = _default_target(table, given, like)
+    target = given["target"] if isinstance(given["target"], str) else None
+    table = _with_cases(table, target, settings)
+    uses, notes = _uses(given), list(table.notes)
+    kinds: dict[str, Wanted] = {} if like is not None else dict.fromkeys(table.columns, "any")
+    kinds |= {name: _KINDS[use] for name, use in uses.items() if like is None or use in _ROLES}
+    kinds |= {target: "text"} if target and label is str and like is None else {}
+    columns: dict[str, Cells] = dict.fromkeys(kinds, range(len(table.numbers)))
+    formats = []
+    for name, kind in kinds.items():
+        if uses.get(name) != "ignore":
+            columns[name], written = read_column(table, name, kind, settings)
+            formats.append(written)
+    if like is not None:
+        trained, note = with_target(table, like, target, settings)
+        columns, formats, notes = columns | trained, list(like.schema.formats), notes + note
+        given = {option: value for option, value in given.items() if option not in _LISTS}
+    data = _dataset(table, columns, label=label, **{"weights": table.weights} | given)
+    inferred = [
+        n for n, kind in kinds.items() if kind == "any" and isinstance(table.columns[n], Text)
+    ]
+    return Reading(
+        evolve(data, formats=_settled(data, formats)), (*notes, *remarks(data, inferred))
+    )
 
 
-def column_named(option: str, name: str, table: Table) -> str:
+def column_named(option: str, name: str, table: FileTable) -> str:
     if (found := matching(name, table.columns)) not in table.columns:
         remedy = suggestion(name, table.columns)
         raise DataError(f"{option}=: no column is named {name!r}; {remedy}")
     return found
+
+
+def _column_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Those that are given, with a list for each that takes several names."""
+    given = {option: value for option, value in options.items() if value is not None}
+    if not isinstance(given.get("ordered", {}), Mapping):
+        raise OptionError("ordered= is no mapping; map each name to its values in order")
+    return given | {o: listed_names(o, given[o]) for o in _LISTS if o in given and o != "ordered"}
+
+
+def _uses(given: Mapping[str, Any]) -> dict[str, str]:
+    """Each column that is named, with the option that decides its kind."""
+    names = {o: v if o in _LISTS else [v] * isinstance(v, str) for o, v in given.items()}
+    return {str(name): option for option in _KINDS for name in names.get(option, ())}
+
+
+def _as_in_file(option: str, value: Any, table: FileTable) -> object:
+    if option == "ordered":
+        return {column_named(option, str(name), table): order for name, order in value.items()}
+    if option in _LISTS:
+        return [column_named(option, name, table) for name in value]
+    return column_named(option, value, table) if isinstance(value, str) else value
+
+
+def _default_target(
+    table: FileTable, given: Mapping[str, Any], like: Model[Hashable] | None
+) -> str:
+    taken = set(_uses({o: value for o, value in given.items() if o in (*_ROLES, "ignore")}))
+    if like is not None:
+        wanted = like.schema.target or "target"  # as it is called where it had no name
+        taken |= {matching(feature, table.columns) for feature in like.schema.features}
+        if (found := matching(wanted, table.columns)) in table.columns:
+            return found
+        if wanted != "target" or taken.issuperset(table.columns):
+            raise DataError(
+                f"the model predicts {wanted!r}, but no column has that name; "
+                "name the column of true outcomes in target="
+            )
+    return max(reversed(list(table.columns)), key=lambda name: name not in taken)
+
+
+def _with_cases(table: FileTable, target: str | None, settings: Settings) -> FileTable:
+    """Without a row of totals, where that cannot be a case."""
+    if not table.numbers:
+        raise DataError("the rows below the header are empty; give at least one")
+    if list(table.columns) == [target]:
+        raise DataError(
+            f"the file has just one column, {target!r:.60}; "
+            "give features and a target, or give the separator="
+        )
+    if not table.totalled or settings.footer is not None:
+        return table
+    text = table.columns.get(target or "")
+    unlabelled = isinstance(text, Text) and not text.cells(-1)[0].strip()
+    if not unlabelled and not (target in table.totalled and len(table.numbers) > FEW):
+        raise DataError(
+            f"{table.place(-1)} may be totals or data; give footer=1 to leave it out, "
+            "or footer=0 to keep it"
+        )
+    return table.with_rows(table.numbers[:-1]).noted(f"left out the totals in {table.place(-1)}")
+
+
+def _dataset(table: FileTable, columns: Mapping[str, Cells], **options: Any) -> Dataset[Hashable]:
+    """`dataset`, whose errors give a row's place in the file."""
+    try:
+        return dataset(cast("Source", columns), **options)
+    except DataError as error:
+        row = r"^(the \w+ in )row (\d+)"
+        placed = re.sub(row, lambda m: m[1] + table.place(int(m[2]) - 1), str(error))
+        raise DataError(placed) from None
+
+
+def _settled(data: Dataset[Hashable], formats: list[ColumnFormat]) -> tuple[ColumnFormat, ...]:
+    """With the kind that each column ended as. Whole numbers take the others' decimal mark."""
+    marks = {written.decimal for written in formats} - {None}
+    usual = marks.pop() if len(marks) == 1 else None
+    columns = {column.name: column for column in (*data.columns, data.target)}
+
+    def settled(written: ColumnFormat, column: Column) -> ColumnFormat:
+        if isinstance(column, Categorical):
+            return written
+        kind: Kind = "dates" if column.dates else "numbers"
+        return evolve(
+            written, kind=kind, decimal=None if column.dates else written.decimal or usual
+        )
+
+    return tuple(settled(w, columns[w.name]) for w in formats if w.name in columns)

@@ -1,29 +1,57 @@
 """What a format finds in a file, before any cell of text is given a meaning."""
 
+import io
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import cast
 
+from arro3.core import Array, DataType, Field, Schema
+from arro3.io import read_csv
 from attrs import evolve, frozen
 
 from functree.data.encoding import Cells
+from functree.files.numerals import decimal_mark
+from functree.values.formats import Mark
+
+# The text of a workbook's cell whose value is unknown, which is an error if its column is used.
+UNCOMPUTED = "has a formula with no stored value; open the workbook in a spreadsheet and save it"
 
 
-@frozen
+@frozen(eq=False)
 class Text:
-    """A column of cells joined by NUL, which takes a seventh of the memory of a list."""
+    """A column of text in an Arrow array, where an empty cell is null."""
 
-    joined: str
+    array: Array
 
-    def cells(self, limit: int | None = None) -> list[str]:
-        return self.joined.split("\0", -1 if limit is None else limit)[:limit]
+    @staticmethod
+    def of(cells: Iterable[str | None]) -> "Text":
+        return Text(Array([cell or None for cell in cells], DataType.string()))
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __iter__(self) -> Iterator[str]:
+        """In growing slices, since most callers look at only a few cells."""
+        start = 0
+        while start < len(self):
+            yield from self.cells(start, end := 2 * start + 32)
+            start = end
+
+    def cells(self, start: int = 0, end: int | None = None) -> list[str]:
+        start, end, _ = slice(start, end).indices(len(self))
+        cells = cast("list[str | None]", self.array.slice(start, end - start).to_pylist())
+        return [cell or "" for cell in cells]
 
 
-@frozen
-class Table:
+@frozen(slots=False, eq=False)
+class FileTable:
     """Columns, with the number in the file of each row, counted in `unit`s.
 
     `notes` tell of what was guessed or left out on the way. `gaps` are the numbers of the rows
-    that had cells, but nothing in them.
+    that have nothing in their cells. `totalled` names the columns that the last row adds up, if
+    that is called a total. In a `workbook`, the text of a number is ours and not the author's.
     """
 
     columns: Mapping[str, Text | Cells]
@@ -32,24 +60,41 @@ class Table:
     separator: str = ","
     notes: tuple[str, ...] = ()
     gaps: Sequence[int] = ()
+    totalled: frozenset[str] = frozenset()
+    workbook: bool = False
+    weights: Sequence[float] | None = None
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
 
-    def with_gaps(self) -> "Table":
-        """With the gaps put back, so that predictions line up with the file's rows."""
-        # Spreadsheets leave empty rows below a table, but in a lone column they are missing values.
-        inner = [gap for gap in self.gaps if gap < self.numbers[-1] or len(self.columns) == 1]
-        if not inner:
-            return self
-        numbers = sorted([*self.numbers, *inner])
+    def noted(self, *notes: str) -> "FileTable":
+        return evolve(self, notes=(*notes, *self.notes))
 
-        def widened(text: Text) -> Text:
-            cells = dict(zip(self.numbers, text.cells(), strict=True))
-            return Text("\0".join(cells.get(number, "") for number in numbers))
+    @cached_property
+    def marks(self) -> set[Mark]:
+        """The decimal marks that the columns show."""
+        texts = (text for text in self.columns.values() if isinstance(text, Text))
+        return {mark for text in texts if (mark := decimal_mark(islice(text, 2000)))}
 
-        columns = {name: widened(c) for name, c in self.columns.items() if isinstance(c, Text)}
+    def with_rows(self, numbers: Sequence[int]) -> "FileTable":
+        """A table of text with just the rows that have these numbers, gaps among them."""
+        places = dict(zip(self.numbers, range(len(self.numbers)), strict=True))
+        rows = Array([places.get(number) for number in numbers], DataType.int64())
+        columns = {name: Text(cast("Text", c).array.take(rows)) for name, c in self.columns.items()}
         return evolve(self, columns=columns, numbers=numbers, gaps=())
+
+
+def parsed(content: bytes, width: int, separator: str) -> list[Text] | None:
+    """The columns of CSV in UTF-8, unless a row has another width. Empty lines are skipped."""
+    schema = Schema([Field(str(i), DataType.string()) for i in range(width)])
+    size = min(len(content), 1 << 19) // width + 1
+    try:
+        rows = read_csv(
+            io.BytesIO(content), schema, has_header=False, delimiter=separator, batch_size=size
+        )
+        return [Text(column.combine_chunks()) for column in rows.read_all().columns]
+    except Exception:  # the library has no class of its own for this
+        return None
 
 
 def cleaned(cell: str) -> str:

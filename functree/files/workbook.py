@@ -1,57 +1,69 @@
 """Excel and OpenDocument workbooks. Cells are spelt as in a CSV file, to be read by its rules."""
 
 import io
+import re
 from collections.abc import Collection
 from datetime import timedelta
 
 from attrs import evolve
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-from functree.files.grid import table_of
+from functree.files.grid import body_of, table_of, top_of
 from functree.files.options import Settings
-from functree.files.table import Table, matching
+from functree.files.table import UNCOMPUTED, FileTable, matching
+from functree.files.xlsx import surveyed
 from functree.values.errors import DataError, suggestion
 
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
-def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -> Table:
+
+def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -> FileTable:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     merges = b"opendocument" not in content[:100]  # the library cannot find that format's
-    sheet = _sheet(book, settings.sheet, merges=merges)
-    if sheet is None or sheet.start is None:
+    sheets = []
+    for name in _sheet_names(book, settings.sheet):
+        formulas = surveyed(content, name)
+        sheets.append((book.get_sheet_by_name(name, load_merged_cells=merges), formulas))
+        if min(sheets[-1][0].height, sheets[-1][0].width) > 1:  # it has room for a table
+            del sheets[:-1]
+            break
+    sheet, formulas = max(sheets, key=lambda found: found[0].height)
+    if sheet.start is None:
         raise DataError("the sheet is empty; name another in sheet=")
-    mark, (top, left) = settings.decimal or ".", sheet.start
+    mark, (above, left) = settings.decimal or ".", sheet.start
     rows = [[_spelt(cell, mark) for cell in row] for row in sheet.to_python(preserve_errors=True)]
+    for row, column in formulas:
+        if not (0 <= row - above < sheet.height and 0 <= column - left < sheet.width):
+            raise DataError(f"row {row + 1} {UNCOMPUTED}")
+        rows[row - above][column - left] = UNCOMPUTED
     # A cell merged over several rows holds for them all, though only the first stores it.
     for (first, column), (last, _) in (sheet.merged_cell_ranges or ()) if merges else ():
-        if first >= top and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    table = table_of(enumerate(rows, top + 1), settings, known, "row")
+        if first >= above and 0 <= column - left < sheet.width:
+            for cells in rows[first - above + 1 : last - above + 1]:
+                cells[column - left] = rows[first - above][column - left]
+    del rows[max(len(rows) - (settings.footer or 0), 0) :]
+    top, below = top_of(enumerate(rows, above + 1), settings, known, "row")
+    table = evolve(table_of(top, body_of(below, top), known), workbook=True)
     several = len(book.sheet_names) > 1 and settings.sheet is None
-    notes = [f"read the sheet {sheet.name!r}; sheet= names another"] if several else []
-    return evolve(table, notes=(*notes, *table.notes))
+    return table.noted(f"read the sheet {sheet.name!r}; sheet= names another") if several else table
 
 
-def _sheet(book: CalamineWorkbook, name: str | None, *, merges: bool) -> CalamineSheet | None:
-    """The one named, or else the first visible one that has room for a table."""
-    names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    if name is not None:
-        names = [matching(str(name), book.sheet_names)]
-        if names[0] not in book.sheet_names:
-            remedy = suggestion(names[0], book.sheet_names)
-            raise DataError(f"sheet=: no sheet is named {names[0]!r}; {remedy}")
-    smaller = []
-    for sheet in (book.get_sheet_by_name(name, load_merged_cells=merges) for name in names):
-        if min(sheet.height, sheet.width) > 1:
-            return sheet
-        smaller.append(sheet)
-    return max(smaller, key=lambda sheet: sheet.height, default=None)
+def _sheet_names(book: CalamineWorkbook, name: str | None) -> list[str]:
+    """The one named, or else the visible ones."""
+    if name is None:
+        return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if (found := matching(str(name), book.sheet_names)) not in book.sheet_names:
+        raise DataError(
+            f"sheet=: no sheet is named {found!r}; {suggestion(found, book.sheet_names)}"
+        )
+    return [found]
 
 
 def _spelt(cell: object, mark: str) -> str:
     match cell:
         case float():
-            return repr(cell).removesuffix(".0").replace(".", mark)
+            text = repr(cell).removesuffix(".0")
+            return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", mark)
         case bool():
             return str(cell).upper()
         case timedelta():

@@ -32,12 +32,12 @@ def loose_key(cell: object) -> str:
 def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:
     """Each `loose_key` that fits just one of the categories, with that category.
 
-    Where the categories are one word for true and one for false, every other such word fits too.
+    Where the categories are a word for true, one for false or both, every other such word fits too.
     """
     keys = {category: loose_key(category) for category in categories if category is not None}
     truths = {TRUTHS.get(key): category for category, key in keys.items()}
-    if len(keys) == 2 and truths.keys() == {True, False}:
-        return {word: truths[truth] for word, truth in TRUTHS.items()}
+    if len(truths) == len(keys) and None not in truths:
+        return {word: truths[truth] for word, truth in TRUTHS.items() if truth in truths}
     sharing = Counter(keys.values())
     return {key: category for category, key in keys.items() if sharing[key] == 1}
 

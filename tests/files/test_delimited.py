@@ -164,7 +164,7 @@ def test_rows_past_the_first_megabyte_keep_their_line_numbers():
         ('x,y\n"u" ,"a\n2,b\n3,c\n', {}, "line 2 cannot be read"),
         ("x,x,y\n1,2,a\n", {}, "2 columns are named 'x'"),
         ("x,y\nu,a\nx,y\nv,b\n", {}, "line 3 repeats the header"),
-        ("x y\n1 a\n2 b\n", {}, "just one column.*separator="),
+        ("x:y\n1:a\n2:b\n", {}, "just one column.*separator="),
         ("2019,2020,kind\n5,6,a\n7,8,b\n", {}, "line 1 may be names or data.*header="),
         ("0,1,2\n5,4,1\n7,3,0\n", {}, "header="),
         ("x,y\n1,a\0\n", {"encoding": "utf-8"}, "line 2 holds a NUL"),

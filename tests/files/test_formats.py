@@ -118,11 +118,10 @@ def test_nominal_digits_and_sparse_rows_of_arff():
         ft.read(BytesIO(f"{text}7,1,p\n".encode()))
 
 
-@pytest.mark.parametrize(("extra", "module"), [("parquet", "pyarrow.parquet"), ("arff", "arff")])
-def test_a_missing_library_names_its_extra(monkeypatch, extra, module):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ft.FunctreeError, match=rf'pip install ".\[{extra}\]"'):
-        ft.read(BytesIO(CONTENTS[extra]))
+def test_a_missing_library_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(ft.FunctreeError, match=r'pip install ".\[parquet\]"'):
+        ft.read(BytesIO(CONTENTS["parquet"]))
 
 
 PIECES = [*',,,;;\t|"\n\n\n\r .-+:/%$()#0123456789xyeé²٣年\0\ufeff', "NA", "inf", "1e999", "Total"]

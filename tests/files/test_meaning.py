@@ -3,13 +3,14 @@
 import math
 from datetime import datetime
 from io import BytesIO
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.files.numerals import bare_numbers, numeral
+from functree.files import meaning
 
 
 def file(cells, separator=","):
@@ -79,7 +80,7 @@ def test_numbers_and_dates(cells, values):
             {"missing": "tow"},
             [1, 2, None],
         ),
-        (["1", "x"], "'x' is not.*categorical=", {"categorical": "x"}, ["1", "x"]),
+        (["1", "u"], "'u' is not.*categorical=", {"categorical": "x"}, ["1", "u"]),
         (["1,234", "12"], "'1,234' may have.*decimal=", {"decimal": "."}, [1234, 12]),
         (["1,234", "12"], "decimal=", {"decimal": ","}, [1.234, 12]),
         (["1/2/2024"], "day or the month.*dates=", {"dates": "mdy"}, [datetime(2024, 1, 2)]),
@@ -147,16 +148,30 @@ def test_floats_come_back_exactly(values, mark):
     assert column([repr(x).replace(".", mark) for x in values], ";", decimal=mark) == values
 
 
-@given(st.text("0123456789.+-eE", min_size=2, max_size=6))
-def test_the_quick_way_agrees_with_the_rule(cell):
-    if (quick := bare_numbers([cell], ())) is not None:
-        assert numeral(cell, ".") == (quick[0], "")
+NUMBERS = st.text("0123456789.,+-eE ", min_size=1, max_size=5) | st.sampled_from(["", "NA", "inf"])
+DATES = st.from_regex(
+    r"\A[01]99\d-[01]\d-[0-3]\d([T ][0-2]\d:\d\d(:[0-5]\d(\.\d{1,8})?)?(Z|\+02:00)?)?\Z"
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(NUMBERS, min_size=1, max_size=3) | st.lists(DATES, min_size=1, max_size=2))
+def test_the_quick_way_agrees_with_the_rules(cells):
+    def outcome():
+        try:
+            return column(cells, ";", header=True)
+        except ft.DataError as error:
+            return str(error)
+
+    quick = outcome()
+    with mock.patch.multiple(meaning, plain_numbers=lambda *_: None, plain_dates=lambda *_: None):
+        assert outcome() == quick
 
 
 @pytest.mark.parametrize(
     ("trained", "options", "new", "expected"),
     [
-        (["1", "x", "y", "x", "z"], {}, ["1", "1"], "aa"),
+        (["1", "u", "v", "u", "z"], {}, ["1", "1"], "aa"),
         (["1", "2", "2", "2"], {"categorical": "x"}, ["1", "1.0", "other"], "aab"),
         (["007", "7", "8", "7"], {}, ["7", "007"], "ba"),
         (["NA", "2", "NA", "2", "1", "2"], {"categorical": "x"}, ["?", "", "2"], "aab"),

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import datetime, time
 
-from functree.files.options import DateOrder
 from functree.values.cell import to_number
+from functree.values.formats import DateOrder
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _MONTH_NAMES = (
@@ -16,8 +16,6 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for spelt in (name, name[:3], name[:4])
 }
-_EARLIEST = to_number(datetime.min, dates=True)
-_LATEST = to_number(datetime.max.replace(microsecond=0), dates=True)
 _FIELD = r"(\d{1,4}|[a-z]{3,9})"
 _DATE = re.compile(
     rf"{_FIELD}([-/. 年]) ?{_FIELD}(?:[-/., 月] ?(\d{{1,4}})日?|月)?"
@@ -25,15 +23,15 @@ _DATE = re.compile(
 )
 
 
-def moment(cell: str, order: DateOrder) -> float | None:
+def date_seconds(cell: str, order: DateOrder) -> float | None:
     """Seconds from 1970 UTC, if the cell is a date. `order` counts only where it is in doubt.
 
-    >>> moment("2/1/1970", "dmy"), moment("Jan 2, 1970 1:00 AM", "dmy"), moment("1/13/1970", "dmy")
-    (86400.0, 90000.0, None)
+    >>> date_seconds("2/1/1970", "dmy"), date_seconds("Jan 2, 1970 1:00 AM", "dmy")
+    (86400.0, 90000.0)
     """
     if cell[4:5] == cell[7:8] == "-" and cell[10:11] in "T ":
         with suppress(ValueError):
-            return _seconds(datetime.fromisoformat(cell))
+            return to_number(datetime.fromisoformat(cell), dates=True)
     if not (parts := _DATE.fullmatch(cell.lower())):
         return None
     first, joint, second, third, hour, rest, half, zone = parts.groups("")
@@ -43,7 +41,7 @@ def moment(cell: str, order: DateOrder) -> float | None:
             hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
             clock = time.fromisoformat(f"{hours:02}{rest}{zone if zone[:1] in '+-' else ''}")
             day = datetime.combine(day, clock)
-        return _seconds(day)
+        return to_number(day, dates=True)
     except ValueError:
         return None
 
@@ -51,7 +49,7 @@ def moment(cell: str, order: DateOrder) -> float | None:
 def is_date(cell: str) -> bool:
     """In any order of its fields."""
     return bool(_DATE.fullmatch(cell.lower())) and any(
-        moment(cell, order) is not None for order in _ORDERS
+        date_seconds(cell, order) is not None for order in _ORDERS
     )
 
 
@@ -62,11 +60,6 @@ def has_short_year(cell: str) -> bool:
 def is_month(cell: str) -> bool:
     """Whether a date has no day. 2010-11 may also be a season or a code."""
     return bool(re.fullmatch(r"\d{4}\D\d\d?", cell))
-
-
-def _seconds(when: datetime) -> float:
-    """Within the years 1 to 9999, which a zone or rounding could otherwise take it out of."""
-    return min(max(to_number(when, dates=True), _EARLIEST), _LATEST)
 
 
 def _day(first: str, joint: str, second: str, third: str, order: DateOrder) -> datetime:

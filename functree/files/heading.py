@@ -1,0 +1,106 @@
+"""Where a table starts among a file's first rows, and whether its first row is names or data."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+from functree.files.dates import is_date
+from functree.files.numerals import MARKERS
+from functree.files.table import folded
+from functree.files.words import is_ordered
+
+Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
+
+_ENOUGH_RECURRING = 3  # one or two names may well be values too, as in smoker and non-smoker
+
+
+def start_of(
+    head: Sequence[Row], known: Collection[str], header: bool | None, separator: str
+) -> int:
+    """The number of titles and remarks above the table, whose header may hold `known` names."""
+    usual = Counter(len(cells) for _, cells in reversed(head)).most_common(1)[0][0]
+    reaches = sorted(reach(cells) for _, cells in head if len(cells) == usual)
+    width = reaches[len(reaches) * 3 // 4]
+
+    def is_remark(i: int) -> bool:
+        (number, cells), (following, _) = head[i : i + 2]
+        marked = cells[0].startswith("#")
+        if header is False and len(cells) == usual and not marked:
+            return False  # with no header below to mark the start, a sparse row is data
+        if separator in (" ", "\t") and not marked and lacks_a_corner(head[i:]):
+            return False
+        count = _filled(cells)
+        narrow = count <= max(1, width / 2) and (reach(cells) < width or count < width - 1)
+        set_apart = marked or following > number + 1
+        return (
+            narrow or (set_apart and reach(cells) != width) or (separator == " " and count != width)
+        )
+
+    start = next((i for i in range(len(head) - 1) if not is_remark(i)), len(head) - 1)
+    named = [i for i in range(start + 1) if _names_any(head[i][1], known)]
+    return named[-1] if named else start if len(head[start][1]) >= usual - 1 else 0
+
+
+def lacks_a_corner(head: Sequence[Row]) -> bool:
+    """Whether a header has nothing above a column of row names, as R and pandas print tables."""
+    names, *below = (cells for _, cells in head)
+    if len(names) < 2 or {len(cells) for cells in below} != {len(names) + 1}:
+        return False
+    labels = [cells[0] for cells in below]
+    counting = any(labels == list(map(str, range(n, n + len(labels)))) for n in (0, 1))
+    named = len(set(labels)) == len(labels) and not any(map(is_ordered, labels))
+    return (counting or named) and not any(map(is_ordered, names))
+
+
+def has_header(
+    head: Sequence[Row], start: int, known: Collection[str], separator: str
+) -> bool | None:
+    """None if the row at `start` could be either."""
+    first, *below = (cells for _, cells in head[start:])
+    if _names_any(first, known):
+        return True
+    numbers, recurring, unlike = [], 0, 0
+    others = [cells for cells in below if cells != first and len(cells) >= len(first)]
+    for top, *cells in zip(first, *others, strict=False):
+        if (top := top.strip()) in MARKERS:
+            continue
+        column = [cell for cell in map(str.strip, cells) if cell not in MARKERS]
+        if is_ordered(top):
+            numbers.append(top)
+        elif top in column:
+            recurring += 1
+        elif column and all(map(is_ordered, column[:20])):
+            return True
+        else:
+            unlike += 1
+    if any(re.fullmatch(r"x\d+", name) for name in known):  # the names of unnamed columns
+        return False
+    if not numbers and not recurring:
+        return True
+    weak = recurring < _ENOUGH_RECURRING if not numbers else not recurring and _count_up(numbers)
+    # With no header below them, rows that were taken for remarks could be sparse rows of data.
+    sure = separator == " " or all(
+        cells[0].startswith("#") or len(cells) == 1 for _, cells in head[:start]
+    )
+    return None if unlike or weak or not others or not sure else False
+
+
+def reach(cells: Sequence[str]) -> int:
+    """The number of cells up to the last that holds anything."""
+    return next(i for i in range(len(cells), 0, -1) if cells[i - 1].strip())
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _names_any(cells: Sequence[str], known: Collection[str]) -> bool:
+    return any(folded(cell) in known for cell in cells)
+
+
+def _count_up(cells: Sequence[str]) -> bool:
+    """Whether they rise as years, dates or the numbers of columns do."""
+    whole = all(cell.isdigit() or is_date(cell) for cell in cells)
+    return whole and all((len(a), a) < (len(b), b) for a, b in pairwise(cells))

@@ -1,0 +1,160 @@
+"""The table in a file of any format. Its first bytes tell which, so a pipe works as a path does."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import tarfile
+import zipfile
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, TypeAlias
+
+import chardet
+
+from functree.files.arff import ARFF, arff_table
+from functree.files.delimited import delimited_table
+from functree.files.options import Settings
+from functree.files.parquet import parquet_table
+from functree.files.table import FileTable
+from functree.files.workbook import workbook_table
+from functree.values.errors import DataError, FunctreeError
+
+File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+
+MOST_UNPACKED = 1 << 30
+_ZIP, _OLD_EXCEL, _ZSTANDARD = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x28\xb5\x2f\xfd"
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    b"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
+    b"\xfd7zXZ\0": lzma.LZMAFile,
+    **{b"BZh%d1AY&SY" % level: bz2.BZ2File for level in range(1, 10)},
+}
+
+
+def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTable:
+    """The table, whose header is expected to hold the `known` names."""
+    if isinstance(file, str | os.PathLike) and os.path.isdir(folder := os.path.expanduser(file)):
+        return _folder_table(Path(folder), settings, known)
+    content = _unpacked(_content(file))
+    if content.startswith((_ZIP, _OLD_EXCEL)):
+        with _parsing("a workbook"):
+            return workbook_table(content, settings, known)
+    if _is_parquet(content):
+        with _parsing("Parquet"):
+            return parquet_table(content, known)
+    text, notes = _decoded(content, settings.encoding)
+    del content
+    table = arff_table(text) if ARFF.match(text) else delimited_table(text, settings, known)
+    return table.noted(*notes)
+
+
+def _folder_table(folder: Path, settings: Settings, known: Collection[str]) -> FileTable:
+    """The parts of one table, as Spark, Dask and Arrow write them."""
+    files = sorted(path for path in folder.rglob("*") if _is_data(path.relative_to(folder).parts))
+    files = [path for path in files if path.is_file() and path.stat().st_size]
+    if files and all(_is_parquet(_content(path, 4096)) for path in files):
+        with _parsing("Parquet"):
+            return parquet_table(folder, known)
+    if not files or not all(path.parent == folder and "part" in path.name for path in files):
+        raise DataError(
+            f"cannot read {str(folder)!r}: it is a folder, but not of the parts of one table; "
+            "give the path of a file"
+        )
+    first, *others = (_unpacked(_content(path)).removesuffix(b"\n") for path in files)
+    top = first.partition(b"\n")[0]
+    if all(part.partition(b"\n")[0] == top for part in others) and settings.header is not False:
+        others = [rows for part in others if (rows := part.partition(b"\n")[2])]
+    return table_in(io.BytesIO(b"\n".join([first, *others])), settings, known)
+
+
+def _content(file: File, size: int = -1) -> bytes:
+    try:
+        if isinstance(file, str | os.PathLike):
+            with Path(file).expanduser().open("rb") as opened:
+                return opened.read(size)
+        if hasattr(file, "read") and isinstance(content := file.read(), bytes):
+            return content
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise DataError(f"cannot read {str(file)!r}: {reason}; check the path") from None
+    raise DataError(
+        f"a {type(file).__name__} is not a path or a binary file; for a table in memory, "
+        "use dataset()"
+    )
+
+
+def _unpacked(content: bytes) -> bytes:
+    """What a compressed file holds, and then what an archive of one file does."""
+    if content.startswith(_ZSTANDARD):
+        raise DataError("the file is compressed with Zstandard; unpack it, or use gzip")
+    with _parsing("an archive"):
+        for magic, opened in _COMPRESSIONS.items():
+            if content.startswith(magic):
+                content = opened(io.BytesIO(content)).read(MOST_UNPACKED + 1)
+                _require_small(len(content))
+        if content[257:263] in (b"ustar\0", b"ustar ") and b"\0" in content[:100]:
+            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+                member = tar.getmember(_lone([entry.name for entry in tar if entry.isfile()]))
+                return content[member.offset_data :][: member.size]
+        if content.startswith(_ZIP):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            _require_small(sum(entry.file_size for entry in archive.infolist()))
+            if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+                return archive.read(_lone([n for n in archive.namelist() if not n.endswith("/")]))
+    return content
+
+
+def _require_small(size: int) -> None:
+    if size > MOST_UNPACKED:
+        raise DataError("the file unpacks to more than 1 GiB; unpack it first")
+
+
+def _lone(names: Sequence[str]) -> str:
+    if len(found := [name for name in names if _is_data(PurePosixPath(name).parts)]) != 1:
+        raise DataError(f"the archive holds {found!r:.200}; unpack it, and give one file")
+    return found[0]
+
+
+def _is_data(path: Sequence[str]) -> bool:
+    """As opposed to what programs put beside it, such as _SUCCESS and __MACOSX."""
+    return not any(part.startswith(("_", ".")) for part in path)
+
+
+def _is_parquet(content: bytes) -> bool:
+    return content.startswith(b"PAR1") and b"\0" in content
+
+
+def _decoded(content: bytes, name: str | None) -> tuple[str, list[str]]:
+    """The text, with each line ending in a line feed."""
+    era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
+    # There is no verdict if control codes abound.
+    found = name or chardet.detect(content, encoding_era=era, max_bytes=size)["encoding"] or "utf-8"
+    try:
+        text = content.decode(found).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DataError(
+            f"line {line} is not {found} text; give the right encoding=, "
+            "or save the file as CSV, Excel or Parquet"
+        ) from None
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n") if "\r\r\n" in text[: 1 << 16] else text
+        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    certain = name or found.lower().startswith(("ascii", "utf"))
+    return text, [] if certain else [f"took the text for {found}; encoding= names another"]
+
+
+@contextmanager
+def _parsing(what: str) -> Iterator[None]:
+    """Whatever a library raises on a damaged file, down to a Rust panic, is bad input."""
+    try:
+        yield
+    except (FunctreeError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:
+        reason = " ".join(str(error).split())
+        raise DataError(
+            f"the file cannot be read as {what}: {reason!r:.200}; correct it or save it again"
+        ) from None

@@ -1,0 +1,91 @@
+"""The quick way in for a column of plain numbers or ISO dates, which Arrow converts all at once.
+
+Each function gives what the rules in `meaning` would, or None to leave the column to them.
+"""
+
+import io
+import re
+from collections.abc import Collection
+
+import numpy as np
+from arro3 import compute
+from arro3.core import Array, DataType, Table
+from arro3.io import write_csv
+
+from functree.data import arrow, encoding
+from functree.data.column import Floats, Mask, Numeric
+from functree.files.dates import is_date
+from functree.files.numerals import MARKERS
+from functree.files.table import Text, cleaned, parsed
+from functree.values.formats import Mark
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def first_known(text: Text, missing: Collection[str]) -> str:
+    cells = (
+        cell
+        for cell in text
+        if cell and (word := cell.strip()) not in MARKERS and word not in missing
+    )
+    return next(cells, "") if text.array.null_count < len(text) else ""
+
+
+def plain_dates(name: str, text: Text, missing: Collection[str]) -> Numeric | None:
+    if not _ISO.match(first_known(text, missing)) or any(map(is_date, missing)):
+        return None
+    times = arrow.times(text.array.cast(DataType.timestamp("us")))
+    return encoding.numeric(name, times) if _are_missing(text, np.isnat(times), missing) else None
+
+
+def plain_numbers(text: Text, bare: Text, missing: Collection[str]) -> tuple[Floats, bool] | None:
+    """The numbers in `bare`, which is `text` or that `stripped`, and whether any has a point."""
+    values = arrow.floats(bare.array)
+    known = np.isfinite(values)
+    if not known.any() or not _are_missing(text, ~known, missing):
+        return None
+    values, cells = np.where(known, values, np.nan), _where(bare, known)
+    if "." in cells[0].as_py() or (values > np.floor(values)).any():
+        return values, True
+    # Whole numbers that have leading zeros, or are too long for a float, may be identifiers.
+    exact = np.nanmax(np.abs(values)) < 2**53
+    return (
+        (values, False)
+        if exact and cells.cast(DataType.int64()).cast(cells.field) == cells
+        else None
+    )
+
+
+def lines_of(text: Text) -> str:
+    """With a line feed before and after each cell."""
+    lines = io.BytesIO()
+    write_csv(Table.from_arrays([text.array], names=[""]), lines, header=False, delimiter="\x1f")
+    return "\n" + lines.getvalue().decode()
+
+
+def stripped(lines: str, mark: Mark, unit: str) -> Text | None:
+    """The cells without their spaces, thousands separators and unit, and with a decimal point."""
+    group, lines = "," if mark == "." else ".", lines.replace("\n ", "\n")
+    if unit or group in lines or " " in lines:
+        digits = rf"(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})++|\d++)(?:[{mark}]\d*+)?"
+        cell = f"{digits} ?[{unit}]" if unit else digits
+        cell += f"|[{unit}] ?-?{digits}" if unit not in ("", "%") else ""
+        if not re.fullmatch(rf"(?: *+(?:-?(?:{cell}) *+|[^\d\n]*+)\n)*+", lines, re.ASCII):
+            return None
+        lines = lines.replace(group, "").replace(" ", "").replace(unit, "e-2" * (unit == "%"))
+    columns = parsed(lines.replace(mark, ".").encode(), 1, "\x1f")
+    return columns[0] if columns and len(columns[0]) == lines.count("\n") - 1 else None
+
+
+def _are_missing(text: Text, unread: Mask, missing: Collection[str]) -> bool:
+    if unread.sum() == text.array.null_count:
+        return True
+    rest = Text(_where(text, unread))
+    if first_known(Text(rest.array.slice(0, 1)), missing):
+        return False
+    _, words = arrow.distinct_texts(rest.array)
+    return all(word in MARKERS or word in missing for word in map(cleaned, words))
+
+
+def _where(text: Text, rows: Mask) -> Array:
+    return text.array if rows.all() else compute.filter(text.array, Array.from_numpy(rows))
