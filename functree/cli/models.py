@@ -11,6 +11,7 @@ from functree.cli.options import json_option, output_option, piped
 from functree.cli.scripts import deliver, json_text, require_apart
 from functree.cli.terminal import aligned, drawn, say
 from functree.explaining.wording import counted, shown
+from functree.exports.answers import Output
 from functree.exports.dialects import Dialect
 from functree.storage.document import MOST_BYTES
 from functree.values.forest import Forest, Model
@@ -25,6 +26,14 @@ _SUFFIXES = {
     ".html": "html",
     ".sql": "sql",
     ".py": "python",
+}
+# Each option of `export`, with its name in the library and the formats that take it.
+_EXPORT_OPTIONS = {
+    "dialect": ("dialect", ["sql"]),
+    "gives": ("output", ["sql", "python"]),
+    "of": ("of", ["sql", "python"]),
+    "show_depth": ("max_depth", ["text", "dot", "svg"]),
+    "positive": ("positive", ["text", "dot", "svg", "html"]),
 }
 _MOST_IMPORTANCES = 20
 
@@ -88,9 +97,12 @@ def out_of_bag(forest: Forest[Hashable]) -> list[str]:
 @click.command()
 @click.argument("model", default="-")
 @depth_option
+@positive_option
 @_tree_option
 @json_option
-def show(model: str, show_depth: int | None, number: int | None, as_json: bool) -> None:
+def show(
+    model: str, show_depth: int | None, positive: str | None, number: int | None, as_json: bool
+) -> None:
     """Print a saved model and its features' importances."""
     found = model_in(model, number)
     if as_json:
@@ -98,10 +110,12 @@ def show(model: str, show_depth: int | None, number: int | None, as_json: bool) 
         facts = {**names, **size(found), "importances": importances(found)}
         if isinstance(found, Forest):
             return deliver(json_text({**facts, "oob_score": found.oob_score}))
-        return deliver(json_text({**facts, "text": ft.to_text(found, max_depth=show_depth)}))
+        return deliver(
+            json_text({**facts, "text": ft.to_text(found, max_depth=show_depth, positive=positive)})
+        )
     if isinstance(found, Forest):
         return say([size_line(found), *out_of_bag(found)], importance_table(found))
-    return say(drawn(found, show_depth), [size_line(found)], importance_table(found))
+    return say(drawn(found, show_depth, positive), [size_line(found)], importance_table(found))
 
 
 @click.command()
@@ -115,12 +129,14 @@ def rules(model: str, number: int | None, as_json: bool) -> None:
         return say(map(str, found))
     records = [
         {
+            "leaf": leaf,
             "conditions": [{"feature": c.feature, "test": c.test} for c in rule.conditions],
             "prediction": rule.label,
+            "rows": rule.leaf.summary.rows,
             "support": rule.support,
             "shares": rule.shares,
         }
-        for rule in found
+        for leaf, rule in enumerate(found, 1)
     ]
     return deliver(json_text(records))
 
@@ -137,32 +153,41 @@ def rules(model: str, number: int | None, as_json: bool) -> None:
 )
 @output_option
 @click.option("--dialect", type=click.Choice(get_args(Dialect)), help="Of SQL. [default: sqlite]")
+@click.option(
+    "--gives",
+    type=click.Choice(get_args(Output)),
+    help="What SQL or Python gives for a row. [default: label, or with --of its probability]",
+)
+@click.option("--of", metavar="LABEL", help="The class whose probability SQL or Python gives.")
 @depth_option
+@positive_option
 @_tree_option
 def export(
     model: str,
     kind: str | None,
     output: str | None,
-    dialect: str | None,
-    show_depth: int | None,
     number: int | None,
+    **given: str | int | None,
 ) -> None:
     """Write a saved tree as a picture, a page, SQL or Python."""
     kind = kind or _SUFFIXES.get(PurePath(output or "").suffix.lower())
     if kind is None:
         raise click.UsageError(f"Give --format, or an --output ending in {', '.join(_SUFFIXES)}.")
-    if dialect is not None and kind != "sql":
-        raise click.UsageError("--dialect applies to SQL only.")
-    if show_depth is not None and kind not in ("text", "dot", "svg"):
-        raise click.UsageError("--show-depth applies to text, DOT and SVG only.")
+    write: Callable[..., str] = getattr(ft, f"to_{kind}")
+    options: dict[str, object] = {}
+    for name, value in given.items():
+        option, kinds = _EXPORT_OPTIONS[name]
+        if value is not None and kind not in kinds:
+            flag = name.replace("_", "-")
+            raise click.UsageError(f"--{flag} applies only to {', '.join(kinds)}.")
+        options |= {} if value is None else {option: value}
+    if "of" in options:
+        options.setdefault("output", "probability")
+    if ("of" in options) != (options.get("output") == "probability"):
+        raise click.UsageError("--gives probability goes with --of LABEL, and the others without.")
     require_apart(output, model)
     found = model_in(model, number)
-    write: Callable[..., str] = getattr(ft, f"to_{kind}")
-    options = {"dialect": dialect, "max_depth": show_depth}
-    written = write(
-        found if kind == "json" else _one_tree(found, "export"),
-        **{name: value for name, value in options.items() if value is not None},
-    )
+    written = write(found if kind == "json" else _one_tree(found, "export"), **options)
     deliver(written.removesuffix("\n") + "\n", output)
 
 

@@ -37,7 +37,8 @@ class Rule(Generic[L_co]):
     def matches(self, row: Row) -> bool:
         # Absent features come last: the row needs them only if all else holds.
         ordered = sorted(self.conditions, key=lambda c: c.feature not in row)
-        return all(c.holds(cell_of(row, c.feature)) for c in ordered)
+        category = self.leaf.schema.category
+        return all(c.holds(category(c.feature, cell_of(row, c.feature))) for c in ordered)
 
     def __str__(self) -> str:
         premise = (

@@ -4,10 +4,10 @@ In `if a: ...; if b: ...; return c`, one branch of each test carries on at the s
 that is always the most deeply nested branch, n leaves need at most log2(n) levels.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from functree.values.split import Known, Split
 from functree.values.tree import Leaf, Node, Tree, fold
@@ -18,20 +18,25 @@ Link: TypeAlias = tuple[Split, tuple[tuple[int, "Chain"], ...]]
 
 @frozen(eq=False)
 class Chain:
-    """The links from the first to the last, and the leaf for rows that leave at none."""
+    """The links from the first to the last, and the leaf for rows that leave at none.
+
+    `answer` is what the program gives there.
+    """
 
     links: tuple[Link, ...]
     end: Leaf[Hashable]
+    answer: Hashable
 
 
-_Growing: TypeAlias = tuple[int, list[Link], Leaf[Hashable]]  # nesting, links from the last, end
+_Growing: TypeAlias = tuple[int, list[Link], Chain]  # nesting, links from the last, and the end
 
 
-def chained(tree: Tree[Hashable]) -> Chain:
-    """O(nodes)."""
+def chained(tree: Tree[Hashable], answers: Sequence[Hashable]) -> Chain:
+    """With an answer for each of `leaves`. O(nodes)."""
+    last_first = reversed(answers)
 
     def leaf(leaf: Leaf[Hashable]) -> _Growing:
-        return 0, [], leaf
+        return 0, [], Chain((), leaf, next(last_first))
 
     def node(node: Node[Hashable], below: tuple[_Growing, ...]) -> _Growing:
         # On a tie the default branch carries on, as its condition is the longest to write.
@@ -46,4 +51,4 @@ def chained(tree: Tree[Hashable]) -> Chain:
 
 
 def _finished(growing: _Growing) -> Chain:
-    return Chain(tuple(reversed(growing[1])), growing[2])
+    return evolve(growing[2], links=tuple(reversed(growing[1])))

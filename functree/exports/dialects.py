@@ -1,6 +1,7 @@
 """How each database spells names and values, and reads a column as `predict` would."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Hashable
 from datetime import date, datetime
 from decimal import Decimal
@@ -8,33 +9,59 @@ from enum import Enum
 from typing import Literal, TypeAlias
 
 from functree.storage.literals import stand_in
-from functree.values.cell import plain
+from functree.values.cell import plain, to_date
 from functree.values.errors import ModelError
 
 Dialect: TypeAlias = Literal["sqlite", "duckdb", "postgresql"]
 
-# NULL where the cell is missing. SQLite has no NaN, but would cast text such as "nan" to 0.
-NUMBER: dict[Dialect, str] = {
-    "sqlite": "CASE WHEN {0} = CAST({0} AS NUMERIC) THEN CAST({0} AS REAL) END",
-    "duckdb": "NULLIF(CAST({0} AS DOUBLE), 'NaN')",
-    "postgresql": "NULLIF(CAST({0} AS float8), 'NaN')",
-}
-# From 1970 UTC, in any session's time zone. SQLite's own reading stops at milliseconds.
-MICROSECONDS: dict[Dialect, str] = {
-    "sqlite": (
-        "strftime('%s', substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789')) * 1000000"
-        " + CAST(round(('0' || substr({0}, 20, 7)) * 1000000) AS INTEGER)"
-    ),
-    "duckdb": "epoch_us({0})",
-    "postgresql": "EXTRACT(EPOCH FROM {0}) * 1000000",
-}
-NAN_TEXTS: dict[Dialect, str] = {
+_NAN_TEXTS: dict[Dialect, str] = {
     "sqlite": "",
     "duckdb": ", 'nan', '-nan'",
     "postgresql": ", 'NaN'",
 }
-
 _POSTGRESQL_NAME_BYTES = 63
+
+
+def number(column: str, dialect: Dialect, *, flag: bool = False) -> str:
+    """The cell as a float, or NULL if it is missing. A `flag` may be stored as a boolean."""
+    if dialect == "sqlite":  # which has no NaN, but would cast text such as "nan" to 0
+        return f"CASE WHEN {column} = CAST({column} AS NUMERIC) THEN CAST({column} AS REAL) END"
+    if dialect == "duckdb":
+        return f"NULLIF(CAST({column} AS DOUBLE), 'NaN')"
+    # Through text, as a client reads it: a `real` 0.3 would be cast to 0.30000001192.
+    text = f"NULLIF(CAST({column} AS TEXT), '')"
+    if flag:
+        text = f"replace(replace({text}, 'true', '1'), 'false', '0')"
+    return f"NULLIF(CAST({text} AS float8), 'NaN')"
+
+
+def missing(column: str, dialect: Dialect, *, numbers: bool) -> str:
+    return f"COALESCE(CAST({column} AS TEXT), '') IN (''{_NAN_TEXTS[dialect] * numbers})"
+
+
+def compared_date(column: str, sign: str, seconds: float, dialect: Dialect) -> str:
+    """With a time in UTC, whatever the session's time zone. NULL if the cell is missing."""
+    near = range(math.floor(seconds * 1e6) - 256, math.floor(seconds * 1e6) + 256)
+    last = near[bisect_right(near, seconds, key=lambda micro: micro / 10**6) - 1]
+    if dialect == "duckdb":
+        return f"epoch_us({column}) {sign} {last}"
+    if dialect == "postgresql":
+        return f"EXTRACT(EPOCH FROM {column}) * 1000000 {sign} {last}"
+    # SQLite's own reading stops at milliseconds and knows few zones. So the bound is moved into the
+    # cell's zone, and their digits are compared as text: a zone sorts before any digit, "~" after.
+    cell = f"upper(trim({column}, ' Z'))"
+    zone = f"replace(ltrim(substr({cell}, 11), '0123456789:.,T '), ':', '')"
+    shifts = [
+        f"((substr({zone}, 1, 1) || substr({zone}, {at}, 2)) + 0) || ' {unit}'"
+        for at, unit in ((2, "hours"), (4, "minutes"), (6, "seconds"))
+    ]
+    bound = f"strftime('%Y%m%d%H%M%S', '{to_date(last // 10**6)}', {', '.join(shifts)})"
+    digits = f"replace(substr({cell}, 1, 10), '-', '') || substr({cell}, 11)"
+    for mark in ":T ":
+        digits = f"replace({digits}, '{mark}', '')"
+    is_date = f"CAST(replace({column}, '-', '') AS INTEGER) BETWEEN 10101 AND 99991231"
+    test = f"replace({digits}, ',', '.') {sign} {bound} || '.{last % 10**6:06}~'"
+    return f"CASE WHEN {is_date} THEN {test} END"
 
 
 def identifier(name: str, dialect: Dialect) -> str:

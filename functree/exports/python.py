@@ -1,58 +1,95 @@
 """A tree as a Python module that imports nothing."""
 
 import math
-from collections.abc import Hashable, Iterator
+import unicodedata
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from enum import Enum
 from inspect import getsource
+from itertools import accumulate
 from uuid import UUID
+
+import numpy as np
 
 from functree.explaining.wording import shown_threshold, support
 from functree.exports import runtime
+from functree.exports.answers import Output, answers
 from functree.exports.chains import Chain, chained
-from functree.exports.outline import children_of, outline
-from functree.predicting.row import class_shares
+from functree.predicting.choice import _merits as merits
+from functree.predicting.votes import as_table, votes_of
 from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
+from functree.values.flatten import arrays_of
 from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold
-from functree.values.summary import Summary
 from functree.values.tree import Node, Tree, require_tree, subtrees
 
 _HEAD = '"""A decision tree, written by functree. It needs no other module."""'
-_PREDICT = 'def predict(row):\n    """The prediction for a mapping from features to values."""\n'
+_GIVES = {"label": "prediction", "probability": "probability", "leaf": "leaf's number"}
 
 
-def to_python(tree: Tree[Hashable]) -> str:
-    """The source of a module whose `predict(row)` gives what `predict` gives. O(nodes)."""
+def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = None) -> str:
+    """The source of a module whose `predict(row)` gives what `predict` gives. O(nodes).
+
+    With `output`, it gives the "probability" of the label `of`, or the number of the "leaf".
+    """
     require_tree(tree, "to_python")
+    given = answers(tree, output, of)
     splits = [top.split for top in subtrees(tree) if isinstance(top, Node)]
-    needed = {"plain"} if splits else set()
-    for split in splits:
-        if isinstance(split, Threshold):
-            needed.add(_reader(split))
-        elif isinstance(split, Categories):
-            needed |= {"branch", "spelling", "Named"}
+    aliases = _aliases(tree, splits)
+    needed = {_reader(split) for split in splits if isinstance(split, Threshold)}
+    needed |= {"plain"} if splits else set()
+    if any(isinstance(split, Categories) for split in splits):
+        needed |= {"branch", "spelling", "Named", *["category"] * bool(aliases)}
+    lines = [
+        "def predict(row):",
+        f'    """The {_GIVES[output]} for a mapping from features to values."""',
+    ]
+    lines += [f"    # The class is {_label(of)}."] * (of is not None)
     if any(not isinstance(split, Known) and split.default is None for split in splits):
-        needed |= {"side", "vote"}
-        body = f"{_PREDICT}    return vote(row, NODES, LABELS, {WEKA_TOLERANCE})\n\n\n"
-        body += "\n".join(_table(tree))
+        voting = output == "label" and bool(tree.schema.labels)
+        combine = "vote" if voting else "heaviest" if output == "leaf" else "mean"
+        needed |= {"side", "spread", combine}
+        call = f"lambda reached: vote(reached, LABELS, {WEKA_TOLERANCE})" if voting else combine
+        lines += [f"    return spread(row, NODES, {call})", "", ""]
+        lines += _table(tree, given, aliases, voting=voting)
     else:
-        body = _PREDICT + "\n".join(_statements(chained(tree), "    ", bool(tree.weight)))
+        lines += _statements(chained(tree, given), "    ", aliases)
+    if aliases:
+        tables = (f"    {_literal(name)}: {{{entries}}}," for name, entries in aliases.items())
+        lines += ["", "", "ALIASES = {", *tables, "}"]
     helpers = (getsource(helper).strip() for n, helper in vars(runtime).items() if n in needed)
-    return "\n\n\n".join([_HEAD, body, *helpers]) + "\n"
+    return "\n\n\n".join([_HEAD, "\n".join(lines), *helpers]) + "\n"
 
 
-def _statements(chain: Chain, indent: str, has_counts: bool) -> Iterator[str]:
+def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]:
+    """For each feature, the source of the aliases of those categories that the tests name."""
+    named = {
+        (s.feature, c) for s in splits if isinstance(s, Categories) for g in s.groups for c in g
+    }
+    sources = {
+        column.name: ", ".join(
+            f"{form!r}: {_literal(spelling(c) if isinstance(c, Enum | date | UUID) else c)}"
+            for key, c in column.aliases.items()
+            if (column.name, c) in named
+            # The module cannot import what composes accents, so it has them both ways.
+            for form in dict.fromkeys([key, unicodedata.normalize("NFD", key)])
+        )
+        for column in tree.schema.formats
+    }
+    return {name: source for name, source in sources.items() if source}
+
+
+def _statements(chain: Chain, indent: str, aliased: Container[str]) -> Iterator[str]:
     """Every block returns, so `taken` is never needed again once a block has changed it."""
     for split, exits in chain.links:
         if isinstance(split, Categories):
-            yield f"{indent}taken = {_branch(split)}"
+            yield f"{indent}taken = {_branch(split, aliased)}"
         for branch, side in exits:
             yield f"{indent}if {_test(split, branch)}"
-            yield from _statements(side, indent + "    ", has_counts)
-    remark = f"  # {support(chain.end.summary)}" if has_counts else ""
-    yield f"{indent}return {_label(chain.end.label)}{remark}"
+            yield from _statements(side, indent + "    ", aliased)
+    remark = f"  # {support(chain.end.summary)}" if chain.end.weight else ""
+    yield f"{indent}return {_label(chain.answer)}{remark}"
 
 
 def _test(split: Split, branch: int) -> str:
@@ -71,38 +108,44 @@ def _test(split: Split, branch: int) -> str:
             return f"{'not ' * negated}{test} {_literal(split.bound)}:{remark}"
 
 
-def _table(tree: Tree[Hashable]) -> Iterator[str]:
-    """A row may be in many places at once, so the tree is data for `runtime.vote`."""
-    places = outline(tree, "to_python")
-    speaking: list[Summary[Hashable]] = []  # an empty leaf borrows its parent's counts
-    for i, place in enumerate(places):
-        own = place.tree.summary
-        above = speaking[place.parent] if i else own
-        speaking.append(own if own.counts or not above.counts else above)
-    labels = {label: i for i, label in enumerate(tree.schema.labels)}
-    yield "# (test, ((child, its share of the rows), ...)) or (label, ((class, its share), ...))"
+def _table(
+    tree: Tree[Hashable], given: Sequence[Hashable], aliased: Container[str], *, voting: bool
+) -> Iterator[str]:
+    """A row may be in many places at once, so the tree is data for `runtime.spread`."""
+    arrays, answer = arrays_of(tree), iter(given)
+    votes = (
+        votes_of(arrays, {label: i for i, label in enumerate(arrays.labels)}) if voting else None
+    )
+    yield "# (test, ((child, its share of the rows), ...)) or (answer, ((label, its merit), ...))"
     yield "NODES = ("
-    for place, below, summary in zip(places, children_of(places), speaking, strict=True):
-        if isinstance(top := place.tree, Node):
-            total = math.fsum(child.weight for child in top.children)
-            parts = [(i, total and places[i].tree.weight / total) for i in below]
-            yield f"    (lambda row: {_branch(top.split)}, {_literal(tuple(parts))}),"
-        else:
-            shares = class_shares(summary).items()
-            parts = [(labels.setdefault(label, len(labels)), share) for label, share in shares]
-            yield f"    ({_label(top.label)}, {_literal(tuple(parts))}),"
+    for node, top in enumerate(subtrees(tree)):
+        parts = []
+        if isinstance(top, Node):
+            *_, total = accumulate(child.weight for child in top.children)  # in order, as predict
+            parts = [(i, total and arrays.weight.item(i) / total) for i in arrays.children(node)]
+        elif votes:
+            line = merits(as_table(votes, np.array([node]), len(arrays.labels)), tree.schema)[0]
+            parts = [(i, merit) for i, merit in enumerate(line.tolist()) if merit]
+        first = (
+            f"lambda row: {_branch(top.split, aliased)}"
+            if isinstance(top, Node)
+            else _label(next(answer))
+        )
+        yield f"    ({first}, {_literal(tuple(parts))}),"
     yield ")"
-    yield f"LABELS = [{', '.join(map(_label, labels))}]"
+    if voting:
+        yield f"LABELS = [{', '.join(map(_label, arrays.labels))}]"
 
 
-def _branch(split: Split) -> str:
-    cell = f"row[{_literal(split.feature)}]"
+def _branch(split: Split, aliased: Container[str]) -> str:
+    cell = f"row[{(name := _literal(split.feature))}]"
     match split:
         case Known():
             return f"int(plain({cell}) is None)"
         case Threshold():
             return f"side({_reader(split)}({cell}), {_literal(split.bound)}, {split.default})"
         case Categories():
+            cell = f"category({cell}, ALIASES[{name}])" if split.feature in aliased else cell
             groups = ", ".join(f"[{_listed(group)}]" for group in split.groups)
             return f"branch({cell}, [{groups}], unseen={split.default})"
 

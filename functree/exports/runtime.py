@@ -81,6 +81,20 @@ class Named:
         return self.kind in (t.__name__ for t in type(cell).__mro__) and spelling(cell) == self.name
 
 
+def category(cell, aliases):
+    """The training category that a cell stands for, whatever its case, spaces or leading zeros."""
+    cell = plain(cell)
+    if cell is None:
+        return None
+    zoned = hasattr(cell, "year") and getattr(cell, "tzinfo", None)
+    text = spelling(cell.replace(tzinfo=None) - cell.utcoffset() if zoned else cell)
+    key = "".join(text.removesuffix(" 00:00:00").lower().split())
+    whole, point, zeros = key.partition(".")
+    if whole.isascii() and whole.isdecimal() and not zeros.strip("0") and (zeros or not point):
+        key = whole.lstrip("0") or "0"
+    return aliases.get(key, cell)
+
+
 def branch(cell, groups, unseen):
     """The number of the group of categories that holds the cell, or else `unseen`."""
     cell = plain(cell)
@@ -102,17 +116,14 @@ def side(x, bound, missing):
     return 0 if x <= bound else 1 if x > bound else missing
 
 
-def vote(row, nodes, labels, tolerance):
-    """The label for a row that is shared among the branches wherever it fits none."""
-    totals, pending, shared = [0.0] * len(labels), [(0, 1.0)], False
+def spread(row, nodes, combine):
+    """The answer for a row that is shared among the branches wherever it fits none."""
+    reached, pending, shared = [], [(0, 1.0)], False
     while pending:
         at, weight = pending.pop()
         test, parts = nodes[at]
         if not callable(test):
-            if not shared:
-                return test
-            for label, share in parts:
-                totals[label] += weight * share
+            reached.append((weight, test, parts))
         elif (taken := test(row)) is not None:
             pending.append((parts[taken][0], weight))
         elif any(share for _, share in parts):
@@ -120,7 +131,26 @@ def vote(row, nodes, labels, tolerance):
             shared = True
         else:
             raise ValueError("a value fits no branch; give one that the tree names")
-    best = 0
+    return combine(reached) if shared else reached[0][1]
+
+
+def mean(reached):
+    total = 0.0
+    for weight, answer, _ in reached:
+        total += weight * answer
+    return total
+
+
+def heaviest(reached):
+    return max(reached, key=lambda part: part[0])[1]
+
+
+def vote(reached, labels, tolerance):
+    """The first label that no later one beats by more than the tolerance."""
+    totals, best = [0.0] * len(labels), 0
+    for weight, _, merits in reached:
+        for label, merit in merits:
+            totals[label] += weight * merit
     for label, total in enumerate(totals):
         if total - totals[best] > tolerance:
             best = label

@@ -273,7 +273,7 @@ def _extremes(column: Floats | Int32s, among: Mask) -> list[int]:
 def _repeating(owners: Ints, keys: Int32s) -> list[int]:
     """The first node that has a key twice, if any does."""
     both = np.sort(owners << 32 | keys)
-    return (both[1:][both[1:] == both[:-1]][:1] >> 32).tolist()
+    return [key >> 32 for key in both[1:][both[1:] == both[:-1]][:1].tolist()]
 
 
 def _defaults(records: list[Record]) -> Ints:

@@ -15,14 +15,19 @@ from functree.exports import runtime
 from functree.values.cell import to_number
 from tests.exports.trees import (
     AWKWARD,
+    LOOSE,
+    NEAR_MISSES,
     Colour,
     Mood,
     Size,
+    adjusted,
     balanced,
     chain,
     grown,
     grown_trees,
     made_trees,
+    one_class_each,
+    outputs,
     probes,
 )
 
@@ -35,10 +40,10 @@ CELLS = [
 ]
 
 
-def compiled(tree):
+def compiled(tree, **options):
     """The module's `predict`, run where nothing can be imported."""
     module = {"__builtins__": {k: v for k, v in vars(builtins).items() if k != "__import__"}}
-    exec(ft.to_python(tree).encode(), module)
+    exec(ft.to_python(tree, **options).encode(), module)
     return module["predict"]
 
 
@@ -51,6 +56,33 @@ def agrees(tree, rows):
 @given(made_trees() | made_trees(spreading=True) | grown_trees())
 def test_the_module_agrees_with_predict(tree):
     agrees(tree, probes(tree))
+
+
+@given(
+    made_trees(spreading=True)
+    | grown_trees().flatmap(adjusted)
+    | grown_trees(ft.J48(min_leaf=1, pruned=False)).flatmap(adjusted)
+)
+def test_the_module_gives_the_label_the_leaf_and_each_probability(tree):
+    rows = probes(tree, 20)
+    for options, expected in outputs(tree, rows):
+        assert list(map(compiled(tree, **options), rows)) == expected
+
+
+@pytest.mark.parametrize(("categories", "cells"), LOOSE, ids=str)
+def test_text_meets_its_category_whatever_its_case_spaces_and_zeros(categories, cells):
+    rows = [{"x": cell} for cell in (*cells, *NEAR_MISSES, *CELLS)]
+    agrees(tree := one_class_each(categories), rows)
+    for row in rows:
+        assert [rule.label for rule in ft.rules(tree) if rule.matches(row)] == [
+            ft.predict(tree, row)
+        ]
+
+
+@pytest.mark.parametrize("pair", [(False, True), ("no", "yes"), ("T", "F"), (1, 0)])
+def test_true_and_false_are_one_kind(pair):
+    cells = [*CELLS, "Y", "n", " t", "No"]
+    agrees(grown(list(pair), [*"ab"], categorical="x"), [{"x": cell} for cell in cells])
 
 
 @pytest.mark.parametrize("name", ["soybean", "labor", "vote"])

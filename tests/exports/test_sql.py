@@ -11,17 +11,24 @@ from hypothesis import strategies as st
 import functree as ft
 from functree.exports.dialects import literal
 from functree.oracle.strategies import GREEDY
+from functree.values.cell import to_number
+from functree.values.formats import ColumnFormat
 from tests.exports.trees import (
     AWKWARD,
     FLOATS,
+    LOOSE,
+    NEAR_MISSES,
     Colour,
     Mood,
     Size,
+    adjusted,
     balanced,
     chain,
     grown,
     grown_trees,
     made_trees,
+    one_class_each,
+    outputs,
     probes,
 )
 
@@ -40,7 +47,7 @@ class Database:
     def __init__(self, dialect, connection):
         self.dialect, self.connection = dialect, connection
 
-    def answers(self, tree, rows, declared=None, query="SELECT {} FROM t ORDER BY n"):
+    def answers(self, tree, rows, declared=None, query="SELECT {} FROM t ORDER BY n", **options):
         """The expression's value on each row, in a table whose types follow the cells."""
         names, run = list(rows[0]), self.connection.execute
         columns = ["n INTEGER"]
@@ -54,11 +61,19 @@ class Database:
         if self.dialect == "sqlite":
             cells = [str(cell) if isinstance(cell, date) else cell for cell in cells]
         run(f"INSERT INTO t VALUES {', '.join([f'({marks})'] * len(rows))}", cells)
-        expression = ft.to_sql(tree, dialect=self.dialect)
+        expression = ft.to_sql(tree, dialect=self.dialect, **options)
         return [answer for (answer,) in run(query.format(expression)).fetchall()]
 
     def agrees(self, tree, rows, **options):
         assert self.answers(tree, rows, **options) == [ft.predict(tree, row) for row in rows]
+
+    def agrees_as_fetched(self, tree, cells, declared):
+        """With `predict` on what a client reads back, which is then returned."""
+        answers = self.answers(tree, xs(*cells), declared)
+        fetched = [x for (x,) in self.connection.execute("SELECT x FROM t ORDER BY n").fetchall()]
+        expected = [ft.predict(tree, {"x": x}) for x in fetched]
+        assert list(zip(fetched, answers, strict=True)) == list(zip(fetched, expected, strict=True))
+        return answers
 
 
 @pytest.fixture(scope="module", params=["sqlite", "duckdb", "postgresql"])
@@ -80,6 +95,133 @@ def test_sql_agrees_with_predict_on_any_tests(database, tree):
 @given(tree=grown_trees(*GREEDY))
 def test_sql_agrees_with_predict_on_grown_trees(database, tree):
     database.agrees(tree, probes(tree, 40))
+
+
+@settings(max_examples=25)
+@given(tree=made_trees() | grown_trees(*GREEDY).flatmap(adjusted))
+def test_sql_gives_the_label_the_leaf_and_each_probability(database, tree):
+    rows = probes(tree, 20)
+    for options, expected in outputs(tree, rows):
+        assert database.answers(tree, rows, **options) == expected
+
+
+@pytest.mark.parametrize(("categories", "cells"), LOOSE, ids=str)
+def test_text_meets_its_category_whatever_its_case_spaces_and_zeros(database, categories, cells):
+    tree = one_class_each(categories)
+    answers = database.agrees_as_fetched(tree, [*cells, *NEAR_MISSES], "TEXT")
+    assert answers[: len(cells)] == [f"class {i}" for i in cells.values()]
+
+
+@pytest.mark.parametrize("declared", ["BOOLEAN", "INTEGER", "REAL", "NUMERIC(9, 3)"])
+@pytest.mark.parametrize(
+    "categories", [(False, True), ("FALSE", "TRUE"), ("no", "yes"), ("f", "t"), (0, 1), ("0", "1")]
+)
+def test_true_and_false_are_one_kind_in_any_column(database, categories, declared):
+    cells = [False, True] if declared == "BOOLEAN" else [0, 1]
+    for order in (categories, categories[::-1]):
+        tree = grown(list(order), [*"ab"], categorical="x")
+        expected = ["ab"[order.index(category)] for category in categories]
+        assert database.agrees_as_fetched(tree, cells, declared) == expected
+
+
+def test_a_flag_that_was_learnt_as_a_number_may_be_a_boolean(database):
+    assert database.agrees_as_fetched(grown([0, 1], [*"ab"]), [False, True], "BOOLEAN") == [*"ab"]
+
+
+@pytest.mark.parametrize(
+    "declared", ["REAL", "DOUBLE PRECISION", "NUMERIC(9, 3)", "NUMERIC(38, 18)"]
+)
+def test_a_column_of_any_width_gives_what_its_fetched_rows_do(database, declared):
+    cells = [0.1, 0.2, 0.3, 0.4, 0.7, 2.5, 7, -3, None]
+    for x in (0.1, 0.3, 0.7):
+        tree = grown([0, 1], [*"ab"])
+        database.agrees_as_fetched(evolve(tree, split=ft.Threshold("x", x, 1)), cells, declared)
+    exact = declared.startswith("NUMERIC")  # fetched as a Decimal, which no float 0.4 equals
+    tree = one_class_each([2.5, 7, -3] + [0.4] * (not exact), other=99)
+    database.agrees_as_fetched(tree, cells, declared)
+
+
+@pytest.mark.parametrize("declared", ["INTEGER", "DOUBLE PRECISION"])
+def test_codes_learnt_as_text_may_be_stored_as_numbers(database, declared):
+    tree = one_class_each(["007", "010", "0"])
+    assert database.agrees_as_fetched(tree, [7, 10, 0, 70], declared)[:3] == [
+        f"class {i}" for i in range(3)
+    ]
+
+
+def test_dates_as_categories(database):
+    days = [date(2024, 1, 1), date(2024, 1, 2)]
+    tree = one_class_each(days, other=date(2000, 1, 1))
+    for cells, declared in (
+        (days, "DATE"),
+        ([datetime(2024, 1, 1), datetime(2024, 1, 2)], "TIMESTAMP"),
+    ):
+        assert database.agrees_as_fetched(tree, cells, declared) == ["class 0", "class 1"]
+
+
+def test_a_level_that_training_lacked_is_cut_in_its_order(database):
+    schema = ft.Schema(
+        ("x",), ("a", "b"), formats=(ColumnFormat("x", "categories", categories=("S", "XL")),)
+    )
+    a, b = (ft.Leaf(ft.Summary(schema, label)) for label in "ab")
+    split = ft.Categories("x", (("XS", "S", "M"), ("L", "XL")), 1, ordered=True)
+    cells = ["XS", "s", "M", "L", "XL"]
+    assert database.agrees_as_fetched(ft.Node(split, (a, b), a.summary), cells, "TEXT") == [
+        *"aaabb"
+    ]
+
+
+@given(
+    st.datetimes(datetime(1000, 1, 1), datetime(9000, 1, 1)),
+    st.sampled_from([0, 3600, -7200, 19800, -1800, 21208]),
+    st.sampled_from([0, 1, 10**6, 60 * 10**6, 3600 * 10**6, 86400 * 10**6]),
+)
+def test_sqlite_reads_a_date_in_each_of_its_iso_forms(sqlite, moment, offset, step):
+    moment -= (moment - datetime.min) % timedelta(microseconds=step or 1)
+    tree = evolve(
+        grown([0, 1], [*"ab"]),
+        split=ft.Threshold("x", to_number(moment, dates=True), 0, dates=True),
+    )
+    zone, cells = timezone(timedelta(seconds=offset)), [None, ""]
+    for n in (-1, 0, 1):
+        local = (moment + timedelta(microseconds=n * step)).replace(tzinfo=UTC).astimezone(zone)
+        for spec in ("auto", "hours", "minutes", "seconds", "milliseconds"):
+            text = local.isoformat(" ", spec)
+            compact = text[:10].replace("-", "") + "T" + text[11:].replace(":", "")
+            cells += [text, text.removesuffix(":00"), text[:10], compact, compact[:8], f" {text} "]
+            cells += [
+                text.replace("+00:00", "Z"),
+                text.replace("+00:00", ""),
+                text.replace(".", ","),
+            ]
+        cells.append(local.isoformat(timespec="microseconds").replace("+", "999+"))
+    Database("sqlite", sqlite).agrees_as_fetched(tree, cells, "TEXT")
+
+
+def test_the_expression_can_be_a_generated_column(database):
+    table = {"x": [1, 1, 9, 9], "c": ["p", "q7", "p", "q7"], "y": [*"abcd"]}
+    expression = ft.to_sql(ft.grow(ft.dataset(table), ft.CART()), dialect=database.dialect)
+    run, stored = database.connection.execute, "STORED" * (database.dialect != "duckdb")
+    run(f"CREATE TABLE g (x REAL, c TEXT, y TEXT GENERATED ALWAYS AS ({expression}) {stored})")
+    run("INSERT INTO g (x, c) VALUES (9, 'Q7')")
+    assert run("SELECT y FROM g").fetchall() == [("d",)]
+
+
+@pytest.mark.parametrize("export", [ft.to_sql, ft.to_python])
+@pytest.mark.parametrize(
+    ("y", "options", "words"),
+    [
+        ("ab", {"output": "probabilty"}, "did you mean 'probability'"),
+        ("ab", {"output": "probability"}, "needs of=.*'a', 'b'"),
+        ("ab", {"output": "probability", "of": "c"}, "no class is named 'c'"),
+        ("ab", {"of": "a"}, "give output='probability'"),
+        ([0.5, 2], {"output": "probability", "of": 1}, "regression has no probabilities"),
+    ],
+)
+def test_an_output_that_makes_no_sense_is_refused(export, y, options, words):
+    tree = grown([0, 1], list(y), ft.CART() if y == "ab" else ft.Regression())
+    with pytest.raises(ft.OptionError, match=words):
+        export(tree, **options)
 
 
 @given(numbers=st.lists(FLOATS, min_size=5, max_size=20))
@@ -163,9 +305,9 @@ def test_deep_and_bushy_trees_stay_within_the_nesting_limits(database):
     database.agrees(balanced(11), xs(*range(0, 2048, 37), 2047, None), query=INSIDE)
 
 
-def test_case_nests_at_most_eight_deep():
+def test_case_nests_at_most_six_deep():
     words = ft.to_sql(balanced(11), dialect="duckdb").split()
-    assert max(accumulate((word == "CASE") - (word == "END") for word in words)) == 8
+    assert max(accumulate((word == "CASE") - (word == "END") for word in words)) == 6
 
 
 def test_sqlite_reads_every_float_exactly(sqlite):

@@ -5,10 +5,13 @@ import random
 from datetime import date, datetime, timedelta
 from enum import Enum, IntEnum, StrEnum
 
+from attrs import evolve
 from hypothesis import strategies as st
 
 import functree as ft
 from functree.oracle import strategies
+from functree.predicting.cells import Query
+from functree.predicting.many import leaf_numbers
 from functree.values.cell import to_date, to_number
 from functree.values.split import branch_count
 from functree.values.tree import assemble
@@ -58,6 +61,51 @@ _SECONDS = st.datetimes(datetime(1000, 1, 1), datetime(9000, 1, 1)).map(
 
 def grown(x, y, algorithm=None, name="x", **options):
     return ft.grow(ft.dataset({name: x}, target=y, **options), algorithm or ft.CART())
+
+
+def one_class_each(categories, other="other"):
+    """A tree that gives "class i" for the i-th category, and "rest" for any other value."""
+    labels = [f"class {i}" for i in range(len(categories))]
+    return grown([*categories, *[other] * 3], [*labels, *["rest"] * 3], ft.ID3(), categorical="x")
+
+
+# Categories, and texts that stand for them, each with the position of its category.
+LOOSE = [
+    (["New York", "it's"], {"new york": 0, "NEWYORK ": 0, "New\xa0York": 0, "\tIT'S\r\n": 1}),
+    (["a", "A", " a", "b"], {"a": 0, "A": 1, " a": 2, "B": 3}),
+    (["007", "10", "0", "-3"], {"7": 0, "07.00": 0, " 010 ": 1, "000": 2, "0.0": 2, "-3.0": 3}),
+    (["7", "07", "1E2", "100", "1.0.1", "1"], {"7": 0, "07": 1, "1e2": 2, "0100": 3, "1.0.1": 4}),
+    (["Zürich", "Москва"], {"ZÜRICH": 0, "zu\u0308rich": 0, "москва": 1, "МОСКВА ": 1}),
+    (["ΟΔΟΣ", "İzmir", "北京 市"], {"ΟΔΟΣ": 0, "οδος": 0, "İzmir": 1, "北京市\u3000": 2}),
+    (["two\nlines", "thin\u2009space", " "], {"Two\nLines": 0, "thin\u2009space": 1, " ": 2}),
+    (["2024-01-31", "12345678901234567890"], {"2024-01-31 00:00:00": 0, "12345678901234567890": 1}),
+]
+NEAR_MISSES = (None, "", "  ", "0a", "70", "7e0", "+7", "0.7", "7.01", "A ", "007", "zurich", "yes")
+
+
+def adjusted(tree):
+    """The tree, shrunk, with costs, or with a label that its counts would not choose."""
+    labels, forms = tree.schema.labels, [tree, ft.shrink(tree)]
+    if len(labels) > 1:
+        forms += [ft.decide(form, costs={labels[-1]: 4}) for form in forms]
+
+        def relabelled(leaf):
+            return ft.Leaf(evolve(leaf.summary, label=labels[leaf.label == labels[0]]))
+
+        def kept(node, below):
+            return evolve(node, children=below)
+
+        forms += [ft.fold(form, relabelled, kept) for form in forms]
+    return st.sampled_from(forms)
+
+
+def outputs(tree, rows):
+    """The options of an exported program, each with what the library gives for the rows."""
+    yield {}, [ft.predict(tree, row) for row in rows]
+    yield {"output": "leaf"}, leaf_numbers(tree, Query(tree.schema, rows, None)).tolist()
+    for label in tree.schema.labels[:3]:
+        shares = [ft.probabilities(tree, row)[label] for row in rows]
+        yield {"output": "probability", "of": label}, shares
 
 
 def grown_trees(*algorithms):
