@@ -128,7 +128,7 @@ def _sqlite_float(x: float) -> str:
     """SQLite may read a decimal one float off, so write arithmetic that it cannot get wrong.
 
     >>> print(_sqlite_float(2.5), _sqlite_float(2.45), _sqlite_float(0.1 + 0.2), sep="; ")
-    2.5; 245.0 / 100; 1351079888211149.0 / 4503599627370496
+    2.5; 245.0 / 100; 1351079888211149.0 / 4503599627370496 /* 0.3 */
     """
     if math.isinf(x):
         return "9e999" if x > 0 else "-9e999"
@@ -143,5 +143,5 @@ def _sqlite_float(x: float) -> str:
     steps, rest = divmod(scale.bit_length() - 1, 62)
     factors = [str(1 << bits) for bits in (*[62] * steps, rest) if bits]
     if bottom > 1:
-        return " / ".join([f"{top}.0", *factors])
+        return " / ".join([f"{top}.0", *factors]) + f" /* {x:.6g} */"
     return " * ".join([f"{top // scale}.0", *factors])

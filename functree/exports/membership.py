@@ -8,7 +8,7 @@ from enum import Enum
 
 from functree.exports.dialects import Dialect, literal, number
 from functree.storage.literals import stand_in
-from functree.values.cell import plain, spelling
+from functree.values.cell import plain
 from functree.values.matching import TRUTHS, loose_key
 from functree.values.split import Categories
 
@@ -43,11 +43,7 @@ def among(
                 continue
             if isinstance(form, float) and not (form.is_integer() and abs(form) < 1e15):
                 floats.append(form)
-            elif (
-                _is_textual(form, dialect)
-                and (key := loose_key(form))
-                and aliases.get(key) in categories
-            ):
+            elif _is_textual(form, dialect) and aliases.get(key := loose_key(form)) in categories:
                 texts += _cases(form, key)
             else:
                 exact.append(form)
@@ -60,7 +56,9 @@ def among(
 
 
 def _loosely(column: str, texts: list[str], dialect: Dialect) -> list[str]:
-    cell, keys = _FOLDED[dialect].format(column), [_folded(text, dialect) for text in texts]
+    keys = [_folded(text, dialect) for text in texts]
+    # Spaces alone may be a category, but empty text is missing.
+    cell = _FOLDED[dialect].format(f"NULLIF(CAST({column} AS TEXT), '')" if "" in keys else column)
     if not any(key[-1:].isdecimal() for key in keys):
         return _within(cell, keys, dialect)
     if dialect != "sqlite":
@@ -100,11 +98,13 @@ def _cases(form: object, key: str) -> Iterator[str]:
         yield str(int(form))
     if re.fullmatch(r"\d{4}-\d\d-\d\d", key):
         yield f"{key} 00:00:00"
-    if isinstance(form, date) or not (text := spelling(form)).isascii() or not text.isprintable():
-        text = spelling(form)
+    text = str(form)
+    if not (text.isdecimal() and _INTEGER.fullmatch(key)):  # else it is read as a number
+        yield text
+    if not text.isascii():
         for case in (text, text.lower(), text.upper(), text.title(), text.capitalize()):
-            if case == text or loose_key(case) == key:
-                yield from (case, *(unicodedata.normalize(how, case) for how in ("NFC", "NFD")))
+            if loose_key(case) == key:
+                yield from (unicodedata.normalize(how, case) for how in ("NFC", "NFD"))
 
 
 def _folded(text: str, dialect: Dialect) -> str:
@@ -112,9 +112,5 @@ def _folded(text: str, dialect: Dialect) -> str:
         kept = (c for c in text if c not in "\t\n\f\r" and unicodedata.category(c)[0] != "Z")
         return "".join(c.lower()[0] for c in kept)
     spaces = "[ \xa0]" if dialect == "sqlite" else "[ \t-\r\xa0\u3000]"
-    return (
-        re.sub(spaces, "", text.strip("\t\n\r\u3000"))
-        .encode(errors="surrogatepass")
-        .lower()
-        .decode(errors="surrogatepass")
-    )
+    kept = re.sub(spaces, "", text.strip("\t\n\r\u3000"))
+    return "".join(c.lower() if c.isascii() else c for c in kept)

@@ -1,11 +1,16 @@
 """The places in a tree that text and pictures show."""
 
 from collections.abc import Hashable
+from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from functree.values.algorithm import require_count
+from functree.values.flatten import arrays_of
+from functree.values.ragged import starts
 from functree.values.split import Split
-from functree.values.tree import Node, Tree, leaves, require_tree, subtrees
+from functree.values.tree import Node, Tree, require_tree
 
 
 class Place(NamedTuple):
@@ -29,19 +34,18 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
     require_tree(tree, caller)
     if max_depth is not None:
         require_count("max_depth", max_depth, least=0)
+    arrays = arrays_of(tree)
+    shown = np.flatnonzero(arrays.depth <= (len(arrays) if max_depth is None else max_depth))
+    before, parents = starts(arrays.is_leaf), shown.searchsorted(arrays.parent[shown]).tolist()
     places: list[Place] = []
-    ways: list[tuple[int, tuple[Split, int] | None, int]] = [(-1, None, 0)]
-    leaf = 1
-    for top in subtrees(tree):
-        parent, branch, depth = ways.pop()
-        if max_depth is None or depth <= max_depth:
-            hidden = len(leaves(top)) if depth == max_depth and isinstance(top, Node) else 0
-            places.append(Place(top, parent, branch, depth, leaf, hidden))
-        if isinstance(top, Node):
-            branches = reversed(range(len(top.children)))
-            ways += [(len(places) - 1, (top.split, i), depth + 1) for i in branches]
-        else:
-            leaf += 1
+    branches = [count() for _ in shown]
+    for node, parent in zip(shown.tolist(), parents, strict=True):
+        top, depth, first = arrays.tree(node), arrays.depth.item(node), before.item(node)
+        cut = isinstance(top, Node) and depth == max_depth
+        hidden = cut * (before.item(node + arrays.size.item(node)) - first)
+        above = places[parent].node if node else None
+        branch = (above.split, next(branches[parent])) if above else None
+        places.append(Place(top, parent if node else -1, branch, depth, first + 1, hidden))
     return places
 
 

@@ -11,7 +11,7 @@ from uuid import UUID
 
 import numpy as np
 
-from functree.explaining.wording import shown_threshold, support
+from functree.explaining.wording import shown, shown_threshold, support
 from functree.exports import runtime
 from functree.exports.answers import Output, answers
 from functree.exports.chains import Chain, chained
@@ -45,7 +45,7 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
         "def predict(row):",
         f'    """The {_GIVES[output]} for a mapping from features to values."""',
     ]
-    lines += [f"    # The class is {_label(of)}."] * (of is not None)
+    lines += [f"    # The class is {shown(of)}."] * (of is not None)
     if any(not isinstance(split, Known) and split.default is None for split in splits):
         voting = output == "label" and bool(tree.schema.labels)
         combine = "vote" if voting else "heaviest" if output == "leaf" else "mean"
@@ -67,6 +67,7 @@ def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]
     named = {
         (s.feature, c) for s in splits if isinstance(s, Categories) for g in s.groups for c in g
     }
+    tested = {feature for feature, _ in named}
     sources = {
         column.name: ", ".join(
             f"{form!r}: {_literal(spelling(c) if isinstance(c, Enum | date | UUID) else c)}"
@@ -76,6 +77,7 @@ def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]
             for form in dict.fromkeys([key, unicodedata.normalize("NFD", key)])
         )
         for column in tree.schema.formats
+        if column.name in tested
     }
     return {name: source for name, source in sources.items() if source}
 

@@ -41,13 +41,13 @@ def to_sql(
             "SQL cannot share a row with a missing or unseen value among branches, as J48 does; "
             "use to_python, or grow the tree with C45"
         )
-    _require_distinct({split.feature for split in splits}, tree.schema.features, dialect)
+    _require_distinct(tested := {split.feature for split in splits}, tree.schema.features, dialect)
     _require_one_type(given, "the labels", dialect)
     for split in splits:
         if isinstance(split, Categories):
             named = (category for group in split.groups for category in group)
             _require_one_type(named, f"the categories of {split.feature!r}", dialect)
-    aliases = {column.name: column.aliases for column in tree.schema.formats}
+    aliases = {c.name: c.aliases for c in tree.schema.formats if c.name in tested}
     return _Writer(dialect, aliases).expression(chained(tree, given), 0)
 
 

@@ -112,6 +112,21 @@ def test_text_meets_its_category_whatever_its_case_spaces_and_zeros(database, ca
     assert answers[: len(cells)] == [f"class {i}" for i in cells.values()]
 
 
+@settings(max_examples=900)
+@given(
+    st.lists(
+        st.text("0017.-eEaA ßİΣé\u0301\t\v\xa0\u2003\u3000", min_size=1, max_size=5),
+        min_size=1,
+        max_size=12,
+        unique=True,
+    )
+)
+def test_any_training_category_is_itself(database, categories):
+    categories = list(dict.fromkeys([*categories, "v1.0", "x 00:00:00", "0" + "9" * 20]))
+    answers = database.answers(one_class_each(categories), xs(*categories))
+    assert answers == [f"class {i}" for i in range(len(categories))]
+
+
 @pytest.mark.parametrize("declared", ["BOOLEAN", "INTEGER", "REAL", "NUMERIC(9, 3)"])
 @pytest.mark.parametrize(
     "categories", [(False, True), ("FALSE", "TRUE"), ("no", "yes"), ("f", "t"), (0, 1), ("0", "1")]
