@@ -118,7 +118,8 @@ def error(tree, data):
 
 
 def check_stages(tree, training, other):
-    places, steps = outline(tree, "test"), ft.pruning_path(tree)
+    places = outline(tree, "test")
+    steps = ft.pruning_path(tree := places[0].tree)
     path = stages(places, None)
     assert [(s.alpha, s.leaves) for s in path[-len(steps) :]] == [
         (s.alpha, s.leaves) for s in steps

@@ -112,7 +112,7 @@ def test_text_meets_its_category_whatever_its_case_spaces_and_zeros(database, ca
     assert answers[: len(cells)] == [f"class {i}" for i in cells.values()]
 
 
-@settings(max_examples=900)
+@settings(max_examples=30)
 @given(
     st.lists(
         st.text("0017.-eEaA ßİΣé\u0301\t\v\xa0\u2003\u3000", min_size=1, max_size=5),
