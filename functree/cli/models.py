@@ -29,11 +29,11 @@ _SUFFIXES = {
 }
 # Each option of `export`, with its name in the library and the formats that take it.
 _EXPORT_OPTIONS = {
-    "dialect": ("dialect", ["sql"]),
-    "gives": ("output", ["sql", "python"]),
-    "of": ("of", ["sql", "python"]),
-    "show_depth": ("max_depth", ["text", "dot", "svg"]),
-    "positive": ("positive", ["text", "dot", "svg", "html"]),
+    "dialect": ("dialect", ["SQL"]),
+    "gives": ("output", ["SQL", "Python"]),
+    "of": ("of", ["SQL", "Python"]),
+    "show_depth": ("max_depth", ["text", "DOT", "SVG"]),
+    "positive": ("positive", ["text", "DOT", "SVG", "HTML"]),
 }
 _MOST_IMPORTANCES = 20
 
@@ -177,9 +177,9 @@ def export(
     options: dict[str, object] = {}
     for name, value in given.items():
         option, kinds = _EXPORT_OPTIONS[name]
-        if value is not None and kind not in kinds:
+        if value is not None and kind not in map(str.lower, kinds):
             flag = name.replace("_", "-")
-            raise click.UsageError(f"--{flag} applies only to {', '.join(kinds)}.")
+            raise click.UsageError(f"--{flag} applies to {', '.join(kinds)} only.")
         options |= {} if value is None else {option: value}
     if "of" in options:
         options.setdefault("output", "probability")

@@ -37,8 +37,8 @@ def test_export_passes_its_options_on(functree, saved, arguments, export, option
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("-f svg --of no", "--of applies only to sql, python"),
-        ("-f sql --positive no", "--positive applies only to text"),
+        ("-f svg --of no", "--of applies to SQL, Python only"),
+        ("-f sql --positive no", "--positive applies to text"),
         ("-f sql --gives probability", "goes with --of"),
         ("-f sql --of maybe", "no class is named 'maybe'"),
     ],
