@@ -15,12 +15,11 @@ from functree.growing.problem import prepare
 from functree.growing.sampling import Sampling
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
-from functree.selection.frequencies import as_cases
-from functree.selection.identifiers import identifiers, recurring, without
+from functree.selection.default import default_algorithm
 from functree.selection.old_folds import canonical_order, other_rows
+from functree.selection.preparation import prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Truth, summarised, truth_of
-from functree.selection.tuning import tune
 from functree.values.algorithm import (
     CART,
     J48,
@@ -89,18 +88,11 @@ def forest(
     require_count("trees", trees, least=1)
     require_count("seed", seed, least=0)
     runner = Runner(executor, batches, progress)
-    if ignore_identifiers is None:
-        ignore_identifiers = algorithm is None
     if algorithm is None:
-        default.require_few_classes(data)
-        algorithm = CART()
+        algorithm = Regression() if default_algorithm(data) == default.REGRESSION else CART()
     require_algorithm(algorithm)
     regression = isinstance(algorithm, Regression)
-    data = as_cases(data)
-    ignored = identifiers(data, truth_of(data, regression=regression)) if ignore_identifiers else ()
-    if recurring(data, ignored):
-        ignored = tune(data, algorithm, ignore_identifiers=True, seed=seed).ignored
-    data = as_cases(without(data, ignored))  # row numbers can hide a frequency table
+    data = prepared(data, ignore_identifiers).data
     truth = truth_of(data, regression=regression)
     drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
     begin = partial(_begin, data, algorithm, drawn, seed)

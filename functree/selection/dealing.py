@@ -17,26 +17,26 @@ def dealt(
     cases: Cases,
     hands: Callable[[int], Ints],
     seed: int,
-    *,
-    regression: bool,
+    width: int,
 ) -> Iterator[Ints]:
     """For each part, how many it gets of each of `cases.counts`.
 
     The cases, or the groups, are shuffled and lined up by class or by the target's value.
-    `hands(n)` says which part gets each of the n places in that line.
+    `hands(n)` says which part gets each of the n places in that line. Numbers are too rare to
+    share out, so in regression each `width` neighbours count as a class. Otherwise it is 0.
     """
     random, targets = np.random.default_rng(seed), ranks_of(data.target)[0][cases.rows]
     if data.groups is not None:
         group = data.groups.codes[cases.rows].astype(np.intp)
-        strata, sizes = _group_strata(group, targets.astype(np.intp), cases.counts, regression)
+        strata, sizes = _group_strata(group, targets.astype(np.intp), cases.counts, width > 0)
         hand = hands(len(strata))
-        part = _parts(strata, sizes, hand, random, regression)[group]
+        part = _parts(strata, sizes, hand, random, width)[group]
         return (cases.counts * (part == k) for k in range(hand.max() + 1))
     few = cases.counts.sum() <= _MOST_DEALT_SINGLY
     singly = cases.counts if few else cases.counts.clip(max=_FEWEST_DEALT_SINGLY)
     row = np.arange(len(singly)).repeat(singly)
     hand = hands(len(row))
-    part = _parts(targets[row].astype(np.intp), np.zeros_like(row), hand, random, regression)
+    part = _parts(targets[row].astype(np.intp), np.zeros_like(row), hand, random, width)
     # The other cases are too many to line up, and enough to even out by chance.
     many = np.flatnonzero(cases.counts > singly)
     others = random.multinomial((cases.counts - singly)[many], np.bincount(hand) / len(hand))
@@ -55,7 +55,7 @@ def beginnings(data: Dataset[Hashable], time: Floats) -> Floats:
         return time
     first = np.full(len(data.groups.categories), np.inf)
     np.minimum.at(first, data.groups.codes, time)
-    return first[data.groups.codes.astype(np.intp)]
+    return first[data.groups.codes]
 
 
 def cuts(times: Floats, counts: Floats, shares: Floats) -> Floats:
@@ -66,14 +66,11 @@ def cuts(times: Floats, counts: Floats, shares: Floats) -> Floats:
     # Where many cases share a time, cuts that would fall together move apart.
     steps = np.arange(len(shares))
     apart = np.maximum.accumulate(nearest - steps).clip(max=len(before) - len(shares)) + steps
-    return distinct[1:].take(apart)
+    return np.asarray(distinct[1:][apart])
 
 
-def _parts(
-    strata: Ints, sizes: Ints, hand: Ints, random: np.random.Generator, regression: bool
-) -> Ints:
-    if regression:  # values too rare to share out go with their neighbours
-        width = round(len(hand) / np.bincount(hand).min())
+def _parts(strata: Ints, sizes: Ints, hand: Ints, random: np.random.Generator, width: int) -> Ints:
+    if width:
         strata = np.sort(strata).searchsorted(strata) // width
     line = random.permutation(len(strata))
     line = line[np.lexsort((sizes[line], strata[line]))]

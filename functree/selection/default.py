@@ -1,4 +1,4 @@
-"""What is grown when no algorithm is named. docs/selection.md tells how it was chosen."""
+"""What `fit` does unless told otherwise. docs/selection.md tells how it was chosen."""
 
 from collections.abc import Hashable
 
@@ -12,15 +12,11 @@ from functree.values.errors import DataError
 
 CLASSIFIER = ALGORITHM = CART(criterion="entropy")
 REGRESSION = Regression()
-LOSS: Loss = "misclassification"
+LOSS: Loss = "entropy"
+STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)  # a regression tries 0 too
+LEAF_PRICE = 0.5
 
-_ROWS_PER_LEAF = 0.2
 _MOST_NUMBERED_CLASSES = 20
-
-
-def leaf_price(data: Dataset[Hashable]) -> float:
-    """The accuracy that a leaf must add to be worth reading: a fifth of one held-out row."""
-    return _ROWS_PER_LEAF / (float(data.row_weights.sum()) if data.whole_weights else len(data))
 
 
 def default_algorithm(data: Dataset[Hashable]) -> CART | Regression:

@@ -1,119 +1,105 @@
-"""Where a fold's held-out rows go in the tree grown without them, and what each α makes of it."""
+"""Rows that a tree has not seen, and how far off it is for them at every step of pruning."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
+from typing import Literal, TypeAlias
 
 import numpy as np
 from attrs import frozen
 
-from functree.data.column import Floats, Ints
-from functree.data.dataset import Dataset
-from functree.predicting.layout import layout
-from functree.predicting.many import shares_at
-from functree.predicting.stepping import Parts, landings, spread_rows
-from functree.predicting.table import Table
-from functree.selection.outline import Outline
-from functree.selection.scores import Truth
+from functree.kernels.pruning import class_errors, value_errors
+from functree.kernels.types import Floats, FloatTable, Ints
+from functree.predicting.cells import Query
+from functree.predicting.choice import chosen
+from functree.predicting.routing import Landings, landings
+from functree.selection.scores import auc
+from functree.selection.spans import Spans
+from functree.trees.shrink import Answers
+from functree.values.arrays import TreeArrays
 from functree.values.split import WEKA_TOLERANCE
-from functree.values.tree import Tree
 
-_BLOCK = 1 << 20  # class shares held at once
-
-
-@frozen(eq=False)
-class Spread:
-    """Some rows that `J48` divides among branches, at these `places` in the fold.
-
-    The row at `places[row[j]]` gets the class shares `votes[j]` whenever `subtree[j]` is a leaf.
-    """
-
-    places: Ints
-    row: Ints
-    subtree: Ints
-    votes: Floats
-
-    def predictions(self, outline: Outline, alphas: Floats) -> Iterator[tuple[Ints, Ints]]:
-        """Blocks of places, with the class that each gets at each α."""
-        first, last = (edge.take(self.subtree) for edge in outline.spans(alphas))
-        shape = len(alphas) + 1, self.votes.shape[1]
-        step = max(1, _BLOCK // (shape[0] * shape[1]))
-        for start in range(0, len(self.places), step):
-            places = self.places[start : start + step]
-            visits = slice(*self.row.searchsorted([start, start + step]))
-            row, votes = self.row[visits] - start, self.votes[visits]
-            changes = np.zeros((len(places), *shape))
-            np.add.at(changes, (row, first[visits]), votes)
-            np.subtract.at(changes, (row, last[visits]), votes)
-            totals = changes.cumsum(axis=1)[:, :-1]
-            yield places, (totals >= totals.max(axis=2, keepdims=True) - WEKA_TOLERANCE).argmax(2)
+ClassScore: TypeAlias = Literal["accuracy", "auc", "log_loss", "brier", "cost"]
+ValueScore: TypeAlias = Literal["r2", "rmse", "mae"]
+Score: TypeAlias = ClassScore | ValueScore
 
 
 @frozen(eq=False)
 class HeldOut:
-    """Each row's `landing`, and each subtree's `answer` as a leaf.
+    """Where the rows `landed` in `tree`. `actual` holds their classes' positions, or their values.
 
-    Subtree i takes up the positions from i to `end[i]`, so the rows that pass it land in that run.
+    `answers` in the methods are what each node of the tree says when it is a leaf.
     """
 
-    landing: Ints
-    answer: Floats
-    end: Ints
-    spread: tuple[Spread, ...]
+    tree: TreeArrays[Hashable]
+    landed: Landings
+    actual: Ints | Floats
+    weights: Floats
 
-    def predictions(self, outline: Outline, alpha: float) -> tuple[Floats, int]:
-        """What the tree pruned at α predicts, and how many leaves it has."""
-        leaves = outline.is_leaf(alpha)
-        predicted = self.answer[leaves[leaves.searchsorted(self.landing, "right") - 1]]
-        for places, classes in self._spread_classes(outline, np.array([alpha])):
-            predicted[places] = classes[:, 0]
-        return predicted, len(leaves)
+    def predictions(self, answers: Answers, leaves: Ints) -> Answers:
+        """For each row, from the tree pruned to these leaves."""
+        landed, row, leaf, part = self.landed
+        at = leaves[leaves.searchsorted(landed, "right") - 1]
+        if answers.shares is None:
+            return Answers(answers.label[at])
+        label, shares = answers.label[at], answers.shares[at]
+        if len(row):
+            shares[row] = 0
+            leaf = leaves[leaves.searchsorted(leaf, "right") - 1]
+            np.add.at(shares, row, part[:, None] * answers.shares[leaf])
+            label[row] = chosen(shares[row], self.tree.schema, WEKA_TOLERANCE)
+        return Answers(label, shares)
 
     def errors(
-        self, outline: Outline, alphas: Floats, truth: Truth[Hashable], rows: Ints
+        self, answers: Answers, spans: Spans, alphas: Floats, score: Score, unit: float = 1
     ) -> Floats:
-        """The error at each of these ascending αs. O((rows + nodes + αs) log) if none is spread."""
-        actual, weights = truth.values[rows], truth.weights[rows]
-        spread_error = np.zeros(len(alphas))
-        for places, classes in self._spread_classes(outline, alphas):
-            spread_error += (weights[places, None] * (classes != actual[places, None])).sum(axis=0)
-            weights[places] = 0
-        passing = self._passing(0, 0, weights)
-        if truth.labels:
-            as_leaf = passing - self._passing(actual, self.answer, weights)
+        """The rows' summed, weighted errors at each of these ascending αs. O(rows × depth + αs).
+
+        An error is 1 − accuracy, 1 − AUC, the score itself, or for R² and RMSE the square of the
+        distance. Distances are in this `unit`, which can keep their squares within range.
+        AUC, and rows that `J48` spreads over several leaves, take O(rows) for each α.
+        """
+        parent, at, weights = self.tree.parent, self.landed.at, self.weights
+        if answers.shares is None:
+            actual, values = self.actual / unit, answers.label / unit
+            as_leaf = value_errors(parent, at, actual, weights, values, score != "mae")
+        elif score == "auc" or len(self.landed.row):
+            _, first, tree = np.unique(spans.sizes(alphas), return_index=True, return_inverse=True)
+            pruned = (self.predictions(answers, spans.leaves_at(alpha)) for alpha in alphas[first])
+            return np.array([self._error(given, score) for given in pruned])[tree]
         else:
-            first, second = (self._passing(0, 0, weights * actual**power) for power in (1, 2))
-            as_leaf = second - self.answer * (2 * first - self.answer * passing)
-        return (outline.totals(as_leaf, alphas) + spread_error).clip(0)
+            costs = self._costs(answers, score)
+            as_leaf = class_errors(parent, at, np.asarray(self.actual, np.int64), weights, costs)
+        return np.maximum(spans.totals(as_leaf, alphas), 0)
 
-    def _spread_classes(self, outline: Outline, alphas: Floats) -> Iterator[tuple[Ints, Ints]]:
-        for some in self.spread:
-            yield from some.predictions(outline, alphas)
+    def _error(self, given: Answers, score: Score) -> float:
+        rows, actual = np.arange(len(self.actual)), np.asarray(self.actual, np.int64)
+        if score != "auc":
+            return float(self.weights @ self._costs(given, score)[rows, actual])
+        area = auc(actual, np.asarray(given.shares), self.weights, [rows])
+        return (1 - area) * float(self.weights.sum())
 
-    def _passing(self, group: Floats | int, wanted: Floats | int, amounts: Floats) -> Floats:
-        """For each subtree, the sum of the amounts of the rows in its wanted group that pass it."""
-        size = len(self.end)
-        keys = group * size + self.landing
-        order = keys.argsort(kind="stable")
-        running = np.concatenate([[0], amounts[order].cumsum()])
-        runs = wanted * size + np.array([np.arange(size), self.end])
-        before, through = running[keys[order].searchsorted(runs)]
-        return np.asarray(through - before)
+    def _costs(self, answers: Answers, score: Score) -> FloatTable:
+        """The error of each answer, for a row of each class."""
+        label, shares = np.asarray(answers.label, np.int64), np.asarray(answers.shares)
+        classes = shares.shape[1]
+        if score == "brier":
+            squares = np.einsum("ij,ij->i", shares, shares)[:, None] + 1 - 2 * shares
+            return np.asarray(squares / (2 if classes == 2 else 1))
+        if score == "log_loss":
+            return np.asarray(-np.log(np.maximum(shares, np.finfo(float).eps)))
+        if score == "cost" and (costs := self.tree.schema.costs):
+            return np.ascontiguousarray(np.array(costs, np.float64).T[label])
+        return np.not_equal.outer(label, np.arange(classes)).astype(np.float64)
 
 
-def held_out(tree: Tree[Hashable], rows: Dataset[Hashable], truth: Truth[Hashable]) -> HeldOut:
-    flat, table = layout(tree), Table(rows, None, rows.features)
-    landing = landings(tree, table)
-    spread = tuple(_spread(tree, parts) for parts in spread_rows(tree, table, landing))
-    return HeldOut(landing, truth.encoded(flat.labels.tolist()), flat.end, spread)
-
-
-def _spread(tree: Tree[Hashable], parts: Parts) -> Spread:
-    """A part that reaches a leaf has passed each of that leaf's ancestors."""
-    parent, passed = layout(tree).parent, [parts]
-    while (below_root := parts.at > 0).any():
-        parts = Parts._make(column[below_root] for column in parts)
-        passed.append(parts := parts._replace(at=parent.take(parts.at)))
-    parts = Parts._make(map(np.concatenate, zip(*passed, strict=True)))
-    visits, which = np.unique(parts.row * len(parent) + parts.at, return_inverse=True)
-    row, at = np.divmod(visits, len(parent))
-    places, row = np.unique(row, return_inverse=True)
-    return Spread(places, row, at, shares_at(tree, at) * np.bincount(which, parts.share)[:, None])
+def held_out(
+    tree: TreeArrays[Hashable], query: Query, rows: Ints, actual: Ints | Floats, weights: Floats
+) -> HeldOut:
+    """For these rows of the query, with their targets and weights."""
+    at, row, leaf, part = landings(tree, query)
+    place = np.full(query.size if len(row) else 0, -1)
+    if len(row):
+        place[rows] = np.arange(len(rows))
+    kept = place[row] >= 0
+    return HeldOut(
+        tree, Landings(at[rows], place[row[kept]], leaf[kept], part[kept]), actual, weights
+    )

@@ -1,12 +1,13 @@
 """Making a table ready to learn from, for `fit`, `tune`, `cross_validate` and `forest` alike."""
 
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from attrs import frozen
 
 from functree.data.dataset import Dataset, require_dataset
 from functree.selection.cases import Cases, cases_of
+from functree.selection.folds import Folds
 from functree.selection.guard import identifiers, without
 from functree.selection.repeats import copied_rows
 from functree.values.errors import FunctreeWarning, OptionError
@@ -22,16 +23,9 @@ class Prepared:
 
 
 def prepared(
-    data: Dataset[Hashable],
-    ignore_identifiers: bool | None,
-    *,
-    drawn: bool = True,
-    callers: int = 1,
+    data: Dataset[Hashable], ignore_identifiers: bool | None, folds: Folds = None
 ) -> Prepared:
-    """Warns of identifiers unless told what to do with them, and of copies if rows are `drawn`.
-
-    The warnings point at the line that called functree, which is past so many `callers`.
-    """
+    """Warns of identifiers unless told what to do with them, and of copies that may be parted."""
     require_dataset(data)
     if ignore_identifiers not in (None, True, False):
         raise OptionError(f"ignore_identifiers is {ignore_identifiers!r}; give True or False")
@@ -45,12 +39,12 @@ def prepared(
             f"{'tell' if ignored[1:] else 'tells'} the rows apart; to learn from such a column, "
             "give ignore_identifiers=False"
         )
-    explained = data.counts or data.groups or data.time
-    if drawn and not explained and (copies := copied_rows(data, cases)):
+    explained = data.counts or data.groups or data.time or isinstance(folds, Iterable)
+    if not explained and (copies := copied_rows(data, cases)):
         remarks.append(
             f"{copies} of {len(data)} rows repeat another, so rows are tested on their own copies "
             "and scores are too good; if they are the same cases, keep them together with groups="
         )
     for remark in remarks:
-        warnings.warn(remark, FunctreeWarning, stacklevel=callers + 2)
+        warnings.warn(remark, FunctreeWarning, stacklevel=3)
     return Prepared(data, cases, ignored)

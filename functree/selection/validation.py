@@ -1,27 +1,37 @@
 """Measuring one way of growing a tree on rows that it has not seen."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
-from functree.data.column import Floats, Ints
-from functree.data.dataset import Dataset, require_dataset
+import numpy as np
+from attrs import evolve
+
+from functree.data.dataset import Dataset
+from functree.data.task import classes_of
 from functree.growing.grow import Progress
 from functree.measures.impurity import Loss
-from functree.predicting.many import predict_many
-from functree.selection import default
-from functree.selection.frequencies import as_cases
-from functree.selection.grid import grown_folds
-from functree.selection.identifiers import row_numbers, without
-from functree.selection.old_folds import Folds, held_out_rows, other_rows
-from functree.selection.options import coded_alpha, require_loss
+from functree.predicting.cells import Query
+from functree.predicting.many import mean_shares, predictions
+from functree.selection.cases import cases_of
+from functree.selection.contenders import fold_trees
+from functree.selection.dealing import beginnings
+from functree.selection.examination import examination
+from functree.selection.folds import Fold, Folds, folds_of
+from functree.selection.grid import grown
+from functree.selection.heldout import Score
+from functree.selection.holdout import sample
+from functree.selection.options import Plan, planned
+from functree.selection.preparation import Prepared, prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
-from functree.selection.scores import Scores, scored, truth_of
-from functree.selection.tuning import fit
-from functree.values.algorithm import Algorithm, Regression, require_algorithm
+from functree.selection.scores import Scores
+from functree.selection.tuning import fitted
+from functree.trees.decide import Costs
+from functree.trees.shrink import Answers
+from functree.values.algorithm import Algorithm, require_algorithm
 from functree.values.errors import OptionError
+from functree.values.flatten import arrays_of
 from functree.values.summary import L
-from functree.values.tree import leaves
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -32,46 +42,75 @@ def cross_validate(
     algorithm: Algorithm | None = None,
     *,
     alpha: float | Literal["fit"] | None = None,
+    score: Score | None = None,
+    costs: Costs[L] = None,
+    max_leaves: int | None = None,
+    strength: float | None = None,
     loss: Loss | None = None,
+    ignore_identifiers: bool | None = None,
     folds: Folds = None,
     seed: int = 0,
     executor: "Executor | None" = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
 ) -> Scores[L]:
-    """Predict each fold by the tree grown on the others, pruned at `alpha` if one is given.
+    """Predict each fold by the others' tree, pruned at `alpha` and shrunk by `strength`, if given.
 
-    With `alpha="fit"`, or with no algorithm, each fold runs the whole of `fit` on its own rows.
+    With `alpha="fit"`, or with no algorithm, each fold runs the whole of `fit` on its own rows,
+    and so it does with `score` or `max_leaves`, which only `fit` has.
     """
-    require_dataset(data)
-    runner, regression = Runner(executor, batches, progress), isinstance(algorithm, Regression)
+    runner, fixed = Runner(executor, batches, progress), alpha not in (None, "fit")
     if algorithm is not None:
         require_algorithm(algorithm)
-    elif alpha not in (None, "fit"):
+    elif fixed:
         raise OptionError(f"alpha is {alpha!r}, but no algorithm is given; name one, as in CART()")
+    choosing = score is not None or max_leaves is not None
+    if fixed and choosing:
+        raise OptionError(
+            f"alpha is {alpha!r}, which leaves score and max_leaves nothing to choose"
+        )
+    alphas = None if alpha == "fit" or algorithm is None or choosing else [alpha]
+    plan = planned(data, algorithm, alphas, loss, score, costs, strength, max_leaves)
+    ready = prepared(data, ignore_identifiers, folds)
+    dealt = folds_of(ready.data, ready.cases, folds, seed, regression=plan.regression)
+    exam = examination(ready.data, dealt, plan.costs, regression=plan.regression)
+    if plan.alphas is None:
+        begin = partial(_fitting, ready.data, plan, exam.schema.labels, seed)
+        found = runner.run(begin, dealt, cells=0)
     else:
-        default.require_few_classes(data)
-        data = without(data, row_numbers(data))  # as each fit would; they hide a frequency table
-    require_loss(loss, regression=regression)
-    data = data if isinstance(folds, Iterable) else as_cases(data)
-    truth = truth_of(data, regression=regression)
-    held = held_out_rows(data, folds, seed, regression=regression)
-    if algorithm is None or alpha == "fit":
-        begin = partial(_fitting, data, algorithm, loss, seed)
-        return scored(truth, held, runner.run(begin, held, cells=0))
-    coded = coded_alpha(alpha)
-    trees = grown_folds(data, algorithm, held, runner, loss, pruned=alpha is not None)
-    return scored(truth, held, [fold.predictions(coded) for fold in trees])
+        ((algorithm, trees),) = grown(ready.data, plan.algorithms, dealt, runner).items()
+        setting = plan.alphas.item(), plan.strengths[0]
+        found = [tree.answers(*setting) for tree in fold_trees(exam, plan, algorithm, trees)]
+    return cast("Scores[L]", exam.scores(found))
 
 
 def _fitting(
-    data: Dataset[Hashable], algorithm: Algorithm | None, loss: Loss | None, seed: int
-) -> Work[Ints, tuple[Floats, int]]:
-    truth = truth_of(data, regression=isinstance(algorithm, Regression))
+    data: Dataset[Hashable], plan: Plan, labels: tuple[Hashable, ...], seed: int
+) -> Work[Fold, tuple[Answers, int]]:
+    place = {label: i for i, label in enumerate(labels)}
 
-    def work(held: Ints, pace: Pace) -> tuple[Floats, int]:
-        training = data.take(other_rows(held, len(data)))
-        tree = fit(training, algorithm, loss=loss, seed=seed, progress=pace.progress)
-        return truth.encoded(predict_many(tree, data.take(held))), len(leaves(tree))
+    def work(fold: Fold, pace: Pace) -> tuple[Answers, int]:
+        training = _divisible(sample(data, fold.times()))
+        seen = [place[label] for label in classes_of(training).categories] if labels else []
+        costs = tuple(tuple(plan.costs[a][p] for p in seen) for a in seen if plan.costs)
+        ready, runner = Prepared(training, cases_of(training), ()), Runner(None, 1, pace.progress)
+        own = evolve(plan, costs=costs, rows=training.row_counts.sum())
+        tree = fitted(ready, own, None, seed, runner)
+        query, leaves = Query(tree.schema, data.take(fold.rows)), arrays_of(tree).is_leaf.sum()
+        predicted = predictions(tree, query).tolist()
+        if not labels:
+            return Answers(np.array(predicted)), int(leaves)
+        shares = np.zeros((query.size, len(labels)))
+        shares[:, seen] = mean_shares(tree, query)
+        return Answers(np.array([place[label] for label in predicted]), shares), int(leaves)
 
     return work
+
+
+def _divisible(data: Dataset[L]) -> Dataset[L]:
+    """A fold may be left with one period or one group, and then its own folds cannot heed them."""
+    if data.time is not None and not np.ptp(beginnings(data, data.time.values)):
+        data = evolve(data, time=None)
+    if data.groups is not None and len(data.groups.categories) == 1:
+        data = evolve(data, groups=None)
+    return data

@@ -1,17 +1,15 @@
-"""`fit` with no algorithm is sensible, and hard to fool."""
+"""`fit` with no algorithm finds what is there, and tells true probabilities."""
+
+from datetime import datetime
 
 import numpy as np
 import pytest
 
 import functree as ft
-from tests.selection.tables import columns
+from functree.values.cell import to_date
+from tests.selection.tables import columns, table
 
 ROWS = 300
-
-
-def by_class(**options):
-    source = columns(ROWS, **options)
-    return {name: cells[source["y"].argsort(kind="stable")] for name, cells in source.items()}
 
 
 @pytest.mark.parametrize("algorithm", [None, ft.ID3(), ft.C45()], ids=str)
@@ -23,66 +21,70 @@ def test_the_loans_table_gives_the_textbook_tree(examples, algorithm, seed):
     assert [leaf.counts for leaf in ft.leaves(tree)] == [{"no": 6}, {"yes": 3}, {"yes": 6}]
 
 
+@pytest.mark.parametrize("regression", [False, True])
+def test_the_default_is_a_value_and_naming_it_changes_nothing(regression):
+    data = table(regression=regression)
+    algorithm = ft.default_algorithm(data)
+    assert isinstance(algorithm, ft.Regression if regression else ft.CART)
+    assert ft.tune(data) == ft.tune(data, algorithm)
+    assert isinstance(ft.forest(data, trees=2).trees[0].label, float if regression else str)
+
+
+@pytest.mark.parametrize("algorithm", [None, ft.CART(), ft.C45()], ids=str)
+def test_a_rare_class_is_ranked_though_no_leaf_predicts_it(algorithm):
+    y = ["late"] * 20 + ["paid"] * 30 + ["late"] + ["paid"] * 149
+    tree = ft.fit(ft.dataset({"x": ["new"] * 50 + ["old"] * 150, "y": y}), algorithm)
+    new, old = (ft.probabilities(tree, {"x": x})["late"] for x in ("new", "old"))
+    assert len(ft.leaves(tree)) == 2
+    assert (new, old) == (pytest.approx(0.4, abs=0.02), pytest.approx(0.01, abs=0.005))
+
+
+@pytest.mark.parametrize("rows", [4, 30, 3000])
+def test_no_class_is_ever_called_impossible(rows):
+    x = np.random.default_rng(0).normal(size=(rows, 2))
+    tree = ft.fit(ft.dataset(x, target=np.digitize(x[:, 0], [0, 1])))
+    assert len(ft.leaves(tree)) > 1
+    assert min(min(leaf.summary.shares) for leaf in ft.leaves(tree)) > 0
+
+
+def test_values_without_noise_are_not_shrunk():
+    data = ft.dataset({"x": [1, 2, 3] * 20, "y": [0.5, 7.25, 3.0] * 20})
+    assert ft.predict_many(ft.fit(data), data) == data.labels
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e4])
+@pytest.mark.parametrize("regression", [False, True])
+def test_thresholds_are_short_and_part_the_rows_as_before(scale, regression):
+    source = columns(ROWS, regression=regression)
+    data = ft.dataset(source | {"size": source["size"] * scale})
+    tuning = ft.tune(data)
+    long = ft.prune(ft.grow(data, tuning.best.algorithm), alpha=tuning.best.alpha, loss=tuning.loss)
+    assert [ft.path_of(tuning.tree, r) for r in data.rows()] == [
+        ft.path_of(long, r) for r in data.rows()
+    ]
+    splits = [t.split for t in ft.subtrees(tuning.tree) if isinstance(t, ft.Node)]
+    thresholds = [split.threshold for split in splits if isinstance(split, ft.Threshold)]
+    assert len(thresholds) > 2
+    assert all(float(f"{threshold:.5g}") == threshold for threshold in thresholds)
+
+
 @pytest.mark.parametrize(
-    ("name", "cells"),
+    ("before", "after", "expected"),
     [
-        ("customer", [f"c{i}" for i in range(ROWS)]),
-        ("customer", [f"c{i * 3 // 4}" for i in range(ROWS)]),
-        ("customer", [f"c{i % 70}" for i in range(ROWS)]),
-        ("ticket", [f"t{i}" if i % 3 else None for i in range(ROWS)]),
-        *(
-            (name, range(ROWS))
-            for name in (
-                "id",
-                "PassengerId",
-                "row_number",
-                "Unnamed: 0",
-                "编号",
-                "userid",
-                "sample",
-            )
-        ),
-        ("Order No.", range(10_000, 10_000 + 7 * ROWS, 7)),
+        (1472.51, 1473.473022486898, 1473),
+        (0.1 + 0.2, 0.3000000000000001, 0.1 + 0.2),
+        (-np.inf, 5, None),
+        (-1.7e308, 1.7e308, 0),
+        (datetime(2024, 3, 1), datetime(2024, 3, 2), datetime(2024, 3, 1)),
+        (datetime(2024, 3, 1), datetime(2024, 3, 5), datetime(2024, 3, 3)),
+        (datetime(2024, 3, 1, 9, 7), datetime(2024, 3, 1, 11, 3), datetime(2024, 3, 1, 10)),
     ],
 )
-def test_a_column_of_identifiers_changes_nothing_even_in_a_file_sorted_by_class(name, cells):
-    plain, named = (ft.dataset(more | by_class()) for more in ({}, {name: cells}))
-    expected, found = ft.tune(plain, folds=4), ft.tune(named, folds=4)
-    assert found.ignored == (name,)
-    assert (found.table, found.scores) == (expected.table, expected.scores)
-    assert ft.predict_many(found.tree, plain) == ft.predict_many(expected.tree, plain)
-    assert found.tree.schema.features == named.features
-
-
-def test_shuffled_row_numbers_under_any_name_cost_little():
-    numbers = np.random.default_rng(0).permutation(ROWS)
-    plain, numbered = (ft.fit(ft.dataset(more | by_class())) for more in ({}, {"n": numbers}))
-    fresh = ft.dataset({"n": range(1000)} | columns(1000, seed=9))
-    right = [np.equal(ft.predict_many(t, fresh), fresh.target.cells()) for t in (plain, numbered)]
-    assert right[1].mean() > right[0].mean() - 0.03
-
-
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("day", range(ROWS)),
-        ("humid", range(ROWS)),
-        ("store_id", [i // 30 for i in range(ROWS)]),
-        ("town", [f"t{i // 6}" for i in range(ROWS)]),
-    ],
-)
-def test_a_many_valued_column_that_tells_the_class_is_kept(name, cells):
-    tuning = ft.tune(ft.dataset({name: cells, "y": ["a"] * 120 + ["b"] * 180}))
-    assert (tuning.ignored, tuning.best.leaves) == ((), 2)
-
-
-def test_ignoring_identifiers_can_be_turned_off_and_on():
-    classes = ft.dataset({"id": range(ROWS)} | by_class())
-    assert ft.fit(classes, ignore_identifiers=False).split.feature == "id"
-    assert ft.fit(ft.dataset({"id": range(ROWS)} | by_class(), numeric="id")).split.feature == "id"
-    texts = {"who": [f"c{i}" for i in range(ROWS)], "band": [f"b{i // 10}" for i in range(ROWS)]}
-    numbers = ft.dataset(texts | by_class(regression=True))
-    assert ft.tune(numbers, ft.Regression(), ignore_identifiers=True, folds=2).ignored == ("who",)
+def test_a_threshold_between_two_values(before, after, expected):
+    data = ft.dataset({"x": [before, after] * 10, "y": ["a", "b"] * 10})
+    split = (tree := ft.fit(data)).split
+    assert ft.predict_many(tree, data) == data.labels
+    assert expected in (None, to_date(split.threshold) if split.dates else split.threshold)
 
 
 def test_rare_classes_are_found_and_a_lone_row_does_no_harm():

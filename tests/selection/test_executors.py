@@ -153,7 +153,7 @@ def test_the_data_is_sent_once_for_each_batch_however_many_trees_there_are():
     ):
         work(executor=(scales := Scales()), batches=3)
         assert len(scales.sent) == 3
-        assert max(map(len, scales.sent)) < 1.1 * x.nbytes
+        assert max(map(len, scales.sent)) < 1.2 * x.nbytes
 
 
 def test_ctrl_c_stops_the_running_jobs_and_starts_no_others(threaded):

@@ -2,12 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import functree as ft
 from functree.selection import grid
-from functree.selection.old_folds import canonical_order, held_out_rows
 from tests.selection.tables import columns, shuffled, table
 
 
@@ -22,25 +19,6 @@ def test_the_order_of_rows_changes_nothing(algorithm, weights):
         assert first == second
 
 
-@settings(max_examples=40)
-@given(st.lists(st.tuples(*[st.sampled_from([0, 1, 1e300, None])] * 40), min_size=1, max_size=9))
-def test_the_canonical_order_is_lexicographic(rows):
-    rows = rows + [(*row[:-1], 1) for row in rows]  # these differ only after the key has overflowed
-    order = canonical_order(ft.dataset(rows, target=["a"] * len(rows)))
-    keys = [[np.inf if cell is None else cell for cell in row] for row in rows]
-    assert [keys[i] for i in order] == sorted(keys)
-
-
-@pytest.mark.parametrize("regression", [False, True])
-def test_folds_are_stratified_and_follow_the_seed(regression):
-    data = table(100, regression=regression)
-    folds, others = (held_out_rows(data, 5, seed, regression=regression) for seed in (0, 1))
-    assert sorted(np.concatenate(folds)) == list(range(100))
-    assert set(folds[0]) != set(others[0])
-    strata = data.target.values.argsort().argsort() // 10 if regression else data.target.codes
-    assert np.ptp([np.bincount(strata[rows]) for rows in folds], axis=0).max() <= 1
-
-
 def test_one_tree_per_fold_serves_every_depth_and_alpha(monkeypatch):
     calls, grow_samples = [], grid.grow_samples
     monkeypatch.setattr(
@@ -53,7 +31,9 @@ def test_one_tree_per_fold_serves_every_depth_and_alpha(monkeypatch):
 
 def test_one_se_takes_the_smallest_tree_within_a_standard_error():
     data = table(300)
-    top, small = (ft.tune(data, ft.CART(), one_se=one_se) for one_se in (False, True))
+    top, small = (
+        ft.tune(data, ft.CART(), score="accuracy", one_se=one_se) for one_se in (False, True)
+    )
     close = [t for t in top.table if t.score >= top.best.score - top.best.standard_error]
     assert small.best == min(close, key=lambda trial: trial.leaves)
     assert len(ft.leaves(small.tree)) == small.best.leaves < top.best.leaves
@@ -70,6 +50,36 @@ def test_a_pruned_j48_is_left_as_it_prunes_itself():
     data = table()
     assert ft.fit(data, ft.J48()) == ft.grow(data, ft.J48())
     assert [trial.alpha for trial in ft.tune(data, ft.J48()).table] == [None]
+
+
+@pytest.mark.parametrize("algorithm", [None, ft.ID3(), ft.Regression()], ids=str)
+def test_max_leaves_takes_the_best_of_the_trees_that_are_small_enough(algorithm):
+    regression = algorithm == ft.Regression()
+    data, score = table(300, regression=regression), "rmse" if regression else "brier"
+    trials = ft.tune(data, algorithm, score=score).table
+    for most in (1, 3, 6):
+        best = min((t for t in trials if t.leaves <= most), key=lambda t: t.objective)
+        assert len(ft.leaves(ft.fit(data, algorithm, score=score, max_leaves=most))) == best.leaves
+    assert best.leaves > 3
+
+
+@pytest.mark.parametrize(("rows", "algorithm", "most"), [(9, None, 2), (200, ft.J48(), 3)], ids=str)
+def test_max_leaves_binds_a_tree_that_would_not_be_pruned(rows, algorithm, most):
+    data = table(rows)
+    assert 1 < len(ft.leaves(ft.fit(data, algorithm, max_leaves=most))) <= most
+    assert len(ft.leaves(ft.fit(data, algorithm))) > most
+
+
+def test_costs_change_the_labels_and_the_choice_and_leave_the_counts_true():
+    x = np.repeat([0, 1, 2], 200)
+    y = np.where(np.arange(600) % 200 < np.array([2, 30, 60])[x], "bad", "good")
+    data = ft.dataset({"x": x, "y": y})
+    plain, costed = ft.fit(data), ft.tune(data, costs={"bad": 10})
+    assert [leaf.label for leaf in ft.leaves(plain)] == ["good"] * 3
+    assert [leaf.label for leaf in ft.leaves(costed.tree)] == ["good", "bad"]
+    assert (costed.score, costed.tree.counts) == ("cost", plain.counts)
+    assert costed.tree == ft.decide(costed.tree, costs={"bad": 10})
+    assert costed.scores.cost < costed.scores.baseline_cost
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3, 9])
@@ -118,6 +128,13 @@ def test_progress_rises_to_one(run):
         ({"algorithms": ft.CART}, "give ID3"),
         ({"algorithms": ft.Regression()}, "Regression needs numbers"),
         ({"algorithms": [ft.CART(), ft.Regression()]}, "mixes Regression"),
+        ({"score": "r2"}, "score is 'r2'; for classification give 'accuracy' or 'auc'"),
+        ({"score": "auc", "folds": 90}, "no fold holds two classes"),
+        ({"strength": -1}, "strength is -1"),
+        ({"max_leaves": 0}, "max_leaves is 0"),
+        ({"max_leaves": 2, "alphas": [0]}, "none of alphas prunes that far"),
+        ({"costs": {"high": 2}}, "no class is named 'high'"),
+        ({"ignore_identifiers": "yes"}, "give True or False"),
         ({"executor": 4}, "executor is 4"),
         ({"batches": 0}, "batches is 0"),
     ],
@@ -129,9 +146,10 @@ def test_options_that_make_no_sense_are_refused(options, message):
 
 @pytest.mark.parametrize("run", [ft.fit, ft.tune, ft.cross_validate, ft.forest])
 def test_numbers_are_not_taken_for_classes_unasked(run):
-    for y in (range(21), [0.5, 1.5, 2] * 7):
-        with pytest.raises(ft.DataError, match="Regression"):
-            run(ft.dataset({"x": range(21), "y": y}))
+    with pytest.raises(ft.DataError, match="Regression"):
+        run(ft.dataset({"x": range(21), "y": range(21)}))
+    with pytest.raises(ft.DataError, match="Regression"):
+        run(table(regression=True), ft.CART())
     with pytest.raises(ft.DataError, match="not a Dataset"):
         run(columns())
 

@@ -1,14 +1,18 @@
 """The arrays that score every α at once agree with growing, pruning and predicting one by one."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn import metrics
 
 import functree as ft
-from functree.selection import heldout
+from functree.selection.spans import spans_of
+from functree.values.flatten import arrays_of
 from tests.selection.tables import table
 
 ROWS = 90
@@ -16,15 +20,20 @@ FOLDS = np.arange(ROWS) % 3
 WEIGHTS = {"plain": None, "whole": np.arange(ROWS) % 4 + 1, "fractional": np.linspace(0.3, 2, ROWS)}
 
 
-def by_hand(data, algorithm, alpha, loss=None):
-    """Each row's prediction by the other folds' tree."""
-    predicted, weights = np.empty(ROWS, object), data.row_weights
+def fold_models(data, algorithm, alpha, loss=None, strength=0, costs=None):
+    """Each fold's rows, with the other folds' tree."""
     for k in range(3):
-        tree = ft.grow(data.take((k != FOLDS).nonzero()[0]), algorithm)
+        tree = ft.grow(data.take(k != FOLDS), algorithm)
         if alpha is not None:
-            share = weights[k != FOLDS].sum() / weights.sum()
-            tree = ft.prune(tree, alpha=alpha * share, loss=loss)
-        predicted[k == FOLDS] = ft.predict_many(tree, data.take((k == FOLDS).nonzero()[0]))
+            tree = ft.prune(tree, alpha=alpha * tree.weight / data.row_weights.sum(), loss=loss)
+        tree = ft.shrink(tree, strength=strength)
+        yield data.take(k == FOLDS), ft.decide(tree, costs=costs) if costs else tree
+
+
+def by_hand(data, *setting, **options):
+    predicted = np.empty(ROWS, object)
+    for k, (held, tree) in enumerate(fold_models(data, *setting, **options)):
+        predicted[k == FOLDS] = ft.predict_many(tree, held)
     return predicted.tolist()
 
 
@@ -39,7 +48,7 @@ def score(data, predicted):
         (ft.ID3(), None, "plain"),
         (ft.C45(min_leaf=2), "gini", "whole"),
         (ft.CART(), "misclassification", "plain"),
-        (ft.CART(max_leaves=9), None, "fractional"),
+        (ft.CART(max_leaves=9), "entropy", "fractional"),
         (ft.J48(pruned=False), None, "plain"),
         (ft.J48(pruned=False), "gini", "whole"),
         (ft.Regression(min_leaf=4), None, "plain"),
@@ -47,22 +56,64 @@ def score(data, predicted):
     ],
     ids=str,
 )
-def test_every_trial_is_what_its_own_trees_give(algorithm, loss, weights, monkeypatch):
-    monkeypatch.setattr(heldout, "_BLOCK", 200)
-    data = table(regression=isinstance(algorithm, ft.Regression), weights=WEIGHTS[weights])
+def test_every_trial_is_what_its_own_trees_give(algorithm, loss, weights):
+    regression = isinstance(algorithm, ft.Regression)
+    data = table(regression=regression, weights=WEIGHTS[weights])
     grid = [evolve(algorithm, max_depth=depth) for depth in (0, 2, None)]
-    tuning = ft.tune(data, grid, loss=loss, folds=FOLDS)
+    tuning = ft.tune(data, grid, loss=loss, folds=FOLDS, score="r2" if regression else "accuracy")
+    loss = tuning.loss
     for member in grid:
         whole = ft.grow(data, member)
         trials = [trial for trial in tuning.table if trial.algorithm == member]
         assert [t.leaves for t in trials] == [s.leaves for s in ft.pruning_path(whole, loss=loss)]
         for trial in trials[::3] + trials[-1:]:
             assert trial.leaves == len(ft.leaves(ft.prune(whole, alpha=trial.alpha, loss=loss)))
-            expected = score(data, by_hand(data, member, trial.alpha, loss))
-            assert trial.score == pytest.approx(expected)
+            expected = score(data, by_hand(data, member, trial.alpha, loss, trial.strength))
+            assert trial.score == trial.objective == pytest.approx(expected)
     best = tuning.best
     assert best.score == pytest.approx(max(trial.score for trial in tuning.table))
-    assert tuning.tree == ft.prune(ft.grow(data, best.algorithm), alpha=best.alpha, loss=loss)
+    pruned = ft.prune(ft.grow(data, best.algorithm), alpha=best.alpha, loss=loss)
+    expected = ft.shrink(pruned, strength=best.strength)
+    assert [t.summary for t in ft.subtrees(tuning.tree)] == [
+        t.summary for t in ft.subtrees(expected)
+    ]
+    assert ft.predict_many(tuning.tree, data) == ft.predict_many(expected, data)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "name"),
+    [
+        *product([ft.CART(), ft.J48(pruned=False)], ["auc", "log_loss", "brier", "cost"]),
+        *product([ft.Regression()], ["rmse", "mae"]),
+    ],
+    ids=str,
+)
+def test_each_score_along_the_path_is_that_of_evaluate(algorithm, name):
+    data = table(regression=algorithm == ft.Regression(), weights=WEIGHTS["whole"])
+    costs = {"top": 4, ("low", "top"): 2} if name == "cost" else None
+    tuning = ft.tune(data, algorithm, score=name, costs=costs, folds=FOLDS)
+    power, sign = 2 if name == "rmse" else 1, -1 if name == "auc" else 1
+    for trial in tuning.table[::4]:
+        models = fold_models(data, algorithm, trial.alpha, tuning.loss, trial.strength, costs)
+        each = [ft.evaluate(tree, held) for held, tree in models]
+        figures = [getattr(scores, name) ** power for scores in each]
+        expected = np.average(figures, weights=[scores.weight for scores in each])
+        # Rounding can break ties between the rows that J48 spreads, which moves AUC.
+        loose = name == "auc" and isinstance(algorithm, ft.J48)
+        assert trial.objective**power == pytest.approx(expected, rel=0.01 if loose else 1e-6)
+    assert tuning.score == name
+    assert sign * tuning.best.objective == pytest.approx(
+        min(sign * t.objective for t in tuning.table)
+    )
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000), st.sampled_from(["entropy", "gini", "misclassification"]))
+def test_the_path_in_floats_is_the_exact_one(seed, loss):
+    tree = ft.grow(table(300, seed=seed), ft.C45() if seed % 2 else ft.CART())
+    exact = ft.pruning_path(tree, loss=loss)
+    sizes = spans_of(arrays_of(tree), loss).sizes(np.array([step.alpha for step in exact]))
+    assert sizes.tolist() == [step.leaves for step in exact]
 
 
 @pytest.mark.parametrize("alpha", [None, 0, 3.0, float("inf")])
@@ -114,6 +165,24 @@ def test_validating_fit_runs_all_of_fit_in_each_fold(algorithm):
 def test_on_noise_the_winners_score_flatters_and_the_reported_one_does_not():
     grid = [kind(min_leaf=size) for kind in (ft.CART, ft.C45) for size in (2, 5)]
     noise = [np.random.default_rng(seed).normal(size=(60, 4)) for seed in range(12)]
-    tunings = [ft.tune(ft.dataset(x, target=[0, 1] * 30), grid, folds=5) for x in noise]
+    tunings = [
+        ft.tune(ft.dataset(x, target=[0, 1] * 30), grid, score="accuracy", folds=5) for x in noise
+    ]
     assert np.mean([tuning.best.score for tuning in tunings]) > 0.55
     assert np.mean([tuning.scores.score for tuning in tunings]) < 0.53
+
+
+def test_score_and_max_leaves_make_each_fold_choose():
+    data, options = table(), {"score": "auc", "max_leaves": 3, "costs": {"top": 3}}
+    scores = ft.cross_validate(data, ft.CART(), folds=FOLDS, **options)
+    trees = [ft.fit(data.take(k != FOLDS), ft.CART(), **options) for k in range(3)]
+    each = [ft.evaluate(tree, data.take(k == FOLDS)) for k, tree in enumerate(trees)]
+    for name in ("auc", "cost", "log_loss", "leaves"):
+        assert getattr(scores, name) == pytest.approx(np.mean([getattr(s, name) for s in each]))
+    with pytest.raises(ft.OptionError, match="nothing to choose"):
+        ft.cross_validate(data, ft.CART(), alpha=1, score="auc")
+
+
+def test_a_class_that_a_fold_never_saw_may_have_a_cost():
+    data = ft.dataset({"x": [0, 1] * 10 + [2], "y": ["a", "b"] * 10 + ["c"]})
+    assert ft.cross_validate(data, costs={"c": 2}, folds=3).recall == {"a": 1, "b": 1, "c": 0}

@@ -1,0 +1,95 @@
+"""What cross-validation does to each fold's tree, whose nodes are numbered in preorder."""
+
+import numpy as np
+
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints, IntTable
+
+__all__ = ["break_evens", "class_errors", "smoothed", "value_errors"]
+
+NONE = -1
+
+
+def break_evens(size: Int32s, drops: Floats, branches: Ints) -> Floats:
+    """For each node, the least α at which pruning leaves no test there. O(nodes × log nodes).
+
+    `drops` is what each test saves. A node with no `branches` is a leaf, and gets minus infinity.
+    """
+    alpha = np.zeros(len(size))
+    saved = np.zeros(len(size))
+    added = np.zeros(len(size))
+    # Each node is the top of a skew heap of the tests below it that would go before it does.
+    heap = np.full((len(size), 2), NONE, np.int64)
+    for node in range(len(size) - 1, -1, -1):
+        if branches[node] == 0:
+            alpha[node] = -np.inf
+            continue
+        child = node + 1
+        while child < node + size[node]:
+            if branches[child]:
+                merge(heap, alpha, node, child)
+            child += int(size[child])
+        saved[node], added[node] = float(drops[node]), max(float(branches[node]) - 1.0, 1.0)
+        while heap[node, 0] != NONE and alpha[heap[node, 0]] >= saved[node] / added[node]:
+            top = int(heap[node, 0])  # that test lasts only as long as this one
+            saved[node] += float(saved[top])
+            added[node] += float(added[top])
+            heap[node, 0] = int(heap[top, 0])
+            merge(heap, alpha, node, int(heap[top, 1]))
+        alpha[node] = float(saved[node] / added[node])
+    for node in range(len(size)):
+        child = node + 1
+        while child < node + size[node]:
+            alpha[child] = min(float(alpha[child]), float(alpha[node]))
+            child += int(size[child])
+    return alpha
+
+
+def merge(heap: IntTable, key: Floats, at: int, other: int) -> None:
+    """Merge another skew heap into the one below `at` on the left. The largest key is on top."""
+    side = 0
+    while other != NONE:
+        below = int(heap[at, side])
+        if below == NONE or key[other] > key[below]:
+            below, other = other, below
+        if side:
+            heap[at, 1] = int(heap[at, 0])
+        heap[at, 0] = below
+        at, side = below, 1
+
+
+def smoothed(parent: Ints, rows: Floats, own: FloatTable, strength: float) -> FloatTable:
+    """Each node's line of `own`, with each step down from a parent of few rows made shorter."""
+    smooth = own.copy()
+    for node in range(1, len(parent)):
+        above = parent[node]
+        trust = rows[above] / (rows[above] + strength)
+        for k in range(own.shape[1]):
+            smooth[node, k] = smooth[above, k] + trust * (own[node, k] - own[above, k])
+    return smooth
+
+
+def class_errors(
+    parent: Ints, at: Int32s, actual: Ints, weights: Floats, cost: FloatTable
+) -> Floats:
+    """For each node, the weighted `cost[node, class]` of the rows that land `at` or below it."""
+    errors = np.zeros(len(parent))
+    for row in range(len(at)):
+        node = int(at[row])
+        while node != NONE:
+            errors[node] += weights[row] * cost[node, actual[row]]
+            node = int(parent[node]) if node else NONE
+    return errors
+
+
+def value_errors(
+    parent: Ints, at: Int32s, actual: Floats, weights: Floats, value: Floats, squared: bool
+) -> Floats:
+    """The same for the squared or the absolute distance from each node's value."""
+    errors = np.zeros(len(parent))
+    for row in range(len(at)):
+        node = int(at[row])
+        while node != NONE:
+            gap = abs(actual[row] - value[node])
+            errors[node] += weights[row] * (gap * gap if squared else gap)
+            node = int(parent[node]) if node else NONE
+    return errors

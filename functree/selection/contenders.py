@@ -1,0 +1,92 @@
+"""An algorithm's trees, on all rows and in each fold, with the αs that are worth trying."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from functree.data.column import Floats
+from functree.selection.examination import Examination
+from functree.selection.grid import Arrays
+from functree.selection.heldout import HeldOut, Score
+from functree.selection.options import Plan, prunes_itself
+from functree.selection.spans import AS_GROWN, Spans, spans_of
+from functree.trees.shrink import Answers, answers_at
+from functree.values.algorithm import Algorithm
+
+_MOST_ALPHAS_FOR_AUC = 60  # each of them needs a sort
+
+
+class FoldTree(NamedTuple):
+    """A fold's tree, which was grown on `share` of the weight and is pruned at that share of α."""
+
+    held: HeldOut
+    spans: Spans
+    share: float
+
+    def answers(self, alpha: float, strength: float) -> tuple[Answers, int]:
+        """For the held-out rows, and how many leaves gave them."""
+        leaves = self.spans.leaves_at(alpha * self.share)
+        (answers,) = answers_at(self.held.tree, [strength])
+        return self.held.predictions(answers, leaves), len(leaves)
+
+
+@frozen(eq=False)
+class Contender:
+    algorithm: Algorithm
+    tree: Arrays
+    spans: Spans
+    folds: list[FoldTree]
+    alphas: Floats
+
+    def errors(self, score: Score, strengths: Sequence[float], unit: float) -> Floats:
+        """Folds × strengths × αs."""
+        lines = [
+            held.errors(answers, spans, self.alphas * share, score, unit)
+            for held, spans, share in self.folds
+            for answers in answers_at(held.tree, strengths)
+        ]
+        return np.array(lines).reshape(len(self.folds), len(strengths), len(self.alphas))
+
+
+def contender(
+    exam: Examination, plan: Plan, algorithm: Algorithm, trees: Sequence[Arrays]
+) -> Contender:
+    """From its tree on all rows, followed by those of the folds."""
+    whole, *parts = trees
+    spans = spans_of(whole, plan.loss_of(algorithm), algorithm.max_depth)
+    folds = fold_trees(exam, plan, algorithm, parts)
+    alphas = _along_path(algorithm, spans, folds) if plan.alphas is None else plan.alphas
+    if plan.max_leaves:
+        alphas = alphas[spans.sizes(alphas) <= plan.max_leaves]
+    if plan.alphas is None and (plan.tiny or prunes_itself(algorithm)):
+        alphas = alphas[:1]
+    if plan.alphas is None and plan.score == "auc" and len(alphas) > _MOST_ALPHAS_FOR_AUC:
+        from_end = np.geomspace(1, len(alphas), _MOST_ALPHAS_FOR_AUC).round().astype(np.intp)
+        alphas = np.unique(alphas[-from_end])
+    return Contender(algorithm, whole, spans, folds, alphas)
+
+
+def fold_trees(
+    exam: Examination, plan: Plan, algorithm: Algorithm, trees: Sequence[Arrays]
+) -> list[FoldTree]:
+    loss = plan.loss_of(algorithm)
+    weight = np.sort(exam.data.row_weights).sum()  # rounded alike in any order of rows
+    return [
+        FoldTree(
+            exam.held_out(tree, k),
+            spans_of(tree, loss, algorithm.max_depth),
+            float(tree.weight[0] / weight),
+        )
+        for k, tree in enumerate(trees)
+    ]
+
+
+def _along_path(algorithm: Algorithm, spans: Spans, folds: list[FoldTree]) -> Floats:
+    """One α within each step of the pruning path: the geometric mean of the step's ends."""
+    steps = spans.steps()
+    # The last step is a lone leaf, and has no end. Its α must make a lone leaf in each fold too.
+    last = 2 * max(steps[-1], *(fold.spans.start[0] / fold.share for fold in folds))
+    alphas = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), last).clip(steps)
+    return np.append(AS_GROWN, alphas) if prunes_itself(algorithm) else alphas

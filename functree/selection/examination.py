@@ -1,0 +1,105 @@
+"""The folds of a table as a test for trees: what they hold out, and what the answers score."""
+
+import math
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from statistics import fmean
+
+import numpy as np
+from attrs import evolve, frozen
+
+from functree.data.column import Floats, Ints
+from functree.data.dataset import Dataset
+from functree.data.task import classes_of, measurements_of
+from functree.predicting.cells import Query
+from functree.selection.folds import Fold
+from functree.selection.heldout import HeldOut, Score, held_out
+from functree.selection.scores import Predictions, Scores, scores_of
+from functree.trees.decide import Matrix
+from functree.trees.shrink import Answers
+from functree.values.arrays import TreeArrays
+from functree.values.summary import Schema
+
+
+@frozen(eq=False, slots=False)
+class Examination:
+    """`actual` has each row's position among `schema.labels`, or in regression its value."""
+
+    data: Dataset[Hashable]
+    folds: tuple[Fold, ...]
+    schema: Schema[Hashable]
+    actual: Ints | Floats
+    query: Query
+
+    @cached_property
+    def weights(self) -> list[Floats]:
+        """Of the rows that each fold holds out."""
+        each = np.ones(len(self.data)) if self.data.weights is None else self.data.weights.values
+        return [each[fold.rows] * fold.counts for fold in self.folds]
+
+    @cached_property
+    def fold_weights(self) -> Floats:
+        return np.array([weights.sum() for weights in self.weights])
+
+    @cached_property
+    def unit(self) -> float:
+        """A power of 2, which loses no digit, near the largest target."""
+        return math.ldexp(0.5, math.frexp(np.abs(self.actual).max())[1])
+
+    def held_out(self, tree: TreeArrays[Hashable], fold: int) -> HeldOut:
+        rows, costed = self.folds[fold].rows, self.with_costs(tree)
+        return held_out(costed, self.query, rows, self.actual[rows], self.weights[fold])
+
+    def with_costs(self, tree: TreeArrays[Hashable]) -> TreeArrays[Hashable]:
+        if not self.schema.costs:
+            return tree
+        return evolve(tree, schema=evolve(tree.schema, costs=self.schema.costs))
+
+    def figures(self, errors: Floats, score: Score) -> tuple[Floats, Floats]:
+        """The score and its standard error, from `errors` with a line for each fold."""
+        mean, deviation = mean_error(errors, self.fold_weights)
+        if score == "r2":
+            if not (variance := self._variance()):
+                return 1.0 * (mean == 0), 0 * deviation
+            return 1 - mean / variance, deviation / variance
+        if score == "rmse":
+            root = np.sqrt(mean)
+            return root * self.unit, (np.sqrt(mean + deviation) - root) * self.unit
+        if score == "mae":
+            return mean * self.unit, deviation * self.unit
+        return 1 - mean if score in ("accuracy", "auc") else mean, deviation
+
+    def scores(self, found: Sequence[tuple[Answers, int]]) -> Scores[Hashable]:
+        """From each fold's answers for its rows, and the size of its tree."""
+        answers, leaves = zip(*found, strict=True)
+        rows, labels = np.concatenate([fold.rows for fold in self.folds]), self.schema.labels
+        predicted = np.concatenate([each.label for each in answers])
+        shares = np.concatenate([np.asarray(each.shares) for each in answers]) if labels else None
+        return scores_of(
+            Predictions(labels, self.actual[rows], predicted, np.concatenate(self.weights), shares),
+            leaves=fmean(leaves),
+            fold_sizes=[len(fold.rows) for fold in self.folds],
+            costs=self.schema.costs,
+            counts=np.concatenate([fold.counts for fold in self.folds], dtype=np.float64),
+        )
+
+    def _variance(self) -> float:
+        values = np.concatenate([self.actual[fold.rows] for fold in self.folds]) / self.unit
+        values, weights = values - values[0], np.concatenate(self.weights)
+        return float(np.average((values - np.average(values, None, weights)) ** 2, None, weights))
+
+
+def examination(
+    data: Dataset[Hashable], folds: tuple[Fold, ...], costs: Matrix, *, regression: bool
+) -> Examination:
+    classes = None if regression else classes_of(data)
+    schema = Schema(data.features, () if classes is None else classes.categories, costs=costs)
+    actual = measurements_of(data) if classes is None else classes.codes.astype(np.intp)
+    return Examination(data, folds, schema, actual, Query(schema, data))
+
+
+def mean_error(errors: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The error for each unit of weight, and its standard error between the folds."""
+    mean, folds = errors.sum(axis=0) / weights.sum(), len(weights)
+    deviations = (errors - np.multiply.outer(weights, mean)) / weights.sum()
+    return mean, np.sqrt((deviations**2).sum(axis=0) * folds / max(folds - 1, 1))

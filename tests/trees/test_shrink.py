@@ -1,0 +1,75 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import functree as ft
+from tests.selection.tables import table
+
+ALGORITHMS = [ft.ID3(), ft.CART(), ft.J48(pruned=False), ft.Regression()]
+
+
+def grown(algorithm):
+    data = table(regression=algorithm == ft.Regression(), weights=np.arange(90) % 3 + 0.5)
+    return data, ft.grow(data, algorithm)
+
+
+def own(tree):
+    labels = tree.schema.labels
+    return np.array([tree.counts.get(k, 0) / tree.weight for k in labels] or tree.label)
+
+
+def by_definition(tree, strength, q):
+    yield q
+    for child in tree.children if isinstance(tree, ft.Node) else ():
+        step = (own(child) - own(tree)) / (1 + strength / tree.summary.rows) if child.weight else 0
+        yield from by_definition(child, strength, q + step)
+
+
+@pytest.mark.parametrize("strength", [0.5, 10, float("inf")])
+@pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
+def test_it_follows_its_formula_and_keeps_the_counts(algorithm, strength):
+    _, tree = grown(algorithm)
+    shrunk, labels = ft.shrink(tree, strength=strength), tree.schema.labels
+    expected = by_definition(tree, strength, own(tree))
+    for before, after, q in zip(ft.subtrees(tree), ft.subtrees(shrunk), expected, strict=True):
+        assert (after.summary.shares or after.label) == pytest.approx(q)
+        assert not labels or q[labels.index(after.label)] == pytest.approx(q.max())
+        assert (after.counts, after.weight) == (before.counts, before.weight)
+    assert shrunk.schema.strength == strength
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
+def test_it_starts_afresh_so_no_strength_undoes_it(algorithm):
+    _, tree = grown(algorithm)
+    assert ft.shrink(ft.shrink(tree, strength=3)) == ft.shrink(tree) != tree
+    assert ft.shrink(ft.shrink(tree), strength=0) == tree
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
+def test_pruning_saving_and_predicting_agree_with_it(algorithm):
+    data, tree = grown(algorithm)
+    shrunk = ft.shrink(tree)
+    assert ft.prune(shrunk, alpha=3) == ft.shrink(ft.prune(tree, alpha=3))
+    assert ft.from_json(ft.to_json(shrunk)) == pickle.loads(pickle.dumps(shrunk)) == shrunk
+    assert ft.predict_many(shrunk, data) == tuple(ft.predict(shrunk, row) for row in data.rows())
+
+
+def test_it_commutes_with_decide():
+    _, tree = grown(ft.CART())
+    costed = ft.shrink(ft.decide(tree, costs={"top": 9}))
+    assert costed == ft.decide(ft.shrink(tree), costs={"top": 9}) != ft.shrink(tree)
+
+
+def test_a_lone_row_is_outvoted_by_those_above_it():
+    tree = ft.grow(ft.dataset({"x": range(5), "y": list("aaaab")}), ft.CART())
+    assert [leaf.label for leaf in ft.leaves(ft.shrink(tree))] == ["a", "a"]
+
+
+def test_what_cannot_be_shrunk_is_refused():
+    with pytest.raises(ft.OptionError, match="strength is -1"):
+        ft.shrink(grown(ft.CART())[1], strength=-1)
+    with pytest.raises(ft.ModelError, match="one tree, not a forest"):
+        ft.shrink(ft.forest(table(), trees=2))
+    with pytest.raises(ft.ModelError, match="needs training counts"):
+        ft.shrink(ft.Leaf(ft.Summary(ft.Schema(("x",), ("a",)), "a")))
