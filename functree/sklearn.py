@@ -1,14 +1,14 @@
 """scikit-learn estimators: thin shells over `fit`, `grow` and `predict_many`."""
 
-from collections.abc import Hashable, Iterable
-from typing import ClassVar, Literal, Self, cast
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
-from attrs import evolve
+from attrs import asdict, evolve, fields_dict
 from numpy.typing import ArrayLike, NDArray
 
 from functree.data import encoding
-from functree.data.building import dataset
+from functree.data.building import Orders, dataset
 from functree.data.column import Column, Floats, Ints
 from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
@@ -19,13 +19,17 @@ from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
 from functree.selection.tuning import fit
+from functree.selection.folds import Folds
+from functree.selection.heldout import Score
+from functree.trees.decide import Costs, decide
+from functree.trees.shrink import shrink
 from functree.trees.prune import prune
-from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.errors import DataError, FunctreeError, OptionError
+from functree.values.algorithm import Algorithm, Criterion, Regression, require_algorithm
+from functree.values.errors import DataError, FunctreeError, OptionError, suggestion
 from functree.values.tree import Tree
 
 try:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
     from sklearn.model_selection import check_cv
     from sklearn.utils import Tags, check_array, column_or_1d
     from sklearn.utils.multiclass import check_classification_targets
@@ -37,46 +41,102 @@ except ImportError as error:
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
+_NESTED = "algorithm__"
+
 
 class _TreeEstimator(BaseEstimator):
     tree_: Tree[Hashable]
-    _regression: ClassVar[bool]
+    _default: ClassVar[Algorithm]
 
     def __init__(
         self,
         algorithm: Algorithm | None = None,
         *,
         alpha: float | Literal["fit"] | None = "fit",
-        loss: Loss | None = None,
+        criterion: Criterion | None = None,
         max_depth: int | None = None,
         max_leaves: int | None = None,
         min_leaf: float | None = None,
+        monotone: Mapping[str, int] | Sequence[int] | None = None,
+        class_weight: Costs[Hashable] = None,
+        scoring: Score | None = None,
+        loss: Loss | None = None,
+        strength: float | None = None,
         categorical: Names = (),
+        ordered: Orders | None = None,
         cv: object = None,
         seed: int = 0,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.algorithm = algorithm
         self.alpha = alpha
-        self.loss = loss
+        self.criterion = criterion
         self.max_depth = max_depth
         self.max_leaves = max_leaves
         self.min_leaf = min_leaf
+        self.monotone = monotone
+        self.class_weight = class_weight
+        self.scoring = scoring
+        self.loss = loss
+        self.strength = strength
         self.categorical = categorical
+        self.ordered = ordered
         self.cv = cv
         self.seed = seed
+        self.random_state = random_state
 
-    def fit(self, X: Source, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Source,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Rows that share a value of `groups` stay in one fold, and go to `cv` if it splits."""
         columns = columns_of(self._checked(X, y, reset=True))
         values = column_or_1d(
             check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
         )
         weights = None if sample_weight is None else _weights(sample_weight)
-        target = cast("Iterable[Hashable]", self._target(values))
-        data = dataset(columns, target=target, weights=weights, categorical=self.categorical)
+        data = dataset(
+            columns,
+            target=cast("Iterable[Hashable]", self._target(values)),
+            weights=weights,
+            groups=cast("Iterable[Hashable] | None", groups),
+            categorical=self.categorical,
+            ordered=self.ordered,
+        )
         if data.unlabelled:
             raise DataError(f"y is missing in {data.unlabelled} rows; leave those rows out")
-        used = np.arange(len(values)) if weights is None else weights.nonzero()[0]
-        self.tree_ = self._tree(data, self._folds(values, used))
+        algorithm, costs = self._algorithm(data.features), self._costs(data)
+        if self.alpha != "fit":
+            self.tree_ = self._grown(data, algorithm, costs)
+            return self
+        self.tree_ = fit(
+            data,
+            algorithm,
+            score=self.scoring,
+            costs=costs,
+            max_leaves=self.max_leaves,
+            strength=self.strength,
+            loss=self.loss,
+            folds=self._folds(values, weights, groups),
+            seed=self._seed(),
+        )
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, object]:
+        """With `deep`, a named algorithm's options too, as `algorithm__max_depth` and so on."""
+        params: dict[str, object] = super().get_params(deep)
+        if deep and isinstance(self.algorithm, Algorithm):
+            params |= {_NESTED + k: v for k, v in asdict(self.algorithm, recurse=False).items()}
+        return params
+
+    def set_params(self, **params: object) -> Self:
+        """An algorithm is immutable, so setting one of its options replaces it."""
+        super().set_params(**{k: v for k, v in params.items() if not k.startswith(_NESTED)})
+        if nested := {k[len(_NESTED) :]: v for k, v in params.items() if k.startswith(_NESTED)}:
+            self.algorithm = _with(self.algorithm or self._default, nested)
         return self
 
     @property
@@ -93,38 +153,51 @@ class _TreeEstimator(BaseEstimator):
     def _target(self, y: NDArray[np.generic]) -> Column:
         return encoding.numeric("target", y)
 
-    def _tree(self, data: Dataset[Hashable], folds: int | Ints | None) -> Tree[Hashable]:
-        usual = Regression() if self._regression else default.ALGORITHM
-        algorithm = usual if self.algorithm is None else self.algorithm
+    def _algorithm(self, features: Sequence[str]) -> Algorithm:
+        algorithm = self._default if self.algorithm is None else self.algorithm
         require_algorithm(algorithm)
-        if isinstance(algorithm, Regression) != self._regression:
-            other = "TreeClassifier" if self._regression else "TreeRegressor"
+        if isinstance(algorithm, Regression) == is_classifier(self):
+            other = "TreeRegressor" if is_classifier(self) else "TreeClassifier"
             raise OptionError(f"algorithm is {algorithm!r}; for that use {other}")
-        limits = {name: getattr(self, name) for name in ("max_depth", "max_leaves", "min_leaf")}
-        algorithm = evolve(algorithm, **{k: v for k, v in limits.items() if v is not None})
-        by_default = self.algorithm is None and not self._regression
-        loss = self.loss or (default.LOSS if by_default else None)
-        if self.alpha == "fit":
-            return fit(
-                data,
-                None if by_default and algorithm == usual else algorithm,
-                loss=loss,
-                ignore_identifiers=self.algorithm is None,
-                folds=folds,
-                seed=self.seed,
-            )
-        tree = grow(data, algorithm)
-        return tree if self.alpha is None else prune(tree, alpha=self.alpha, loss=loss)
+        options = {name: getattr(self, name) for name in ("criterion", "max_depth", "min_leaf")}
+        options["monotone"] = _signs(self.monotone, features)
+        options["max_leaves"] = None if self.alpha == "fit" else self.max_leaves
+        return _with(algorithm, {k: v for k, v in options.items() if v is not None})
 
-    def _folds(self, y: NDArray[np.generic], used: Ints) -> int | Ints | None:
+    def _costs(self, data: Dataset[Hashable]) -> Costs[Hashable]:
+        """As in scikit-learn, a class that these rows lack may be named if all the others are."""
+        costs = self.class_weight
+        if isinstance(costs, Mapping) and (present := set(data.labels)) <= set(costs):
+            return {k: cost for k, cost in costs.items() if k in present or isinstance(k, tuple)}
+        return costs
+
+    def _grown(
+        self, data: Dataset[Hashable], algorithm: Algorithm, costs: Costs[Hashable]
+    ) -> Tree[Hashable]:
+        tree = grow(data, algorithm)
+        if self.alpha is not None:
+            tree = prune(tree, alpha=cast("float", self.alpha), loss=self.loss)
+        if self.strength:
+            tree = shrink(tree, strength=self.strength)
+        return tree if costs is None else decide(tree, costs=costs)
+
+    def _folds(self, y: NDArray[np.generic], weights: Floats | None, groups: object) -> Folds:
         if self.cv is None or isinstance(self.cv, int | np.integer):
             return cast("int | None", self.cv)
-        tests = [test for _, test in check_cv(self.cv).split(np.empty((len(y), 0)), y)]
-        rows = np.concatenate(tests)
-        if not np.array_equal(np.sort(rows), np.arange(len(y))):
-            raise OptionError("cv must test every row exactly once; give a number, or a KFold")
-        folds: Ints = np.arange(len(tests)).repeat(list(map(len, tests)))[rows.argsort()[used]]
-        return folds
+        used = np.ones(len(y), bool) if weights is None else weights > 0
+        position = used.cumsum() - 1  # in the dataset, which lacks the rows of no weight
+
+        def kept(rows: ArrayLike) -> Ints:
+            return position[np.asarray(rows)][used[np.asarray(rows)]]
+
+        splits = check_cv(self.cv).split(np.empty((len(y), 0)), y, groups)
+        pairs = [(kept(training), kept(test)) for training, test in splits]
+        return [(training, test) for training, test in pairs if len(training) and len(test)]
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, np.random.RandomState):
+            return self.random_state.randint(2**31 - 1)
+        return self.seed if self.random_state is None else self.random_state
 
     def _checked(self, X: Source, y: object = "no_validation", *, reset: bool = False) -> Source:
         table = X if is_named(X) else _array(X)
@@ -142,10 +215,11 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
     """`functree.fit` as a classifier. The fitted `tree_` is an ordinary tree.
 
     `alpha` is "fit" to cross-validate it on `cv`, a number to prune at, or None not to prune.
-    The three limits override the algorithm's own.
+    `criterion`, `monotone` and the limits override the algorithm's own. `class_weight` gives the
+    costs of `decide`, so it changes the labels and leaves the probabilities true.
     """
 
-    _regression = False
+    _default = default.CLASSIFIER
 
     def predict(self, X: Source) -> NDArray[np.generic]:
         columns = self._columns(X)
@@ -171,7 +245,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
 class TreeRegressor(RegressorMixin, _TreeEstimator):
     """`functree.fit` with `Regression` as a regressor. Its options are `TreeClassifier`'s."""
 
-    _regression = True
+    _default = default.REGRESSION
 
     def predict(self, X: Source) -> Floats:
         columns = self._columns(X)
@@ -187,8 +261,26 @@ def _array(X: object) -> NDArray[np.generic]:
     return cast("NDArray[np.generic]", array)
 
 
+def _with(algorithm: Algorithm, options: Mapping[str, Any]) -> Algorithm:
+    known = fields_dict(type(algorithm))
+    if stray := options.keys() - known.keys():
+        remedy = suggestion(min(stray), known)
+        raise OptionError(f"{type(algorithm).__name__} has no option {min(stray)!r}; {remedy}")
+    return evolve(algorithm, **options)
+
+
+def _signs(monotone: object, features: Sequence[str]) -> object:
+    """By name, where there is one sign for each column as in `monotonic_cst`."""
+    if isinstance(monotone, Mapping) or not isinstance(monotone, Iterable):
+        return monotone
+    if len(signs := list(monotone)) != len(features):
+        raise OptionError(f"monotone has {len(signs)} signs; give one for each of the columns")
+    return dict(zip(features, signs, strict=True))
+
+
 def _weights(given: ArrayLike) -> Floats:
+    """Limits count weight, so weights that average under 1, as a booster's do, are scaled up."""
     weights = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if not weights.any():
         raise DataError("every sample_weight is zero; give some rows a weight above 0")
-    return cast("Floats", weights)
+    return cast("Floats", weights / min(np.abs(weights[weights != 0]).mean(), 1))

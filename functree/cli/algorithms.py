@@ -1,13 +1,20 @@
 """The options that say which algorithm to grow, and within which limits."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import warnings
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, get_args
 
 import click
+import numpy as np
 from attrs import evolve, fields_dict, frozen
 
 from functree.cli.options import grouped
-from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Regression
+from functree.cli.deciding import amount
+from functree.data.column import Numeric
+from functree.data.dataset import Dataset
+from functree.selection.default import CLASSIFIER, REGRESSION, default_algorithm, has_many_numbers, is_regression
+from functree.values.errors import FunctreeWarning
+from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Regression, RegressionCriterion
 
 ALGORITHMS: Mapping[str, type[Algorithm]] = {
     "id3": ID3,
@@ -33,7 +40,8 @@ class AlgorithmOptions:
         if name := options.pop("algorithm", None):
             default = ALGORITHMS[name]()
         elif "criterion" in options:
-            default = default if isinstance(default, CART) else CART()
+            kind = Regression if options["criterion"] in get_args(RegressionCriterion) else CART
+            default = default if isinstance(default, kind) else kind()
         elif options.keys() & {"confidence", "pruned"}:
             default = default if isinstance(default, J48) else J48()
         if stray := options.keys() - fields_dict(type(default)).keys():
@@ -41,28 +49,41 @@ class AlgorithmOptions:
             raise click.UsageError(f"{flag} does not apply to {type(default).__name__}.")
         return evolve(default, **options)
 
-
-def amount(typed: str) -> float:
-    """A number that stays an int if it was typed as one."""
-    return int(typed) if typed.lstrip("-").isdigit() else float(typed)
+    def suited(self, data: Dataset[Hashable]) -> Algorithm:
+        """With the default for this target, and a note where its numbers could be read two ways."""
+        if self.named:
+            numbers = self.given.get("criterion") in get_args(RegressionCriterion)
+            return self.build(REGRESSION if numbers else CLASSIFIER)
+        if is_regression(data) or not isinstance(target := data.target, Numeric):
+            return self.build(default_algorithm(data))
+        count, many = len(np.unique(target.values)), has_many_numbers(data)
+        if count > 2:
+            reading = (
+                "so this is a regression; if they are classes, name it in categorical="
+                if many
+                else "taken as classes; to predict a number, use Regression"
+            )
+            message = f"{target.name!r} holds {count} different whole numbers, {reading}"
+            warnings.warn(message, FunctreeWarning, stacklevel=1)
+        return self.build(REGRESSION if many else CLASSIFIER)
 
 
 LIMITS: Mapping[str, tuple[Callable[[str], float], str]] = {
     "max_depth": (int, "The most tests on a path."),
-    "max_leaves": (int, "The most leaves; the best splits are made first."),
-    "min_leaf": (amount, "The fewest rows in a branch."),
-    "min_split": (amount, "The fewest rows in a node that is split."),
+    "max_leaves": (int, "The most leaves."),
+    "min_leaf": (amount, "The fewest rows, or least weight, in a branch."),
+    "min_split": (amount, "The same, in a node that is split."),
     "min_gain": (amount, "The least drop in impurity for a split."),
 }
 ALGORITHM_NAME = click.Choice(list(ALGORITHMS), case_sensitive=False)
-CRITERION = click.Choice(["gini", "entropy"])
+CRITERION = click.Choice(["gini", "entropy", *get_args(RegressionCriterion)])
 
 # `choice`: an AlgorithmOptions
 algorithm_options = grouped(
     "choice",
     AlgorithmOptions,
     click.option("-a", "--algorithm", type=ALGORITHM_NAME, help="How tests are chosen."),
-    click.option("--criterion", type=CRITERION, help="CART's impurity. [default: gini]"),
+    click.option("--criterion", type=CRITERION, help="The impurity of CART, or of a regression."),
     click.option("--confidence", type=float, metavar="P", help="J48 prunes more if it is lower."),
     click.option(
         "--unpruned", "pruned", flag_value=False, default=None, help="J48 without its pruning."

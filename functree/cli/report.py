@@ -1,20 +1,25 @@
-"""What the commands that train a model print and save."""
+"""What the commands that train a model read, print and save."""
 
 import json
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import click
-from attrs import frozen
+from attrs import asdict, frozen
 
 import functree as ft
 from functree.cli import columns, models
-from functree.cli.options import grouped, json_option
-from functree.cli.scores import algorithm_record, confusion_table, score_lines, score_record
-from functree.cli.scripts import deliver, json_text
-from functree.cli.terminal import drawn, say
+from functree.cli.deciding import Aims
+from functree.cli.evaluate import evaluation, evaluation_record
+from functree.cli.options import DataOptions, grouped, json_option
+from functree.cli.scores import confusion_table, score_lines, score_record
+from functree.cli.scripts import deliver, json_text, require_apart
+from functree.cli.terminal import drawn, note_lines, noting, say, say_aside
+from functree.data.dataset import Dataset
 from functree.data.task import classes_of, features_for
+from functree.explaining.wording import counted
 from functree.files.read import Reading
-from functree.measures.impurity import loss_for
 from functree.selection.tuning import Tuning
 from functree.values.algorithm import Algorithm, Regression
 from functree.values.forest import Model
@@ -25,76 +30,122 @@ class Output:
     """Where a trained model goes, and how it is reported."""
 
     save: str | None = None
+    holdout: float | None = None
     as_json: bool = False
     show_depth: int | None = None
     confusion: bool = False
 
+
+_EITHER = (
+    click.option(
+        "-s", "--save", metavar="PATH", help="Save the model; - prints it in place of the report."
+    ),
+    click.option(
+        "--holdout",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        metavar="SHARE",
+        help="Keep this share of the rows out of training, and evaluate on them.",
+    ),
+    json_option,
+)
+_confusion_option = click.option("--confusion", is_flag=True, help="Show the confusion matrix.")
+tree_output = grouped(
+    "output", lambda given: Output(**given), *_EITHER, models.depth_option, _confusion_option
+)
+forest_output = grouped("output", lambda given: Output(**given), *_EITHER)
+
+
+@frozen
+class Run:
+    """One command's table, divided into training `data` and any `test` rows, and its warnings."""
+
+    reading: Reading
+    data: Dataset[Hashable]
+    test: Dataset[Hashable] | None
+    aims: Aims
+    output: Output
+    warnings: list[str]
+
+    @property
+    def notes(self) -> list[str]:
+        return columns.notes(self.reading) + self.warnings
+
+    @property
+    def heading(self) -> list[str]:
+        return columns.summary(self.reading) + note_lines(self.warnings)
+
     def report(
         self,
-        reading: Reading,
         algorithm: Algorithm,
         model: Model[Hashable],
         paragraphs: Iterable[Iterable[str]],
         facts: Mapping[str, object],
         unused: Sequence[str] = (),
     ) -> None:
-        if self.save is not None:
-            deliver(ft.to_json(model), self.save)
-        if self.save == "-":
-            return
-        data = reading.data
+        data, output = self.reading.data, self.output
+        scores = self.test and ft.evaluate(model, self.test, positive=self.aims.positive)
+        if output.save is not None:
+            deliver(ft.to_json(model), output.save)
+        if output.save == "-":
+            return say_aside(self.notes)
         features = features_for(data, algorithm)
-        if not self.as_json:
-            target = data.target if isinstance(algorithm, Regression) else classes_of(data)
-            table = columns.column_table(features, target, unused)
-            saved = [] if self.save is None else [f"Saved to {self.save!r}"]
-            say(columns.summary(reading), table, *paragraphs, saved)
-            return
-        record = {
-            "rows": len(data),
-            "target": data.target.name,
-            "columns": columns.column_records(features, unused),
-            "notes": columns.notes(reading),
-            "algorithm": algorithm_record(algorithm),
-            **facts,
-            **models.size(model),
-            "importances": models.importances(model),
-        }
-        deliver(json_text(record))
+        if output.as_json:
+            record = {
+                "rows": len(data),
+                "target": data.target.name,
+                "columns": columns.column_records(features, unused),
+                "notes": self.notes,
+                "algorithm": algorithm_record(algorithm),
+                **facts,
+                **({"held_out": evaluation_record(scores)} if scores else {}),
+                **models.size(model),
+                "importances": models.importances(model),
+            }
+            return deliver(json_text(record))
+        if scores:
+            kept = [f"Kept {counted(scores.rows, 'row', 'rows')} out of training"]
+            paragraphs = [*paragraphs, kept, *evaluation(model, scores)]
+        target = data.target if isinstance(algorithm, Regression) else classes_of(data)
+        saved = [] if output.save is None else [f"Saved to {output.save!r}"]
+        return say(self.heading, columns.column_table(features, target, unused), *paragraphs, saved)
+
+    def report_tuning(
+        self, tuning: Tuning[Hashable], trials: Sequence[str] = (), **facts: object
+    ) -> None:
+        tree, best, depth = tuning.tree, tuning.best, self.output.show_depth
+        loss = None if best.alpha is None else tuning.loss
+        facts |= {"alpha": best.alpha, "loss": loss, "strength": best.strength}
+        facts |= {"score": tuning.score, "cross_validation": score_record(tuning.scores)}
+        if self.output.as_json:
+            facts |= {"text": ft.to_text(tree, max_depth=depth, positive=self.aims.positive)}
+            facts |= {"model": json.loads(ft.to_json(tree))}
+        steps = [f"pruned on {loss.replace('_', ' ')} at alpha {best.alpha:.4g}"] if loss else []
+        steps += [f"shrunk by {best.strength:g}"] * bool(best.strength)
+        made = f"{best.algorithm} {', '.join(steps)}".rstrip()
+        about = [f"{made}: {models.size_line(tree)}", *self.aims.promises(best.algorithm, self.data)]
+        paragraphs = [
+            trials,
+            drawn(tree, depth, self.aims.positive),
+            about + score_lines(tuning.scores),
+            confusion_table(tuning.scores) if self.output.confusion else [],
+        ]
+        self.report(best.algorithm, tree, paragraphs, facts, tuning.ignored)
 
 
-_SAVE = click.option(
-    "-s", "--save", metavar="PATH", help="Save the model; - prints it in place of the report."
-)
-tree_output = grouped(
-    "output",
-    lambda given: Output(**given),
-    _SAVE,
-    models.depth_option,
-    click.option("--confusion", is_flag=True, help="Show the confusion matrix."),
-    json_option,
-)
-forest_output = grouped("output", lambda given: Output(**given), _SAVE, json_option)
+@contextmanager
+def started(
+    file: str, source: DataOptions, aims: Aims, output: Output, options: Mapping[str, Any]
+) -> Iterator[Run]:
+    require_apart(output.save, file)
+    with noting() as warnings:
+        reading = columns.loaded(source, file)
+        data, test = reading.data, None
+        if output.holdout is not None:
+            data, test = ft.holdout(data, share=output.holdout, seed=options.get("seed", 0))
+        yield Run(reading, data, test, aims, output, warnings)
 
 
-def report_tuning(
-    reading: Reading,
-    tuning: Tuning[Hashable],
-    output: Output,
-    trials: Sequence[str] = (),
-    **facts: object,
-) -> None:
-    tree, algorithm, alpha = tuning.tree, tuning.best.algorithm, tuning.best.alpha
-    loss = None if alpha is None else loss_for(tree, tuning.loss, "pruning")
-    pruning = "" if loss is None else f" pruned on {loss.replace('_', ' ')} at alpha {alpha:.4g}"
-    facts |= {"alpha": alpha, "loss": loss, "cross_validation": score_record(tuning.scores)}
-    if output.as_json:
-        facts |= {"text": ft.to_text(tree, max_depth=output.show_depth)}
-        facts |= {"model": json.loads(ft.to_json(tree))}
-    paragraphs = [
-        trials,
-        drawn(tree, output.show_depth),
-        [f"{algorithm}{pruning}: {models.size_line(tree)}", *score_lines(tuning.scores)],
-        confusion_table(tuning.scores) if output.confusion else [],
-    ]
-    output.report(reading, algorithm, tree, paragraphs, facts, tuning.ignored)
+def algorithm_record(algorithm: Algorithm) -> dict[str, object]:
+    options = asdict(algorithm)
+    signs = {"monotone": dict(options["monotone"])} if "monotone" in options else {}
+    return {"name": type(algorithm).__name__.lower(), **options, **signs}

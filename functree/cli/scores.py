@@ -1,54 +1,122 @@
-"""Cross-validated scores, for people and for scripts."""
+"""Scores, for people and for scripts."""
 
+import math
+from collections import defaultdict
 from collections.abc import Hashable
-
-from attrs import asdict
 
 from functree.cli.terminal import aligned, styled
 from functree.explaining.wording import shown, shown_weight
+from functree.exports.captions import percent
 from functree.selection.scores import Scores
-from functree.values.algorithm import Algorithm
+
+_MOST_RECALLS = 6
+_SHARED = ("standard_error", "baseline", "folds", "rows", "weight", "leaves")
+_OF_CLASSES = ("accuracy", "auc", "log_loss", "brier", "cost", "baseline_cost")
+_BY_CLASS = ("labels", "confusion", "recall", "precision")
 
 
-def score_lines(scores: Scores[Hashable]) -> list[str]:
-    folds = f"({scores.folds} folds)"
-    if scores.labels:
-        accuracy = styled("heading", f"{scores.score:.1%}")
+def score_lines(scores: Scores[Hashable], *, recalls: bool = True) -> list[str]:
+    """What suits the table comes first: AUC where accuracy could hide a rare class."""
+    how = "Cross-validated" if scores.folds > 1 else "Held-out"
+    folds = f" ({scores.folds} folds)" * (scores.folds > 1)
+    if not scores.labels:
         return [
-            f"Cross-validated accuracy {accuracy} ± {100 * scores.standard_error:.1f} {folds}; "
-            f"majority-class baseline {scores.baseline:.1%}"
+            f"{how} RMSE {styled('heading', _figure(scores.rmse))}, MAE {_figure(scores.mae)}, "
+            f"R² {scores.score:.3f} ± {scores.standard_error:.3f}{folds}; "
+            f"RMSE of the mean {_figure(scores.baseline)}",
+            *_verdict(scores),
         ]
-    rmse = styled("heading", _figure(scores.rmse))
-    return [
-        f"Cross-validated RMSE {rmse}, R² {scores.score:.3f} ± {scores.standard_error:.3f} "
-        f"{folds}; RMSE of the mean {_figure(scores.baseline)}"
+    sizes = _class_weights(scores).values()
+    uneven = max(sizes) >= 2 * min(sizes)
+    auc = f"AUC {styled('heading', f'{scores.auc:.3f}')}, " * (uneven and scores.auc >= 0)
+    lines = [
+        f"{how} {auc}accuracy {styled('heading', f'{scores.score:.1%}')} "
+        f"± {100 * scores.standard_error:.1f}{folds}; majority-class baseline {scores.baseline:.1%}"
     ]
+    if uneven and recalls:
+        lines.append(_recall_line(scores))
+    if not math.isnan(scores.cost):
+        lines.append(
+            f"Mean cost {styled('heading', _figure(scores.cost))}; "
+            f"the cheapest single label costs {_figure(scores.baseline_cost)}"
+        )
+    return lines + _verdict(scores)
+
+
+def score_paragraphs(scores: Scores[Hashable]) -> list[list[str]]:
+    """Every figure."""
+    lines = score_lines(scores, recalls=False)
+    if scores.labels:
+        auc = "" if "AUC" in lines[0] or math.isnan(scores.auc) else f", AUC {scores.auc:.3f}"
+        lines.insert(1, f"Log loss {scores.log_loss:.4f}, Brier score {scores.brier:.4f}{auc}")
+    return [lines, confusion_table(scores)]
 
 
 def confusion_table(scores: Scores[Hashable]) -> list[str]:
+    """With each class's recall and precision. Its entries are weights where rows have any."""
     if not scores.labels:
         return []
-    names = list(map(shown, scores.labels))
-    rows = zip(names, scores.confusion, strict=True)
-    return aligned(
-        ["actual \\ predicted", *names], ([name, *map(shown_weight, row)] for name, row in rows)
+    predicted, occurring = {label for _, label, _ in scores.outcomes}, _class_weights(scores)
+    recall, precision = scores.recall, scores.precision
+    rows = (
+        [
+            shown(label),
+            *map(shown_weight, row),
+            f"{recall[label]:.1%}" if label in occurring else "-",
+            f"{precision[label]:.1%}" if label in predicted else "-",
+        ]
+        for label, row in zip(scores.labels, scores.confusion, strict=True)
     )
+    corner = "actual \\ predicted" + " (weight)" * (scores.weight != scores.rows)
+    return aligned([corner, *map(shown, scores.labels), "recall", "precision"], rows)
 
 
 def score_record(scores: Scores[Hashable]) -> dict[str, object]:
-    shared = {name: getattr(scores, name) for name in ("standard_error", "baseline", "folds")}
+    own = (*_OF_CLASSES, *_BY_CLASS) if scores.labels else ("rmse", "mae", "r2")
+    return {name: getattr(scores, name) for name in (*own, *_SHARED)}
+
+
+def _recall_line(scores: Scores[Hashable]) -> str:
+    recall, weights = scores.recall, _class_weights(scores)
+    rarest = sorted(weights, key=weights.__getitem__)
+    listed = [f"{percent(recall[label])} of {shown(label)}" for label in rarest[:_MOST_RECALLS]]
+    return f"Recall {', '.join(listed)}" + ", … (--confusion has all)" * (len(rarest) > len(listed))
+
+
+def _verdict(scores: Scores[Hashable]) -> list[str]:
+    """A gain counts only if chance would seldom give it."""
     if not scores.labels:
-        return {"rmse": scores.rmse, "r2": scores.score, **shared}
-    return {
-        "accuracy": scores.score,
-        **shared,
-        "labels": scores.labels,
-        "confusion": scores.confusion,
-    }
+        better = scores.score > scores.standard_error or not scores.baseline
+        return [] if better else ["This is no better than the baseline: always predicting the mean."]
+    if len(_class_weights(scores)) < 2:
+        return []
+    costed = not math.isnan(scores.cost)
+    labels_help = (
+        scores.cost < scores.baseline_cost
+        if costed
+        else scores.score > scores.baseline + scores.standard_error
+    )
+    if labels_help:
+        return []
+    if not scores.auc > 0.5 + 2 * _chance_error_of_auc(scores):
+        return ["This is no better than the baseline: giving every row the same label."]
+    remedy = "" if costed else " To act on a rarer class, give --costs balanced or --costs LABEL=N."
+    return [f"Its labels are no better than the baseline, but its probabilities are.{remedy}"]
 
 
-def algorithm_record(algorithm: Algorithm) -> dict[str, object]:
-    return {"name": type(algorithm).__name__.lower(), **asdict(algorithm)}
+def _chance_error_of_auc(scores: Scores[Hashable]) -> float:
+    """The standard error of the AUC of random ranks, by Mann and Whitney's variance."""
+    shares = [weight / scores.weight for weight in _class_weights(scores).values()]
+    variance = sum(1 / (12 * scores.rows * p * max(1 - p, 1e-16)) for p in shares)
+    return math.sqrt(variance / len(shares) / (len(shares) - 1))
+
+
+def _class_weights(scores: Scores[Hashable]) -> dict[Hashable, float]:
+    """Of the classes that occur."""
+    weights = defaultdict[Hashable, float](float)
+    for actual, _, weight in scores.outcomes:
+        weights[actual] += weight
+    return weights
 
 
 def _figure(value: float) -> str:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import click
 
 from functree.cli.messages import one_line, respelt
+from functree.explaining.alignment import in_columns
 from functree.exports.text import text_lines
 from functree.values.errors import FunctreeWarning
 from functree.values.tree import Tree
@@ -72,30 +73,11 @@ def drawn(
     return ["".join(styled(span.role, span.text) for span in line) for line in lines]
 
 
-def width(text: str) -> int:
-    """In the cells of a terminal.
-
-    >>> width("abc"), width("年龄")
-    (3, 4)
-    """
-    if text.isascii():
-        return len(text)
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
-
-
 def aligned(
     header: Sequence[str], rows: Iterable[Sequence[str]], *, left: Collection[int] = (0,)
 ) -> list[str]:
     """The lines of a table whose columns are flush right, except those numbered in `left`."""
-    table = [header, *rows]
-    widths = [max(map(width, column)) for column in zip(*table, strict=True)]
-
-    def padded(i: int, cell: str) -> str:
-        padding = " " * (widths[i] - width(cell))
-        return cell + padding if i in left else padding + cell
-
-    top, *lines = ("  ".join(map(padded, range(len(row)), row)).rstrip() for row in table)
+    top, *lines = in_columns([header, *rows], left)
     return [styled("heading", top), *lines]
 
 

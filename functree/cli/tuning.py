@@ -10,8 +10,8 @@ from attrs import asdict, fields_dict
 from functree.cli import columns
 from functree.cli.algorithms import ALGORITHM_NAME, ALGORITHMS, CRITERION, LIMITS, AlgorithmOptions
 from functree.cli.options import DataOptions, Decorator, data_options, grouped
-from functree.cli.report import Output, report_tuning, tree_output
-from functree.cli.scores import algorithm_record
+from functree.cli.deciding import Aims, aim_options
+from functree.cli.report import Output, algorithm_record, started, tree_output
 from functree.cli.scripts import require_apart
 from functree.cli.terminal import aligned
 from functree.cli.training import tuned, tuning_options
@@ -42,7 +42,7 @@ _grid_options = grouped(
     "grid",
     dict,
     _several("-a", "--algorithm", kind=ALGORITHM_NAME, meaning=f"Of {', '.join(ALGORITHMS)}."),
-    _several("--criterion", kind=CRITERION, meaning="CART's impurity: gini, entropy."),
+    _several("--criterion", kind=CRITERION, meaning=f"Of {', '.join(CRITERION.choices)}."),
     _several("--confidence", kind=float, meaning="J48 prunes more if it is lower."),
     *(
         _several(f"--{name.replace('_', '-')}", kind=_or_none(kind), meaning=meaning)
@@ -54,6 +54,7 @@ _grid_options = grouped(
 @click.command()
 @click.argument("file", default="-")
 @_grid_options
+@aim_options
 @_several("--alpha", kind=_or_none(float), meaning="[default: each step of the pruning path]")
 @tuning_options
 @tree_output
@@ -61,6 +62,7 @@ _grid_options = grouped(
 def tune(
     file: str,
     grid: dict[str, Sequence[Any]],
+    aims: Aims,
     alpha: Sequence[float | None],
     options: dict[str, Any],
     output: Output,
@@ -70,27 +72,27 @@ def tune(
 
     Every combination is tried, as in: functree tune FILE -a c45,cart --max-depth 3,6,none
     """
-    algorithms = list(dict.fromkeys(_combinations(grid)))
-    require_apart(output.save, file)
-    reading = columns.loaded(source, file)
-    tuning = tuned(reading, algorithms, alpha or None, options, named=AlgorithmOptions(grid).named)
-    table = list(map(_record, tuning.table))
-    report_tuning(reading, tuning, output, _trial_table(tuning), table=table)
+    with started(file, source, aims, output, options) as run:
+        choices = [choice.suited(run.data) for choice in _combinations(grid)]
+        algorithms = [aims.constrained(algorithm, run.data) for algorithm in choices]
+        tuning = tuned(run, algorithms, alpha or None, options)
+        run.report_tuning(tuning, _trial_table(tuning), table=list(map(_record, tuning.table)))
 
 
-def _combinations(grid: Mapping[str, Sequence[Any]]) -> Iterator[Algorithm]:
+def _combinations(grid: Mapping[str, Sequence[Any]]) -> Iterator[AlgorithmOptions]:
     """An option that only some of the algorithms have is tried on those."""
     has = {name: fields_dict(ALGORITHMS[name]).keys() for name in grid.get("algorithm", ())}
     for values in product(*grid.values()):
         given = {key: value for key, value in zip(grid, values, strict=True) if value is not None}
         foreign = set().union(*has.values()) - has[given["algorithm"]] if has else set()
         own = {key: value for key, value in given.items() if key not in foreign}
-        yield AlgorithmOptions(own).build(default.ALGORITHM)
+        yield AlgorithmOptions(own)
 
 
 def _trial_table(tuning: Tuning[Hashable]) -> list[str]:
     """The best few, and of several algorithms only the best α of each."""
-    ranked = sorted(tuning.table, key=lambda t: (t != tuning.best, -t.score, t.leaves))
+    sign = -1 if tuning.score in ("accuracy", "auc", "r2") else 1
+    ranked = sorted(tuning.table, key=lambda t: (t != tuning.best, sign * t.objective, t.leaves))
     if len({trial.algorithm for trial in ranked}) > 1:
         best = {trial.algorithm: trial for trial in reversed(ranked)}
         ranked = [trial for trial in ranked if best[trial.algorithm] is trial]
@@ -102,11 +104,12 @@ def _trial_table(tuning: Tuning[Hashable]) -> list[str]:
             str(trial.leaves),
             f"{trial.score:{style}}",
             f"{trial.standard_error:{style}}",
+            f"{trial.objective:.4g}",
             "chosen" * (trial == tuning.best),
         ]
         for trial in sorted(ranked[:_MOST_TRIALS], key=tuning.table.index)
     )
-    header = ["algorithm", "alpha", "leaves", measure, "±", ""]
+    header = ["algorithm", "alpha", "leaves", measure, "±", f"by {tuning.score}", ""]
     more = len(tuning.table) - len(ranked[:_MOST_TRIALS])
     return aligned(header, rows) + ([f"and {more} more, which --json lists"] if more else [])
 

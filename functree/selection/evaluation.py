@@ -12,6 +12,8 @@ from attrs import evolve
 from functree.data import encoding
 from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
+from functree.data.outcomes import outcomes, require_target
+from functree.values.cell import sort_key
 from functree.data.task import measurements_of
 from functree.data.unseen import warn_of_unseen
 from functree.predicting.cells import Query
@@ -43,7 +45,11 @@ def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = N
     require_model(model)
     require_dataset(data)
     schema, trees = model.schema, model.trees if isinstance(model, Forest) else (model,)
-    _require_target(schema, data)
+    require_target(schema, data)
+    wanted, found = schema.target or "target", data.target.name
+    if found.casefold() != wanted.casefold() and "target" not in (found, wanted):
+        message = f"the model predicts {wanted!r}, and is scored against {found!r}"
+        warnings.warn(message, FunctreeWarning, stacklevel=2)
     positive, query = positive_class(trees[0], positive), Query(schema, data, None)
     if schema.labels:
         rows = _classified(model, data, query)
@@ -59,40 +65,18 @@ def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = N
     return evolve(scores, by_leaf=tuple(by_leaf))
 
 
-def _require_target(schema: Schema[Hashable], data: Dataset[Hashable]) -> None:
-    """A table that lacks the target has had its last column taken for it."""
-    wanted, found = schema.target or "target", data.target.name
-    if found != wanted and (found in schema.features or wanted in data.features):
-        raise DataError(
-            f"the model predicts {wanted!r}, but the data's target is {found!r}; "
-            "name the column of true outcomes in target="
-        )
-    if found.casefold() != wanted.casefold() and "target" not in (found, wanted):
-        message = f"the model predicts {wanted!r}, and is scored against {found!r}"
-        warnings.warn(message, FunctreeWarning, stacklevel=3)
-
-
 def _classified(model: Model[L], data: Dataset[Hashable], query: Query) -> Predictions[L]:
     """Classes that the model lacks come after its own."""
     known = model.schema.labels if isinstance(model, Forest) else arrays_of(model).labels
-    target = encoding.categorical(data.target.name, data.target)
-    find = finder(target.name, zip(known, range(len(known)), strict=True))
-    places = {label: find(label) for label in target.categories}
-    new = [cast("L", label) for label, place in places.items() if place is None]
-    if len(new) == len(places):
-        raise DataError(
-            f"the model's classes are {list(known)!r:.80}, but {target.name!r} holds {new!r:.80}; "
-            "name the column of true outcomes in target=, or spell them as in training"
-        )
-    if new:
+    target, predicted = outcomes(data, known), predictions(model, query).tolist()
+    labels = tuple(dict.fromkeys([*known, *predicted, *cast("tuple[L]", target.categories)]))
+    if new := sorted(set(target.categories) - {*known, *predicted}, key=sort_key):
         message = f"the model has never seen {new!r:.80} in {target.name!r}, and gets those wrong"
         warnings.warn(message, FunctreeWarning, stacklevel=3)
-    codes = {label: code for code, label in enumerate((*known, *new))}
-    places |= {label: codes[label] for label in new}
-    actual = np.array(list(places.values()), np.intp)[target.codes]
-    predicted = [codes.setdefault(k, len(codes)) for k in predictions(model, query).tolist()]
-    given = np.pad(mean_shares(model, query), [(0, 0), (0, len(codes) - len(model.schema.labels))])
-    return Predictions(tuple(codes), actual, np.array(predicted), data.row_weights, given)
+    code: dict[Hashable, int] = {label: i for i, label in enumerate(labels)}
+    actual, chosen = (np.array([code[k] for k in some]) for some in (target.categories, predicted))
+    given = np.pad(mean_shares(model, query), [(0, 0), (0, len(labels) - len(model.schema.labels))])
+    return Predictions(labels, actual[target.codes], chosen, data.row_weights, given)
 
 
 def _leaf_scores(
