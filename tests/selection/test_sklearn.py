@@ -2,7 +2,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
+from sklearn.base import clone
+from sklearn.datasets import make_classification
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -64,12 +68,79 @@ def test_any_number_of_numbered_classes_and_one_of_no_weight():
     assert model.predict_proba([[3]]).tolist() == [[float(label == 3) for label in range(25)]]
 
 
+def test_boosted_stumps_are_as_accurate_as_scikit_learns():
+    X, y = make_classification(600, 8, n_informative=5, random_state=0)
+    ours, theirs = (
+        AdaBoostClassifier(stump, n_estimators=25, random_state=0).fit(X[:300], y[:300])
+        for stump in (
+            TreeClassifier(alpha=None, max_depth=1, min_leaf=5),
+            DecisionTreeClassifier(criterion="entropy", max_depth=1, min_samples_leaf=5),
+        )
+    )
+    assert len(ours.estimators_) == 25
+    assert ours.score(X[300:], y[300:]) >= theirs.score(X[300:], y[300:]) - 0.01
+
+
+def test_class_weight_moves_labels_and_not_probabilities():
+    X, y = split()
+    plain = TreeClassifier(alpha=None, max_depth=2).fit(X, y)
+    weights = {"low": 1, "mid": 9, "top": 1, "absent": 2}
+    costed = clone(plain).set_params(class_weight=weights).fit(X, y)
+    assert costed.predict_proba(X) == pytest.approx(plain.predict_proba(X))
+    assert (costed.predict(X) == "mid").sum() > (plain.predict(X) == "mid").sum()
+    balanced = TreeClassifier(class_weight="balanced", scoring="auc").fit(X, y)
+    assert balanced.tree_ == ft.fit(ft.dataset(X, target=y), costs="balanced", score="auc")
+
+
+@pytest.mark.parametrize("cv", [GroupKFold(3), TimeSeriesSplit(3), ShuffleSplit(3, random_state=0)])
+def test_a_splitter_gives_the_folds_of_the_rows_that_have_weight(cv, monkeypatch):
+    X, y = split()
+    groups, weights, calls = np.arange(90) // 6, np.arange(90) % 9 > 0, []
+    monkeypatch.setattr("functree.sklearn.fit", lambda *a, **k: calls.append(k) or ft.fit(*a, **k))
+    groups = groups if isinstance(cv, GroupKFold) else None
+    TreeClassifier(cv=cv).fit(X, y, sample_weight=weights, groups=groups)
+    for given, expected in zip(calls[0]["folds"], cv.split(X, y, groups), strict=True):
+        for positions, rows in zip(given, expected, strict=True):
+            assert weights.nonzero()[0][positions].tolist() == rows[weights[rows]].tolist()
+
+
+def test_groups_keep_copies_from_being_learnt_by_heart():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(80, 3)).repeat(3, axis=0), random.integers(2, size=80).repeat(3)
+    model = TreeClassifier(random_state=3).fit(X, y, groups=np.arange(240) // 3)
+    assert model.tree_ == ft.fit(ft.dataset(X, target=y, groups=np.arange(240) // 3), seed=3)
+    assert len(ft.leaves(model.tree_)) < 4
+
+
+def test_nested_parameters_replace_the_algorithm():
+    model = TreeClassifier(ft.J48()).set_params(algorithm__confidence=0.1, alpha=None)
+    assert clone(model).algorithm == ft.J48(confidence=0.1)
+    assert clone(model).set_params(**model.get_params()).get_params() == model.get_params()
+    assert TreeRegressor().set_params(algorithm__min_split=9).algorithm.min_split == 9
+    with pytest.raises(ValueError, match="did you mean 'max_depth'"):
+        model.set_params(algorithm__maxdepth=2)
+
+
+@pytest.mark.parametrize("criterion", ["absolute_error", "poisson"])
+def test_criteria_orders_and_signs_reach_the_tree(criterion):
+    X, y = split(regression=True)
+    order = {"colour": ["blue", "green", "grey", "red"]}
+    algorithm = ft.Regression(criterion=criterion, monotone={"age": 1}, min_leaf=5)
+    model = TreeRegressor(alpha=None, criterion=criterion, min_leaf=5, ordered=order)
+    expected = ft.grow(ft.dataset(X, target=np.exp(y), ordered=order), algorithm)
+    for signs in ({"age": 1}, np.array([0, 1, 0])):
+        assert model.set_params(monotone=signs).fit(X, np.exp(y)).tree_ == expected
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
         (TreeClassifier(ft.Regression()), "use TreeRegressor"),
         (TreeRegressor(ft.CART()), "use TreeClassifier"),
-        (TreeClassifier(cv=ShuffleSplit(2, random_state=0)), "every row exactly once"),
+        (TreeClassifier(ft.C45(), monotone={"age": 1}), "C45 has no option 'monotone'"),
+        (TreeClassifier(monotone=[1, 0]), "one for each of the columns"),
+        (TreeClassifier(class_weight={2: 5}), "no class is named 2"),
+        (TreeRegressor(class_weight="balanced"), "no classes"),
         (TreeClassifier(alpha="auto"), "alpha is 'auto'"),
     ],
 )
