@@ -18,12 +18,12 @@ from functree.measures.importance import importances
 from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many, probabilities_many
 from functree.selection import default
-from functree.selection.tuning import fit
 from functree.selection.folds import Folds
 from functree.selection.heldout import Score
+from functree.selection.tuning import fit
 from functree.trees.decide import Costs, decide
-from functree.trees.shrink import shrink
 from functree.trees.prune import prune
+from functree.trees.shrink import shrink
 from functree.values.algorithm import Algorithm, Criterion, Regression, require_algorithm
 from functree.values.errors import DataError, FunctreeError, OptionError, suggestion
 from functree.values.tree import Tree
@@ -188,7 +188,7 @@ class _TreeEstimator(BaseEstimator):
         position = used.cumsum() - 1  # in the dataset, which lacks the rows of no weight
 
         def kept(rows: ArrayLike) -> Ints:
-            return position[np.asarray(rows)][used[np.asarray(rows)]]
+            return np.compress(used[np.asarray(rows)], position[np.asarray(rows)])
 
         splits = check_cv(self.cv).split(np.empty((len(y), 0)), y, groups)
         pairs = [(kept(training), kept(test)) for training, test in splits]

@@ -8,13 +8,27 @@ import click
 import numpy as np
 from attrs import evolve, fields_dict, frozen
 
-from functree.cli.options import grouped
 from functree.cli.deciding import amount
+from functree.cli.options import grouped
 from functree.data.column import Numeric
 from functree.data.dataset import Dataset
-from functree.selection.default import CLASSIFIER, REGRESSION, default_algorithm, has_many_numbers, is_regression
+from functree.selection.default import (
+    CLASSIFIER,
+    REGRESSION,
+    default_algorithm,
+    has_many_numbers,
+    is_regression,
+)
+from functree.values.algorithm import (
+    C45,
+    CART,
+    ID3,
+    J48,
+    Algorithm,
+    Regression,
+    RegressionCriterion,
+)
 from functree.values.errors import FunctreeWarning
-from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Regression, RegressionCriterion
 
 ALGORITHMS: Mapping[str, type[Algorithm]] = {
     "id3": ID3,

@@ -14,7 +14,7 @@ from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import aligned, note_lines, noting, progress, say, styled
 from functree.explaining.wording import shown, shown_number, shown_weight
 from functree.exports.text import text_lines
-from functree.selection.scores import LeafScore, Scores
+from functree.selection.scores import Scores
 from functree.values.forest import Forest, Model
 
 
@@ -42,11 +42,13 @@ def evaluate(
     found = models.model_in(model)
     if costs:
         found = ft.decide(found, costs=Aims(costs).costs_among(found.schema.labels))
+    reading = columns.loaded(source, file, like=found)
     with noting() as notes, progress("evaluating"):
-        reading = source.read(file, like=found)
         scores = ft.evaluate(found, reading.data, positive=positive)
     if as_json:
-        return deliver(json_text({**evaluation_record(scores), "notes": columns.notes(reading) + notes}))
+        return deliver(
+            json_text({**evaluation_record(scores), "notes": columns.notes(reading) + notes})
+        )
     return say(columns.summary(reading) + note_lines(notes), *evaluation(found, scores))
 
 

@@ -20,6 +20,7 @@ from functree.data.dataset import Dataset
 from functree.data.task import classes_of, features_for
 from functree.explaining.wording import counted
 from functree.files.read import Reading
+from functree.selection.holdout import holdout
 from functree.selection.tuning import Tuning
 from functree.values.algorithm import Algorithm, Regression
 from functree.values.forest import Model
@@ -122,7 +123,10 @@ class Run:
         steps = [f"pruned on {loss.replace('_', ' ')} at alpha {best.alpha:.4g}"] if loss else []
         steps += [f"shrunk by {best.strength:g}"] * bool(best.strength)
         made = f"{best.algorithm} {', '.join(steps)}".rstrip()
-        about = [f"{made}: {models.size_line(tree)}", *self.aims.promises(best.algorithm, self.data)]
+        about = [
+            f"{made}: {models.size_line(tree)}",
+            *self.aims.promises(best.algorithm, self.data),
+        ]
         paragraphs = [
             trials,
             drawn(tree, depth, self.aims.positive),
@@ -141,7 +145,7 @@ def started(
         reading = columns.loaded(source, file)
         data, test = reading.data, None
         if output.holdout is not None:
-            data, test = ft.holdout(data, share=output.holdout, seed=options.get("seed", 0))
+            data, test = holdout(data, share=output.holdout, seed=options.get("seed", 0))
         yield Run(reading, data, test, aims, output, warnings)
 
 

@@ -87,7 +87,9 @@ def _verdict(scores: Scores[Hashable]) -> list[str]:
     """A gain counts only if chance would seldom give it."""
     if not scores.labels:
         better = scores.score > scores.standard_error or not scores.baseline
-        return [] if better else ["This is no better than the baseline: always predicting the mean."]
+        return (
+            [] if better else ["This is no better than the baseline: always predicting the mean."]
+        )
     if len(_class_weights(scores)) < 2:
         return []
     costed = not math.isnan(scores.cost)

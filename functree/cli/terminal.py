@@ -4,7 +4,6 @@ import os
 import sys
 import threading
 import time
-import unicodedata
 import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager

@@ -133,7 +133,7 @@ def _settled(
     if no_prune and isinstance(algorithm, J48):
         algorithm = evolve(algorithm, pruned=False)
     if no_prune or alpha is not None or isinstance(algorithm, J48):
-        return algorithm, [alpha], {"strength": 0, **options}
+        return algorithm, [alpha], options
     # The best small tree is found by pruning a large one.
     return evolve(algorithm, max_leaves=None), None, {"max_leaves": algorithm.max_leaves, **options}
 

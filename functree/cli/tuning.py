@@ -7,17 +7,13 @@ from typing import Any
 import click
 from attrs import asdict, fields_dict
 
-from functree.cli import columns
 from functree.cli.algorithms import ALGORITHM_NAME, ALGORITHMS, CRITERION, LIMITS, AlgorithmOptions
-from functree.cli.options import DataOptions, Decorator, data_options, grouped
 from functree.cli.deciding import Aims, aim_options
+from functree.cli.options import DataOptions, Decorator, data_options, grouped
 from functree.cli.report import Output, algorithm_record, started, tree_output
-from functree.cli.scripts import require_apart
 from functree.cli.terminal import aligned
 from functree.cli.training import tuned, tuning_options
-from functree.selection import default
 from functree.selection.tuning import Trial, Tuning
-from functree.values.algorithm import Algorithm
 
 _MOST_TRIALS = 20
 

@@ -9,11 +9,9 @@ from typing import cast
 import numpy as np
 from attrs import evolve
 
-from functree.data import encoding
 from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
-from functree.values.cell import sort_key
 from functree.data.task import measurements_of
 from functree.data.unseen import warn_of_unseen
 from functree.predicting.cells import Query
@@ -22,11 +20,11 @@ from functree.predicting.routing import landings
 from functree.selection.scores import LeafScore, Predictions, Scores, scores_of, tidy
 from functree.trees.decide import positive_class
 from functree.values.arrays import TreeArrays
-from functree.values.errors import DataError, FunctreeWarning
+from functree.values.cell import sort_key
+from functree.values.errors import FunctreeWarning
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
-from functree.values.matching import finder
-from functree.values.summary import L, Schema
+from functree.values.summary import L
 from functree.values.tree import Leaf
 
 

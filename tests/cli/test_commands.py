@@ -11,6 +11,8 @@ import pytest
 
 import functree as ft
 
+pytestmark = pytest.mark.filterwarnings("ignore:ignoring 'id'")
+
 
 def write(name, rows):
     with open(name, "w", encoding="utf-8", newline="") as file:
@@ -36,6 +38,8 @@ def noisy(functree):
         ("-a C45 --folds 3 --seed 4", lambda d: ft.fit(d, ft.C45(), folds=3, seed=4)),
         ("-a cart --loss gini", lambda d: ft.fit(d, ft.CART(), loss="gini")),
         ("-a cart --one-se", lambda d: ft.tune(d, ft.CART(), one_se=True).tree),
+        ("--max-leaves 2 --score auc", lambda d: ft.fit(d, max_leaves=2, score="auc")),
+        ("--strength 0 --costs b=3", lambda d: ft.fit(d, strength=0, costs={"b": 3})),
         ("-a id3 --alpha 2", lambda d: ft.prune(ft.grow(d, ft.ID3()), alpha=2)),
         ("-a cart --max-leaves 3 --no-prune", lambda d: ft.grow(d, ft.CART(max_leaves=3))),
         ("--criterion gini --no-prune", lambda d: ft.grow(d, ft.CART())),
@@ -45,18 +49,20 @@ def noisy(functree):
     ],
 )
 def test_fit_saves_and_prints_the_librarys_tree(functree, noisy, options, expected):
-    status, out, err = functree(f"fit noisy.csv --ignore amount --save m.json {options}")
+    status, out, err = functree(f"fit noisy.csv --ignore amount --ignore id -s m.json {options}")
+    tree = expected(noisy.drop("id"))
     assert (status, err) == (0, "")
-    assert ft.load("m.json") == expected(noisy)
-    assert ft.to_text(expected(noisy)) in out
+    assert ft.load("m.json") == tree
+    assert ft.to_text(tree) in out
 
 
 def test_fit_reports_the_columns_and_the_scores(functree, noisy):
     scores = ft.tune(noisy).scores
     lines = functree("fit noisy.csv --ignore amount").out.splitlines()
-    assert lines[:2] == ["Read 80 rows, 4 features, target kind", ""]
-    assert lines[3].split()[:4] == ["id", "categorical,", "unused", "identifier"]
-    assert lines[4].split()[:2] == ["x", "numeric"]
+    assert lines[0] == "Read 80 rows, 4 features, target kind"
+    assert lines[1].startswith("Note: ignoring 'id'") and lines[2] == ""
+    assert lines[4].split()[:4] == ["id", "categorical,", "unused", "identifier"]
+    assert lines[5].split()[:2] == ["x", "numeric"]
     assert f"accuracy {scores.score:.1%}" in lines[-1]
     assert f"baseline {scores.baseline:.1%}" in lines[-1]
     record = json.loads(functree("fit noisy.csv --ignore amount --json").out)
@@ -123,7 +129,7 @@ def test_fit_tells_what_it_left_out_and_what_looks_mistyped(functree):
 
 def test_one_row_gives_a_leaf(functree):
     write("one.csv", [["x", "y"], [1, "a"]])
-    assert "all rows → a" in functree("fit one.csv").out
+    assert "y → a" in functree("fit one.csv").out
 
 
 def test_gains_gives_the_textbooks_table(functree):
@@ -144,7 +150,7 @@ def test_gains_gives_the_textbooks_table(functree):
 
 @pytest.fixture
 def model(functree):
-    functree("fit loans.csv -a id3 --save m.json")
+    functree("fit loans.csv -a id3 --strength 0 --save m.json")
     return ft.load("m.json")
 
 
@@ -203,7 +209,7 @@ def test_text_stays_text(functree):
         ("fit loans.csv -t 类", 1, "--target: no column is named '类'; did you mean '类别'"),
         ("fit stray.csv", 1, "line 4, column 'x': 'skip=' is not"),
         ("fit stray.csv", 1, "give it in --missing, or name the column in --categorical"),
-        ("fit stray.csv --ignore x", 1, "--algorithm regression"),
+        ("fit stray.csv --ignore x -a cart", 1, "--algorithm regression"),
         ("fit loans.csv --alpha -1", 1, "--alpha is -1.0"),
         ("fit loans.csv --alpha nan", 1, "--alpha is nan"),
         ("fit loans.csv --max-depth -1", 1, "--max-depth is -1"),

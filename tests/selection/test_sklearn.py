@@ -5,10 +5,10 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.ensemble import AdaBoostClassifier
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import functree as ft
@@ -64,7 +64,7 @@ def test_rows_may_mix_text_and_numbers():
 
 def test_any_number_of_numbered_classes_and_one_of_no_weight():
     y = np.arange(25).repeat(4)
-    model = TreeClassifier().fit(y[:, None], y, sample_weight=y != 0)
+    model = TreeClassifier(strength=0).fit(y[:, None], y, sample_weight=y != 0)
     assert model.predict_proba([[3]]).tolist() == [[float(label == 3) for label in range(25)]]
 
 
