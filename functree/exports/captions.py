@@ -20,8 +20,6 @@ from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.summary import Summary
 from functree.values.tree import Tree
 
-__all__ = ["counted"]
-
 _MOST_CLASSES = 5
 _SHORT_LIST = 3  # no longer than this, a list of categories is shown as it is
 _MOST_CATEGORIES, _MOST_LETTERS = 5, 56
@@ -74,7 +72,7 @@ class Captions:
     def card(self, place: Place) -> list[str]:
         """The heading of a box in a picture, and the lines under it."""
         node = place.node
-        heading = shown(node.split.feature) if node else shown_label(place.tree.summary)
+        heading = f"{shown(node.split.feature)}?" if node else shown_label(place.tree.summary)
         return [heading, *self._details(place), *[folded(place)] * bool(place.hidden)]
 
     def notes(self, places: list[Place]) -> list[str]:
@@ -136,13 +134,13 @@ def drawn_test(split: Split, branch: int) -> str:
     """`branch_test` for a picture, which has no room for every digit of a measurement.
 
     >>> drawn_test(Threshold("x", 1788.1476645217485, 1), 0)
-    '<= ~1788.15'
+    '<= ≈1788.15'
     """
     test = branch_test(split, branch)
     if not isinstance(split, Threshold) or split.dates or len(whole := shown_threshold(split)) < 13:
         return test
     short = shown_number(split.threshold)
-    return test if float(short) == split.threshold else test.replace(whole, f"~{short}")
+    return test if float(short) == split.threshold else test.replace(whole, f"≈{short}")
 
 
 def _room_for(categories: tuple[Hashable, ...]) -> int | None:

@@ -54,4 +54,4 @@ def _width(character: str) -> float:
         return 0.41
     if character in "mwMW@%…ЖШЩЮжшщюмф":
         return 0.98
-    return 0.78 if character.isupper() or character in "&<>=+#" else 0.61
+    return 0.78 if character.isupper() or character in "&<>=+#≈" else 0.61

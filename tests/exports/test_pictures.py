@@ -38,7 +38,9 @@ def visible(text):
 @pytest.mark.parametrize("text", AWKWARD)
 def test_pictures_show_names_unchanged(text):
     tree = ft.grow(ft.dataset({text: [0, 1], "y": [text, "other"]}), ft.CART())
-    assert texts(drawn(ft.to_dot(tree, positive="other"))).count(visible(text)) == 2
+    assert {visible(text), f"{visible(text)}?"} <= {
+        *texts(drawn(ft.to_dot(tree, positive="other")))
+    }
     letters = "".join(texts(ft.to_svg(tree, positive="other"))).replace(" ", "")
     assert letters.count(visible(text).replace(" ", "")) == 2
 
