@@ -35,9 +35,7 @@ class Captions:
         positive = positive_class(tree, positive)
         self._positive = positive if tree.summary.counts else None
         self.mixed = bool(tree.summary.counts) and positive is None
-        self.title = "Predicting " + (
-            shown(tree.schema.target) if tree.schema.target else "the target"
-        )
+        self.title = f"Predicting {shown(tree.schema.target or 'the target')}"
         if self._positive is not None:
             self.title += f": the rate of {_class(positive)}"
 
@@ -56,9 +54,8 @@ class Captions:
     def figure(self, summary: Summary[Hashable]) -> str:
         """The rate, the mean or median, or the share of the class that is predicted."""
         if not self._schema.labels:
-            return (
-                f"{'mean' if summary.absolute_error is None else 'median'} {shown_label(summary)}"
-            )
+            centre = "mean" if summary.absolute_error is None else "median"
+            return f"{centre} {shown_label(summary)}"
         if (rate := self.level(summary)) is not None:
             return f"{percent(rate)} {_class(self._positive)}"
         return f"{percent(class_shares(summary).get(summary.label, 0))} {_class(summary.label)}"
@@ -77,23 +74,22 @@ class Captions:
 
     def notes(self, places: list[Place]) -> list[str]:
         """What the mark means, and whatever else a reader could not tell."""
-        splits = [p.node.split for p in places if p.node]
+        splits = [place.node.split for place in places if place.node]
         tests = [split for split in splits if not isinstance(split, Known)]
         marked = {type(split) for split in tests if split.default is not None}
-        open_ended = any(split.default is None for split in tests)
-        root = places[0].tree.summary
-        notes = {
-            "* also takes missing values": marked and Categories not in marked,
-            "* also takes unseen values, and missing ones that no branch names": Categories
-            in marked,
-            "A value that fits no branch is shared among them all.": open_ended and root.weight,
-            "A value that fits no branch cannot be predicted.": open_ended and not root.weight,
-            "Each label is the one of least expected cost.": self._schema.costs,
-            "Figures are smoothed towards those above, most where rows are few.": (
-                splits and (root.shares or root.unshrunk is not None)
-            ),
-        }
-        return [note for note, applies in notes.items() if applies]
+        root, notes = places[0].tree.summary, []
+        if Categories in marked:
+            notes.append("* also takes unseen values, and missing ones that no branch names")
+        elif marked:
+            notes.append("* also takes missing values")
+        if any(split.default is None for split in tests):
+            fate = "is shared among them all" if root.weight else "cannot be predicted"
+            notes.append(f"A value that fits no branch {fate}.")
+        if self._schema.costs:
+            notes.append("Each label is the one of least expected cost.")
+        if splits and (root.shares or root.unshrunk is not None):
+            notes.append("Figures are smoothed towards those above, most where rows are few.")
+        return notes
 
     def _details(self, place: Place) -> list[str]:
         summary = place.tree.summary
@@ -102,9 +98,8 @@ class Captions:
         if place.node or self._positive is not None:
             return [self.figure(summary), support(summary)]
         # A leaf has shown its prediction already.
-        said = (
-            percent(class_shares(summary).get(summary.label, 0)) if self.mixed else _spread(summary)
-        )
+        share = class_shares(summary).get(summary.label, 0)
+        said = percent(share) if self.mixed else _deviation(summary)
         return [*filter(None, [said]), support(summary)]
 
 
@@ -164,12 +159,12 @@ def percent(share: float) -> str:
 
 
 def composition(summary: Summary[Hashable]) -> str:
-    """The rows, with the largest classes or the spread."""
+    """The rows, with the largest classes or the deviation."""
     ranked = sorted(class_shares(summary).items(), key=lambda pair: -pair[1])
     parts = [f"{percent(p)} {_class(c)}" for c, p in ranked[:_MOST_CLASSES] if summary.counts]
     if len(ranked) > _MOST_CLASSES:
         parts.append(f"and {len(ranked) - _MOST_CLASSES} more")
-    return ", ".join(filter(None, [support(summary), *parts, _spread(summary)]))
+    return ", ".join(filter(None, [support(summary), *parts, _deviation(summary)]))
 
 
 def folded(place: Place) -> str:
@@ -185,7 +180,7 @@ def _class(label: Hashable) -> str:
     return f"class {name}" if (name := shown(label)).lstrip("-")[:1].isdigit() else name
 
 
-def _spread(summary: Summary[Hashable]) -> str:
+def _deviation(summary: Summary[Hashable]) -> str:
     if summary.schema.labels or not summary.weight:
         return ""
     name, size = "sd", math.sqrt(summary.squared_error) / math.sqrt(summary.weight)

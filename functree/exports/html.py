@@ -7,13 +7,13 @@ from html import escape
 from string import Template
 
 from functree.data.dataset import Dataset, require_dataset
-from functree.explaining.wording import shown, shown_label
+from functree.explaining.wording import shown, shown_label, shown_number
 from functree.exports.captions import Captions, branch_test, composition, drawn_test
 from functree.exports.lettering import FONT, require_font
 from functree.exports.outline import Place, outline
 from functree.exports.palette import Palette
 from functree.exports.plot import plot
-from functree.exports.stages import errors_on, stages
+from functree.exports.stages import Stages, stages
 from functree.measures.impurity import Loss
 from functree.values.errors import ModelError
 from functree.values.tree import Leaf, Tree
@@ -30,8 +30,8 @@ def to_html(
 ) -> str:
     """A page with collapsible nodes, a slider over the pruning path, and a plot of error against α.
 
-    The plot shows the training error, and the error on `data` if that is given. Only the errors
-    go into the page, not the rows. Its size is O(nodes).
+    The plot shows the Brier score or the RMSE, in training and on `data` if that is given. Only
+    the scores go into the page, not the rows. Its size is O(nodes).
     """
     from importlib.resources import files
 
@@ -50,7 +50,8 @@ def to_html(
     if data is not None:
         require_dataset(data)
     if tree.weight:
-        picture, content["stages"] = _pruning(places, data, loss)
+        picture, content["stages"] = _pruning(path := stages(tree, loss, data), loss)
+        content["cutAt"] = path.cut_at.tolist()
     elif data is not None:
         raise ModelError("this tree carries no counts, so it has no pruning path; leave out data=")
     text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
@@ -89,24 +90,28 @@ def _place(place: Place, captions: Captions, palette: Palette) -> list[object]:
     ]
 
 
-def _pruning(
-    places: list[Place], data: Dataset[Hashable] | None, loss: Loss | None
-) -> tuple[str, list[dict[str, object]]]:
-    path, shares = stages(places, loss), bool(places[0].tree.schema.labels)
-    series = {"training": [stage.error for stage in path]}
-    if data is not None:
-        series["held-out"] = list(errors_on(data, places, path, loss))
-    picture, xs = plot([stage.alpha or 0.0 for stage in path], series, shares=shares)
+def _pruning(path: Stages, loss: Loss | None) -> tuple[str, list[dict[str, object]]]:
+    """The plot of the first measure, and what the page says at each stage."""
+    measure, series = next(iter(path.errors.items()))
+    picture, xs = plot([alpha or 0.0 for alpha in path.alphas], series, measure)
     option = f", loss={loss!r}" if loss else ""
 
-    def described(i: int) -> dict[str, object]:
-        alpha = path[i].alpha
-        figures = {"α": "none" if alpha is None else f"{alpha:.4g}", "leaves": path[i].leaves}
-        for name, errors in series.items():
-            error = f"{errors[i]:.1%}" if shares else f"{errors[i]:.4g}"
-            figures[f"{name} {'error' if shares else 'RMSE'}"] = error.replace("nan", "too large")
+    def described(i: int, alpha: float | None) -> dict[str, object]:
+        figures = {"α": "none" if alpha is None else f"{alpha:.4g}", "leaves": path.leaves.item(i)}
+        for measure, series in path.errors.items():
+            figures |= {
+                f"{rows} {measure}": _figure(measure, e.item(i)) for rows, e in series.items()
+            }
         exact = "math.inf" if alpha == math.inf else repr(alpha)
         code = "tree  # not pruned" if alpha is None else f"ft.prune(tree, alpha={exact}{option})"
-        return {"cut": path[i].cut, "x": xs[i], "figures": figures, "code": code}
+        return {"x": xs[i], "figures": figures, "code": code}
 
-    return picture, list(map(described, range(len(path))))
+    return picture, [described(i, alpha) for i, alpha in enumerate(path.alphas)]
+
+
+def _figure(measure: str, error: float) -> str:
+    if not math.isfinite(error):
+        return "too large"
+    if measure == "error":
+        return f"{error:.1%}"
+    return f"{error:.4f}" if measure == "Brier score" else shown_number(float(f"{error:.4g}"))

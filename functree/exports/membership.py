@@ -109,8 +109,8 @@ def _cases(form: object, key: str) -> Iterator[str]:
 
 def _folded(text: str, dialect: Dialect) -> str:
     if dialect == "duckdb":
-        kept = (c for c in text if c not in "\t\n\f\r" and unicodedata.category(c)[0] != "Z")
-        return "".join(c.lower()[0] for c in kept)
+        letters = (c for c in text if c not in "\t\n\f\r" and unicodedata.category(c)[0] != "Z")
+        return "".join(c.lower()[0] for c in letters)
     spaces = "[ \xa0]" if dialect == "sqlite" else "[ \t-\r\xa0\u3000]"
     kept = re.sub(spaces, "", text.strip("\t\n\r\u3000"))
     return "".join(c.lower() if c.isascii() else c for c in kept)

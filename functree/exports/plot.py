@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from functree.exports.palette import MUTED, TRACK
+from functree.kernels.types import Floats
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 50, 352, 26, 196
 _ZERO = 26  # α = 0 has a stretch of its own, before the logarithmic part
@@ -12,9 +13,9 @@ _LOOKS = {"training": ("#66717e", 1.5), "held-out": ("#c2410c", 2)}
 
 
 def plot(
-    alphas: Sequence[float], series: Mapping[str, Sequence[float]], *, shares: bool
+    alphas: Sequence[float], series: Mapping[str, Floats], measure: str
 ) -> tuple[str, list[float]]:
-    """The SVG, and the x at which each α's step starts. Errors are shares of 1, or else RMSEs."""
+    """The SVG, and the x at which each α's step starts."""
     logs = [math.log10(alpha) for alpha in alphas if 0 < alpha < math.inf] or [0.0]
     margin = max(0.06 * (max(logs) - min(logs)), 0.2)
     low, high = min(logs) - margin, max(logs) + margin
@@ -36,11 +37,10 @@ def plot(
         parts.append(f'<path d="M{x(log)} {_TOP}V{_BOTTOM}" stroke="{TRACK}"/>')
         parts.append(_label(x(log), _BOTTOM + 15, name, "middle"))
     for tick in ticks:
-        name = f"{tick * 100:g}%" if shares else f"{tick:g}"
         parts.append(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{TRACK}"/>')
-        parts.append(_label(_LEFT - 6, y(tick) + 4, name, "end"))
+        parts.append(_label(_LEFT - 6, y(tick) + 4, f"{tick:g}", "end"))
     parts.append(_label((_LEFT + _RIGHT) / 2, _BOTTOM + 32, "α (logarithmic)", "middle"))
-    parts.append(_label(4, 12, "error" if shares else "RMSE", "start"))
+    parts.append(_label(4, 12, measure, "start"))
     parts.append(f'<rect id="marker" y="{_TOP}" height="{_BOTTOM - _TOP}" data-end="{_RIGHT}"/>')
     parts += _curves(xs, drawn, y)
     head = '<svg id="plot" viewBox="0 0 368 234" role="img" aria-label="Error against alpha">'
@@ -48,7 +48,7 @@ def plot(
 
 
 def _curves(
-    xs: Sequence[float], series: Mapping[str, Sequence[float]], y: Callable[[float], float]
+    xs: Sequence[float], series: Mapping[str, Floats], y: Callable[[float], float]
 ) -> Iterator[str]:
     for i, (name, errors) in enumerate(series.items()):
         colour, thickness = _LOOKS[name]

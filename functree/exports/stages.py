@@ -1,139 +1,101 @@
-"""The pruning path as one number per node and a few per step, with no tree for each step."""
+"""The steps of the pruning path with their errors, and no tree for each step."""
 
-import math
-from collections.abc import Hashable, Iterator
-from typing import NamedTuple, cast
+from collections.abc import Hashable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from functree.data.column import Floats
 from functree.data.dataset import Dataset
-from functree.data.task import classes_of, measurements_of
-from functree.exports.outline import Place
-from functree.measures.exact import ONE, Amount, amount
-from functree.measures.impurity import Loss, drop
-from functree.predicting.layout import layout
-from functree.predicting.row import predict
-from functree.predicting.stepping import landings
-from functree.predicting.table import Table
-from functree.trees.path import collapse_alphas, pruning_path
-from functree.values.matching import finder
-from functree.values.summary import Summary
-from functree.values.tree import Leaf, Node
+from functree.data.outcomes import outcomes, require_target
+from functree.data.task import measurements_of
+from functree.kernels.types import Floats, Ints
+from functree.measures.impurity import Loss
+from functree.predicting.cells import Query
+from functree.predicting.routing import Landings
+from functree.predicting.votes import as_table, means_of, shares_of
+from functree.selection.heldout import ClassScore, HeldOut, held_out
+from functree.selection.spans import Spans
+from functree.trees.path import collapse_alphas
+from functree.trees.shrink import Answers
+from functree.values.arrays import TreeArrays
+from functree.values.errors import ModelError
+from functree.values.flatten import arrays_of
+from functree.values.tree import Tree
+
+Errors: TypeAlias = dict[str, dict[str, Floats]]  # by measure, and by the rows that were scored
+
+# The Brier score moves even where every leaf predicts the common class.
+_CLASS_SCORES: dict[str, ClassScore] = {"Brier score": "brier", "error": "accuracy"}
 
 
-class Stage(NamedTuple):
-    """`alpha` is None before any pruning. `cut` numbers the places that stop being nodes here.
+class Stages(NamedTuple):
+    """The first α is None if pruning at 0 changes the tree. Node i is a leaf from `cut_at[i]`."""
 
-    `error` is the share of training rows that are misclassified, or their RMSE.
-    """
-
-    alpha: float | None
-    cut: list[int]
-    leaves: int
-    error: float
+    alphas: list[float | None]
+    cut_at: Ints
+    leaves: Ints
+    errors: Errors
 
 
-def stages(places: list[Place], loss: Loss | None) -> list[Stage]:
-    """The steps of `pruning_path`, after the tree itself unless that is the first of them."""
-    tree = places[0].tree
-    cuts: dict[float, list[int]] = {0.0: []}
-    for i, alpha in enumerate(collapse_alphas(tree, loss)):
-        if places[i].node:
-            cuts.setdefault(alpha, []).append(i)
-    ends = [place.tree.summary for place in places if not place.node]
-    measurable = all(end.squared_error < math.inf for end in ends)
-    wrong: Amount = sum(_wrong(end) for end in ends if measurable)
-
-    def error() -> float:
-        mean = max(int(wrong * ONE * ONE // amount(tree.weight)), 0)
-        scaled = mean // ONE if tree.schema.labels else math.isqrt(mean)
-        return scaled / ONE if measurable and scaled < ONE << 1023 else math.nan
-
-    leaves = len(ends)
-    found = [Stage(None, [], leaves, error())] if cuts[0.0] else []
-    for alpha, cut in sorted(cuts.items()):
-        for node in (cast("Node[Hashable]", places[i].tree) for i in cut):
-            if tree.schema.labels:
-                wrong += _wrong(node.summary) - sum(_wrong(c.summary) for c in node.children)
-            else:
-                wrong += drop(node, "squared_error")  # even where the error itself overflows
-            leaves -= len(node.children) - 1
-        found.append(Stage(alpha, cut, leaves, error()))
-    return found
+def stages(tree: Tree[Hashable], loss: Loss | None, data: Dataset[Hashable] | None) -> Stages:
+    """Those of `pruning_path`, scored on the tree's own counts and on any other `data`."""
+    arrays, collapses = arrays_of(tree), np.array(collapse_alphas(tree, loss))
+    steps, step = np.unique(collapses, return_inverse=True)
+    unpruned = int(np.any(step[~arrays.is_leaf] == 0))
+    cut_at = np.where(arrays.is_leaf, 0, step + unpruned)
+    # The stages' numbers stand in for their αs, which may be infinite.
+    spans = Spans(cut_at.astype(np.float64), np.append(np.inf, cut_at[arrays.parent[1:]]))
+    numbers = np.arange(len(steps) + unpruned, dtype=np.float64)
+    if data is not None:
+        require_target(tree.schema, data)
+    errors = (_of_classes if tree.schema.labels else _of_values)(arrays, spans, numbers, data)
+    return Stages([None] * unpruned + steps.tolist(), cut_at, spans.sizes(numbers), errors)
 
 
-def _wrong(summary: Summary[Hashable]) -> int:
-    """The misclassified weight, or the squared error."""
-    if not summary.schema.labels:
-        return amount(summary.squared_error)
-    return amount(summary.weight) - amount(dict(summary.counts).get(summary.label, 0))
+def _of_classes(
+    tree: TreeArrays[Hashable], spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
+) -> Errors:
+    width, none = len(tree.labels), np.zeros(0, np.int64)
+    answers = Answers(tree.label, as_table(shares_of(tree), np.arange(len(tree)), width))
+    counts = tree.counts.take(np.arange(len(tree)), tree.is_leaf)
+    landed = Landings(counts.owners.astype(np.int32), none, none, np.zeros(0))
+    classes, weights = counts.keys.astype(np.int64), counts.values / tree.weight[0]
+    scored = {"training": HeldOut(tree, landed, classes, weights)}
+    if data is not None:
+        target, position = outcomes(data, tree.labels), {k: i for i, k in enumerate(tree.labels)}
+        actual = np.array([position.get(label, -1) for label in target.categories])[target.codes]
+        rows, weights = np.flatnonzero(actual >= 0), data.row_weights / data.row_weights.sum()
+        query = Query(tree.schema, data, None)
+        scored["held-out"] = held_out(tree, query, rows, actual[rows], weights[rows])
+    # Whatever weight is of no class that the tree knows is wrong at every stage.
+    return {
+        measure: {
+            name: held.errors(answers, spans, numbers, score) + max(1 - held.weights.sum(), 0)
+            for name, held in scored.items()
+        }
+        for measure, score in _CLASS_SCORES.items()
+    }
 
 
-def errors_on(
-    data: Dataset[Hashable], places: list[Place], path: list[Stage], loss: Loss | None
-) -> Iterator[float]:
-    """The error of each stage on other rows. Only the rows that a cut reaches are looked at."""
-    tree = places[0].tree
-    table = Table(data, None, tree.schema.features)
-    at = landings(tree, table)
-    order = at.argsort(kind="stable")  # the rows of a subtree are now adjacent
-    at, target = at[order], _Target(data, places)
-    actual, weights = target.values[order], data.row_weights[order] / data.row_weights.sum()
-    end = layout(tree).end
-    start, stop = at.searchsorted(range(len(places))), at.searchsorted(end)
-    answers = np.array([target.encoded(place.tree.label) for place in places])
-    wrong = weights * target.missed(actual, answers[at])
-    total = float(wrong.sum())
-
-    def answer(rows: slice, predicted: float) -> float:
-        before = wrong[rows].sum()
-        wrong[rows] = weights[rows] * target.missed(actual[rows], predicted)
-        return float(wrong[rows].sum() - before)
-
-    # J48 shares some rows among the leaves below a node, and those need the pruned trees.
-    shared = np.array([not isinstance(place.tree, Leaf) for place in places])[at]
-    trees = {s.alpha: s.tree for s in pruning_path(tree, loss=loss)} if shared.any() else {}
-    stale, limit = shared, end[at]
-    for stage in path:
-        cut = set(stage.cut)
-        for i in (i for i in stage.cut if places[i].parent not in cut):
-            total += answer(rows := slice(start[i], stop[i]), answers[i])
-            if trees:
-                shared[rows] = False
-                stale = (stale | ((at < i) & (i < limit))) & shared
-        if trees:
-            pruned = tree if stage.alpha is None else trees[stage.alpha]
-            for row in stale.nonzero()[0].tolist():
-                label = predict(pruned, table.row(order[row]))
-                total += answer(slice(row, row + 1), target.encoded(label))
-            stale = np.zeros_like(shared)
-        yield target.error(max(total, 0.0))
-
-
-class _Target:
-    """Actual and predicted labels as numbers: class codes, or values scaled to square safely."""
-
-    def __init__(self, data: Dataset[Hashable], places: list[Place]) -> None:
-        labels = places[0].tree.schema.labels
-        self._code = finder(data.target.name, ((label, i) for i, label in enumerate(labels)))
-        self._scale = 0.0
-        if labels:
-            classes = classes_of(data)
-            self.values = np.array(list(map(self.encoded, classes.categories)))[classes.codes]
-        else:
-            values = measurements_of(data)
-            means = (abs(cast("float", place.tree.label)) for place in places)
-            self._scale = max(float(np.abs(values).max()), *means) or 1.0
-            self.values = values / self._scale
-
-    def encoded(self, label: Hashable) -> float:
-        if self._scale:
-            return cast("float", label) / self._scale
-        return math.nan if (code := self._code(label)) is None else code
-
-    def missed(self, actual: Floats, predicted: Floats | float) -> Floats:
-        return (actual - predicted) ** 2 if self._scale else 1.0 - (actual == predicted)
-
-    def error(self, mean: float) -> float:
-        return math.sqrt(mean) * self._scale if self._scale else mean
+@np.errstate(over="ignore", invalid="ignore")
+def _of_values(
+    tree: TreeArrays[Hashable], spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
+) -> Errors:
+    """By absolute error, for a tree that was grown by it, and otherwise by squared error."""
+    power, own = (
+        (2, tree.squared_error) if tree.absolute_error is None else (1, tree.absolute_error)
+    )
+    own = np.zeros(len(tree)) if own is None else own
+    if tree.unshrunk is not None and power == 2:
+        own = own + tree.weight * np.nan_to_num(tree.label - tree.unshrunk) ** 2
+    errors = {"training": np.maximum(spans.totals(own / tree.weight[0], numbers), 0) ** (1 / power)}
+    if data is not None:
+        if not all(isinstance(label, int | float) for label in tree.labels):
+            raise ModelError("this regression's leaves are not all numbers; leave out data=")
+        actual, values = measurements_of(data), means_of(tree, 1).amount
+        unit = float(max(np.abs(actual).max(), np.abs(values).max())) or 1.0
+        query, weights = Query(tree.schema, data, None), data.row_weights / data.row_weights.sum()
+        held = held_out(tree, query, np.arange(len(data)), actual, weights)
+        mean = held.errors(Answers(values), spans, numbers, "rmse" if power == 2 else "mae", unit)
+        errors["held-out"] = mean ** (1 / power) * unit
+    return {"RMSE" if power == 2 else "mean error": errors}

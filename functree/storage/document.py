@@ -160,8 +160,8 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
         formats=decoded_formats(listed("formats", []), enums),
         strength=number(document.pop("strength", 0), "the strength"),
     )
-    others = tuple(decoded(label, enums) for label in listed("other_labels", []))
-    distinct("the labels", schema.labels + others)
+    labels = (*schema.labels, *(decoded(label, enums) for label in listed("other_labels", [])))
+    distinct("the labels", labels)
     kind, members = document.pop("model", None), listed("trees")
     if kind == "forest":
         score, importances = document.pop("oob_score", None), listed("oob_importances", [])
@@ -169,7 +169,7 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
         raise ValueError(f"the field {name!r:.40} does not belong there")
     fitting = members if kind == "forest" else kind == "tree" and len(members) == 1
     require(fitting, "it holds neither one tree nor a forest")
-    trees = Parser(schema, others, enums).trees(members)
+    trees = Parser(schema, labels, enums).trees(members)
     if kind == "tree":
         return trees[0]
     return Forest(

@@ -39,7 +39,8 @@ def test_the_slider_walks_the_pruning_path(show, data):
         assert len(find(".leaf")) == step.leaves
         assert find("#code")[0].text == f"ft.prune(tree, alpha={step.alpha!r})"
         wrong = np.not_equal(ft.predict_many(step.tree, data), data.target.cells()).mean()
-        assert [dd.text for dd in find("dd")[1:]] == [str(step.leaves), *[f"{wrong:.1%}"] * 2]
+        scores = [f"{ft.evaluate(step.tree, data).brier:.4f}"] * 2 + [f"{wrong:.1%}"] * 2
+        assert [dd.text for dd in find("dd")[1:]] == [str(step.leaves), *scores]
         marks.append(float(find("#marker")[0].get_attribute("x")))
         slider.send_keys(RIGHT)
     assert len(marks) > 3

@@ -1,5 +1,4 @@
 import json
-import math
 import re
 import shutil
 import subprocess
@@ -11,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.exports.outline import outline
-from functree.exports.stages import errors_on, stages
+from functree.exports.stages import stages
 from functree.oracle import strategies
 from tests.exports.trees import AWKWARD, balanced, chain, grown, grown_trees, made_trees
 
@@ -112,35 +110,36 @@ def test_a_notebook_shows_a_picture_of_bounded_size(loans):
         assert "leaves below" in bundle["text/plain"]
 
 
-def error(tree, data):
-    pairs = zip(ft.predict_many(tree, data), data.target.cells(), data.row_weights, strict=True)
-    if tree.schema.labels:
-        return sum(w * (a != b) for a, b, w in pairs) / data.row_weights.sum()
-    return math.sqrt(sum(w * (a - b) ** 2 for a, b, w in pairs) / data.row_weights.sum())
-
-
 def check_stages(tree, training, other):
-    places = outline(tree, "test")
-    steps = ft.pruning_path(tree := places[0].tree)
-    path = stages(places, None)
-    assert [(s.alpha, s.leaves) for s in path[-len(steps) :]] == [
-        (s.alpha, s.leaves) for s in steps
-    ]
+    path, steps = stages(tree, None, other), ft.pruning_path(tree)
+    assert path.alphas[-len(steps) :] == [step.alpha for step in steps]
     trees = [tree] * (steps[0].tree != tree) + [step.tree for step in steps]
-    held_out = list(errors_on(other, places, path, None))
-    assert held_out == pytest.approx([error(t, other) for t in trees], abs=1e-6)
-    if training:
-        expected = [error(t, training) for t in trees]
-        assert [stage.error for stage in path] == pytest.approx(expected, abs=1e-6)
+    assert path.leaves.tolist() == [len(ft.leaves(each)) for each in trees]
+    for name, data in (("held-out", other), ("training", training)):
+        scores = [ft.evaluate(each, data) for each in trees if data]
+        expected = {
+            "RMSE": [each.rmse for each in scores],
+            "mean error": [each.mae for each in scores],
+            "error": [1 - each.accuracy for each in scores],
+            "Brier score": [each.brier for each in scores],
+        }
+        if tree.schema.labels and not set(other.labels) <= set(tree.schema.labels):
+            del expected["Brier score"]  # which has no one meaning for a class without a column
+        for measure in expected.keys() & path.errors.keys() if data else ():
+            assert path.errors[measure][name] == pytest.approx(expected[measure], abs=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore::functree.FunctreeWarning")
 @given(st.sampled_from(strategies.ALL), st.data())
 def test_the_slider_has_the_steps_and_errors_of_the_pruning_path(algorithm, source):
     regression = isinstance(algorithm, ft.Regression)
     data = source.draw(strategies.datasets(regression=regression, weights=True, extremes=False))
     training = data.take(range(0, len(data), 2))
     exact = not isinstance(algorithm, ft.J48)  # its counts hold parts of rows
-    check_stages(ft.grow(training, algorithm), training if exact else None, data)
+    tree = ft.grow(training, algorithm)
+    check_stages(
+        source.draw(st.sampled_from([tree, ft.shrink(tree)])), training if exact else None, data
+    )
 
 
 def test_held_out_errors_follow_rows_that_j48_shares():
@@ -150,6 +149,15 @@ def test_held_out_errors_follow_rows_that_j48_shares():
     x[150:][random.random((150, 3)) < 0.4] = np.nan
     data = ft.dataset(x, target=y)
     check_stages(ft.grow(data.take(range(150)), ft.J48(pruned=False, min_leaf=1)), None, data)
+
+
+def test_the_plotted_score_moves_though_every_leaf_has_one_label():
+    late = [i % 50 < (2, 5, 20)[i // 100] for i in range(300)]
+    data = ft.dataset({"x": [i // 100 for i in range(300)], "late": late})
+    plotted, errors = stages(ft.grow(data, ft.CART()), None, data).errors.values()
+    assert errors["held-out"] == pytest.approx([0.18] * 3)
+    assert plotted["held-out"] == pytest.approx([0.1228, 0.1234, 0.1476])
+    assert ">Brier score</text>" in ft.to_html(ft.grow(data, ft.CART()))
 
 
 def test_the_page_holds_no_row_of_the_data():

@@ -85,7 +85,7 @@ NEAR_MISSES = (None, "", "  ", "0a", "70", "7e0", "+7", "0.7", "7.01", "A ", "00
 
 def adjusted(tree):
     """The tree, shrunk, with costs, or with a label that its counts would not choose."""
-    labels, forms = tree.schema.labels, [tree]
+    labels, forms = tree.schema.labels, [tree, ft.shrink(tree)]
     if len(labels) > 1:
         forms += [ft.decide(form, costs={labels[-1]: 4}) for form in forms]
 

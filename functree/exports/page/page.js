@@ -12,7 +12,7 @@ let most = PAGE;
 const places = content.places.map(
   ([parent, feature, test, whole, label, colour, evidence, asLeaf, composition, bar], i) => ({
     parent, feature, test, whole, label, colour, evidence, asLeaf, composition, bar,
-    depth: 0, end: i + 1, cutAt: Infinity, open: false, inFull: false,
+    depth: 0, end: i + 1, cutAt: content.cutAt?.[i] ?? Infinity, open: false, inFull: false,
   }),
 );
 const perLevel = [1];
@@ -23,7 +23,6 @@ for (const place of places.slice(1)) {
 for (const place of places.slice(1).reverse()) {
   places[place.parent].end = Math.max(places[place.parent].end, place.end);
 }
-stages.forEach((stage, at) => stage.cut.forEach((i) => (places[i].cutAt = at)));
 
 const isLeaf = (i) => places[i].end === i + 1 || places[i].cutAt <= Number(slider.value);
 
@@ -110,7 +109,7 @@ function showStage() {
   marker.setAttribute("x", x);
   marker.setAttribute("width", Math.max((stages[at + 1]?.x ?? marker.dataset.end) - x, 1));
   byId("figures").replaceChildren(
-    ...Object.entries(figures).flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]),
+    ...Object.entries(figures).map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))),
   );
   byId("code").textContent = code;
   slider.setAttribute("aria-valuetext", `${figures.leaves} leaves`);
