@@ -20,7 +20,8 @@ def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable)
     if DataType.is_dictionary(kind := chunks.type) and kind.value_type is not None:
         # The dictionaries of all the chunks together may need wider codes.
         array = chunks.cast(DataType.dictionary(DataType.int32(), kind.value_type)).combine_chunks()
-        return encoding.coded(name, *_decoded(array))
+        values = cast("list[object]", dictionary_dictionary(array).to_pylist())
+        return encoding.coded(name, _filled(dictionary_indices(array), -1), values)
     array = chunks.combine_chunks()
     if DataType.is_floating(kind):
         return floats(array)
@@ -50,12 +51,8 @@ def times(array: Array) -> NDArray[np.generic]:
 def distinct_texts(array: Array) -> tuple[Codes, list[str]]:
     """Each cell's place among the distinct texts, -1 if it is missing, and those texts."""
     encoded = array.cast(DataType.dictionary(DataType.int32(), DataType.large_string()))
-    return cast("tuple[Codes, list[str]]", _decoded(encoded))
-
-
-def _decoded(dictionary: Array) -> tuple[Codes, list[object]]:
-    values = cast("list[object]", dictionary_dictionary(dictionary).to_pylist())
-    return _filled(dictionary_indices(dictionary), -1), values
+    texts = dictionary_dictionary(encoded).to_numpy().tolist()
+    return _filled(dictionary_indices(encoded), -1), texts
 
 
 def _filled(array: Array, filler: float) -> NDArray[Any]:

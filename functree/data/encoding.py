@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import date
 from itertools import count
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,7 @@ Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column
 
 _LARGEST_EXACT_INT = 2**53
 _SLOT_BITS = 14
+_MANY = 1000
 _PLAIN_NUMBERS = frozenset({float, int, np.float64, np.int64})
 
 
@@ -84,6 +86,8 @@ def categorical(name: str, cells: Cells) -> Categorical:
 
 def from_codes(name: str, codes: Codes, values: Sequence[object]) -> Categorical:
     """The column whose cells are `values[code]`. The values may repeat, in any order."""
+    if len(values) > _MANY and (column := _from_distinct_texts(name, codes, values)):
+        return column
     cleaned = [value if type(value) is str and value else _category(value) for value in values]
     distinct: dict[Any, None] = dict.fromkeys(cleaned)
     missing = [None] if distinct.pop(None, True) is None else []
@@ -129,7 +133,7 @@ def _category(value: object) -> Hashable:
 
 def _plain_numbers(name: str, cells: Sequence[object] | NDArray[np.generic]) -> Numeric | None:
     """The quick way in for a column of ints and floats."""
-    if not len(cells) or isinstance(cells[0], str):
+    if not len(cells) or isinstance(cells[0], str | bytes | np.bool_):
         return None
     kinds = set(map(type, cells)) - {type(None)}
     if not kinds <= _PLAIN_NUMBERS:
@@ -169,19 +173,32 @@ def _from_distinct_numbers(name: str, cells: NDArray[np.generic]) -> Categorical
     return from_codes(name, codes, values.tolist())
 
 
+def _from_distinct_texts(name: str, codes: Codes, values: Sequence[Any]) -> Categorical | None:
+    """The quick way in for many texts that all differ, perhaps with None after them."""
+    texts = values[:-1] if values[-1] is None else values
+    if set(map(type, texts)) != {str} or "" in texts or len(set(texts)) < len(texts):
+        return None
+    order = [*sorted(range(len(texts)), key=texts.__getitem__), *range(len(texts), len(values))]
+    places = np.empty(len(values), np.int32)
+    places[order] = np.arange(len(values))
+    return occurring(name, places.take(codes), itemgetter(*order)(values))
+
+
 def _from_few_texts(name: str, cells: NDArray[np.generic]) -> Categorical | None:
     """The quick way in for a long array of text: hash each cell, unless two texts collide."""
     if cells.dtype.kind not in "SU" or len(cells) < 1 << _SLOT_BITS:
         return None
-    letters = np.ascontiguousarray(cells).view(np.uint8 if cells.dtype.kind == "S" else np.uint32)
-    letters, slot = letters.reshape(len(cells), -1), np.zeros(len(cells), np.uint32)
-    for column in letters.T:
-        slot += column
-        slot *= np.uint32(0x9E3779B1)
-    place = (slot >> 32 - _SLOT_BITS).astype(np.intp)
+    size = -(-cells.itemsize // 8) * (8 if cells.dtype.kind == "S" else 2)
+    words = cells.astype(f"{cells.dtype.kind}{size}").view(np.uint64).reshape(len(cells), -1)
+    slot = np.zeros(len(cells), np.uint64)
+    for column in words.T:  # eight bytes of every cell
+        slot ^= column
+        slot ^= slot >> 29
+        slot *= np.uint64(0x9E3779B97F4A7C15)
+    place = (slot >> 64 - _SLOT_BITS).view(np.int64)
     example = np.full(1 << _SLOT_BITS, -1)
     example[place] = np.arange(len(cells))
-    if not np.array_equal(letters[example].take(place, axis=0), letters):
+    if not np.array_equal(words[example].take(place, axis=0), words):
         return None
     used = example >= 0
     return from_codes(name, (used.cumsum() - 1).take(place), cells[example[used]].tolist())

@@ -14,7 +14,7 @@ from functree.data.column import Categorical
 from functree.data.encoding import Cells
 from functree.values.errors import DataError
 
-_SHORT = 200  # cells that are quicker to take as a list than through Arrow
+_SHORT = 200  # cells that are quicker to take one by one than as codes
 
 
 class _FrameColumns(Mapping[str, Cells]):
@@ -91,6 +91,8 @@ def _pandas_cells(name: str, array: Any) -> Cells:
     dtype = array.dtype
     kind: str = dtype.name
     if kind in ("str", "string", "boolean"):
+        if len(array) < _SHORT:
+            return np.asarray(array)
         codes, values = array.factorize()
         return encoding.coded(name, codes, np.asarray(values).tolist())
     if kind == "category":

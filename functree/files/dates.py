@@ -1,8 +1,10 @@
 """Dates as people write them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, time
+from functools import cache, partial
 
 from functree.values.cell import to_number
 from functree.values.formats import DateOrder
@@ -44,6 +46,21 @@ def date_seconds(cell: str, order: DateOrder) -> float | None:
         return to_number(day, dates=True)
     except ValueError:
         return None
+
+
+def dates_in(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
+    """The `date_seconds` of the cells that are dates. Each day and time is read once."""
+    seconds_of = cache(partial(date_seconds, order=order))
+    found = {}
+    for cell in cells:
+        day, _, clock = cell.partition(" ")
+        apart = ":" in clock[:3] and "." not in clock and not day.endswith(",")
+        if apart and (time_of_day := seconds_of(f"1/1/1970 {clock}")) is not None:
+            if (midnight := seconds_of(day)) is not None:
+                found[cell] = midnight + time_of_day
+        elif (seconds := date_seconds(cell, order)) is not None:
+            found[cell] = seconds
+    return found
 
 
 def is_date(cell: str) -> bool:

@@ -63,9 +63,10 @@ def _separator(sample: str, settings: Settings, known: Collection[str]) -> str:
     shares = {separator: _regularity(sample, separator) for separator in _SEPARATORS}
     best = max(shares, key=shares.__getitem__)
     spaced = _regularity(re.sub(r"[ \t]+(?=\n|$)", "", sample).replace("\t", " "), " ")
-    # Columns that are lined up by spaces may have a tab among them, or several in a row.
-    among_tabs = best == "\t" and spaced == 1 and ("  " in sample or shares[best] < 1)
-    if among_tabs or shares[best] < 1 / 2 <= spaced:
+    # Columns that are lined up by spaces may have tabs among them, or decimal commas.
+    incidental = best == "\t" or (best == "," and not re.search(r"(?<!\d),|,(?!\d)", sample))
+    lined_up = spaced == 1 and ("  " in sample or shares[best] < 1)
+    if (incidental and lined_up) or shares[best] < 1 / 2 <= spaced:
         return " "
     return best if shares[best] else ","
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from functree.files.dates import is_date
-from functree.files.numerals import MARKERS
+from functree.files.numerals import MARKERS, numeral
 from functree.files.table import folded
 from functree.files.words import is_ordered
 
@@ -24,10 +24,14 @@ def start_of(
     reaches = sorted(reach(cells) for _, cells in head if len(cells) == usual)
     width = reaches[len(reaches) * 3 // 4]
 
+    headless = header is False or (
+        _are_unnamed(known) and not any(_names_any(c, known) for _, c in head)
+    )
+
     def is_remark(i: int) -> bool:
         (number, cells), (following, _) = head[i : i + 2]
         marked = cells[0].startswith("#")
-        if header is False and len(cells) == usual and not marked:
+        if headless and len(cells) == usual and not marked:
             return False  # with no header below to mark the start, a sparse row is data
         if separator in (" ", "\t") and not marked and lacks_a_corner(head[i:]):
             return False
@@ -39,8 +43,9 @@ def start_of(
         )
 
     start = next((i for i in range(len(head) - 1) if not is_remark(i)), len(head) - 1)
+    # A title may hold a name too, and a header may be as sparse as a title.
     named = [i for i in range(start + 1) if _names_any(head[i][1], known)]
-    return named[-1] if named else start if len(head[start][1]) >= usual - 1 else 0
+    return named[-1] if named else start
 
 
 def lacks_a_corner(head: Sequence[Row]) -> bool:
@@ -61,7 +66,7 @@ def has_header(
     first, *below = (cells for _, cells in head[start:])
     if _names_any(first, known):
         return True
-    numbers, recurring, unlike = [], 0, 0
+    numbers, recurring, unlike, titles = [], 0, 0, 0
     others = [cells for cells in below if cells != first and len(cells) >= len(first)]
     for top, *cells in zip(first, *others, strict=False):
         if (top := top.strip()) in MARKERS:
@@ -72,19 +77,18 @@ def has_header(
         elif top in column:
             recurring += 1
         elif column and all(map(is_ordered, column[:20])):
-            return True
+            titles += 1
         else:
             unlike += 1
-    if any(re.fullmatch(r"x\d+", name) for name in known):  # the names of unnamed columns
-        return False
-    if not numbers and not recurring:
+    if _are_unnamed(known):
+        return bool(titles) and not numbers and not recurring
+    if titles or not (numbers or recurring):
         return True
     weak = recurring < _ENOUGH_RECURRING if not numbers else not recurring and _count_up(numbers)
+    is_data = _are_measurements(numbers) or (others and not unlike and not weak)
     # With no header below them, rows that were taken for remarks could be sparse rows of data.
-    sure = separator == " " or all(
-        cells[0].startswith("#") or len(cells) == 1 for _, cells in head[:start]
-    )
-    return None if unlike or weak or not others or not sure else False
+    remarks = all(cells[0].startswith("#") or len(cells) == 1 for _, cells in head[:start])
+    return False if is_data and (remarks or separator == " ") else None
 
 
 def reach(cells: Sequence[str]) -> int:
@@ -98,6 +102,16 @@ def _filled(cells: Sequence[str]) -> int:
 
 def _names_any(cells: Sequence[str], known: Collection[str]) -> bool:
     return any(folded(cell) in known for cell in cells)
+
+
+def _are_unnamed(known: Collection[str]) -> bool:
+    return any(re.fullmatch(r"x\d+", name) for name in known)
+
+
+def _are_measurements(cells: Sequence[str]) -> bool:
+    """Numbers that name columns, such as years or wavelengths, are whole or in order."""
+    values = [read.value for cell in cells if (read := numeral(cell, ".") or numeral(cell, ","))]
+    return any(x % 1 for x in values) and sorted(values) not in (values, values[::-1])
 
 
 def _count_up(cells: Sequence[str]) -> bool:

@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 from functree.data import arrow, encoding
 from functree.data.column import Categorical, Floats
 from functree.data.encoding import Cells
-from functree.files.dates import date_seconds, has_short_year, is_date, is_month
+from functree.files.dates import dates_in, has_short_year, is_date, is_month
 from functree.files.numerals import CLOCK, CURRENCIES, MARKERS, decimal_mark, numeral
 from functree.files.options import Settings
 from functree.files.plain import first_known, lines_of, plain_dates, plain_numbers, stripped
@@ -23,7 +23,7 @@ from functree.files.table import UNCOMPUTED, FileTable, Text, cleaned
 from functree.files.units import clock_unit, suits
 from functree.files.words import FEW, are_categories, is_prose, one_spelling, outnumbered, truths_of
 from functree.values.errors import DataError
-from functree.values.formats import ColumnFormat, DateOrder, Mark
+from functree.values.formats import ColumnFormat, Mark
 
 # "any" is inferred, as are "labels", in which 01 stays text. "codes" are categories that may be
 # numbers, and "ordered" is numbers or dates.
@@ -78,12 +78,17 @@ class _ColumnReader:
             return self._categories(recoded(words, dict.fromkeys(MARKERS) | spellings))
         if self.wanted == "codes":
             return self._codes()
-        ordered = None if self.wanted == "dates" else self._numbers()
-        return ordered or self._dates() or self._categories(words)
+        if self.wanted == "dates" or (self._inferring and is_date(self._first)):
+            return self._dates() or self._numbers() or self._categories(words)
+        return self._numbers() or self._dates() or self._categories(words)
 
     @property
     def _inferring(self) -> bool:
         return self.wanted in ("any", "labels")
+
+    @cached_property
+    def _first(self) -> str:
+        return first_known(self.text, self.settings.missing).strip()
 
     @cached_property
     def _words(self) -> Categorical:
@@ -93,7 +98,9 @@ class _ColumnReader:
         )
         if self.settings.missing:
             words = [None if word in self.settings.missing else word for word in words]
-        return encoding.from_codes(self.name, codes, [*words, None])
+        return encoding.from_codes(
+            self.name, codes, words + [None] * bool(self.text.array.null_count)
+        )
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -107,8 +114,7 @@ class _ColumnReader:
         missing, order = self.settings.missing, self.settings.dates
         if self.wanted != "numbers" and (dates := plain_dates(self.name, self.text, missing)):
             return dates, ColumnFormat(self.name, "dates", dates=order)
-        first = first_known(self.text, missing)
-        sample = numeral(first.strip(), ".") or numeral(first.strip(), ",")
+        sample = numeral(self._first, ".") or numeral(self._first, ",")
         unit = sample.unit if sample else CLOCK
         if self.wanted == "dates" or unit not in _SYMBOLS - {CLOCK} or not self._suits(unit):
             return None
@@ -205,7 +211,7 @@ class _ColumnReader:
 
     def _dates(self) -> Written | None:
         counts, order = self._counts, self.settings.dates
-        readings = {order or "dmy": _dates_in(counts, order or "dmy")}
+        readings = {order or "dmy": dates_in(counts, order or "dmy")}
         dated = [cell for cell in counts if cell in readings[order or "dmy"] or is_date(cell)]
         if self._inferring and (
             outnumbered(dated, counts) or (len(dated) < len(counts) and all(map(is_month, dated)))
@@ -217,7 +223,7 @@ class _ColumnReader:
                 remedy = "give dates='dmy', 'mdy' or 'ymd' to read 69 to 68 as 1969 to 2068"
                 raise self._error(short, "is a date with a two-digit year", remedy)
             if any(cell.count(".") < 2 for cell in doubtful):  # with points, the day comes first
-                readings["mdy"] = _dates_in(dated, "mdy")
+                readings["mdy"] = dates_in(dated, "mdy")
         likeliest, best = max(readings.items(), key=lambda reading: len(reading[1]))
         self._require_all(best, "dates")
         for other in readings.values():
@@ -298,7 +304,3 @@ def _has_marks(cells: Iterable[str]) -> bool:
 def _reads_two_ways(cell: str) -> bool:
     point = numeral(cell, ".")
     return point is not None and numeral(cell, ",") not in (None, point)
-
-
-def _dates_in(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
-    return {cell: seconds for cell in cells if (seconds := date_seconds(cell, order)) is not None}

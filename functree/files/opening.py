@@ -12,8 +12,6 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
 
-import chardet
-
 from functree.files.arff import ARFF, arff_table
 from functree.files.delimited import delimited_table
 from functree.files.options import Settings
@@ -128,6 +126,8 @@ def _is_parquet(content: bytes) -> bool:
 
 def _decoded(content: bytes, name: str | None) -> tuple[str, list[str]]:
     """The text, with each line ending in a line feed."""
+    import chardet  # a tenth of the time that the package takes to import
+
     era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
     # There is no verdict if control codes abound.
     found = name or chardet.detect(content, encoding_era=era, max_bytes=size)["encoding"] or "utf-8"

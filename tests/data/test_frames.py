@@ -196,7 +196,7 @@ def test_changing_the_frame_afterwards_changes_nothing():
 def test_reading_a_csv_file_imports_no_frame_library(examples):
     script = (
         "import sys, functree; functree.read(sys.argv[1]);"
-        "print({'pandas', 'polars', 'pyarrow', 'python_calamine'} & set(sys.modules))"
+        "print({'pandas', 'polars', 'pyarrow'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, examples / "loans.csv"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "set()\n"

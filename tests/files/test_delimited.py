@@ -37,6 +37,11 @@ def quoted(joint):
     )
 
 
+def aligned(text):
+    rows = (line.replace("São Paulo", '"São Paulo"').split(",") for line in text.splitlines())
+    return "".join("".join(f"{cell or 'NA':>13}" for cell in row) + " \n" for row in rows)
+
+
 SAME = {
     "clean": CLEAN,
     "semicolons and decimal commas": GERMAN,
@@ -48,6 +53,14 @@ SAME = {
     "tabs and decimal commas": GERMAN.replace(";", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "a separator line": "sep=;\n" + GERMAN,
+    "a separator line with an unusual one": "sep=^\n" + CLEAN.replace(",", "^"),
+    "a separator that is not ascii": "sep=§\n" + CLEAN.replace(",", "§"),
+    "aligned by spaces": aligned(CLEAN),
+    "aligned by spaces under a remark": "The houses that we had last year\n" + aligned(CLEAN),
+    "aligned by tabs": aligned(CLEAN).replace("    ", "\t"),
+    "as R prints it": "".join(
+        f"{i or ''} {line}\n" for i, line in enumerate(aligned(CLEAN).splitlines())
+    ),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
     "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
@@ -70,6 +83,10 @@ SAME = {
     "separate accents": CLEAN.replace("ü", "u\u0308"),
     "other minus signs": CLEAN.replace("-3,", "−3,"),
     "brackets for minus": CLEAN.replace("-3,", "(3),"),
+    "accounting": CLEAN.replace("-3,", " $(3.00),")
+    .replace("1250.5", '" $1,250.50 "')
+    .replace(",1.5", ",$ 1.50")
+    .replace(",20.25", ",$   20.25"),
     "exponents": CLEAN.replace("1250.5", "1.2505E+03"),
     "wide digits": CLEAN.replace("20.25", "２０．２５"),
     "day first": re.sub(ISO, r"\3/\2/\1", CLEAN),
@@ -106,9 +123,26 @@ def test_one_accent_far_into_the_file_decides_the_encoding():
     assert ft.read(BytesIO(content)).target.categories == ("café", "tea")
 
 
-def test_another_encoding_can_be_named():
-    content = "x,y\n1,да\n2,нет\n".encode("cp1251")
-    assert ft.read(BytesIO(content), encoding="cp1251").target.cells() == ["да", "нет"]
+@pytest.mark.parametrize(
+    ("encoding", "cities"),
+    [
+        ("cp1251", ["Москва", "Казань"]),
+        ("koi8-r", ["Москва", "Казань"]),
+        ("cp1250", ["Łódź", "Kraków"]),
+        ("cp1253", ["Αθήνα", "Θεσσαλονίκη"]),
+        ("shift_jis", ["東京都の新宿区", "大阪府の北区"]),
+        ("euc-kr", ["서울특별시", "부산광역시"]),
+    ],
+)
+def test_other_encodings_are_read_with_a_warning(encoding, cities):
+    content = f"x,y\n{cities[0]},a\n{cities[1]},b\n".encode(encoding)
+    with pytest.warns(ft.FunctreeWarning, match="took the text for"):
+        assert ft.read(BytesIO(content)).column("x").cells() == cities
+    assert ft.read(BytesIO(content), encoding=encoding).column("x").cells() == cities
+
+
+def test_pounds_are_money_whichever_western_encoding_is_guessed():
+    assert ft.read(BytesIO("x,y\n£5,a\n£7,b\n".encode("cp1252"))).column("x").cells() == [5, 7]
 
 
 def test_names_match_in_any_letter_case():
@@ -166,6 +200,12 @@ def test_rows_past_the_first_megabyte_keep_their_line_numbers():
         ("x,y\nu,a\nx,y\nv,b\n", {}, "line 3 repeats the header"),
         ("x:y\n1:a\n2:b\n", {}, "just one column.*separator="),
         ("2019,2020,kind\n5,6,a\n7,8,b\n", {}, "line 1 may be names or data.*header="),
+        ("sunny,hot,no\nrain,mild,yes\novercast,cool,yes\nrain,cool,no\n", {}, "header="),
+        ("kind,y\npartial,1\nannular,2\ntotal,3\n", {}, "line 4 may be totals.*footer="),
+        ('x\ty\n"hello\ta\nu\tb\nbye"\ta\nv\tb\n', {}, "line 3 may be a row.*quotes="),
+        ("x,y\n" + "1,a\n" * 400 + '2,"b\n', {}, "line 402 cannot be read"),
+        ("x,y\n" + "1,a\n" * 400 + "x,y\n2,b\n", {}, "line 402 repeats the header"),
+        ("x,y\n,\n", {}, "are empty"),
         ("0,1,2\n5,4,1\n7,3,0\n", {}, "header="),
         ("x,y\n1,a\0\n", {"encoding": "utf-8"}, "line 2 holds a NUL"),
         ("x,y\n1,a\n2,é\n", {"encoding": "ascii"}, "line 3 is not ascii.*encoding="),

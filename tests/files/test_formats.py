@@ -1,17 +1,26 @@
 """Excel, Parquet and ARFF, and any bytes at all."""
 
+import bz2
+import gzip
+import lzma
 import sys
+import tarfile
+import zipfile
 from contextlib import suppress
 from datetime import date, datetime, time
 from io import BytesIO
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import functree as ft
+from functree.files import opening
 from tests.files.test_delimited import CLEAN, COLUMNS
 
 ARFF = """% houses
@@ -42,10 +51,37 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def zipped(files):
+    with zipfile.ZipFile(content := BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return content.getvalue()
+
+
+def tarred(data):
+    with tarfile.open(fileobj=(content := BytesIO()), mode="w") as archive:
+        (member := tarfile.TarInfo("./a.csv")).size = len(data)
+        archive.addfile(member, BytesIO(data))
+    return content.getvalue()
+
+
 CONTENTS = {
     "csv": CLEAN.encode(),
     "arff": ARFF.encode(),
     "arff from windows": ARFF.replace("\n", "\r\n").encode("cp1252"),
+    "arff with remarks, tabs and indents": (
+        ARFF.replace("@attribute", "  @ATTRIBUTE\t")
+        .replace("Unused}", "Unused} % where, {roughly}")
+        .replace(",yes", "\t yes % it's sold")
+        .encode()
+    ),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(ARFF.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zip": zipped({"data/": "", "data/a.csv": CLEAN, "__MACOSX/data/._a.csv": "x"}),
+    "zipped excel": zipped({"a.xlsx": workbook(data=ROWS)}),
+    "tar": gzip.compress(tarred(CLEAN.encode())),
+    "parquet with a named index": pd.DataFrame(COLUMNS).rename_axis("n").to_parquet(index=True),
     "excel": workbook(data=ROWS),
     "excel with a title": workbook(data=[[], [None, "Houses"], [], *([None, *r] for r in ROWS)]),
     "parquet": pd.DataFrame(COLUMNS, index=[5, 3, 9, 1, 2]).to_parquet(),
@@ -118,6 +154,113 @@ def test_nominal_digits_and_sparse_rows_of_arff():
         ft.read(BytesIO(f"{text}7,1,p\n".encode()))
 
 
+@pytest.mark.parametrize(
+    ("form", "cell", "expected"),
+    [
+        ('"MM.dd.yyyy"', "01.02.2024", datetime(2024, 1, 2)),
+        ("yyyyMMdd", "20240102", datetime(2024, 1, 2)),
+        ("\"d MMM yy 'at' h:mm a\"", "'2 Jan 24 at 1:05 PM'", datetime(2024, 1, 2, 13, 5)),
+        ("", "2024-01-02T03:04:05", datetime(2024, 1, 2, 3, 4, 5)),
+    ],
+)
+def test_arff_dates_are_read_as_declared(form, cell, expected):
+    text = f"@relation r\n@attribute x date {form}\n@attribute y real\n@data\n{cell},1\n"
+    assert ft.read(BytesIO(text.encode())).column("x").cells() == [expected]
+
+
+def test_arff_weights_escapes_and_relations():
+    text = r"""@relation r
+        @attribute bag relational
+          @attribute inner real
+        @end bag
+        @attribute y {'it\'s', '?'}
+        @data
+        "p\nq", 'it\'s', {2.5}
+        {0 r, 1 '?'}"""
+    data = ft.read(BytesIO(text.encode()))
+    assert data == ft.dataset({"bag": ["p\nq", "r"], "y": ["it's", "?"]}, weights=[2.5, 1])
+
+
+def test_the_samples_that_come_with_weka():
+    if not (folder := Path("/usr/share/doc/weka/examples")).is_dir():
+        pytest.skip("Weka's samples are not installed")
+    data = ft.read(folder / "supermarket.arff")
+    assert (len(data), len(data.columns), data.target.categories) == (4627, 216, ("high", "low"))
+
+
+def test_a_formula_without_a_stored_value_is_named():
+    content = workbook(data=[["x", "twice", "y"], [1, "=A2*2", "a"], [2, "=A3*2", "b"]])
+    with pytest.raises(ft.DataError, match="row 2, column 'twice' has a formula with no stored"):
+        ft.read(BytesIO(content))
+    assert ft.read(BytesIO(content), ignore="twice").features == ("x",)
+
+
+@pytest.mark.parametrize("place", ["Z1048576", "A1048576", "XFD5000"])
+def test_a_stray_cell_far_from_the_table_is_refused(place):
+    book, content = openpyxl.Workbook(), BytesIO()
+    for row in ROWS:
+        book.active.append(row)
+    book.active[place] = " "
+    book.save(content)
+    with pytest.raises(ft.DataError, match="stray cells"):
+        ft.read(BytesIO(content.getvalue()))
+
+
+def test_a_number_in_a_workbook_is_never_taken_for_thousands():
+    tree = ft.grow(ft.read(BytesIO(b"x;y\n0,5;a\n900,5;b\n")), ft.CART())
+    columns = ft.read_features(BytesIO(workbook(data=[["x"], [1.125]])), tree)
+    assert columns["x"].cells() == [1.125]
+
+
+def test_the_index_of_a_frame_is_read_only_if_it_is_named():
+    frame = pd.DataFrame(COLUMNS).set_index("city")
+    with pytest.warns(ft.FunctreeWarning, match="'city'.*index"):
+        assert ft.read(BytesIO(frame.to_parquet())) == ft.dataset(frame)
+    assert ft.read(BytesIO(frame.to_parquet()), target="city").target.name == "city"
+
+
+@pytest.mark.parametrize("spark", [False, True])
+def test_the_last_moment_of_the_year_9999(spark):
+    table = pa.table({"x": [datetime.max, datetime(2024, 1, 1)], "y": ["a", "b"]})
+    pq.write_table(table, content := BytesIO(), use_deprecated_int96_timestamps=spark)
+    data = ft.read(BytesIO(content.getvalue()))
+    assert data.rows()[0]["x"].replace(microsecond=0) == datetime.max.replace(microsecond=0)
+    assert ft.predict(ft.grow(data, ft.CART()), {"x": datetime.max}) == "a"
+
+
+def test_parquet_keeps_the_order_of_levels():
+    frame = pd.DataFrame({"x": pd.Categorical(["L", "S"], ["S", "M", "L"], True), "y": [0, 1]})
+    assert ft.read(BytesIO(frame.to_parquet(row_group_size=1))) == ft.dataset(frame)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_a_folder_of_parts_is_one_table(tmp_path, kind):
+    frame = pd.DataFrame(COLUMNS)
+    (tmp_path / "_SUCCESS").touch()
+    (tmp_path / ".part-0.crc").write_bytes(b"crc")
+    for i, part in enumerate([frame[:2], frame[2:]]):
+        getattr(part, f"to_{kind}")(tmp_path / f"part-{i}.{kind}", index=False)
+    assert ft.read(tmp_path) == ft.dataset(COLUMNS)
+
+
+def test_the_names_of_partitions_are_a_column(tmp_path):
+    pd.DataFrame(COLUMNS).to_parquet(tmp_path, partition_cols=["sold"])
+    assert ft.read(tmp_path).target.cells() == ["no", "no", "yes", "yes", "yes"]
+
+
+def test_an_archive_that_is_not_one_small_file_is_refused(monkeypatch):
+    monkeypatch.setattr(opening, "MOST_UNPACKED", 1000)
+    for content, message in [
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds.*'a.csv', 'b.csv'"),
+        (zipped({"a.csv": CLEAN * 10}), "unpacks to more"),
+        (gzip.compress(CLEAN.encode() * 10), "unpacks to more"),
+        (gzip.compress(CLEAN.encode())[:-9], "cannot be read as an archive"),
+        (b"\x28\xb5\x2f\xfd...", "Zstandard"),
+    ]:
+        with pytest.raises(ft.DataError, match=message):
+            ft.read(BytesIO(content))
+
+
 def test_a_missing_library_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(ft.FunctreeError, match=r'pip install ".\[parquet\]"'):
@@ -130,6 +273,8 @@ OPTIONS = st.fixed_dictionaries(
     {},
     optional={
         "header": st.booleans(),
+        "quotes": st.booleans(),
+        "footer": st.integers(0, 2),
         "skip": st.integers(0, 2),
         "separator": st.sampled_from(",; ]"),
         "decimal": st.sampled_from(".,"),
@@ -156,3 +301,10 @@ def test_any_input_gives_a_dataset_or_a_functree_error(content, options):
     with suppress(ft.FunctreeError):
         data = ft.read(BytesIO(content), **options)
         assert {len(column.cells()) for column in (data.target, *data.columns)} == {len(data)}
+        layout = {
+            o: v for o, v in options.items() if o not in ("categorical", "numeric", "weights")
+        }
+        tree = ft.grow(data, ft.CART())
+        assert len(
+            ft.predict_many(tree, ft.read_features(BytesIO(content), tree, **layout))
+        ) >= len(data)

@@ -59,6 +59,11 @@ def test_categories_stay_as_written(cells):
         (["$1,200.50", "-$3", "($4)", "$2.50-"], [1200.5, -3.0, -4.0, -2.5]),
         (["7%", "12.5 %"], [0.07, 0.125]),
         (["08:30", "23:00:01"], [30600, 82801]),
+        (["59:30", "1:02:10"], [3570, 3730]),
+        (["08", "09", "10", "11"], [8, 9, 10, 11]),
+        (["$(3.00)", "$ -", "$ 1,200.00"], [-3.0, 0.0, 1200.0]),
+        (["(3,50) €", "- €", "1.200,00 €"], [-3.5, 0.0, 1200.0]),
+        (["TRUE", "t", "t", "NA", "0"], ["t", "t", "t", None, "0"]),
         (["007", "NA", "12"], ["007", None, "12"]),
         (["2024-03", "2023-11"], [datetime(2024, 3, 1), datetime(2023, 11, 1)]),
         (["2024-01-31T12:00:00+02:00", "NA"], [datetime(2024, 1, 31, 10), None]),
@@ -102,6 +107,7 @@ def test_doubt_is_refused_and_the_option_named_settles_it(cells, message, option
         (["1,5", "2.5", "3.5"], "'1,5'.*decimal="),
         (["1.5", "2.5", "#DIV/0!"], "'#DIV/0!'"),
         (["1.5", "2.5", "1e999"], "'1e999'"),
+        (["12:30", "1:02:10"], "'12:30'.*hours or minutes"),
         (["1.5", "2.5", "3%"], "'3%'"),
         ([f"{i} kg" for i in range(1, 20)], "unit 'kg'"),
         (["2024-01-31", "2024-02-01", "2024-02-30"], "'2024-02-30' is not one of the dates"),
@@ -148,7 +154,9 @@ def test_floats_come_back_exactly(values, mark):
     assert column([repr(x).replace(".", mark) for x in values], ";", decimal=mark) == values
 
 
-NUMBERS = st.text("0123456789.,+-eE ", min_size=1, max_size=5) | st.sampled_from(["", "NA", "inf"])
+NUMBERS = st.text("0123456789.,+-eE $%", min_size=1, max_size=5) | st.sampled_from(
+    ["", "NA", "inf", "1.234", "$1,234.5", "-$3", "5 %", "1.234,5 €"]
+)
 DATES = st.from_regex(
     r"\A[01]99\d-[01]\d-[0-3]\d([T ][0-2]\d:\d\d(:[0-5]\d(\.\d{1,8})?)?(Z|\+02:00)?)?\Z"
 )

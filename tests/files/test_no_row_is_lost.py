@@ -23,8 +23,48 @@ def test_total_is_a_category_where_it_recurs():
 
 @pytest.mark.parametrize(
     ("content", "expected"),
-    [(b"x,z\n,\n1,0\n20,0\n,\n", "aab"), (b'x\n1.0\n""\n20.0\n""\n', "aaba")],
+    [
+        (b"x,z\n,\n1,0\n20,0\n,\n", "aab"),
+        (b"x,w\n,\n1,0\n20,0\n,\n", "aaba"),
+        (b'x\n1.0\n""\n20.0\n""\n', "aaba"),
+        (b"x\n1\n\n20\n", "aab"),
+        (b"x\r\n\r\n1\r\n \r\n20\r\n\r\n", "aaab"),
+        (b'x\n""\n', "a"),
+        (b"x\n1,5\n20,5\n", "ab"),
+        (b"cover,x,claims\nbasic,1,0\npartial,19,0\ntotal,20,0\n", "abb"),
+    ],
 )
-def test_an_empty_row_gets_its_prediction(content, expected):
-    tree = ft.grow(ft.dataset({"x": [1, 20], "y": ["a", "b"]}), ft.CART())
+def test_every_row_gets_its_prediction(content, expected):
+    tree = ft.grow(ft.dataset({"x": [1, 20], "w": [0, 0], "y": ["a", "b"]}), ft.CART())
     assert ft.predict_many(tree, ft.read_features(BytesIO(content), tree)) == tuple(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "rows"),
+    [
+        ("kind,n,y\npartial,1,a\nannular,2,a\ntotal,3,b\n", {}, 3),
+        ("kind,y\npartial,1\nannular,2\ntotal,3\n", {"footer": 0}, 3),
+        ("kind,y\npartial,1\nannular,2\ntotal,3\n", {"footer": 1}, 2),
+        ("kind,y\n" + "partial,2\n" * 20 + "Total,40\n", {}, 20),
+        ("x,y\n1,a\n2,b\n\nSource: a, b and c\n", {"footer": 1}, 2),
+        ("remark\n25,p,a\n38,q,b\n25,q,a\n41,p,b\n", {}, 4),
+        ("# by me, today\n25,p,a\n38,q,b\n25,q,a\n41,p,b\n", {}, 4),
+        ("Measured on Tuesday\n 0.5  18.0   2  a\n 1.5   0.0  12  b\n 1.0   3.0  2  a\n", {}, 3),
+        ('x\ty\n"hello\ta\nu\tb\nbye"\ta\nv\tb\n', {"quotes": False}, 4),
+        ('x\ty\n"hello\ta\nu\tb\nbye"\ta\nv\tb\n', {"quotes": True}, 2),
+    ],
+)
+def test_rows_that_could_be_taken_for_something_else(text, options, rows):
+    assert len(ft.read(BytesIO(text.encode()), **options)) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " 0.5  18.0   2  a\n 1.5   0.0  12  b\n",
+        '0.5  18.0   2\t"a"\n1.5   0.0  12\t"b"\n',
+        "0,5  18,0   2  a\n1,5   0  12  b\n",
+    ],
+)
+def test_columns_aligned_by_spaces(text):
+    assert ft.read(BytesIO(text.encode())) == ft.dataset([(0.5, 18, 2, "a"), (1.5, 0, 12, "b")])
