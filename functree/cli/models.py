@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from pathlib import PurePath
+from statistics import fmean
 from typing import get_args
 
 import click
@@ -14,6 +15,7 @@ from functree.explaining.wording import counted, shown
 from functree.exports.answers import Output
 from functree.exports.dialects import Dialect
 from functree.storage.document import MOST_BYTES
+from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model
 from functree.values.tree import Tree, require_tree
 
@@ -61,10 +63,11 @@ def model_in(path: str, number: int | None = None) -> Model[Hashable]:
 
 
 def size(model: Model[Hashable]) -> dict[str, float]:
-    if not isinstance(model, Forest):
-        return {"leaves": len(ft.leaves(model)), "depth": ft.depth(model)}
-    leaves = sum(len(ft.leaves(tree)) for tree in model.trees) / len(model.trees)
-    return {"trees": len(model.trees), "leaves": leaves}
+    if isinstance(model, Forest):
+        leaves = fmean(size(tree)["leaves"] for tree in model.trees)
+        return {"trees": len(model.trees), "leaves": leaves}
+    arrays = arrays_of(model)
+    return {"leaves": int(arrays.is_leaf.sum()), "depth": int(arrays.depth.max())}
 
 
 def size_line(model: Model[Hashable]) -> str:
@@ -110,9 +113,8 @@ def show(
         facts = {**names, **size(found), "importances": importances(found)}
         if isinstance(found, Forest):
             return deliver(json_text({**facts, "oob_score": found.oob_score}))
-        return deliver(
-            json_text({**facts, "text": ft.to_text(found, max_depth=show_depth, positive=positive)})
-        )
+        text = ft.to_text(found, max_depth=show_depth, positive=positive)
+        return deliver(json_text({**facts, "text": text}))
     if isinstance(found, Forest):
         return say([size_line(found), *out_of_bag(found)], importance_table(found))
     return say(drawn(found, show_depth, positive), [size_line(found)], importance_table(found))

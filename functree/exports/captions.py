@@ -62,8 +62,6 @@ class Captions:
 
     def evidence(self, place: Place) -> str:
         """The rows, and what they say."""
-        if self.mixed and place.node and not place.depth:
-            return composition(place.tree.summary)
         return ", ".join(self._details(place)[::-1])
 
     def card(self, place: Place) -> list[str]:

@@ -8,7 +8,7 @@ from string import Template
 
 from functree.data.dataset import Dataset, require_dataset
 from functree.explaining.wording import shown, shown_label, shown_number
-from functree.exports.captions import Captions, branch_test, composition, drawn_test
+from functree.exports.captions import Captions, branch_test, composition
 from functree.exports.lettering import FONT, require_font
 from functree.exports.outline import Place, outline
 from functree.exports.palette import Palette
@@ -73,7 +73,7 @@ def _place(place: Place, captions: Captions, palette: Palette) -> list[object]:
     """In the order in which page.js unpacks it."""
     summary, feature, test, whole = place.tree.summary, captions.target, "", ""
     if place.branch:
-        feature, test = shown(place.branch[0].feature), drawn_test(*place.branch)
+        feature, test = shown(place.branch[0].feature), branch_test(*place.branch)
         whole = branch_test(*place.branch, whole=True)
     as_leaf = place._replace(tree=Leaf(summary))  # as pruning may leave it
     return [

@@ -86,7 +86,7 @@ def _of_values(
         (2, tree.squared_error) if tree.absolute_error is None else (1, tree.absolute_error)
     )
     own = np.zeros(len(tree)) if own is None else own
-    if tree.unshrunk is not None and power == 2:
+    if tree.unshrunk is not None and power == 2 and not tree.labels:
         own = own + tree.weight * np.nan_to_num(tree.label - tree.unshrunk) ** 2
     errors = {"training": np.maximum(spans.totals(own / tree.weight[0], numbers), 0) ** (1 / power)}
     if data is not None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from functree.explaining.wording import shown, shown_label
-from functree.exports.captions import Captions, branch_test, folded
+from functree.exports.captions import Captions, branch_test, composition, folded
 from functree.exports.outline import Place, outline
 from functree.values.split import branch_count
 from functree.values.tree import Tree
@@ -56,7 +56,8 @@ def _outcome(place: Place, captions: Captions) -> Iterator[Span]:
     if not place.node:
         yield Span("guide", " →")
         yield Span("label", f" {shown_label(place.tree.summary)}")
-    if evidence := captions.evidence(place):
+    whole = captions.mixed and place.node and not place.depth
+    if evidence := composition(place.tree.summary) if whole else captions.evidence(place):
         yield Span("evidence", f" ({evidence})")
     if place.hidden:
         yield Span("note", f" {folded(place)}")

@@ -6,13 +6,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
 import functree as ft
+from functree.explaining.wording import shown_label
+from functree.exports.captions import percent
 from functree.exports.stages import stages
 from functree.oracle import strategies
-from tests.exports.trees import AWKWARD, balanced, chain, grown, grown_trees, made_trees
+from tests.exports.trees import AWKWARD, adjusted, balanced, chain, grown, grown_trees, made_trees
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -84,6 +87,30 @@ def test_any_tree_is_drawn_with_a_box_for_each_subtree(tree):
     assert len(boxes) == len(list(ft.subtrees(tree)))
     content = ft.to_html(tree).split('type="application/json">')[1].split("</script>")[0]
     assert len(json.loads(content, parse_constant=pytest.fail)["places"]) == len(boxes)
+
+
+@given(grown_trees().flatmap(adjusted))
+def test_the_figures_shown_are_those_predicted(tree):
+    lines = [line for line in ft.to_text(tree).splitlines() if "→" in line]
+    for line, leaf in zip(lines, ft.leaves(tree), strict=True):
+        assert f"→ {shown_label(leaf.summary)} (" in line
+        if len(labels := tree.schema.labels) == 2 and leaf.weight:
+            rate = ft.probabilities(leaf, {})[labels[0]]
+            assert f", {percent(rate)} " in ft.to_text(leaf, positive=labels[0])
+
+
+def test_a_regression_whose_leaves_were_given_names_is_drawn():
+    data = ft.dataset({"x": [1, 2, 3], "y": [0.5, 1.5, 9.0]})
+    tree = ft.grow(data, ft.Regression(max_depth=1))
+    named = [
+        ft.Leaf(evolve(leaf.summary, label=name))
+        for leaf, name in zip(tree.children, ("low", "high"), strict=True)
+    ]
+    tree = ft.from_json(ft.to_json(evolve(tree, children=named)))
+    for export in (ft.to_text, ft.to_svg, ft.to_dot, ft.to_html, ft.to_sql, ft.to_python):
+        assert "high" in export(tree)
+    with pytest.raises(ft.ModelError, match="not all numbers"):
+        ft.to_html(tree, data=data)
 
 
 def test_pictures_grow_with_the_tree_and_not_with_its_square():
