@@ -72,7 +72,7 @@ def numbering() -> dict[Any, int]:
 
 def extremes(column: Floats | Int32s, among: Mask) -> list[int]:
     """Where the least and the greatest are. What checks a range need check only those."""
-    nodes, given = np.flatnonzero(among), column[among]
+    nodes, given = among.nonzero()[0], column[among]
     return [nodes.item(given.argmin()), nodes.item(given.argmax())] if len(nodes) else []
 
 

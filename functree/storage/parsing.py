@@ -5,6 +5,7 @@ Whatever is wrong raises ValueError.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from itertools import chain, count, repeat
 from operator import getitem
 from typing import Any
@@ -47,6 +48,7 @@ class Parser:
         # The trees share their inputs, and the codes of each one's categories.
         self.inputs: dict[Input, int] = fields.numbering()
         self.codes = defaultdict[int, dict[Hashable, int]](fields.numbering)
+        self._input_once = lru_cache(None, typed=True)(self._input)
 
     def trees(self, members: list[object]) -> list[Tree[Hashable]]:
         names = ["the tree"] if len(members) == 1 else (f"tree {i}" for i in count(1))
@@ -84,8 +86,10 @@ class Parser:
 
     def _nodes(self, records: list[Record]) -> TreeArrays[Hashable]:
         """With the number of each node's children in place of its `size`."""
-        require(fields.types(records) == {dict}, "it is not an object")
-        inner = np.fromiter(map(dict.__contains__, records, repeat("test")), bool, len(records))
+        try:
+            inner = np.fromiter(map(dict.__contains__, records, repeat("test")), bool, len(records))
+        except TypeError:
+            raise ValueError("it is not an object") from None
         present = fields.names(tests := where(records, inner), _THRESHOLD | _CATEGORIES)
         splits = self._splits(tests, inner, present)
         present |= fields.names(where(records, ~inner), _LEAF)
@@ -125,7 +129,7 @@ class Parser:
             own = np.fromiter(map(ways.__getitem__, keys), np.int32)
         except TypeError:
             raise ValueError("its test has a list or an object for a name") from None
-        inputs = (self._input(**_INPUT | dict(zip(names, way, strict=True))) for way in ways)
+        inputs = (self._input_once(**_INPUT | dict(zip(names, way, strict=True))) for way in ways)
         return np.array([self.inputs[read] for read in inputs], np.int32)[own]
 
     def _input(
@@ -168,12 +172,12 @@ class Parser:
             for name in ("rows", "squared_error", *OPTIONAL)
             if name in present or (name == "squared_error" and not labels)
         }
-        rows = columns.get("rows", weight)
+        rows = columns.get("rows")
         return columns | {
             "labels": labels,
             "label": self._positions(given, labels) if labels else numbers(given, "the value"),
             "weight": weight,
-            "rows": np.where(np.isnan(rows), weight, rows),
+            "rows": weight if rows is None else np.where(np.isnan(rows), weight, rows),
             "counts": self._counts(records if "counts" in present else [], labels),
             "shares": self._shares(records) if "shares" in present else None,
         }
