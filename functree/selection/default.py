@@ -6,15 +6,13 @@ import numpy as np
 
 from functree.data.column import Numeric
 from functree.data.dataset import Dataset, require_dataset
-from functree.measures.impurity import Loss
 from functree.values.algorithm import CART, Regression
 from functree.values.errors import DataError
 
-CLASSIFIER = ALGORITHM = CART(criterion="entropy")
+CLASSIFIER = CART(criterion="entropy")
 REGRESSION = Regression()
-LOSS: Loss = "entropy"
 STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)  # a regression tries 0 too
-LEAF_PRICE = 0.5
+LEAF_PRICE = 0.5  # a leaf must save this many rows' worth of a lone leaf's error
 
 _MOST_NUMBERED_CLASSES = 20
 

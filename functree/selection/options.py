@@ -74,7 +74,7 @@ class Plan:
         return tried[:1] if self.tiny else tried
 
     def loss_of(self, algorithm: Algorithm) -> Loss:
-        return self.loss or (algorithm.criterion if self.regression else default.LOSS)
+        return self.loss or (algorithm.criterion if self.regression else "entropy")
 
 
 def prunes_itself(algorithm: Algorithm) -> bool:

@@ -53,11 +53,7 @@ class Search:
     def choice(self, without: int | None = None) -> tuple[int, float]:
         """The setting and strength that the folds, but for one, choose. Ties go to few leaves."""
         among = self._folds(without)
-        errors = self._errors_among(among, self.plan.objective)
-        error, deviation = mean_error(errors, self.exam.fold_weights[among])
-        if self.plan.score is None:
-            one_row = error[self.leaves.argmin()] / self.plan.rows
-            error = error + self.leaves * default.LEAF_PRICE * one_row
+        error, deviation = mean_error(self._to_minimise(among), self.exam.fold_weights[among])
         top = int(error.argmin())
         margin = deviation[top] * self.plan.one_se + error.max() * _ROUNDING
         close = (error <= error[top] + margin).nonzero()[0]
@@ -80,6 +76,23 @@ class Search:
             winner, alpha = self.settings[best]
             found.append(winner.folds[k].answers(alpha, strength))
         return self.exam.scores(found)
+
+    def _to_minimise(self, among: Mask) -> Floats:
+        """Folds × settings: the errors of the score that was named, or else the default's.
+
+        Those are calibration and any costs, each as a part of the smallest tree's, and a price
+        for each leaf. Costs alone would not care how the rows of one label are ranked.
+        """
+        if self.plan.score:
+            return self._errors_among(among, self.plan.score)
+        scores = dict.fromkeys([self.plan.calibration, self.plan.objective])
+        errors = [self._errors_among(among, score) for score in scores]
+        parts = [each / (each[:, self.leaves.argmin()].sum() or 1) for each in errors]
+        weights = self.exam.fold_weights[among]
+        prices = np.outer(
+            weights / weights.sum(), self.leaves * default.LEAF_PRICE / self.plan.rows
+        )
+        return np.asarray(sum(parts) / len(parts) + prices)
 
     def _folds(self, without: int | None = None) -> Mask:
         return np.asarray(np.arange(len(self.exam.folds)) != without)

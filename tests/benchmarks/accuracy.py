@@ -22,6 +22,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import functree as ft
+from functree.selection import default
 from tests.benchmarks.public_tables import SETS, load
 
 FOLDS = 5
@@ -64,7 +65,7 @@ def with_functree(learn, frame):
     for k in range(FOLDS):
         training, test = data.take(folds != k), data.take(folds == k)
         if is_regression(frame):
-            model = learn(training, ft.default.REGRESSION)
+            model = learn(training, default.REGRESSION)
             answers = ft.predict_many(model, test)
         else:
             model = learn(training)

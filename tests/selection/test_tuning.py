@@ -76,7 +76,8 @@ def test_costs_change_the_labels_and_the_choice_and_leave_the_counts_true():
     data = ft.dataset({"x": x, "y": y})
     plain, costed = ft.fit(data), ft.tune(data, costs={"bad": 10})
     assert [leaf.label for leaf in ft.leaves(plain)] == ["good"] * 3
-    assert [leaf.label for leaf in ft.leaves(costed.tree)] == ["good", "bad"]
+    assert [leaf.label for leaf in ft.leaves(costed.tree)] == ["good", "bad", "bad"]
+    assert len(ft.leaves(ft.fit(data, costs={"bad": 10}, score="cost"))) == 2
     assert (costed.score, costed.tree.counts) == ("cost", plain.counts)
     assert costed.tree == ft.decide(costed.tree, costs={"bad": 10})
     assert costed.scores.cost < costed.scores.baseline_cost
