@@ -6,7 +6,7 @@ _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _KEYWORDS = (
     "target|categorical|numeric|ignore|weights|encoding|separator|decimal|dates|missing|header|"
     "skip|sheet|max_depth|max_leaves|min_leaf|min_split|min_gain|confidence|criterion|alpha|loss|"
-    "costs|score|monotone|positive|quotes|footer|"
+    "strength|costs|score|monotone|positive|quotes|footer|"
     "counts|groups|time|ordered|folds|seed|trees|features|threads|base|dialect"
 )
 _PHRASES = {
@@ -14,6 +14,7 @@ _PHRASES = {
     "header=False": "--no-header",
     "quotes=True": "--quotes",
     "quotes=False": "--no-quotes",
+    "ignore_identifiers=False": "--keep-identifiers",
     "use Regression": "use --algorithm regression",
     "Regression()": "--algorithm regression",
     "such as CART": "such as --algorithm cart",

@@ -116,7 +116,7 @@ def _column(
     if (name := matching(feature, table.columns)) not in table.columns:
         raise DataError(
             f"the model tests {feature!r}, but no column has that name; add it, or rename "
-            f"one of {list(table.columns)!r:.200}"
+            f"one of {list(table.columns)!r:.200}, or give header=False if those are no names"
         )
     settings = evolve(
         settings,

@@ -98,8 +98,8 @@ def parsed(content: bytes, width: int, separator: str) -> list[Text] | None:
 
 
 def cleaned(cell: str) -> str:
-    """Without spaces around it, and with each accent joined to its letter."""
-    return unicodedata.normalize("NFC", cell.strip())
+    """Without spaces around it, with plain ones in it, and each accent joined to its letter."""
+    return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
 
 
 def matching(name: str, names: Iterable[str]) -> str:

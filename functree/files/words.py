@@ -54,9 +54,10 @@ def outnumbered(ordered: Collection[str], counts: Counter[str]) -> bool:
 
 
 def truths_of(words: Collection[str]) -> dict[str, bool]:
-    """What each word says, if they are all words for true and false."""
-    known = all(word.lower() in TRUTHS for word in words)
-    return {word: TRUTHS[word.lower()] for word in words} if known else {}
+    """What each word says, if they are all words for true and false. A lone n might be a slip."""
+    truths = {word: TRUTHS[word.lower()] for word in words if word.lower() in TRUTHS}
+    sure = len(set(truths.values())) > 1 or _spell_it_out(truths)
+    return truths if sure and len(truths) == len(words) else {}
 
 
 def one_spelling(counts: Counter[str]) -> dict[str, str]:
@@ -66,7 +67,11 @@ def one_spelling(counts: Counter[str]) -> dict[str, str]:
     {'TRUE': 't', 't': 't', '0': '0'}
     """
     truths = truths_of(counts)
-    if not any(word.lower() in ("true", "false") for word in truths):  # t, f, y and n may be codes
+    if not _spell_it_out(truths):  # t, f, y and n may be codes
         return {}
     commonest = {truths[word]: word for word in sorted(truths, key=counts.__getitem__)}
     return {word: commonest[truth] for word, truth in truths.items()}
+
+
+def _spell_it_out(words: Collection[str]) -> bool:
+    return any(word.lower() in ("true", "false") for word in words)

@@ -47,7 +47,7 @@ def _writers(mark, order):
 
 @st.composite
 def files(draw):
-    """A file, and the options that it is trained with."""
+    """A file, the options that a model remembers, and those that it does not."""
     mark, order = draw(st.sampled_from(".,")), draw(st.sampled_from(["dmy", "mdy", "ymd"]))
     writers = draw(st.lists(st.sampled_from(_writers(mark, order)), min_size=1, max_size=3))
     cells = st.integers(0, 6) | st.integers(0, 6) | st.sampled_from(["", "NA", "-999"])
@@ -67,21 +67,25 @@ def files(draw):
     )
     optional = {"decimal": mark, "dates": order, "categorical": names[0]}
     options = draw(st.fixed_dictionaries({}, optional={o: st.just(v) for o, v in optional.items()}))
-    return text, options | {"missing": "-999", "header": header}
+    layout = draw(st.sampled_from([{}, {"header": header}]))
+    return text, options | {"missing": "-999"}, layout
 
 
 @settings(max_examples=250)
 @given(files(), st.sampled_from([ft.ID3(), ft.C45(), ft.CART(), ft.J48()]))
 def test_predicting_for_a_file_equals_predicting_for_the_dataset_read_from_it(case, algorithm):
-    text, options = case
+    text, options, layout = case
     try:
-        data = ft.read(file(text), **options)
+        data = ft.read(file(text), **options, **layout)
     except ft.DataError:
         reject()
     tree = ft.from_json(ft.to_json(ft.grow(data, algorithm)))
     with warnings.catch_warnings():
         warnings.filterwarnings("error", ".*(no training row|another way)")
-        for columns in (ft.read_features(file(text), tree), ft.read(file(text), like=tree)):
+        for columns in (
+            ft.read_features(file(text), tree, **layout),
+            ft.read(file(text), like=tree, **layout),
+        ):
             assert (
                 ft.probabilities_many(tree, columns).tolist()
                 == ft.probabilities_many(tree, data).tolist()
@@ -99,6 +103,7 @@ def test_predicting_for_a_file_equals_predicting_for_the_dataset_read_from_it(ca
         ("x,y / 13/01/2024,a / 13/05/2024,b", {}, "x / 06/02/2024", "a"),
         ("x,y / 01/13/2024,a / 05/13/2024,b", {}, "x / 06/02/2024", "b"),
         ("x,y / 24/01/13,a / 24/05/13,b", {"dates": "ymd"}, "x / 24/06/02", "b"),
+        ("u,a / v,b / w,c", {"header": False}, None, "abc"),
         ("x,y / $1,a / $9,b", {}, "x / 8", "b"),
         ("x,y / 45:00,a / 1:30:00,b", {}, "x / 20:00 / 1:20:00", "ab"),
         ("m,y / TRUE,a / FALSE,b / FALSE,b", {}, "m / 1 / t / Yes / 0 / 1.0", "aaaba"),

@@ -80,6 +80,7 @@ SAME = {
     "spaces around quotes": quoted(" , "),
     "NA": CLEAN.replace(",,", ",NA,"),
     "question marks": CLEAN.replace(",,", ", ? ,"),
+    "a no-break space": CLEAN.replace("São Paulo,20", "São\xa0Paulo,20"),
     "separate accents": CLEAN.replace("ü", "u\u0308"),
     "other minus signs": CLEAN.replace("-3,", "−3,"),
     "brackets for minus": CLEAN.replace("-3,", "(3),"),
