@@ -88,6 +88,8 @@ def has_header(
     is_data = _are_measurements(numbers) or (others and not unlike and not weak)
     # With no header below them, rows that were taken for remarks could be sparse rows of data.
     remarks = all(cells[0].startswith("#") or len(cells) == 1 for _, cells in head[:start])
+    if start and separator == "," and all(numeral(",".join(c), ",") for c in (first, *below)):
+        return None  # one column with decimal commas, under its name
     return False if is_data and (remarks or separator == " ") else None
 
 

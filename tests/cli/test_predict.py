@@ -9,7 +9,7 @@ import pytest
 
 import functree as ft
 
-ROWS = [(1, "red"), (2, "blue"), (8, "red"), (9, "blue")]
+ROWS = [(1, "red"), (2, "blue"), (8, "red"), (8, "blue")]
 
 
 @pytest.fixture

@@ -206,6 +206,7 @@ def test_rows_past_the_first_megabyte_keep_their_line_numbers():
         ('x\ty\n"hello\ta\nu\tb\nbye"\ta\nv\tb\n', {}, "line 3 may be a row.*quotes="),
         ("x,y\n" + "1,a\n" * 400 + '2,"b\n', {}, "line 402 cannot be read"),
         ("x,y\n" + "1,a\n" * 400 + "x,y\n2,b\n", {}, "line 402 repeats the header"),
+        ("price\n0,5\n1,25\n0,75\n", {}, "header="),
         ("x,y\n,\n", {}, "are empty"),
         ("0,1,2\n5,4,1\n7,3,0\n", {}, "header="),
         ("x,y\n1,a\0\n", {"encoding": "utf-8"}, "line 2 holds a NUL"),
