@@ -26,6 +26,13 @@ def identifiers(data: Dataset[Hashable]) -> tuple[str, ...]:
     return found if len(found) < len(data.columns) else ()
 
 
+def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
+    """Other features that follow the rows of a table sorted by class, which may be real or not."""
+    numeric = [column for column in data.columns if isinstance(column, Numeric)]
+    found = tuple(column.name for column in numeric if _follows_rows(column, data))
+    return found if 0 < len(found) < len(data.columns) and _is_sorted(data.target) else ()
+
+
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
     return algorithm
 
@@ -52,20 +59,28 @@ def _names_rows(column: Categorical, data: Dataset[Hashable]) -> bool:
 
 
 def _counts_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
-    """It counts the rows in the table's order. Some may have been left out since, or repeated."""
+    """It goes up or down by 1, though some rows may have been left out since."""
+    if not _follows_rows(column, data):
+        return False
+    numbers = np.unique(column.values)
+    if np.median(steps := np.diff(numbers)) > 2 or steps.min() > 1:
+        return False
+    # A count that starts elsewhere may be a year or an age. It misleads only in a sorted table.
+    return bool(0 <= numbers[0] <= steps.max()) or _is_sorted(data.target)
+
+
+def _follows_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
+    """It gives each distinct row a whole number of its own, in the table's order or the reverse."""
     values = column.values
     if column.declared or column.dates or (data.time and data.time.name == column.name):
         return False
     if not (values[1:] >= values[:-1]).all() and not (values[1:] <= values[:-1]).all():
         return False
     numbers = np.unique(values)
-    if len(numbers) < _FEWEST_VALUES or not np.isfinite(numbers).all() or (numbers % 1).any():
-        return False
-    steps = np.diff(numbers)
-    if np.median(steps) > 2 or steps.min() > 1 or len(numbers) < len(cases_of(data).rows):
-        return False
-    # A count that starts elsewhere may be a year or an age. It misleads only in a sorted table.
-    return bool(0 <= numbers[0] <= steps.max()) or _is_sorted(data.target)
+    whole = np.isfinite(numbers).all() and not (numbers % 1).any()
+    return bool(whole and len(numbers) >= _FEWEST_VALUES) and len(numbers) == len(
+        cases_of(data).rows
+    )
 
 
 def _is_sorted(target: Column) -> bool:

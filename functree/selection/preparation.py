@@ -1,14 +1,15 @@
 """Making a table ready to learn from, for `fit`, `tune`, `cross_validate` and `forest` alike."""
 
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
 
 from attrs import frozen
 
 from functree.data.dataset import Dataset, require_dataset
 from functree.selection.cases import Cases, cases_of
 from functree.selection.folds import Folds
-from functree.selection.guard import identifiers, without
+from functree.selection.guard import identifiers, suspects, without
 from functree.selection.repeats import copied_rows
 from functree.values.errors import FunctreeWarning, OptionError
 
@@ -32,19 +33,29 @@ def prepared(
     ignored = identifiers(data) if ignore_identifiers in (None, True) else ()
     if ignored:
         data = without(data, ignored)
-    cases, remarks = cases_of(data), []
-    if ignored and ignore_identifiers is None:
-        remarks.append(
-            f"ignoring {', '.join(map(repr, ignored))}, which only "
-            f"{'tell' if ignored[1:] else 'tells'} the rows apart; to learn from such a column, "
-            "give ignore_identifiers=False"
+    ready = Prepared(data, cases_of(data), ignored)
+    for remark in chain(
+        _on_identifiers(ready) if ignore_identifiers is None else (),
+        () if isinstance(folds, Iterable) else _on_copies(ready),
+    ):
+        warnings.warn(remark, FunctreeWarning, stacklevel=3)
+    return ready
+
+
+def _on_identifiers(ready: Prepared) -> Iterator[str]:
+    for name in ready.ignored:
+        yield f"ignoring {name!r}, which only tells the rows apart; ignore_identifiers=False keeps it"
+    for name in suspects(ready.data):
+        yield (
+            f"{name!r} follows the order of the rows, which are sorted by class; if it only numbers "
+            "them put it in ignore=, and if it measures something, in numeric="
         )
-    explained = data.counts or data.groups or data.time or isinstance(folds, Iterable)
-    if not explained and (copies := copied_rows(data, cases)):
-        remarks.append(
+
+
+def _on_copies(ready: Prepared) -> Iterator[str]:
+    data = ready.data
+    if not (data.counts or data.groups or data.time) and (copies := copied_rows(data, ready.cases)):
+        yield (
             f"{copies} of {len(data)} rows repeat another, so rows are tested on their own copies "
             "and scores are too good; if they are the same cases, keep them together with groups="
         )
-    for remark in remarks:
-        warnings.warn(remark, FunctreeWarning, stacklevel=3)
-    return Prepared(data, cases, ignored)
