@@ -40,11 +40,16 @@ def read_features(path: File, model: Model[L], **options: Unpack[FileOptions]) -
     return columns
 
 
+def names_in(model: Model[L]) -> list[str]:
+    """Those by which the header of a file is known."""
+    return [*model.schema.features, *filter(None, [model.schema.target])]
+
+
 def table_to_predict(
     path: File, model: Model[L], settings: Settings, also: Iterable[str] = ()
 ) -> FileTable:
     """With every row, so that the predictions line up with the file."""
-    table = table_in(path, settings, [*model.schema.features, *also])
+    table = table_in(path, settings, [*names_in(model), *also])
     if table.totalled and settings.footer is None:
         table = table.noted(f"{table.place(-1)} looks like totals; footer=1 leaves it out")
     # Spreadsheets leave empty rows below a table, where a real one would have its name or target.

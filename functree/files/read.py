@@ -12,7 +12,7 @@ from functree.data.column import Categorical, Column
 from functree.data.dataset import Dataset, listed_names
 from functree.data.encoding import Cells
 from functree.data.source import Source
-from functree.files.features import with_target
+from functree.files.features import names_in, with_target
 from functree.files.meaning import Wanted, read_column
 from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
@@ -97,7 +97,7 @@ def reading(
     settings, known = Settings(**options), list(_uses(given))
     if like is not None:
         require_model(like)
-        known += [*like.schema.features, *filter(None, [like.schema.target])]
+        known += names_in(like)
     table = table_in(path, settings, known)
     given = {option: _as_in_file(option, value, table) for option, value in given.items()}
     if "target" not in given:
