@@ -117,7 +117,8 @@ def _polars_cells(name: str, series: Any) -> Cells:
         return np.asarray(series.to_numpy())
     if beyond_arrow or len(series) < _SHORT:
         return list(series.to_list())
-    return arrow_cells(name, series)
+    # Older versions of Polars export a series with the wrong type, but a frame rightly.
+    return arrow_cells(name, Table.from_arrow(series.to_frame()).column(0))
 
 
 def _arrow_cells(name: str, column: Any) -> Cells:

@@ -15,13 +15,13 @@ _MOST_SHOWN = 3
 
 def warn_of_unseen(schema: Schema[Hashable], columns: Iterable[Categorical]) -> None:
     """Once for each of these columns, which the model tests by category, that has such values."""
-    formats = {known.name: known for known in schema.formats if known.categories}
+    formats = {trained.name: trained for trained in schema.formats if trained.categories}
     for column in columns:
-        known = formats.get(column.name)
-        if known is None or known.categories == column.categories:
+        trained = formats.get(column.name)
+        if trained is None or not set(column.categories) - trained.known - {None}:
             continue
-        find = finder(column.name, ((category, 0) for category in (*known.categories, None)))
-        unseen = [i for i, c in enumerate(column.categories) if find(known.category(c)) is None]
+        find = finder(column.name, ((category, 0) for category in (*trained.categories, None)))
+        unseen = [i for i, c in enumerate(column.categories) if find(trained.category(c)) is None]
         if unseen:
             sizes = np.bincount(column.codes)
             unseen.sort(key=lambda code: -sizes[code])

@@ -39,10 +39,9 @@ def delimited_table(text: str, settings: Settings, known: Collection[str]) -> Fi
     if settings.footer:
         text = text.rstrip("\n").rsplit("\n", settings.footer)[0]
     quotes = settings.quotes is not False and '"' in text
-    top, below = top_of(
-        _checked_rows(text, separator, quotes=quotes), settings, known, "line", separator
-    )
-    body = _regular(text, top, separator) if quotes == ('"' in text) else None
+    rows = _checked_rows(text, separator, quotes=quotes)
+    top, below = top_of(rows, settings, known, "line", separator)
+    body = _regular(text, top, separator) if quotes or '"' not in text else None
     if body is None:
         body = body_of(below, top)
         if quotes and settings.quotes is None:
@@ -51,13 +50,9 @@ def delimited_table(text: str, settings: Settings, known: Collection[str]) -> Fi
 
 
 def _separator(sample: str, settings: Settings, known: Collection[str]) -> str:
-    lines = [
-        line for line in sample.split("\n", SAMPLE)[settings.skip or 0 : SAMPLE] if line.strip()
-    ]
-    first = folded(lines[0].strip('"')) if lines else ""
-    if first in map(folded, known) and first not in re.split(
-        r'[\t;|,"]', folded(",".join(lines[1:9]))
-    ):
+    lines = list(filter(str.strip, sample.split("\n", SAMPLE)[settings.skip or 0 : SAMPLE]))
+    first, following = folded("".join(lines[:1]).strip('"')), folded(",".join(lines[1:9]))
+    if first in map(folded, known) and first not in re.split(r'[\t;|,"]', following):
         return "\t"  # the name of a lone column, whose cells may hold commas and spaces
     sample = "\n".join(lines)
     shares = {separator: _regularity(sample, separator) for separator in _SEPARATORS}
@@ -84,29 +79,28 @@ def _regularity(sample: str, separator: str) -> float:
 
 def _regular(text: str, top: Top, separator: str) -> Body | None:
     """None unless each line below the top is a row with something in it, or is after them all."""
+    if separator == " " or not separator.isascii() or "\n" in "".join(top.cells):
+        return None
     first, start = top.number + top.header, 0
     for _ in range(first - 1):
         start = text.find("\n", start) + 1 or len(text)
-    tail = text[-1 << 20 :]
+    tail = text[-(1 << 20) :]
     end = text.find("\n", len(text) - len(tail) + len(tail.rstrip(separator + "\n ")))
     end = end if end >= 0 else len(text)
     header = re.escape(text[text.rfind("\n", 0, start - 1) + 1 : start - 1]) if top.header else ""
-    odd = re.compile(rf'\n(?:[{re.escape(separator)}" \t]*+|{header})(?![^\n])')
-    if separator == " " or not separator.isascii() or odd.search(text, max(start - 1, 0), end):
+    empty_or_header = re.compile(rf'\n(?:[{re.escape(separator)}" \t]*+|{header})(?![^\n])')
+    if start >= end or empty_or_header.search(text, max(start - 1, 0), end):
         return None
     # Arrow would not see a quote that has spaces before it, or is still open at the end.
     if '"' in text and (' "' in text or text.count('"', text.rfind("\n", 0, end) + 1) % 2):
         return None
-    size = text.count("\n", start, end) + 1
-    texts = parsed(text[start:end].encode(), len(top.cells), separator) if start < end else None
-    if not texts or len(texts[0]) != size:
+    size, width = text.count("\n", start, end) + 1, len(top.names)
+    texts = parsed(text[start:end].encode(), len(top.cells), separator)
+    if not texts or len(texts[0]) != size or any(t.array.null_count < size for t in texts[width:]):
         return None
-    if any(text.array.null_count < size for text in texts[len(top.names) :]):
-        return None
-    gaps = [
-        n for n, line in enumerate(text[end + 1 :].split("\n"), first + size) if separator in line
-    ]
-    return Body(texts[: len(top.names)], range(first, first + size), gaps)
+    below = enumerate(text[end + 1 :].split("\n"), first + size)
+    gaps = [number for number, line in below if separator in line or (line and width == 1)]
+    return Body(texts[:width], range(first, first + size), gaps)
 
 
 def _require_meant_quotes(text: str, separator: str, top: Top, body: Body) -> None:

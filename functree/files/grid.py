@@ -119,6 +119,7 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
         top.unit,
         notes=tuple(notes),
         gaps=body.gaps,
+        header=top.header,
         totalled=_totalled(columns),
     )
 

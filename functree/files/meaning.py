@@ -93,22 +93,16 @@ class _ColumnReader:
     @cached_property
     def _words(self) -> Categorical:
         codes, cells = arrow.distinct_texts(self.text.array)
-        words: list[str | None] = list(
-            map(str.strip if "".join(cells).isascii() else cleaned, cells)
-        )
-        if self.settings.missing:
-            words = [None if word in self.settings.missing else word for word in words]
-        return encoding.from_codes(
-            self.name, codes, words + [None] * bool(self.text.array.null_count)
-        )
+        clean = str.strip if "".join(cells).isascii() else cleaned
+        words = [None if word in self.settings.missing else word for word in map(clean, cells)]
+        words += [None] if self.text.array.null_count else []
+        return encoding.from_codes(self.name, codes, words)
 
     @cached_property
     def _counts(self) -> Counter[str]:
         """Of the words that are not markers of a missing value."""
         sizes = zip(self._words.categories, np.bincount(self._words.codes).tolist(), strict=True)
-        return Counter(
-            {word: n for word, n in sizes if isinstance(word, str) and word not in MARKERS}
-        )
+        return Counter({w: size for w, size in sizes if isinstance(w, str) and w not in MARKERS})
 
     def _plain(self) -> Written | None:
         missing, order = self.settings.missing, self.settings.dates
@@ -124,11 +118,8 @@ class _ColumnReader:
                 return self._numeric(values, "." if pointed else None, unit, pointed=pointed)
         lines = lines_of(self.text)
         mark, doubtful = self._mark(self.text) if (shown := _has_marks([lines])) else (".", "")
-        if (
-            not doubtful
-            and (bare := stripped(lines, mark, unit))
-            and (found := plain_numbers(self.text, bare, missing))
-        ):
+        bare = None if doubtful else stripped(lines, mark, unit)
+        if bare and (found := plain_numbers(self.text, bare, missing)):
             return self._numeric(found[0], mark if shown else None, unit, pointed=found[1])
         return None
 
@@ -160,11 +151,8 @@ class _ColumnReader:
         unit = max(_SYMBOLS.intersection(units), key=lambda u: (units[u], not u, u), default="")
         values = {cell: read.value for cell, read in found.items() if read.unit == unit}
         if self._inferring and (not counts or are_categories(values, counts, mark)):
-            return (
-                None
-                if any(self._words.categories)
-                else self._numeric(self._per_row({}), None, None)
-            )
+            empty = not any(self._words.categories)
+            return self._numeric(self._per_row({}), None, None) if empty else None
         if self.wanted == "ordered" and counts and not values and any(map(is_date, counts)):
             return None
         self._require_all(values, "numbers")
@@ -270,10 +258,9 @@ class _ColumnReader:
         return f"{self.table.place(row)}, column {self.name!r}"
 
     def _error(self, cell: str, fault: str, remedy: str) -> DataError:
-        otherwise = ", or name the column in categorical=" * (
-            self.wanted not in ("numbers", "dates")
-        )
-        return DataError(f"{self._place(cell)}: {cell!r:.60} {fault}; {remedy}{otherwise}")
+        if self.wanted not in ("numbers", "dates"):
+            remedy += ", or name the column in categorical="
+        return DataError(f"{self._place(cell)}: {cell!r:.60} {fault}; {remedy}")
 
 
 def _blanked(name: str, cells: Cells, settings: Settings) -> Cells:
@@ -291,9 +278,8 @@ def _blanked(name: str, cells: Cells, settings: Settings) -> Cells:
 def _without_codes(values: Floats, settings: Settings) -> Floats:
     """NaN for the numbers in `missing=`, however they are written."""
     mark = settings.decimal or decimal_mark(settings.missing) or "."
-    codes = [
-        read.value for word in settings.missing if (read := numeral(word, mark)) and not read.unit
-    ]
+    numerals = filter(None, (numeral(word, mark) for word in settings.missing))
+    codes = [read.value for read in numerals if not read.unit]
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 

@@ -7,7 +7,7 @@ import lzma
 import os
 import tarfile
 import zipfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
@@ -61,10 +61,15 @@ def _folder_table(folder: Path, settings: Settings, known: Collection[str]) -> F
             "give the path of a file"
         )
     first, *others = (_unpacked(_content(path)).removesuffix(b"\n") for path in files)
-    top = first.partition(b"\n")[0]
-    if all(part.partition(b"\n")[0] == top for part in others) and settings.header is not False:
-        others = [rows for part in others if (rows := part.partition(b"\n")[2])]
-    return table_in(io.BytesIO(b"\n".join([first, *others])), settings, known)
+
+    def joined(parts: Iterable[bytes]) -> FileTable:
+        return table_in(io.BytesIO(b"\n".join([first, *filter(None, parts)])), settings, known)
+
+    if {part.partition(b"\n")[0] for part in others} == {first.partition(b"\n")[0]}:
+        table = joined(part.partition(b"\n")[2] for part in others)
+        if table.header:  # else the parts merely begin with equal rows
+            return table
+    return joined(others)
 
 
 def _content(file: File, size: int = -1) -> bytes:

@@ -21,7 +21,7 @@ from functree.files.table import FileTable, Text, matching
 from functree.files.words import FEW
 from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
 from functree.values.forest import Model, require_model
-from functree.values.formats import ColumnFormat, Kind
+from functree.values.formats import ColumnFormat
 from functree.values.summary import L
 
 # The options that name columns, and what each says of a column's kind. The later ones win.
@@ -104,27 +104,12 @@ def reading(
         given["target"] = _default_target(table, given, like)
     target = given["target"] if isinstance(given["target"], str) else None
     table = _with_cases(table, target, settings)
-    uses, notes = _uses(given), list(table.notes)
-    kinds: dict[str, Wanted] = {} if like is not None else dict.fromkeys(table.columns, "any")
-    kinds |= {name: _KINDS[use] for name, use in uses.items() if like is None or use in _ROLES}
-    kinds |= {target: "text"} if target and label is str and like is None else {}
-    columns: dict[str, Cells] = dict.fromkeys(kinds, range(len(table.numbers)))
-    formats = []
-    for name, kind in kinds.items():
-        if uses.get(name) != "ignore":
-            columns[name], written = read_column(table, name, kind, settings)
-            formats.append(written)
-    if like is not None:
-        trained, note = with_target(table, like, target, settings)
-        columns, formats, notes = columns | trained, list(like.schema.formats), notes + note
-        given = {option: value for option, value in given.items() if option not in _LISTS}
-    data = _dataset(table, columns, label=label, **{"weights": table.weights} | given)
-    inferred = [
-        n for n, kind in kinds.items() if kind == "any" and isinstance(table.columns[n], Text)
-    ]
-    return Reading(
-        evolve(data, formats=_settled(data, formats)), (*notes, *remarks(data, inferred))
-    )
+    given.setdefault("weights", table.weights)
+    if like is None:
+        found = _read_afresh(table, given, label, settings)
+    else:
+        found = _read_like(table, given, label, settings, like)
+    return evolve(found, notes=(*table.notes, *found.notes))
 
 
 def column_named(option: str, name: str, table: FileTable) -> str:
@@ -194,6 +179,43 @@ def _with_cases(table: FileTable, target: str | None, settings: Settings) -> Fil
     return table.with_rows(table.numbers[:-1]).noted(f"left out the totals in {table.place(-1)}")
 
 
+def _read_afresh(
+    table: FileTable, given: Mapping[str, Any], label: type[Hashable] | None, settings: Settings
+) -> Reading:
+    uses = _uses(given)
+    kinds: dict[str, Wanted] = {
+        name: _KINDS.get(uses.get(name, ""), "any") for name in table.columns
+    }
+    if label is str and isinstance(given["target"], str):
+        kinds[given["target"]] = "text"
+    used = [name for name in table.columns if uses.get(name) != "ignore"]
+    found = {name: read_column(table, name, kinds[name], settings) for name in used}
+    columns: dict[str, Cells] = dict.fromkeys(table.columns, range(len(table.numbers)))
+    columns |= {name: cells for name, (cells, _) in found.items()}
+    data = _dataset(table, columns, label=label, **given)
+    data = evolve(data, formats=_settled(data, [written for _, written in found.values()]))
+    texts = {name for name in used if isinstance(table.columns[name], Text)}
+    return Reading(data, tuple(remarks(data, inferred=texts - uses.keys())))
+
+
+def _read_like(
+    table: FileTable,
+    given: Mapping[str, Any],
+    label: type[Hashable] | None,
+    settings: Settings,
+    model: Model[Hashable],
+) -> Reading:
+    """The model has settled the kinds of the features, and which of them are needed."""
+    roles = {option: value for option, value in given.items() if option in _ROLES}
+    columns = {
+        n: read_column(table, n, _KINDS[use], settings)[0] for n, use in _uses(roles).items()
+    }
+    target = given["target"] if isinstance(given["target"], str) else None
+    trained, notes = with_target(table, model, target, settings)
+    data = _dataset(table, {**columns, **trained}, label=label, target=given["target"], **roles)
+    return Reading(evolve(data, formats=model.schema.formats), (*notes, *remarks(data, ())))
+
+
 def _dataset(table: FileTable, columns: Mapping[str, Cells], **options: Any) -> Dataset[Hashable]:
     """`dataset`, whose errors give a row's place in the file."""
     try:
@@ -213,9 +235,8 @@ def _settled(data: Dataset[Hashable], formats: list[ColumnFormat]) -> tuple[Colu
     def settled(written: ColumnFormat, column: Column) -> ColumnFormat:
         if isinstance(column, Categorical):
             return written
-        kind: Kind = "dates" if column.dates else "numbers"
-        return evolve(
-            written, kind=kind, decimal=None if column.dates else written.decimal or usual
-        )
+        if column.dates:
+            return evolve(written, kind="dates")
+        return evolve(written, kind="numbers", decimal=written.decimal or usual)
 
     return tuple(settled(w, columns[w.name]) for w in formats if w.name in columns)

@@ -61,6 +61,7 @@ class FileTable:
     notes: tuple[str, ...] = ()
     gaps: Sequence[int] = ()
     totalled: frozenset[str] = frozenset()
+    header: bool = True
     workbook: bool = False
     weights: Sequence[float] | None = None
 

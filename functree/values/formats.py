@@ -40,7 +40,7 @@ class ColumnFormat:
         ('yes', 'no', 'maybe')
         """
         try:
-            if cell in self._known or is_missing(cell):
+            if cell in self.known or is_missing(cell):
                 return cell
         except TypeError:
             raise DataError(f"{self.name!r} is {cell!r}; give one category") from None
@@ -51,5 +51,5 @@ class ColumnFormat:
         return aliases(self.categories)
 
     @cached_property
-    def _known(self) -> frozenset[Hashable]:
+    def known(self) -> frozenset[Hashable]:
         return frozenset(self.categories)

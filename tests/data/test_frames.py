@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 import attrs
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -33,7 +34,7 @@ ARROW = [
     *((WORDS, t) for t in (pa.string(), pa.large_string(), pa.string_view())),
     (WORDS, pa.dictionary(pa.int8(), pa.string())),
     *((WHOLE, t) for t in (pa.int8(), pa.uint64())),
-    *((FRACTIONS, t) for t in (pa.float16(), pa.float32(), pa.float64())),
+    *((FRACTIONS, t) for t in (pa.float32(), pa.float64())),
     (TRUTHS, pa.bool_()),
     (DECIMALS, pa.decimal128(5, 2)),
     *((DAYS, t) for t in (pa.date32(), pa.date64())),
@@ -77,7 +78,7 @@ MAKERS = {
     "batch": (ARROW[:1], lambda v, t: pa.record_batch({"x": pa.array(v, t)})),
     "pandas": (PANDAS, lambda v, t: pd.DataFrame({"x": pd.Series(v, [9] * len(v), dtype=t)})),
     "pandas on arrow": (
-        [case for case in ARROW if case[1] not in (pa.string_view(), pa.float16())],
+        [case for case in ARROW if case[1] != pa.string_view()],
         lambda v, t: pa.table({"x": pa.array(v, t)}).to_pandas(types_mapper=pd.ArrowDtype),
     ),
     "polars": (POLARS, lambda v, t: pl.DataFrame({"x": pl.Series(v, dtype=t)})),
@@ -107,6 +108,11 @@ def test_labels_come_back_as_given(make, labels):
     column = pd.array(labels) if make is pd.DataFrame else labels
     found = ft.dataset(make({"x": [1, 2, 3], "y": column})).target.cells()
     assert [(type(y), y) for y in found] == [(type(y), y) for y in labels if y is not None]
+
+
+def test_half_precision_in_arrow():
+    table = pa.table({"x": np.array([0.5, -2.25], np.float16), "y": ["a", "b"]})
+    assert ft.dataset(table).column("x").cells() == [0.5, -2.25]
 
 
 def test_categories_that_are_numbers_stay_categories():

@@ -3,10 +3,15 @@
 import re
 from datetime import date
 from io import BytesIO
+from unittest import mock
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import functree as ft
+from functree.files import delimited
+from functree.files.options import Settings
 
 COLUMNS = {
     "city": ["Zürich", "São Paulo", "Zürich", "Nîmes", "São Paulo"],
@@ -24,6 +29,7 @@ São Paulo,1250.5,1,2010-12-13,yes
 """
 HEADER, BODY = CLEAN.split("\n", 1)
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+CELLS = ["x", "1", "2", "", " ", '""', '"a,b"', ' "a"', '"a\nb"', '5"', '"a""b"']
 ISO = r"(\d{4})-(\d\d)-(\d\d)"
 
 
@@ -170,6 +176,26 @@ def test_a_known_name_marks_the_header():
 def test_quoted_cells_keep_separators_quotes_and_line_breaks():
     data = read('x,y\n"1,5 kg",a\n"say ""hi""\nnow",b\n"=1;2",c\n')
     assert data.column("x").cells() == ["1,5 kg", 'say "hi"\nnow', "=1;2"]
+
+
+def test_a_name_may_have_a_line_break():
+    assert read('"size\nin m",y\n1,a\n2,b\n').rows() == [{"size\nin m": 1}, {"size\nin m": 2}]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3).map(",".join), max_size=5))
+def test_both_parsers_find_the_same_table(lines):
+    def outcome():
+        try:
+            table = delimited.delimited_table("\n".join(lines), Settings(), ["x"])
+        except ft.DataError as error:
+            return str(error)
+        cells = {name: list(map(str.strip, text)) for name, text in table.columns.items()}
+        return cells, list(table.numbers), list(table.gaps)
+
+    quick = outcome()
+    with mock.patch.object(delimited, "_regular", return_value=None):
+        assert outcome() == quick
 
 
 def test_a_last_row_that_is_called_total_but_adds_nothing_up_is_kept():

@@ -243,6 +243,12 @@ def test_a_folder_of_parts_is_one_table(tmp_path, kind):
     assert ft.read(tmp_path) == ft.dataset(COLUMNS)
 
 
+def test_parts_that_begin_with_equal_rows_keep_them(tmp_path):
+    for i in range(2):
+        (tmp_path / f"part-{i}.csv").write_text("1.5,a\n2.5,a\n")
+    assert len(ft.read(tmp_path)) == 4
+
+
 def test_the_names_of_partitions_are_a_column(tmp_path):
     pd.DataFrame(COLUMNS).to_parquet(tmp_path, partition_cols=["sold"])
     assert ft.read(tmp_path).target.cells() == ["no", "no", "yes", "yes", "yes"]
