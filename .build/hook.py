@@ -5,8 +5,6 @@ FUNCTREE_KERNELS=required makes that an error, and FUNCTREE_KERNELS=checked adds
 """
 
 import os
-import runpy
-import struct
 import subprocess
 import sys
 import sysconfig
@@ -16,37 +14,60 @@ from tempfile import TemporaryDirectory
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-TRANSLATE = runpy.run_path(str(Path(__file__).with_name("translate.py")))
+sys.path.insert(0, str(Path(__file__).resolve().parent))
+from translate import HERE, KERNELS, entry_modules, translated
+
 MODE = os.environ.get("FUNCTREE_KERNELS", "")
+SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 # Fused multiply-adds would round differently from Python, and from one processor to another.
-FLAGS = ["-O2", "-g0", "-w", "-ffp-contract=off", "--config", "compiler.blas=none"]
-# Pythran's own rewrites assume that arrays in tuples are never written to.
-FLAGS += ["-p", "pythran.optimizations.RemoveDeadFunctions"]
-FLAGS += ["-UNDEBUG"] if MODE == "checked" else ["-DNDEBUG"]
+FLAGS = [
+    "-std=c++17",
+    "-O2",
+    "-g0",
+    "-w",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+]
+if sys.platform == "win32":
+    FLAGS = ["/std:c++17", "/O2", "/EHsc"]
+SETUP = """
+import numpy, setuptools
+from Cython.Build import cythonize
+include = [numpy.get_include(), {here!r}]
+kernel = setuptools.Extension(
+    {module!r}, [{module!r} + ".pyx"], include, {macros}, language="c++", extra_compile_args={flags}
+)
+setuptools.setup(ext_modules=cythonize([kernel], quiet=True), script_args=["build_ext", "-i"])
+"""
 
 
 def compiled(module: str) -> Path | None:
-    source, digest = TRANSLATE["translated"](module)
-    target = TRANSLATE["KERNELS"] / (module + sysconfig.get_config_var("EXT_SUFFIX"))
+    """Unless it is up to date."""
+    (source, digest), target = translated(module), KERNELS / (module + SUFFIX)
     if target.exists():
         content = target.read_bytes()
-        if digest.encode() in content and (b"__assert_" in content) == (MODE == "checked"):
+        if digest.encode() in content and (b"kernel's bounds" in content) == (MODE == "checked"):
             return target
         target.unlink()
+    macros = [("CYTHON_COMPRESS_STRINGS", "0")] + [("CHECKED", "1")] * (MODE == "checked")
+    setup = SETUP.format(here=str(HERE), module=module, macros=macros, flags=FLAGS)
     with TemporaryDirectory() as folder:
-        Path(folder, f"{module}.py").write_text(source, encoding="utf-8")
-        command = [sys.executable, "-m", "pythran.run", f"{module}.py", "-o", target, *FLAGS]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode and MODE:
+        Path(folder, f"{module}.pyx").write_text(source, encoding="utf-8")
+        done = subprocess.run(
+            [sys.executable, "-c", setup], cwd=folder, capture_output=True, text=True
+        )
+        if done.returncode == 0:
+            target.write_bytes(Path(folder, target.name).read_bytes())
+            return target
+    if MODE:
         raise RuntimeError(f"cannot compile {module}.py:\n{done.stdout}{done.stderr}")
-    return None if done.returncode else target
+    return None
 
 
 def compile_all() -> list[Path]:
-    if struct.calcsize("l") < 8:  # Pythran's int is a C long, and the kernels need 64 bits
-        return []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [path for path in pool.map(compiled, TRANSLATE["entry_modules"]()) if path]
+        return [path for path in pool.map(compiled, entry_modules()) if path]
 
 
 class KernelHook(BuildHookInterface):

@@ -1,25 +1,17 @@
-"""From the typed Python of `functree/kernels` to the subset that Pythran compiles.
+"""From the typed Python of `functree/kernels` to Cython.
 
-Pythran has no classes and no `typing`. So annotations become its export lines, a `NamedTuple`
-becomes a plain tuple, and a module is joined with the kernel files that it imports.
+A module is joined with the kernel files that it imports, so that the compiler sees it whole.
 """
 
 import ast
 import hashlib
 from pathlib import Path
 
-KERNELS = Path(__file__).parent.parent / "functree" / "kernels"
-_TYPES = {
-    "Bytes": "uint8[:]",
-    "Int32s": "int32[:]",
-    "Ints": "int64[:]",
-    "Floats": "float64[:]",
-    "ByteTable": "uint8[:,:] order(C)",
-    "Int32Table": "int32[:,:] order(C)",
-    "IntTable": "int64[:,:] order(C)",
-    "FloatTable": "float64[:,:] order(C)",
-    "list[Floats]": "float64[:] list",
-}
+from declarations import Declarations
+from functions import Function, parameters
+
+HERE = Path(__file__).resolve().parent
+KERNELS = HERE.parent / "functree" / "kernels"
 
 
 def entry_modules() -> list[str]:
@@ -28,23 +20,19 @@ def entry_modules() -> list[str]:
 
 
 def translated(module: str) -> tuple[str, str]:
-    """Pythran's input, and a digest of it, which the compiled module's `digest()` gives back."""
-    body = _joined(module, set())
-    classes = [s for s in body if isinstance(s, ast.ClassDef)]
-    records = {c.name: _fields(c) for c in classes}
+    """Cython's input, and a digest of it, which the compiled module keeps as `DIGEST`."""
+    body, constants = _joined(module, set()), {}
+    for statement in body:
+        if isinstance(statement, ast.Assign):
+            exec(ast.unparse(statement), constants)
+    types = Declarations({s.name: _fields(s) for s in body if isinstance(s, ast.ClassDef)})
     functions = {s.name: s for s in body if isinstance(s, ast.FunctionDef)}
-    *_, exported = (s.value for s in body if _assigns(s, "__all__"))
-    exports = [
-        f"# pythran export {name}({', '.join(_type(t, records) for t in parameters.values())})"
-        for name in ast.literal_eval(exported)
-        for parameters in [_parameters(functions[name])]
-    ]
-    returns = {name: ast.unparse(f.returns) for name, f in functions.items()}
-    kept = [s for s in body if s not in classes and not _assigns(s, "__all__")]
-    code = [ast.unparse(_Untyped(records, returns).visit(statement)) for statement in kept]
-    source = "\n".join([*exports, *code])
-    digest = hashlib.sha256(source.encode()).hexdigest()
-    return f"{source}\n# pythran export digest()\ndef digest():\n    return {digest!r}\n", digest
+    used = _reached(constants["__all__"], functions)
+    code = [Function(types, functions, constants, name).cython() for name in used]
+    code += [_entry(functions[name], types) for name in constants["__all__"]]
+    source = "\n".join([*types.text, *code]).lstrip()
+    digest = hashlib.sha256(source.encode() + (HERE / "containers.h").read_bytes()).hexdigest()
+    return f"{source}\nDIGEST = {digest!r}\n", digest
 
 
 def _read(module: str) -> str:
@@ -52,11 +40,11 @@ def _read(module: str) -> str:
 
 
 def _joined(module: str, seen: set[str]) -> list[ast.stmt]:
-    if module in seen or module == "types":
+    if module in seen:
         return []
     seen.add(module)
     body = []
-    for statement in ast.parse(_read(module)).body[1:]:  # past the docstring
+    for statement in ast.parse(_read(module)).body:
         if not isinstance(statement, ast.ImportFrom):
             body.append(statement)
         elif statement.module.startswith("functree.kernels."):
@@ -64,68 +52,28 @@ def _joined(module: str, seen: set[str]) -> list[ast.stmt]:
     return body
 
 
-def _assigns(statement: ast.stmt, name: str) -> bool:
-    return isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == name
-
-
 def _fields(record: ast.ClassDef) -> dict[str, str]:
     declared = [s for s in record.body if isinstance(s, ast.AnnAssign)]
     return {s.target.id: ast.unparse(s.annotation) for s in declared}
 
 
-def _parameters(function: ast.FunctionDef) -> dict[str, str]:
-    return {parameter.arg: ast.unparse(parameter.annotation) for parameter in function.args.args}
+def _reached(entries: list[str], functions: dict[str, ast.FunctionDef]) -> list[str]:
+    found = list(entries)
+    for name in found:
+        called = (ast.unparse(n.func) for n in ast.walk(functions[name]) if isinstance(n, ast.Call))
+        found += [f for f in dict.fromkeys(called) if f in functions and f not in found]
+    return found
 
 
-def _type(name: str, records: dict[str, dict[str, str]]) -> str:
-    if name in records:
-        return f"({', '.join(_type(field, records) for field in records[name].values())})"
-    return _TYPES.get(name, name)
-
-
-class _Untyped(ast.NodeTransformer):
-    """Drops annotations and docstrings, and writes `record.field` as `record[3]`."""
-
-    def __init__(self, records: dict[str, dict[str, str]], returns: dict[str, str]) -> None:
-        self.records, self.returns, self.variables = records, returns, {}
-
-    def type_of(self, node: ast.expr) -> str | None:
-        match node:
-            case ast.Name(name):
-                return self.variables.get(name)
-            case ast.Attribute(value, field):
-                return self.records.get(self.type_of(value), {}).get(field)
-            case ast.Call(ast.Name(name)):
-                return self.returns.get(name, name)
-        return None
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        self.variables, node.returns = _parameters(node), None
-        node.body = node.body[1:] if ast.get_docstring(node) else node.body
-        for parameter in node.args.args:
-            parameter.annotation = None
-        return self.generic_visit(node)
-
-    def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        targets, values = ([*getattr(n, "elts", [n])] for n in (node.targets[0], node.value))
-        if len(targets) == len(values):
-            named = zip(map(ast.unparse, targets), map(self.type_of, values), strict=True)
-            self.variables |= dict(named)
-        return self.generic_visit(node)
-
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        return self.visit(ast.copy_location(ast.Assign([node.target], node.value), node))
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        if fields := self.records.get(self.type_of(node.value)):
-            place = ast.Constant(list(fields).index(node.attr))
-            return ast.Subscript(self.visit(node.value), place, node.ctx)
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        if fields := self.records.get(ast.unparse(node.func)):
-            given = dict(zip(fields, node.args, strict=False))
-            given |= {keyword.arg: keyword.value for keyword in node.keywords}
-            return ast.Tuple([given[field] for field in fields], ast.Load())
-        return node
+def _entry(function: ast.FunctionDef, types: Declarations) -> str:
+    """Converts the arguments, lets go of the GIL, and turns a failed allocation into an error."""
+    given = {f"v_{name}": types.name(kind) for name, kind in parameters(function).items()}
+    result = types.name(ast.unparse(function.returns))
+    call = f"{result}_or_error(f_{function.name}({', '.join(f'c{name}' for name in given)}))"
+    lines = [f"cdef {kind} c{name} = from_{kind}({name})" for name, kind in given.items()]
+    lines += [
+        f"cdef {result} result",
+        f"with nogil: result = {call}",
+        f"return to_{result}(result)",
+    ]
+    return "\n    ".join([f"def {function.name}({', '.join(given)}):", *lines])

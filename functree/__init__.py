@@ -16,8 +16,11 @@ from functree.exports.svg import to_svg
 from functree.exports.text import to_text
 from functree.files.features import read_features
 from functree.files.read import read
+from functree.growing.candidates import Candidate, candidates, splits
+from functree.growing.compose import grow_with
 from functree.growing.grow import grow
-from functree.growing.splits import Candidate, splits
+from functree.growing.parts import partition, summarise
+from functree.growing.refit import refit
 from functree.measures.importance import importances
 from functree.measures.impurity import Loss
 from functree.measures.information import (
@@ -31,15 +34,21 @@ from functree.measures.information import (
 from functree.predicting.many import predict_many, probabilities_many
 from functree.predicting.row import predict, probabilities
 from functree.selection.bagging import forest
+from functree.selection.default import default_algorithm
 from functree.selection.evaluation import evaluate
+from functree.selection.holdout import holdout
 from functree.selection.scores import LeafScore, Scores
 from functree.selection.tuning import Trial, Tuning, fit, tune
 from functree.selection.validation import cross_validate
 from functree.storage.document import to_json
 from functree.storage.saving import from_json, load, save
 from functree.trees.decide import Costs, decide
+from functree.trees.edit import at, cut, map_leaves, path_of, replace
 from functree.trees.path import Step, pruning_path
 from functree.trees.prune import cost, prune
+from functree.trees.shrink import shrink
+from functree.trees.simplify import simplify
+from functree.trees.unfold import Sprout, unfold
 from functree.values.algorithm import C45, CART, ID3, J48, Algorithm, Classifier, Regression
 from functree.values.errors import (
     DataError,
@@ -86,17 +95,22 @@ __all__ = [
     "Schema",
     "Scores",
     "Split",
+    "Sprout",
     "Step",
     "Summary",
     "Threshold",
     "Tree",
     "Trial",
     "Tuning",
+    "at",
+    "candidates",
     "conditional_entropy",
     "cost",
     "cross_validate",
+    "cut",
     "dataset",
     "decide",
+    "default_algorithm",
     "depth",
     "entropy",
     "evaluate",
@@ -109,9 +123,14 @@ __all__ = [
     "gain_ratio",
     "gini",
     "grow",
+    "grow_with",
+    "holdout",
     "importances",
     "leaves",
     "load",
+    "map_leaves",
+    "partition",
+    "path_of",
     "predict",
     "predict_many",
     "probabilities",
@@ -120,11 +139,16 @@ __all__ = [
     "pruning_path",
     "read",
     "read_features",
+    "refit",
+    "replace",
     "rules",
     "save",
+    "shrink",
+    "simplify",
     "split_information",
     "splits",
     "subtrees",
+    "summarise",
     "to_dict",
     "to_dot",
     "to_html",
@@ -134,4 +158,5 @@ __all__ = [
     "to_svg",
     "to_text",
     "tune",
+    "unfold",
 ]

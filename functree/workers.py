@@ -1,25 +1,16 @@
-"""Threads over blocks of a table. NumPy releases the GIL, and no result depends on them."""
+"""Threads for kernels, which release the GIL. No result depends on how many there are."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Self, TypeVar
 
-import numpy as np
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 A = TypeVar("A")
 B = TypeVar("B")
 
-BLOCK = 1 << 16  # cells worked on at once: few enough for the cache, enough to pay for a thread
-_MOST_THREADS = 8
-
-
-class Workers(Protocol):
-    def __call__(self, work: Callable[[A], B], blocks: Sequence[A], /) -> list[B]: ...
-
-
-def in_turn(work: Callable[[A], B], blocks: Sequence[A], /) -> list[B]:
-    return list(map(work, blocks))
+_WORTH_A_THREAD = 1 << 18  # cells of work, about a millisecond
 
 
 def cores() -> int:
@@ -27,41 +18,38 @@ def cores() -> int:
     return usable or 1
 
 
-@contextmanager
-def workers(cells: int, *, threads: bool = True) -> Iterator[Workers]:
-    """A `map` that suits a table of this many cells."""
-    if cells > BLOCK // 8:
-        # Once glibc has freed a block this large, it keeps freed memory for reuse. Otherwise
-        # every temporary array is fresh pages from the kernel, which doubles the time.
-        np.empty(31 << 20, np.uint8)
-    if not threads or cells <= BLOCK or cores() == 1:
-        yield in_turn
-        return
-    from concurrent.futures import ThreadPoolExecutor  # slow to import
-
-    def together(work: Callable[[A], B], blocks: Sequence[A], /) -> list[B]:
-        return list((pool.map if len(blocks) > 1 else map)(work, blocks))
-
-    pool = ThreadPoolExecutor(min(cores(), _MOST_THREADS))
-    try:
-        yield together
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def blocks(start: int, stop: int, rows: int) -> list[slice]:
-    """Runs of columns of about equal length, each with at most BLOCK cells or one column."""
-    count = min(stop - start, -(-(stop - start) * rows // BLOCK))
-    edges = [start + (stop - start) * i // count for i in range(count)] + [stop]
-    return list(map(slice, edges, edges[1:]))
-
-
-_WORTH_A_THREAD = 1 << 18  # cells of work, about a millisecond
-
-
 def threads_for(effort: int) -> int:
     """How many threads pay for themselves on this many cells of work."""
     return 1 if effort < 2 * _WORTH_A_THREAD else min(cores(), effort // _WORTH_A_THREAD)
+
+
+class Workers:
+    """As many threads as the effort is worth. After an error or Ctrl-C, no job is begun."""
+
+    def __init__(self, effort: int) -> None:
+        self.threads = threads_for(effort)
+        self._pool: ThreadPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def map(self, work: Callable[[A], B], jobs: Sequence[A]) -> list[B]:
+        if self.threads == 1 or len(jobs) < 2:
+            return list(map(work, jobs))
+        if self._pool is None:
+            from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+            self._pool = ThreadPoolExecutor(self.threads)
+        return list(self._pool.map(work, jobs))
+
+
+def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
+    with Workers(effort) as workers:
+        return workers.map(work, jobs)
 
 
 def shares(size: int, effort: int, most: int) -> list[slice]:
@@ -69,16 +57,3 @@ def shares(size: int, effort: int, most: int) -> list[slice]:
     threads = threads_for(effort)
     count = max(1, min(size, -(-size // (most * threads)) * threads))
     return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
-
-
-def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
-    """`map`, on threads if the effort is worth it. After an error or Ctrl-C, no job is begun."""
-    if (threads := min(threads_for(effort), len(jobs))) < 2:
-        return list(map(work, jobs))
-    from concurrent.futures import ThreadPoolExecutor  # slow to import
-
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(pool.map(work, jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)

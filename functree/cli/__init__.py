@@ -27,6 +27,7 @@ _MODULES = {
     "audit": "oracle",
     "check": "oracle",
     "vectors": "oracle",
+    "evaluate": "evaluate",
 }
 
 

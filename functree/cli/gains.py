@@ -12,7 +12,7 @@ from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import aligned, progress, say
 from functree.data.dataset import Dataset
 from functree.explaining.wording import shown, shown_threshold
-from functree.growing.splits import Candidate, splits
+from functree.growing.candidates import Candidate, splits
 from functree.measures.information import entropy
 from functree.values.algorithm import ID3
 from functree.values.split import Known, Threshold

@@ -15,7 +15,7 @@ from functree.explaining.wording import shown, shown_threshold, support
 from functree.exports import runtime
 from functree.exports.answers import Output, answers
 from functree.exports.chains import Chain, chained
-from functree.predicting.choice import _merits as merits
+from functree.predicting.choice import merits_of as merits
 from functree.predicting.votes import as_table, votes_of
 from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling

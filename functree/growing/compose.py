@@ -9,10 +9,11 @@ from functree.data.column import Numeric
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import features_for
 from functree.growing.parts import partition, summarise
-from functree.trees.limits import best_first, with_min_gain
+from functree.trees.limits import limited
 from functree.trees.unfold import Sprout, unfold
 from functree.values.algorithm import C45, ID3, J48, Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
+from functree.values.flatten import arrays_of
 from functree.values.functions import require_function
 from functree.values.split import Split
 from functree.values.summary import L, Summary
@@ -73,11 +74,11 @@ def grow_with(data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree
         return split, below, summary
 
     tree = unfold(_Seed(settled(data, algorithm), summarise(data, algorithm)), step)
-    if algorithm.min_gain:
-        tree = with_min_gain(tree, algorithm.min_gain, algorithm.criterion)
-    if algorithm.max_leaves:
-        tree = best_first(tree, algorithm.max_leaves, algorithm.criterion)
-    return tree
+    return (
+        limited(arrays_of(tree), algorithm).tree()
+        if algorithm.min_gain or algorithm.max_leaves
+        else tree
+    )
 
 
 def settled(data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:

@@ -1,31 +1,34 @@
-"""Growing a tree: unfold it a level at a time from the top, then fold it from the bottom."""
+"""Growing a tree: iterate a step from the root until no node is open, then assemble."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from itertools import takewhile
 from typing import TypeAlias, overload
 
-import numpy as np
-from attrs import evolve
 from toolz import drop, iterate, pipe
 
-from functree.data.column import Ints
 from functree.data.dataset import Dataset
-from functree.growing.frontier import Frontier, roots
-from functree.growing.level import Growth, Level, bottom_up, step
-from functree.growing.problem import Problem, prepare
-from functree.growing.sampling import Sampling
-from functree.growing.search import decide
-from functree.growing.weka.deciding import Weka
-from functree.growing.weka.finishing import collapsed, labelled
-from functree.growing.weka.raising import pruned
-from functree.trees.limits import best_first, with_min_gain
+from functree.growing import j48
+from functree.growing.assembly import assembled, with_levels
+from functree.growing.problem import problem_of, root_of
+from functree.growing.ranking import Ranked, ranked
+from functree.growing.step import Growth, cases_in, step
+from functree.kernels import growth as kernel
+from functree.kernels.fragments import Fragment
+from functree.kernels.types import Ints
+from functree.trees.limits import limited
 from functree.values.algorithm import J48, Algorithm, Regression, require_progress
+from functree.values.arrays import TreeArrays
+from functree.values.errors import FunctreeWarning
 from functree.values.summary import L
 from functree.values.tree import Tree
-from functree.workers import workers
+from functree.workers import Workers
 
 Progress: TypeAlias = Callable[[float], None]
+
+COMPILED = not kernel.__file__.endswith(".py")
+_SLOW_UNCOMPILED = 50_000  # cells
+_LEVELS = 8  # about how many a tree has, to judge whether threads will pay
 
 
 @overload
@@ -39,56 +42,60 @@ def grow(
 def grow(
     data: Dataset[Hashable], algorithm: Algorithm, *, progress: Progress | None = None
 ) -> Tree[Hashable]:
-    """The tree that the algorithm defines for the data. O(cells × log rows) per level.
+    """The tree that the algorithm defines for the data. After one sort, O(cells) per level.
 
-    `progress` is called after each level with the share of the rows that have reached a leaf.
+    `progress` is called after each step with the share of the rows that have reached a leaf.
     """
     require_progress(progress)
-    return grow_samples(prepare(data, algorithm), [np.arange(len(data))], progress=progress)[0]
+    return grow_arrays(ranked(data, algorithm), algorithm, progress=progress, last=True).tree()
 
 
-def grow_samples(
-    problem: Problem,
-    samples: Sequence[Ints],
+def grow_arrays(
+    table: Ranked,
+    algorithm: Algorithm,
+    times: Ints | None = None,
     *,
-    sampling: Sampling | None = None,
+    draws: int = 0,
+    seed: int = 0,
     threads: bool = True,
     progress: Progress | None = None,
-) -> tuple[Tree[Hashable], ...]:
-    """A tree for each ascending sample of a prepared dataset's rows. `J48` takes one at a time."""
-    if not problem.tied and any((rows[1:] == rows[:-1]).any() for rows in samples):
-        problem = evolve(problem, tied=True)
-    cases = roots(samples, problem.weights)
-    is_j48 = isinstance(problem.algorithm, J48)
-    decider = Weka(problem, *samples).decide if is_j48 else partial(decide, problem)
-    with workers(len(cases.rows) * len(problem.lanes), threads=threads) as each:
-        return pipe(
-            Growth(Level(), cases, sampling),
-            partial(iterate, partial(step, problem, decider, each)),
-            partial(_levels, len(cases.rows), progress),
-            bottom_up,
-            lambda trees: tuple(_finished(problem, cases, tree) for tree in trees),
+    last: bool = False,
+) -> TreeArrays[Hashable]:
+    """On `times[row]` cases of each row. The `last` tree of a table may use up its keys."""
+    problem = problem_of(table, algorithm, times, draws, seed)
+    root = root_of(table, problem, times, last=last)
+    cells = root.size * len(problem.features)
+    if not COMPILED and cells > _SLOW_UNCOMPILED:
+        _warn_of_speed()
+    with Workers(cells * _LEVELS if threads else 0) as workers:
+        tree: TreeArrays[Hashable] = pipe(
+            Growth([root]),
+            partial(iterate, partial(step, problem, workers)),
+            partial(_fragments, root.size, progress),
+            partial(assembled, table, algorithm),
+            lambda tree: limited(tree, algorithm),
         )
+    if isinstance(algorithm, J48):
+        tree = j48.finished(tree, table, problem, algorithm, times)
+    return with_levels(tree)
 
 
-def _levels(rows: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Level]:
-    levels, done = [], 0.0
-    for growth in takewhile(lambda growth: growth.level.leaves, drop(1, steps)):
-        levels.append(growth.level)
+def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:
+    fragments, done = list[Fragment](), 0.0
+    for growth in drop(1, steps):
+        fragments += growth.grown
         if progress:
-            progress(done := max(done, 1 - len(growth.below.rows) / rows) if growth.below else 1.0)
-    return levels
+            progress(done := max(done, 1 - cases_in(growth.open) / cases))
+        if not growth.open:
+            break
+    return fragments
 
 
-def _finished(problem: Problem, cases: Frontier, tree: Tree[Hashable]) -> Tree[Hashable]:
-    algorithm = problem.algorithm
-    if algorithm.min_gain:
-        tree = with_min_gain(tree, algorithm.min_gain, algorithm.criterion)
-    if algorithm.max_leaves:
-        tree = best_first(tree, algorithm.max_leaves, algorithm.criterion)
-    if not isinstance(algorithm, J48):
-        return tree
-    tree = collapsed(tree)
-    return labelled(
-        pruned(problem, cases, tree, algorithm.confidence) if algorithm.pruned else tree
+def _warn_of_speed() -> None:
+    """Always from this line, so that Python shows it once."""
+    warnings.warn(
+        "functree was installed without a C++ compiler, so it grows trees about 200 times slower; "
+        "install one, such as g++ or clang, and then install functree again",
+        FunctreeWarning,
+        stacklevel=1,
     )

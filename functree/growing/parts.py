@@ -9,7 +9,9 @@ from attrs import evolve
 from functree.data import encoding
 from functree.data.column import Column, Floats, Ints, Numeric
 from functree.data.dataset import Dataset, require_dataset, rows_at
-from functree.growing.grow import grow
+from functree.data.task import features_for, schema_of
+from functree.growing.grow import grow_arrays
+from functree.growing.ranking import ranked
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
 from functree.values.split import WEKA_TOLERANCE, Categories, Split, Threshold, branch_count
@@ -23,7 +25,17 @@ def summarise(data: Dataset[L], algorithm: Algorithm) -> Summary[L]: ...
 def summarise(data: Dataset[Hashable], algorithm: Algorithm) -> Summary[Hashable]:
     """What the algorithm records of these rows: their label, weight, and counts or error."""
     require_algorithm(algorithm)
-    return grow(data, evolve(algorithm, max_depth=0)).summary
+    require_dataset(data)
+    table = ranked(evolve(data, columns=(), unlabelled_columns=()), algorithm)
+    table = evolve(
+        table, schema=schema_of(data, table.schema.labels, features_for(data, algorithm))
+    )
+    plain = (
+        Regression(criterion=algorithm.criterion)
+        if isinstance(algorithm, Regression)
+        else type(algorithm)()
+    )
+    return grow_arrays(table, evolve(plain, max_depth=0), last=True).summary(0)
 
 
 def partition(data: Dataset[L], split: Split) -> tuple[Dataset[L], ...]:

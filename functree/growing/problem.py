@@ -1,182 +1,123 @@
-"""A dataset as the grower reads it: every cell replaced by its rank in its column."""
+"""One tree's problem as the kernels take it: the algorithm's settings, and the root's cases."""
 
-from collections.abc import Hashable, Sequence
-from functools import cached_property
-from typing import TypeAlias
+import math
 
 import numpy as np
-from attrs import fields, frozen
-from numpy.typing import NDArray
 
-from functree.data.column import Categorical, Codes, Column, Floats, Ints, Numeric, code_type
-from functree.data.dataset import Dataset, require_dataset
-from functree.data.task import classes_of, features_for, measurements_of, schema_of
-from functree.growing import logs
-from functree.growing.arrays import before
+from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
+from functree.kernels import records
+from functree.kernels.ranking import sampled_keys
+from functree.kernels.records import EPSILON, Feature, Open, Problem, Sample, Settings, Target
+from functree.kernels.types import Int32s, Ints
 from functree.measures.exact import MOST_EXACT_WEIGHT
-from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.summary import Schema
-from functree.workers import blocks, workers
+from functree.values.algorithm import CART, J48, Algorithm, Regression
+from functree.values.errors import DataError, OptionError, suggestion
 
-Weights: TypeAlias = NDArray[np.intp | np.float64]  # ints if all are whole
-
-_COMPLETE, _INCOMPLETE, _CATEGORICAL = range(3)
-
-
-@frozen(eq=False, slots=False)
-class Problem:
-    """The columns are regrouped as lanes: complete numeric, other numeric, then categorical.
-
-    A number's rank is its place among its column's distinct values, or `missing`. A category's is
-    its code. `ranks` ends with a constant lane, number -1, that stands for no column.
-    """
-
-    algorithm: Algorithm
-    data: Dataset[Hashable]
-    schema: Schema[Hashable]
-    lanes: tuple[Column, ...]
-    complete: int  # how many lanes are numeric with nothing missing
-    numeric: int
-    position: Ints  # of each lane among the features
-    ranks: Codes
-    value_count: Ints  # of each lane, missing being one
-    missing: int  # all ones in binary, and above every number's rank
-    tied: bool  # whether a rank can repeat in a numeric lane
-    classes: Codes  # empty in regression
-    measurements: Floats  # empty in classification
-    weights: Weights | None
-    exact: bool  # whether near ties are settled in exact arithmetic
-    n_log_n: Ints
-
-    def ranks_at(self, lane: Ints, node: Ints, rows: Ints) -> Codes:
-        """Each case's rank in its node's lane. `lane` may hold several lines."""
-        cells = (lane * self.ranks.shape[1]).take(node, axis=-1)
-        cells += rows
-        ranks: Codes = self.ranks.take(cells, mode="wrap")
-        return ranks
-
-    @cached_property
-    def cells(self) -> list[Sequence[float]]:
-        """Of each numeric lane."""
-        return [memoryview(lane.buffer).cast("d") for lane in self.lanes[: self.numeric]]
-
-    @cached_property
-    def by_rank(self) -> list[Floats]:
-        """The known values of each numeric lane, ascending."""
-        ordered = [np.unique(np.asarray(cells)) for cells in self.cells]
-        return [values[~np.isnan(values)] for values in ordered]
-
-    @cached_property
-    def uncommon(self) -> Floats:
-        """For each numeric lane, the share of the rows that lack its most common value."""
-        most = [np.bincount(ranks).max() for ranks in self.ranks[: self.numeric]]
-        return 1 - np.array(most, np.float64) / len(self.data)
-
-    @cached_property
-    def categories(self) -> NDArray[np.object_]:
-        """Those of all lanes, end to end. A lane's start at its `first_category`."""
-        listed = [
-            c for lane in self.lanes if isinstance(lane, Categorical) for c in lane.categories
-        ]
-        return np.fromiter(listed, object, len(listed))
-
-    @cached_property
-    def singletons(self) -> NDArray[np.object_]:
-        return np.fromiter(zip(self.categories), object, len(self.categories))
-
-    @cached_property
-    def first_category(self) -> Ints:
-        return before(self.value_count) - int(self.value_count[: self.numeric].sum())
-
-    @cached_property
-    def most_categories(self) -> int:
-        return int(self.value_count[self.numeric :].max())
-
-    @cached_property
-    def missing_code(self) -> Ints:
-        """The rank of a missing value in each lane, or -1 where none is missing."""
-        ends = [isinstance(c, Categorical) and c.categories[-1] is None for c in self.lanes]
-        codes = np.where(ends, self.value_count - 1, -1)
-        codes[self.complete : self.numeric] = self.missing
-        return codes
-
-    @cached_property
-    def any_missing(self) -> bool:
-        return bool((self.missing_code >= 0).any())
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Problem, tuple(getattr(self, field.name) for field in fields(Problem))
+_CRITERIA = {
+    "entropy": records.ENTROPY,
+    "gini": records.GINI,
+    "squared_error": records.SQUARED_ERROR,
+    "absolute_error": records.ABSOLUTE_ERROR,
+    "poisson": records.POISSON,
+}
+_MANY_VALUES = 0.3  # of the rows, for J48
+_DEEPEST = 1 << 40
 
 
-def prepare(data: Dataset[Hashable], algorithm: Algorithm) -> Problem:
-    """O(cells × log rows), once for any number of trees."""
-    require_dataset(data)
-    require_algorithm(algorithm)
-    size, columns = len(data), features_for(data, algorithm)
-    target = None if isinstance(algorithm, Regression) else classes_of(data)
-    kinds = list(map(_kind, columns))
-    position = sorted(range(len(columns)), key=kinds.__getitem__)
-    lanes, numeric = (
-        tuple(map(columns.__getitem__, position)),
-        len(kinds) - kinds.count(_CATEGORICAL),
+def problem_of(
+    table: Ranked, algorithm: Algorithm, times: Ints | None = None, draws: int = 0, seed: int = 0
+) -> Problem:
+    """`times` says how many cases of each row there are, in place of the dataset's counts."""
+    target, features = _target(table, algorithm, times), _signed(table, algorithm)
+    j48, needed = isinstance(algorithm, J48), max(algorithm.min_split, 2 * algorithm.min_leaf)
+    depth = _DEEPEST if algorithm.max_depth is None else algorithm.max_depth
+    settings = Settings(
+        criterion=_CRITERIA[algorithm.criterion],
+        subsets=algorithm.subsets,
+        by_ratio=algorithm.by_ratio,
+        j48=j48,
+        monotone=features is not table.features,
+        max_depth=min(depth, (algorithm.max_leaves or _DEEPEST) - 1),
+        # Ten weights of 0.1 make 1.
+        min_split=needed - EPSILON if j48 else needed if table.whole else needed * (1 - 1e-12),
+        min_leaf=algorithm.min_leaf,
+        min_gain=algorithm.min_gain,
+        many_values=_many_values(table, times) if j48 else math.inf,
+        draws=draws,
+        seed=seed,
     )
-    ranks, value_count = _ranked(lanes, numeric, size)
-    counts = value_count[:numeric].tolist()
-    missing = (1 << max(counts, default=0).bit_length()) - 1
-    for lane in range(kinds.count(_COMPLETE), numeric):
-        ranks[lane][ranks[lane] == counts[lane] - 1] = missing
+    return Problem(features, target, settings)
 
-    whole = data.whole_weights
-    weights: Weights | None = data.row_weights if data.weights or data.counts else None
-    if whole and weights is not None:
-        weights = weights.astype(np.intp)
-    total = size if weights is None else int(weights.sum())
-    counted = whole and target is not None
-    return Problem(
-        algorithm=algorithm,
-        data=data,
-        schema=schema_of(data, () if target is None else target.categories, columns),
-        lanes=lanes,
-        complete=kinds.count(_COMPLETE),
-        numeric=numeric,
-        position=np.array(position, np.intp),
-        ranks=ranks,
-        value_count=value_count,
-        missing=missing,
-        tied=min(counts, default=size) < size,
-        classes=np.empty(0, np.uint8) if target is None else target.codes,
-        measurements=measurements_of(data) if target is None else np.empty(0),
-        weights=weights,
-        exact=counted and total <= MOST_EXACT_WEIGHT,
-        n_log_n=logs.n_log_n_table(min(total, 16 * size, logs.LARGEST) if counted else 0),
+
+def root_of(
+    table: Ranked, problem: Problem, times: Ints | None = None, *, last: bool = False
+) -> Open:
+    """Growing reorders the root's keys. If this is the table's `last` use, they are its own."""
+    size, target = len(table.data), problem.target
+    rows = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0].astype(np.int32)
+    unsorted = rows
+    # In this order sums do not depend on the table's, and medians are at hand.
+    if problem.settings.criterion in (records.ABSOLUTE_ERROR, records.POISSON):
+        weights = [target.weight[rows]] if len(target.weight) else []
+        rows = rows[np.lexsort([*weights, target.value[rows]])]
+    elif not target.whole:
+        rows = rows[target.weight[rows].argsort(kind="stable")]
+    keys = table.keys
+    if not (last and rows is unsorted and len(rows) == size):
+        count = len(keys) // size * len(rows)
+        keys = keys[:count] if last else np.empty(count, np.int64)
+        sampled_keys(table.keys, rows, size, keys)
+    return whole_sample(rows, keys)
+
+
+def whole_sample(rows: Int32s, keys: Ints = NO_INTS) -> Open:
+    return Open(Sample(rows, NO_FLOATS, keys), 0, len(rows), 0, 0, 0, -math.inf, math.inf)
+
+
+def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
+    data, classes = table.data, len(table.schema.labels)
+    if algorithm.criterion == "poisson" and table.value.min() < 0:
+        raise DataError(
+            f"target {data.target.name!r} holds {table.value.min():g}, and the Poisson criterion "
+            "needs counts or rates of 0 or more; give another criterion"
+        )
+    weight, copies = NO_FLOATS, NO_FLOATS
+    if times is not None:
+        weight = times.astype(np.float64) if data.weights or times.max() > 1 else NO_FLOATS
+    elif data.counts or data.weights:
+        weight = data.row_counts
+    if data.weights:
+        weight, copies = weight * data.weights.values, weight
+    exact = bool(classes and table.whole and (not len(weight) or weight.sum() <= MOST_EXACT_WEIGHT))
+    x_log_x = table.x_log_x if algorithm.criterion == "entropy" else NO_INTS
+    return Target(table.label, table.value, weight, copies, classes, table.whole, exact, x_log_x)
+
+
+def _signed(table: Ranked, algorithm: Algorithm) -> list[Feature]:
+    if not isinstance(algorithm, CART | Regression) or not algorithm.monotone:
+        return table.features
+    if (classes := len(table.schema.labels)) > 2:
+        raise OptionError(
+            f"monotone= needs two classes, and the target has {classes}; leave it out"
+        )
+    features, names = list(table.features), table.schema.features
+    for name, sign in algorithm.monotone:
+        if name not in names:
+            raise OptionError(f"monotone=: no feature is named {name!r}; {suggestion(name, names)}")
+        feature = features[column := names.index(name)]
+        if feature.categorical and (feature.width > 1 or feature.missing < 0):
+            raise OptionError(
+                f"monotone=: {name!r} holds categories, which have no order; give one in ordered="
+            )
+        features[column] = feature._replace(sign=sign)
+    return features
+
+
+def _many_values(table: Ranked, times: Ints | None) -> float:
+    """If every column has so many values, J48 leaves none out."""
+    rows = table.data.row_counts.sum() if times is None else times.sum()
+    many = _MANY_VALUES * (float(rows) + table.data.unlabelled)
+    few = (
+        not f.categorical or many - (f.width - (f.missing >= 0)) > EPSILON for f in table.features
     )
-
-
-def _kind(column: Column) -> int:
-    if isinstance(column, Categorical):
-        return _CATEGORICAL
-    return _INCOMPLETE if column.any_missing else _COMPLETE
-
-
-def _ranked(lanes: tuple[Column, ...], numeric: int, size: int) -> tuple[Codes, Ints]:
-    counts = [0 if isinstance(lane, Numeric) else len(lane.categories) for lane in lanes]
-    value_count = np.array(counts, np.intp)
-    ranks = np.zeros((len(lanes) + 1, size), np.uint32 if numeric else code_type(max([0, *counts])))
-    for i, lane in enumerate(lanes):
-        if isinstance(lane, Categorical):
-            ranks[i] = lane.codes
-
-    def rank(block: slice) -> None:
-        # Integers in the floats' order, NaN last. Floats with a NaN among them sort slowly.
-        bits = np.frombuffer(b"".join([lane.buffer for lane in lanes[block]]), np.int64)
-        keys = (bits ^ (bits >> 63 & (1 << 63) - 1)).reshape(-1, size)
-        order = keys.argsort(axis=1)
-        order += np.arange(0, keys.size, size)[:, None]
-        ordered, place = keys.take(order), np.zeros(keys.shape, np.uint32)
-        np.not_equal(ordered[:, 1:], ordered[:, :-1], out=place[:, 1:])
-        ranks[block].ravel()[order] = np.add.accumulate(place, axis=1, out=place)
-        value_count[block] = place[:, -1] + 1
-
-    with workers(numeric * size) as each:
-        each(rank, blocks(0, numeric, size))
-    return ranks, value_count
+    return many if any(few) else math.inf

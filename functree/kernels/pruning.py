@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from functree.kernels.types import Floats, FloatTable, Int32s, Ints, IntTable
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["break_evens", "class_errors", "smoothed", "value_errors"]
+__all__ = ["break_evens", "class_errors", "smooth_down", "value_errors"]
 
 NONE = -1
 
@@ -18,7 +18,7 @@ def break_evens(size: Int32s, drops: Floats, branches: Ints) -> Floats:
     saved = np.zeros(len(size))
     added = np.zeros(len(size))
     # Each node is the top of a skew heap of the tests below it that would go before it does.
-    heap = np.full((len(size), 2), NONE, np.int64)
+    heap = np.full(2 * len(size), NONE, np.int64)  # its two children
     for node in range(len(size) - 1, -1, -1):
         if branches[node] == 0:
             alpha[node] = -np.inf
@@ -29,12 +29,12 @@ def break_evens(size: Int32s, drops: Floats, branches: Ints) -> Floats:
                 merge(heap, alpha, node, child)
             child += int(size[child])
         saved[node], added[node] = float(drops[node]), max(float(branches[node]) - 1.0, 1.0)
-        while heap[node, 0] != NONE and alpha[heap[node, 0]] >= saved[node] / added[node]:
-            top = int(heap[node, 0])  # that test lasts only as long as this one
+        while heap[2 * node] != NONE and alpha[heap[2 * node]] >= saved[node] / added[node]:
+            top = int(heap[2 * node])  # that test lasts only as long as this one
             saved[node] += float(saved[top])
             added[node] += float(added[top])
-            heap[node, 0] = int(heap[top, 0])
-            merge(heap, alpha, node, int(heap[top, 1]))
+            heap[2 * node] = int(heap[2 * top])
+            merge(heap, alpha, node, int(heap[2 * top + 1]))
         alpha[node] = float(saved[node] / added[node])
     for node in range(len(size)):
         child = node + 1
@@ -44,28 +44,28 @@ def break_evens(size: Int32s, drops: Floats, branches: Ints) -> Floats:
     return alpha
 
 
-def merge(heap: IntTable, key: Floats, at: int, other: int) -> None:
+def merge(heap: Ints, key: Floats, at: int, other: int) -> None:
     """Merge another skew heap into the one below `at` on the left. The largest key is on top."""
     side = 0
     while other != NONE:
-        below = int(heap[at, side])
+        below = int(heap[2 * at + side])
         if below == NONE or key[other] > key[below]:
             below, other = other, below
         if side:
-            heap[at, 1] = int(heap[at, 0])
-        heap[at, 0] = below
+            heap[2 * at + 1] = int(heap[2 * at])
+        heap[2 * at] = below
         at, side = below, 1
 
 
-def smoothed(parent: Ints, rows: Floats, own: FloatTable, strength: float) -> FloatTable:
-    """Each node's line of `own`, with each step down from a parent of few rows made shorter."""
-    smooth = own.copy()
+def smooth_down(
+    parent: Ints, rows: Floats, own: FloatTable, strength: float, smooth: FloatTable
+) -> None:
+    """Shorten each step down from a parent of few rows. `smooth` starts as a copy of `own`."""
     for node in range(1, len(parent)):
         above = parent[node]
         trust = rows[above] / (rows[above] + strength)
         for k in range(own.shape[1]):
             smooth[node, k] = smooth[above, k] + trust * (own[node, k] - own[above, k])
-    return smooth
 
 
 def class_errors(

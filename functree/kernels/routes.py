@@ -34,3 +34,14 @@ class Votes(NamedTuple):
     label: Int32s
     amount: Floats
     total: Floats
+
+
+class Unseen(NamedTuple):
+    """A tree left out the share `cases` of each of these rows. The rest is by row of the table."""
+
+    rows: Ints
+    cases: Floats
+    weight: Floats
+    label: Int32s
+    value: Floats
+    unit: float  # of the values, so that their products stay in range

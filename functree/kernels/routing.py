@@ -12,28 +12,27 @@ __all__ = ["add_votes", "children_taken", "landings", "parents", "sizes", "sprea
 ABREAST = 256  # rows that take each step together, so that the processor can overlap their work
 
 
-def landings(routes: Routes, cells: FloatTable) -> Int32s:
-    """Where each row ends: at a leaf, or at a node that spreads it."""
+def landings(routes: Routes, cells: FloatTable, rows: Ints) -> Int32s:
+    """Where each of these rows ends: at a leaf, or at a node that spreads it."""
     inputs, bound, size = routes.input, routes.bound, routes.size
-    rows = cells.shape[1]
-    at, moving = np.zeros(rows, np.int32), np.empty(ABREAST + 1, np.int64)
-    for first in range(0, rows if inputs[0] >= 0 else 0, ABREAST):
-        count = min(ABREAST, rows - first)
+    at, moving = np.zeros(len(rows), np.int32), np.empty(ABREAST + 1, np.int64)
+    for block in range((len(rows) + ABREAST - 1) // ABREAST if inputs[0] >= 0 else 0):
+        count = min(ABREAST, len(rows) - block * ABREAST)
         for i in range(count):
-            moving[i] = first + i
+            moving[i] = block * ABREAST + i
         while count:
             still = 0
             for i in range(count):
-                row = moving[i]
-                node = int(at[row])
-                x = cells[inputs[node], row]
+                own = moving[i]
+                node = int(at[own])
+                x = cells[inputs[node], rows[own]]
                 if math.isnan(x) or math.isnan(bound[node]):
                     child = child_for(routes, node, x)
                     if child == SPREAD:
                         continue
                 else:
                     child = node + 1 + int(size[node + 1]) * int(x > bound[node])
-                at[row], moving[still] = child, row
+                at[own], moving[still] = child, own
                 still += int(inputs[child] >= 0)
             count = still
     return at
@@ -61,8 +60,8 @@ def spread(routes: Routes, cells: FloatTable, row: int, top: int) -> list[tuple[
 
     A part is NaN where a node has no training weight to share the row by.
     """
-    reached, pending = [(top, 1.0)], [(top, 1.0)]
-    reached.pop()
+    reached: list[tuple[int, float]] = []
+    pending = [(top, 1.0)]
     while pending:
         node, part = pending.pop()
         if routes.input[node] < 0:
@@ -87,25 +86,41 @@ def spread(routes: Routes, cells: FloatTable, row: int, top: int) -> list[tuple[
 
 def spread_rows(routes: Routes, cells: FloatTable, at: Int32s) -> tuple[Ints, Ints, Floats]:
     """For the rows that landed at an inner node, the row, leaf and share of each of their parts."""
-    rows, leaves, shares = [0], [0], [0.0]
+    parts: list[tuple[int, int, float]] = []
     for row in range(len(at)):
         if routes.input[at[row]] >= 0:
             for leaf, share in spread(routes, cells, row, int(at[row])):
-                rows.append(row)
-                leaves.append(leaf)
-                shares.append(share)
-    return np.array(rows)[1:].copy(), np.array(leaves)[1:].copy(), np.array(shares)[1:].copy()
+                parts.append((row, leaf, share))
+    rows, leaves = np.empty(len(parts), np.int64), np.empty(len(parts), np.int64)
+    shares = np.empty(len(parts))
+    for i in range(len(parts)):
+        rows[i], leaves[i], shares[i] = parts[i]
+    return rows, leaves, shares
 
 
-def add_votes(routes: Routes, votes: Votes, cells: FloatTable, totals: FloatTable) -> None:
+def add_votes(
+    routes: Routes, votes: Votes, cells: FloatTable, rows: Ints, totals: FloatTable
+) -> None:
     """Add to `totals[row, label]` the votes of the leaves that the row reaches."""
-    at = landings(routes, cells)
-    for row in range(len(at)):
-        if routes.input[at[row]] < 0:
-            add_vote(votes, int(at[row]), 1.0, totals, row)
-        else:
-            for leaf, share in spread(routes, cells, row, int(at[row])):
-                add_vote(votes, leaf, share, totals, row)
+    at = landings(routes, cells, rows)
+    for i in range(len(at)):
+        add_row_votes(routes, votes, cells, rows[i], at[i], 1.0, totals)
+
+
+def add_row_votes(
+    routes: Routes,
+    votes: Votes,
+    cells: FloatTable,
+    row: int,
+    at: int,
+    part: float,
+    totals: FloatTable,
+) -> None:
+    if routes.input[at] < 0:
+        add_vote(votes, at, part, totals, row)
+    else:
+        for leaf, share in spread(routes, cells, row, at):
+            add_vote(votes, leaf, part * share, totals, row)
 
 
 def add_vote(votes: Votes, leaf: int, share: float, totals: FloatTable, row: int) -> None:
@@ -121,7 +136,7 @@ def children_taken(
 ) -> tuple[Int32s, Int32s]:
     """The child at each node's default branch, and at the branch of each member."""
     default_child = np.full(len(size), SPREAD, np.int32)
-    member_child, children = np.empty_like(member_branch), np.empty_like(size)
+    member_child, children = np.empty(len(member_branch), np.int32), np.empty(len(size), np.int32)
     for node in range(len(size)):
         branches, child = 0, node + 1
         while child < node + size[node]:
@@ -137,7 +152,7 @@ def children_taken(
 
 def sizes(branches: Int32s) -> Int32s:
     """The nodes in each subtree, from how many children each node has."""
-    size = np.ones_like(branches)
+    size = np.full(len(branches), 1, np.int32)
     for node in range(len(size) - 1, -1, -1):
         for _ in range(branches[node]):
             size[node] += size[node + size[node]]

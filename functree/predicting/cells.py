@@ -35,6 +35,7 @@ class Query:
     ) -> None:
         self._schema = schema
         self._rows: Sequence[Row] = ()  # mappings may each have keys of their own
+        self._keys_are_text = False
         self._columns: Mapping[str, Cells] = {}
         self._cells: dict[str, Cells] = {}
         self._encoded: dict[Input, Encoded] = {}
@@ -62,6 +63,12 @@ class Query:
             try:
                 found = [row[feature] for row in self._rows] or self._columns[feature]
             except KeyError:
+                if self._rows and not self._keys_are_text:
+                    self._rows = [
+                        {str(key): cell for key, cell in row.items()} for row in self._rows
+                    ]
+                    self._keys_are_text = True
+                    return self.cells(feature)
                 lacking = [feature not in row for row in self._rows] or [True] * self.size
                 self.lacking[feature] = np.array(lacking, bool)
                 found = [row.get(feature) for row in self._rows] or [None] * self.size

@@ -18,7 +18,7 @@ def chosen(shares: FloatTable, schema: Schema[Hashable], tolerance: float = ROUN
 
     The columns are the schema's labels, then any others that leaves were given.
     """
-    merits = _merits(shares, schema)
+    merits = merits_of(shares, schema)
     best, most = np.zeros(len(merits), np.int64), merits[:, 0]
     for column, merit in enumerate(merits.T[1:], 1):
         better = merit - most > tolerance
@@ -41,7 +41,7 @@ def are_chosen(shares: Ragged[np.float64], label: Int32s, schema: Schema[Hashabl
             (len(label), max(len(schema.labels), shares.keys.max() + 1, label.max() + 1))
         )
         table[owners, shares.keys] = shares.values
-        merits = _merits(table, schema)
+        merits = merits_of(table, schema)
         return np.asarray(
             merits.max(axis=1) - merits[np.arange(len(label)), label] <= WEKA_TOLERANCE
         )
@@ -54,11 +54,11 @@ def is_chosen(shares: Mapping[L, float], label: L, schema: Schema[L]) -> bool:
     if not schema.costs:
         return max(shares.values()) - shares.get(label, 0.0) <= WEKA_TOLERANCE
     labels = tuple(dict.fromkeys([*schema.labels, *shares, label]))
-    merits = _merits(np.array([[shares.get(each, 0.0) for each in labels]]), schema)[0]
+    merits = merits_of(np.array([[shares.get(each, 0.0) for each in labels]]), schema)[0]
     return bool(merits.max() - merits[labels.index(label)] <= WEKA_TOLERANCE)
 
 
-def _merits(shares: FloatTable, schema: Schema[Hashable]) -> FloatTable:
+def merits_of(shares: FloatTable, schema: Schema[Hashable]) -> FloatTable:
     """The shares themselves, or minus each label's expected cost in units of a cheap mistake."""
     if not schema.costs:
         return shares

@@ -12,7 +12,7 @@ from functree.predicting.cells import Query, Rows
 from functree.predicting.choice import ROUNDING, chosen
 from functree.predicting.routing import Arrays, landings, summed_votes
 from functree.predicting.row import require_classes
-from functree.predicting.votes import as_table, means_of, shares_of, votes_of
+from functree.predicting.votes import means_of, shares_of, votes_of
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE
@@ -87,7 +87,3 @@ def _combined(
 
 def _objects(labels: Sequence[Hashable]) -> NDArray[np.object_]:
     return np.fromiter(labels, object, len(labels))
-
-
-def shares_at(tree: Tree[L], at: Ints) -> Floats:
-    return as_table(shares_of(arrays_of(tree)), at, len(tree.schema.labels))

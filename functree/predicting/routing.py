@@ -36,11 +36,11 @@ class Landings(NamedTuple):
 
 
 def landings(tree: Arrays, query: Query) -> Landings:
-    inputs = _inputs([tree], query)
+    inputs = inputs_of([tree], query)
     routes = routes_of(tree)
 
     def land(rows: slice, cells: FloatTable) -> Landings:
-        at = routing.landings(routes, cells)
+        at = routing.landings(routes, cells, np.arange(cells.shape[1]))
         row, leaf, share = routing.spread_rows(routes, cells, at)
         return Landings(at, row + rows.start, leaf, share)
 
@@ -68,18 +68,18 @@ def _add_votes(
     trees: Sequence[Arrays], votes: Sequence[Votes], query: Query, totals: FloatTable
 ) -> None:
     """For trees that share their inputs, as those of a grown forest do."""
-    inputs = _inputs(trees, query)
+    inputs = inputs_of(trees, query)
     routes = [routes_of(tree) for tree in trees]
 
     def add(rows: slice, cells: FloatTable) -> None:
-        own = totals[rows]
+        own, every = totals[rows], np.arange(cells.shape[1])
         for pair in zip(routes, votes, strict=True):
-            routing.add_votes(*pair, cells, own)
+            routing.add_votes(*pair, cells, every, own)
 
     _by_blocks(add, trees, inputs, query.size)
 
 
-def _inputs(trees: Sequence[Arrays], query: Query) -> Inputs:
+def inputs_of(trees: Sequence[Arrays], query: Query) -> Inputs:
     """The cells of the inputs that some node reads."""
     inputs, used = trees[0].inputs, set[int]()
     for tree in trees:
@@ -96,15 +96,21 @@ def _used(tree: Arrays) -> list[int]:
 def _by_blocks(
     work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
 ) -> list[R]:
-    def fill_and_work(rows: slice) -> R:
-        cells = np.empty((len(trees[0].inputs), rows.stop - rows.start))
-        for i, (values, codes) in inputs.items():
-            cells[i] = values[rows] if codes is None else values.take(codes[rows])
-        return work(rows, cells)
-
     effort = size * len(trees) * _STEP
     most = max(_BLOCK // max(len(inputs), 1), 1024)
-    return in_parallel(fill_and_work, shares(size, effort, most), effort)
+    return in_parallel(
+        lambda rows: work(rows, cell_table(trees[0], inputs, rows)),
+        shares(size, effort, most),
+        effort,
+    )
+
+
+def cell_table(tree: Arrays, inputs: Inputs, rows: slice) -> FloatTable:
+    """A line for each of the tree's inputs. Those that no node reads are never written."""
+    cells = np.empty((len(tree.inputs), rows.stop - rows.start))
+    for i, (values, codes) in inputs.items():
+        cells[i] = values[rows] if codes is None else values.take(codes[rows])
+    return cells
 
 
 @once_per_tree
@@ -115,11 +121,11 @@ def routes_of(tree: Arrays) -> Routes:
         codes, branches = codes[order], branches[order]
     default, children = routing.children_taken(tree.size, tree.default, start, branches)
     return Routes(
-        tree.input, _bounds(tree), tree.size, tree.weight, default, start, codes, children
+        tree.input, bounds_of(tree), tree.size, tree.weight, default, start, codes, children
     )
 
 
-def _bounds(tree: Arrays) -> Floats:
+def bounds_of(tree: Arrays) -> Floats:
     """The thresholds, moved to where `<=` decides as their own comparison does."""
     if tree.as_grown:
         return tree.threshold

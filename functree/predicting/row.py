@@ -33,6 +33,8 @@ def predict(tree: Model[L], row: AnyRow) -> L:
                 break
             top = top.children[branch]
     except KeyError:
+        if not all(isinstance(name, str) for name in row):
+            return predict(tree, as_mapping(tree, row))
         raise absent(split.feature, row) from None
     if type(top) is Leaf:
         return top.summary.label

@@ -27,7 +27,12 @@ def votes_of(tree: TreeArrays[Hashable], column: Mapping[Hashable, int]) -> Vote
 def means_of(tree: TreeArrays[Hashable], trees: int) -> Votes:
     """In a regression, each place's part of the mean over so many trees."""
     values = np.array(tree.labels, np.float64)[tree.label] if tree.labels else tree.label
-    return Votes(*tree.counts[:2], np.asarray(values, np.float64), np.array([float(trees)]))
+    return Votes(
+        tree.counts.start[:0],
+        tree.counts.keys,
+        np.asarray(values, np.float64),
+        np.array([float(trees)]),
+    )
 
 
 def as_table(votes: Votes, nodes: Ints, width: int) -> FloatTable:

@@ -7,38 +7,37 @@ from itertools import chain
 from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
 
 import numpy as np
+from attrs import evolve
 
 from functree.data.column import Ints
 from functree.data.dataset import Dataset, require_dataset
-from functree.growing.grow import Progress, grow_samples
-from functree.growing.problem import prepare
-from functree.growing.sampling import Sampling
-from functree.predicting.many import predict_many, probabilities_many
-from functree.selection import default
+from functree.growing.grow import Progress, grow_arrays
+from functree.growing.ranking import ranked
+from functree.selection.cases import Cases
 from functree.selection.default import default_algorithm
-from functree.selection.old_folds import canonical_order, other_rows
+from functree.selection.guard import guarded
+from functree.selection.out_of_bag import LeftOut, out_of_bag
 from functree.selection.preparation import prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
-from functree.selection.scores import Truth, summarised, truth_of
 from functree.values.algorithm import (
     CART,
-    J48,
     Algorithm,
     Regression,
     require_algorithm,
     require_count,
 )
+from functree.values.arrays import TreeArrays
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
 from functree.values.summary import L
-from functree.values.tree import Tree
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Features: TypeAlias = int | Literal["sqrt", "all"] | None
 
-_ROWS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 17
+_WIDE = 8  # from so many features for each one drawn, sorting at each node beats keeping all sorted
 
 
 @overload
@@ -89,24 +88,30 @@ def forest(
     require_count("seed", seed, least=0)
     runner = Runner(executor, batches, progress)
     if algorithm is None:
-        algorithm = Regression() if default_algorithm(data) == default.REGRESSION else CART()
+        algorithm = Regression() if isinstance(default_algorithm(data), Regression) else CART()
     require_algorithm(algorithm)
-    regression = isinstance(algorithm, Regression)
-    data = prepared(data, ignore_identifiers).data
-    truth = truth_of(data, regression=regression)
-    drawn = _drawn(("all" if regression else "sqrt") if features is None else features, data)
-    begin = partial(_begin, data, algorithm, drawn, seed)
-    # Trees that grow together share the cost of each level. Without weights that changes none.
-    together = 1 if data.weights or isinstance(algorithm, J48) else _ROWS_AT_ONCE // len(data)
-    together = max(1, min(together, trees // batches))
-    groups = [range(trees)[start : start + together] for start in range(0, trees, together)]
-    grown = runner.run(begin, groups, cells=together * len(data) * len(data.columns))
-    members = tuple(chain.from_iterable(grown))
-    return Forest(members, _out_of_bag(data, truth, members, seed))
+    ready = prepared(data, ignore_identifiers)
+    if features is None:
+        features = "all" if isinstance(algorithm, Regression) else "sqrt"
+    data, draws = ready.data, _drawn(features, ready.data)
+    begin = partial(_begin, data, ready.cases, guarded(algorithm, data), draws, seed)
+    # Small trees go several to a job, since handing one to a thread costs as much as growing it.
+    together = max(
+        1, min(_CELLS_AT_ONCE // (len(data) * max(len(data.columns), 1)), trees // batches)
+    )
+    jobs = [range(trees)[start : start + together] for start in range(0, trees, together)]
+    grown = list(chain.from_iterable(runner.run(begin, jobs, cells=len(data) * len(data.columns))))
+    first = grown[0][0]
+    members = [
+        evolve(tree, schema=first.schema, inputs=first.inputs) if executor else tree
+        for tree, _ in grown
+    ]
+    score, shares = out_of_bag(data, ready.cases, members, [unseen for _, unseen in grown])
+    return Forest(tuple(member.tree() for member in members), score, oob_importances=shares)
 
 
-def _drawn(features: Features, data: Dataset[Hashable]) -> int | None:
-    """How many features a node draws, or None for all of them."""
+def _drawn(features: Features, data: Dataset[Hashable]) -> int:
+    """How many features a node draws, or 0 for all of them."""
     most = len(data.columns)
     if isinstance(features, str):
         if features not in ("sqrt", "all"):
@@ -116,46 +121,48 @@ def _drawn(features: Features, data: Dataset[Hashable]) -> int | None:
         require_count("features", features, least=1)
         if (count := cast("int", features)) > most:
             raise OptionError(f"features is {count}, but the data has {most}; give no more")
-    return None if count == most else count
+    return 0 if count == most else count
 
 
-def _bootstrap(order: Ints, seed: int, member: int) -> tuple[Ints, int]:
-    """A tree's rows, ascending, and the seed of its nodes."""
-    random = np.random.default_rng([seed, member])
-    times = np.bincount(order[random.integers(len(order), size=len(order))], minlength=len(order))
-    return np.arange(len(order)).repeat(times), int(random.integers(2**62))
+def _bootstrap(
+    data: Dataset[Hashable], cases: Cases, random: np.random.Generator
+) -> tuple[Ints, LeftOut]:
+    """How many cases of each row are drawn, and those that are not. Groups are drawn whole."""
+    if data.groups:
+        groups = len(data.groups.categories)
+        drawn = np.bincount(random.integers(groups, size=groups), minlength=groups)
+        drawn = drawn[data.groups.codes[cases.rows]] * cases.counts
+        left = cases.counts * (drawn == 0.0)
+    elif (total := int(cases.counts.sum())) == len(cases.rows):
+        drawn = np.bincount(random.integers(total, size=total), minlength=total)
+        left = drawn == 0
+    else:  # of equal cases, so many are missed on average
+        drawn = random.multinomial(total, cases.counts / total)
+        left = cases.counts * (1 - 1 / cases.counts) ** drawn
+    times, unseen = np.zeros(len(data), np.int64), np.zeros(len(data))
+    times[cases.rows], unseen[cases.rows] = drawn, left
+    rows = cases.rows[left.nonzero()[0]]
+    return times, (rows, unseen[rows])
 
 
 def _begin(
-    data: Dataset[Hashable], algorithm: Algorithm, drawn: int | None, seed: int
-) -> Work[range, tuple[Tree[Hashable], ...]]:
-    problem, order = prepare(data, algorithm), canonical_order(data)
+    data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int, seed: int
+) -> Work[range, list[tuple[TreeArrays[Hashable], LeftOut]]]:
+    table = ranked(data, algorithm, presort=not draws or len(data.columns) < _WIDE * draws)
 
-    def work(members: range, pace: Pace) -> tuple[Tree[Hashable], ...]:
-        samples, seeds = zip(*(_bootstrap(order, seed, member) for member in members), strict=True)
-        sampling = Sampling(drawn, np.array(seeds, np.uint64)) if drawn else None
-        return grow_samples(
-            problem, samples, sampling=sampling, threads=pace.threads, progress=pace.progress
+    def member(number: int, pace: Pace) -> tuple[TreeArrays[Hashable], LeftOut]:
+        random = np.random.default_rng([seed, number])
+        times, left_out = _bootstrap(data, cases, random)
+        own = random.bit_generator.random_raw() >> 32
+        tree = grow_arrays(
+            table,
+            algorithm,
+            times,
+            draws=draws,
+            seed=own,
+            threads=pace.threads,
+            progress=pace.progress,
         )
+        return tree, left_out
 
-    return work
-
-
-def _out_of_bag(
-    data: Dataset[Hashable], truth: Truth[Hashable], members: tuple[Tree[Hashable], ...], seed: int
-) -> float | None:
-    order = canonical_order(data)
-    totals, voters = np.zeros((len(data), len(truth.labels) or 1)), np.zeros(len(data))
-    for member, tree in enumerate(members):
-        if len(rows := other_rows(_bootstrap(order, seed, member)[0], len(data))):
-            unseen = data.take(rows)
-            if truth.labels:
-                totals[rows] += probabilities_many(tree, unseen)
-            else:
-                totals[rows, 0] += truth.encoded(predict_many(tree, unseen))
-            voters[rows] += 1
-    if not len(rows := order[voters[order] > 0]):
-        return None
-    predicted = totals[rows].argmax(axis=1) if truth.labels else totals[rows, 0] / voters[rows]
-    error = np.array([[truth.error(rows, predicted)]])
-    return float(summarised(truth, [rows], error)[0][0])
+    return lambda numbers, pace: [member(number, pace) for number in numbers]

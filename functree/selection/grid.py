@@ -6,18 +6,16 @@ from functools import partial
 from itertools import product
 from threading import Lock
 
-import numpy as np
 from attrs import evolve
 
 from functree.data.dataset import Dataset
-from functree.growing.grow import grow_samples
-from functree.growing.problem import Problem, prepare
+from functree.growing.grow import grow_arrays
+from functree.growing.ranking import Ranked, ranked
 from functree.selection.folds import Fold
 from functree.selection.guard import guarded
 from functree.selection.running import Pace, Runner, Work
 from functree.values.algorithm import J48, Algorithm
 from functree.values.arrays import TreeArrays
-from functree.values.flatten import arrays_of
 
 Arrays = TreeArrays[Hashable]
 _Job = tuple[Algorithm, Fold | None]
@@ -49,18 +47,17 @@ def _depth(algorithm: Algorithm) -> float:
 
 
 def _begin(data: Dataset[Hashable]) -> Work[_Job, Arrays]:
-    problems: dict[type[Algorithm], Problem] = {}
-    preparing = Lock()
+    tables: dict[type[Algorithm], Ranked] = {}
+    ranking = Lock()
 
     def work(job: _Job, pace: Pace) -> Arrays:
         algorithm, fold = job
-        with preparing:
-            if (kind := type(algorithm)) not in problems:
-                problems[kind] = prepare(evolve(data, counts=None), kind())
-        times = data.row_counts.astype(np.intp) if fold is None else fold.times()
-        problem = evolve(problems[kind], algorithm=algorithm)
-        rows = np.arange(len(data)).repeat(times)
-        (tree,) = grow_samples(problem, [rows], threads=pace.threads, progress=pace.progress)
-        return arrays_of(tree)
+        with ranking:
+            if (kind := type(algorithm)) not in tables:
+                tables[kind] = ranked(data, algorithm)
+        times = None if fold is None else fold.times()
+        return grow_arrays(
+            tables[kind], algorithm, times, threads=pace.threads, progress=pace.progress
+        )
 
     return work

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from functree.growing.grow import Progress
 from functree.values.algorithm import require_count, require_progress
 from functree.values.errors import OptionError
-from functree.workers import cores
+from functree.workers import cores, threads_for
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -19,9 +19,9 @@ J = TypeVar("J")
 R = TypeVar("R")
 
 BATCHES = 8
-# Below this many cells threads fight over the GIL. Above it one tree keeps every core busy, and
-# several at once would only multiply the memory.
-_CELLS_FOR_THREADS = range(1 << 17, 1 << 23)
+# From this many cells one tree keeps every core busy, and several would multiply the memory.
+_MOST_CELLS = 1 << 24
+_LEVELS = 8
 
 
 class Pace(NamedTuple):
@@ -59,7 +59,7 @@ class Runner:
             done = self._gathered(submit(_batch, begin, jobs[i::count], call) for i in range(count))
             return [done[i % count][i // count] for i in range(len(jobs))]
         work = begin()
-        if cells in _CELLS_FOR_THREADS and min(cores(), len(jobs)) > 1:
+        if cells < _MOST_CELLS and min(threads_for(cells * len(jobs) * _LEVELS), len(jobs)) > 1:
             return self._on_threads(work, jobs)
         paces = [Pace(True, partial(self._report, len(jobs), i)) for i in range(len(jobs))]
         return list(map(work, jobs, paces))

@@ -1,21 +1,23 @@
 """Every pruned tree at once, as α rises from 0."""
 
 import math
+from collections import Counter
 from heapq import heappop, heappush
-from itertools import groupby
-from typing import Generic, TypeAlias, final
+from typing import Generic, NamedTuple, TypeAlias, final
 
 from attrs import field, frozen
 
+from functree.measures.drops import drops
 from functree.measures.exact import Amount, float_at_or_above
-from functree.measures.impurity import Loss, drop, loss_for
-from functree.trees.prune import as_leaf, with_children
+from functree.measures.impurity import AnyLoss, loss_for
+from functree.trees.prune import as_leaf
+from functree.values.arrays import TreeArrays
+from functree.values.flatten import arrays_of
 from functree.values.summary import L, L_co
-from functree.values.tree import Leaf, Node, Tree, fold, subtrees
+from functree.values.tree import Node, Tree, Unbuilt
 
 # Splits that vanish together: minus the α at which they do, the leaves and the drop they add.
 _Link: TypeAlias = tuple[float, int, Amount]
-_Steps: TypeAlias = list[tuple[float, int, Tree[L]]]
 
 
 @final
@@ -28,60 +30,86 @@ class Step(Generic[L_co]):
     tree: Tree[L_co] = field(repr=False)
 
 
-def pruning_path(tree: Tree[L], *, loss: Loss | None = None) -> tuple[Step[L], ...]:
-    """The steps from α = 0 to a lone leaf. Each tree shares what it can with the one before."""
-    alphas = collapse_alphas(tree, loss_for(tree, loss, "pruning_path"))
-    # A fold meets the subtrees in reverse order, so each case takes the last α that is left.
-
-    def leaf(leaf: Leaf[L]) -> _Steps[L]:
-        return [(alphas.pop(), 1, leaf)]
-
-    def node(node: Node[L], below: tuple[_Steps[L], ...]) -> _Steps[L]:
-        end = alphas.pop()
-        changes = [(s[0], i, s) for i, steps in enumerate(below) for s in steps if s[0] < end]
-        sizes, children = [0] * len(below), list(node.children)
-        steps: _Steps[L] = []
-        for alpha, together in groupby(sorted(changes), key=lambda change: change[0]):
-            for _, i, (_, size, child) in together:
-                sizes[i], children[i] = size, child
-            steps.append((alpha, sum(sizes), with_children(node, tuple(children))))
-        return [*steps, (end, 1, as_leaf(node))]
-
-    return tuple(Step(*step) for step in fold(tree, leaf, node))
+def pruning_path(tree: Tree[L], *, loss: AnyLoss[L] | None = None) -> tuple[Step[L], ...]:
+    """The steps from α = 0 to a lone leaf. Each tree shares what it keeps whole. O(n log² n)."""
+    loss = loss_for(tree, loss, "pruning_path")
+    arrays = arrays_of(tree)
+    alphas, parents = collapse_alphas(tree, loss), arrays.parent.tolist()
+    first_cut = [
+        math.inf if leaf else a for leaf, a in zip(arrays.is_leaf.tolist(), alphas, strict=True)
+    ]
+    lost = Counter[float]({0.0: 0})
+    for node in range(len(parents) - 1, 0, -1):
+        parent = parents[node]
+        first_cut[parent] = min(first_cut[parent], first_cut[node])
+        lost[alphas[parent]] += parent != node - 1  # every child but the first adds a leaf
+    path, leaves, steps = _Path(arrays, alphas, first_cut), int(arrays.is_leaf.sum()), []
+    for alpha, count in sorted(lost.items()):
+        steps.append(Step(alpha, leaves := leaves - count, path.pruned(tree, 0, alpha)))
+    return tuple(steps)
 
 
-def collapse_alphas(tree: Tree[L], loss: Loss | None) -> list[float]:
-    """For each of `subtrees`, the least α at which pruning leaves no node there. O(n log² n)."""
-    loss = loss_for(tree, loss, "pruning")
-    own: list[float] = []
-
-    def leaf(_: Leaf[L]) -> list[_Link]:
-        own.append(0.0)
-        return []
-
-    def node(node: Node[L], below: tuple[list[_Link], ...]) -> list[_Link]:
-        *smaller, links = sorted(below, key=len)
-        for heap in smaller:
-            for link in heap:
-                heappush(links, link)
-        added, saved = len(below) - 1, drop(node, loss)
-        alpha = _break_even(saved, added)
-        while links and -links[0][0] >= alpha:  # they last only as long as this node does
-            _, more_added, more_saved = heappop(links)
-            added, saved = added + more_added, saved + more_saved
+def collapse_alphas(tree: Tree[L], loss: AnyLoss[L] | None) -> list[float]:
+    """For each of `subtrees`, the least α at which pruning leaves no node there."""
+    arrays = arrays_of(tree)
+    saves, parents = drops(arrays, loss_for(tree, loss, "pruning")), arrays.parent.tolist()
+    alphas, branches = [0.0] * len(parents), [0] * len(parents)
+    below: dict[int, list[_Link]] = {}  # a heap for each node, of the links under it so far
+    for node in range(len(parents) - 1, -1, -1):
+        parent = parents[node]
+        if branches[node]:
+            links, added, saved = below.pop(node, []), branches[node] - 1, saves[node]
             alpha = _break_even(saved, added)
-        own.append(alpha)
-        heappush(links, (-alpha, added, saved))
-        return links
-
-    fold(tree, leaf, node)
-    alphas, above = [], [math.inf]
-    for top, alpha in zip(subtrees(tree), reversed(own), strict=True):
-        alphas.append(min(alpha, above.pop()))
-        if isinstance(top, Node):
-            above += alphas[-1:] * len(top.children)
+            while links and -links[0][0] >= alpha:  # they last only as long as this node does
+                _, more_added, more_saved = heappop(links)
+                added, saved = added + more_added, saved + more_saved
+                alpha = _break_even(saved, added)
+            alphas[node] = alpha
+            heappush(links, (-alpha, added, saved))
+            below[parent] = _merged(below[parent], links) if parent in below else links
+        branches[parent] += 1
+    for node, parent in enumerate(parents):
+        alphas[node] = min(alphas[node], alphas[parent])
     return alphas
 
 
+def _merged(a: list[_Link], b: list[_Link]) -> list[_Link]:
+    smaller, larger = (a, b) if len(a) < len(b) else (b, a)
+    for link in smaller:
+        heappush(larger, link)
+    return larger
+
+
 def _break_even(saved: Amount, added: int) -> float:
-    return float_at_or_above(saved, added) if saved > 0 and added else 0.0
+    if saved <= 0:
+        return 0.0
+    return float_at_or_above(saved, added) if added else math.inf
+
+
+class _Path(NamedTuple, Generic[L]):
+    """By position: the α at which a node goes, and the least at which any below it does."""
+
+    arrays: TreeArrays[L]
+    alphas: list[float]
+    first_cut: list[float]
+
+    def pruned(self, tree: Tree[L], position: int, alpha: float) -> Tree[L]:
+        if not isinstance(tree, Node) or alpha < self.first_cut[position]:
+            return tree
+        if alpha >= self.alphas[position]:
+            return as_leaf(tree)
+        return _Pruned(self, tree, position, alpha).node(tree.split, tree.summary)
+
+
+@frozen
+class _Pruned(Unbuilt[L]):
+    """So that a step costs nothing until its tree is looked into."""
+
+    path: _Path[L]
+    original: Node[L]
+    position: int
+    alpha: float
+
+    def children(self) -> tuple[Tree[L], ...]:
+        places = zip(self.original.children, self.path.arrays.children(self.position), strict=True)
+        return tuple(self.path.pruned(child, position, self.alpha) for child, position in places)

@@ -4,23 +4,24 @@ import math
 from operator import is_
 
 from functree.measures.exact import Amount, amount, nearest_float
-from functree.measures.impurity import Loss, drop, leaf_cost, loss_for
+from functree.measures.impurity import AnyLoss, drop, error_of, leaf_cost, loss_for
 from functree.values.algorithm import require_amount
 from functree.values.summary import L
 from functree.values.tree import Leaf, Node, Tree, fold, leaves
 
 
-def cost(tree: Tree[L], *, alpha: float, loss: Loss | None = None) -> float:
-    """C_α. A leaf costs N·H in bits, or its squared error, unless `loss` says otherwise."""
+def cost(tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> float:
+    """C_α. A leaf costs N·H in bits or its regression's error, unless `loss` says otherwise."""
     require_amount("alpha", alpha)
     loss = loss_for(tree, loss, "cost")
     ends = leaves(tree)
-    if alpha == math.inf or any(leaf.summary.squared_error == math.inf for leaf in ends):
+    errors = [error_of(end.summary, loss) for end in ends] if isinstance(loss, str) else []
+    if alpha == math.inf or math.inf in errors:
         return math.inf
     return nearest_float(sum(leaf_cost(end.summary, loss) + amount(float(alpha)) for end in ends))
 
 
-def prune(tree: Tree[L], *, alpha: float, loss: Loss | None = None) -> Tree[L]:
+def prune(tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> Tree[L]:
     """The smallest subtree that minimises C_α. It shares whatever it keeps whole. O(nodes)."""
     require_amount("alpha", alpha)
     loss = loss_for(tree, loss, "prune")

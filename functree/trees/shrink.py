@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from functree.kernels.pruning import smoothed
+from functree.kernels.pruning import smooth_down
 from functree.kernels.types import Floats, FloatTable, Ints
 from functree.predicting.choice import chosen
 from functree.predicting.votes import as_table, means_of, shares_of
@@ -62,7 +62,9 @@ def answers_at(tree: TreeArrays[Hashable], strengths: Iterable[float]) -> Iterat
     else:
         own = _values(tree)[:, None]
     for strength in strengths:
-        smooth = smoothed(tree.parent, tree.rows, own.copy(), strength) if strength else own
+        smooth = own.copy()
+        if strength:
+            smooth_down(tree.parent, tree.rows, np.ascontiguousarray(own), strength, smooth)
         if classes:
             shares = np.minimum(np.maximum(smooth, 0), 1)  # rounding may overshoot
             yield Answers(chosen(shares, tree.schema), shares)

@@ -20,7 +20,7 @@ R = TypeVar("R")
 class _Place(Pipeable, Generic[L_co]):
     """What leaves and nodes have in common."""
 
-    __slots__ = ("_arrays", "_layout", "_source")
+    __slots__ = ("_arrays", "_source")
     summary: Summary[L_co]
 
     @property

@@ -3,12 +3,10 @@
 from decimal import Decimal
 from itertools import product
 
-import numpy as np
 import pytest
 
 import functree as ft
-from functree.growing import logs
-from functree.growing.weka.tolerance import EPSILON, scanned, scanned_runs
+from functree.kernels.ranking import n_log_n_table
 from tests.growing import weka
 from tests.tables import table
 
@@ -46,13 +44,6 @@ def test_j48_takes_the_first_value_seen_within_the_tolerance_of_the_middle(unlab
     assert ft.grow(data, UNPRUNED).split.threshold == threshold
 
 
-def test_scanning_many_runs_at_once_ends_where_scanning_each_does():
-    runs = np.array(list(product([3.3, 2.1, 1.4, 0.7, 0], repeat=3))) * EPSILON
-    places = scanned_runs(runs.ravel(), np.full(len(runs), 3))
-    each = [scanned(run, 0) for run in runs]
-    assert places.tolist() == [-1 if at < 0 else 3 * i + at for i, at in enumerate(each)]
-
-
 @pytest.mark.parametrize("algorithm", [ft.CART(), UNPRUNED], ids=repr)
 def test_an_unlucky_draw_ends_no_branch(algorithm):
     data = table("ab" * 20, constant=[1] * 40, x="pq" * 20)
@@ -78,11 +69,10 @@ def test_j48_counts_unlabelled_rows_in_deciding_what_is_many_valued(unlabelled, 
     assert isinstance(ft.grow(data, UNPRUNED), kind)
 
 
-def test_the_table_of_logarithms_is_additive_and_read_only():
-    terms = logs.n_log_n_table(5000)
+def test_the_table_of_logarithms_is_additive():
+    terms = n_log_n_table(5000)
     for a, b in product(range(2, 70), repeat=2):
         assert terms[a * b] == b * terms[a] + a * terms[b]
-    assert not terms.flags.writeable
 
 
 def test_a_min_split_just_above_fractional_weights_stops_growth():

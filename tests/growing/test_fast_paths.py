@@ -1,4 +1,4 @@
-"""Inputs large enough for threads, counting, wide keys and shared leaves, held to the oracle."""
+"""Inputs large enough for threads, counting, and each way to order a node, held to the oracle."""
 
 import math
 
@@ -7,9 +7,11 @@ import pytest
 
 import functree as ft
 from functree import oracle, workers
-from functree.growing import logs, scan
-from functree.growing.grow import grow_samples
-from functree.growing.problem import prepare
+from functree.growing import ranking, step
+from functree.growing.grow import grow_arrays
+from functree.kernels.ranking import n_log_n_table
+from functree.kernels.scoring import LOG_BITS, MOST_COUNTED
+from functree.kernels.ties import CERTAIN
 from functree.measures.exact import ONE, n_log_n
 
 ENTROPY = ft.CART(criterion="entropy")
@@ -34,6 +36,14 @@ def mixed(rows, *, classes, weights=None, seed=0):
     return ft.dataset(columns, target=y, weights=drawn.get(weights, weights and rng.random(rows)))
 
 
+def share_everything(monkeypatch):
+    """Three threads take even small nodes, by column and by node, in many short steps."""
+    monkeypatch.setattr(workers, "cores", lambda: 3)
+    monkeypatch.setattr(workers, "_WORTH_A_THREAD", 1)
+    for name, cells in ("_SMALL", 64), ("_WORTH_SHARING", 512), ("_BUDGET", 2048):
+        monkeypatch.setattr(step, name, cells)
+
+
 @pytest.mark.parametrize(
     ("algorithm", "classes", "weights"),
     [
@@ -50,9 +60,7 @@ def mixed(rows, *, classes, weights=None, seed=0):
     ids=repr,
 )
 def test_the_oracle_accepts_a_large_tree(algorithm, classes, weights, monkeypatch):
-    monkeypatch.setattr(workers, "BLOCK", 1 << 12)
-    monkeypatch.setattr("functree.growing.search._BATCH", 1 << 9)
-    monkeypatch.setattr("functree.growing.thresholds._WORTH_COUNTING", 1 << 8)
+    share_everything(monkeypatch)
     data = mixed(3000, classes=classes, weights=weights)
     report = oracle.audit(ft.grow(data, algorithm), data, algorithm, conventions=oracle.FUNCTREE)
     assert report.ok, str(report)
@@ -60,10 +68,10 @@ def test_the_oracle_accepts_a_large_tree(algorithm, classes, weights, monkeypatc
 
 @pytest.mark.parametrize("algorithm", [ENTROPY, ft.C45(), ft.Regression(), ft.J48()], ids=repr)
 def test_threads_blocks_and_row_order_change_nothing(algorithm, monkeypatch):
-    data = mixed(12_000, classes=0 if algorithm == ft.Regression() else 3)
+    data = mixed(4000, classes=0 if algorithm == ft.Regression() else 3)
     tree = ft.grow(data, algorithm)
-    monkeypatch.setattr(workers, "BLOCK", 1 << 30)
-    assert grow_samples(prepare(data, algorithm), [np.arange(len(data))], threads=False) == (tree,)
+    share_everything(monkeypatch)
+    assert ft.grow(data, algorithm) == tree
     if algorithm != ft.J48():
         assert (
             ft.grow(data.take(np.random.default_rng(0).permutation(len(data))), algorithm) == tree
@@ -71,20 +79,22 @@ def test_threads_blocks_and_row_order_change_nothing(algorithm, monkeypatch):
 
 
 @pytest.mark.parametrize("algorithm", [ft.CART(), ft.C45(), ft.Regression()], ids=repr)
-def test_a_whole_weight_equals_that_many_copies(algorithm):
+def test_a_count_equals_that_many_copies(algorithm):
     data = mixed(1500, classes=0 if algorithm == ft.Regression() else 3, weights="whole")
     copies = ft.Dataset(data.columns, data.target).take(
         np.arange(len(data)).repeat(data.row_weights.astype(int))
     )
-    assert ft.grow(copies, algorithm) == ft.grow(data, algorithm)
+    counted = ft.Dataset(data.columns, data.target, counts=data.weights)
+    assert ft.grow(copies, algorithm) == ft.grow(counted, algorithm)
 
 
-@pytest.mark.parametrize("algorithm", [ENTROPY, ft.Regression()], ids=repr)
-def test_keys_too_wide_for_one_number_sort_the_same(algorithm, monkeypatch):
-    data = mixed(500, classes=3)
+@pytest.mark.parametrize("algorithm", [ENTROPY, ft.C45(), ft.Regression(), ft.J48()], ids=repr)
+def test_presorting_counting_and_sorting_at_each_node_agree(algorithm, monkeypatch):
+    data = mixed(3000, classes=0 if algorithm == ft.Regression() else 3)
     tree = ft.grow(data, algorithm)
-    monkeypatch.setattr(scan, "_KEY_BITS", 0)
+    monkeypatch.setattr(ranking, "_FEWEST_TO_COUNT", 10**9)
     assert ft.grow(data, algorithm) == tree
+    assert grow_arrays(ranking.ranked(data, algorithm, presort=False), algorithm).tree() == tree
 
 
 @pytest.mark.parametrize("algorithm", [ft.C45(), ft.CART()], ids=repr)
@@ -99,10 +109,10 @@ def test_a_crowd_of_tied_tests_goes_to_the_first(algorithm):
 
 
 def test_the_table_of_logarithms_is_within_its_error():
-    table = logs.n_log_n_table(logs.LARGEST)
-    for n in [*range(200), *np.random.default_rng(0).integers(0, logs.LARGEST, 300).tolist()]:
-        assert abs((int(table[n]) * ONE >> logs.BITS) - n_log_n(n)) <= n * 11 * ONE >> logs.BITS
-    assert logs.ERROR >= 2 * 11 and logs.LARGEST * math.log2(logs.LARGEST) < 2 ** (62 - logs.BITS)
+    table = n_log_n_table(MOST_COUNTED)
+    for n in [*range(200), *np.random.default_rng(0).integers(0, MOST_COUNTED, 300).tolist()]:
+        assert abs((int(table[n]) * ONE >> LOG_BITS) - n_log_n(n)) <= n * 11 * ONE >> LOG_BITS
+    assert MOST_COUNTED * math.log2(MOST_COUNTED) < 2 ** (62 - LOG_BITS)
 
 
 def partitions(n, largest):
@@ -114,10 +124,10 @@ def partitions(n, largest):
 
 def test_in_a_small_node_equal_table_scores_are_equal_in_fact():
     """A score is the sum of terms of one partition of the weight, less that of another."""
-    table = logs.n_log_n_table(logs.CERTAIN).tolist()
+    table = n_log_n_table(CERTAIN).tolist()
     sums = {
         sum(map(n_log_n, parts)): sum(table[part] for part in parts)
-        for parts in partitions(logs.CERTAIN, logs.CERTAIN)
+        for parts in partitions(CERTAIN, CERTAIN)
     }
     rounded = np.array(list(sums.values()))
     # The exact sums, modulo a large prime, tell apart any that the table might merge.

@@ -3,13 +3,12 @@
 import math
 from itertools import combinations_with_replacement
 
-import numpy as np
 import pytest
 from attrs import evolve
 
 import functree as ft
 from functree import oracle
-from functree.growing.weka.raising import estimated_errors
+from functree.kernels.raising import estimated_errors
 from functree.oracle.checker import arithmetic, j48
 from tests.growing.test_j48 import RARE_RULES
 from tests.tables import table
@@ -138,7 +137,7 @@ def test_a_feature_of_no_gain_counts_as_zero_in_j48s_average():
 
 @pytest.mark.parametrize("counts", [(6, 0), (6, 0.5), (15, 1), (9, 4), (0.7, 0.6), (0, 0)])
 def test_the_audit_and_the_grower_estimate_the_same_errors(counts):
-    (grown,) = estimated_errors(np.array([sum(counts)]), np.array([counts[1]]), 0.25)
+    grown = estimated_errors(sum(counts), counts[1], 0.25, 0.6744897501960817)
     assert j48._estimate(counts, 0.25) == pytest.approx(grown)
 
 

@@ -1,0 +1,91 @@
+// NumPy arrays and Python lists as the compiled kernels hold them: shared, and free of the GIL.
+// Counts of references are not atomic, since each call from Python wraps its arguments anew.
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <stdexcept>
+#include <tuple>
+#include <vector>
+
+typedef long long Int;
+
+#ifdef CHECKED
+#define CHECK(i, size) if (i < 0 || i >= size) throw std::out_of_range("out of a kernel's bounds")
+#else
+#define CHECK(i, size)
+#endif
+
+template <class Content> struct Shared {
+    struct Box { Int references; Content content; } *box = nullptr;
+    Shared() {}
+    Shared(const Shared& other) : box(other.box) { if (box) box->references++; }
+    Shared(Shared&& other) noexcept : box(other.box) { other.box = nullptr; }
+    Shared& operator=(Shared other) { std::swap(box, other.box); return *this; }
+    ~Shared() { if (box && !--box->references) release(); }
+    void create() { box = new Box{1, {}}; }
+    void release() { delete box; }
+};
+
+struct Memory {
+    void* owned = nullptr;
+    void* borrowed_from = nullptr;  // a NumPy array, which the caller keeps alive
+    ~Memory() { std::free(owned); }
+};
+
+template <class T> struct Array {
+    T* data = nullptr;
+    Int length = 0, width = 0;
+    Shared<Memory> memory;
+
+    static Array borrowed(void* from, void* data, Int length, Int width) {
+        Array a{(T*)data, length, width, {}};
+        a.memory.create();
+        a.memory.box->content.borrowed_from = from;
+        return a;
+    }
+    static Array empty(Int length) {
+        Array a = borrowed(nullptr, nullptr, length, 0);
+        a.data = (T*)(a.memory.box->content.owned = std::malloc(length * sizeof(T) + 1));
+        if (!a.data) throw std::bad_alloc();
+        return a;
+    }
+    static Array full(Int length, T value) {
+        Array a = empty(length);
+        std::fill_n(a.data, length, value);
+        return a;
+    }
+    T& operator[](Int i) const { CHECK(i, length); return data[i]; }
+    Int size() const { return length; }
+    void sort_first(Int count) const { std::sort(data, data + count); }
+    void* source() const { return memory.box->content.borrowed_from; }
+};
+
+template <class T> struct List {
+    Shared<std::vector<T>> shared;
+
+    static List full(Int length, const T& value) {
+        List list = empty();
+        list.items().assign(length, value);
+        return list;
+    }
+    static List empty() { List list; list.shared.create(); return list; }
+    std::vector<T>& items() const { return shared.box->content; }
+    T& operator[](Int i) const { CHECK(i, size()); return items()[i]; }
+    Int size() const { return items().size(); }
+    void append(const T& item) const { items().push_back(item); }
+    T pop() const { T last = std::move((*this)[size() - 1]); items().pop_back(); return last; }
+    void clear() const { items().clear(); }
+    void sort() const { std::sort(items().begin(), items().end()); }
+    bool operator!=(const List& other) const { return items() != other.items(); }
+};
+
+// Records and tuples compare field by field.
+template <class T> auto operator<(const T& a, const T& b) -> decltype(a.fields(), true) {
+    return a.fields() < b.fields();
+}
+template <class T> auto operator==(const T& a, const T& b) -> decltype(a.fields(), true) {
+    return a.fields() == b.fields();
+}
+
+inline double frexp_fraction(double x) { int e; return std::frexp(x, &e); }
+inline Int frexp_exponent(double x) { int e; std::frexp(x, &e); return e; }

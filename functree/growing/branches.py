@@ -1,0 +1,127 @@
+"""A kernel's tests at the root as values: each one's split, and the summary of each branch."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import repeat
+from operator import itemgetter
+from typing import TypeAlias, cast
+
+import numpy as np
+from attrs import evolve
+
+from functree.data.dataset import Dataset
+from functree.growing import j48
+from functree.growing.assembly import assembled, with_levels
+from functree.growing.problem import problem_of, root_of
+from functree.growing.ranking import ranked
+from functree.growing.ties import tried
+from functree.kernels.growth import cut_between, grow_nodes
+from functree.kernels.records import MISSING_LEFT, NONE_MISSING, Test
+from functree.kernels.types import FloatTable, Ints
+from functree.values.algorithm import Algorithm
+from functree.values.split import Known, Split, Threshold
+from functree.values.summary import Summary
+
+Stump: TypeAlias = tuple[Split, tuple[Summary[Hashable], ...]]
+
+_FEW = 8  # tests of a column, which it is quicker to try one by one
+
+
+class Trials:
+    """The root of a dataset, with the limits lifted that only end a branch."""
+
+    def __init__(self, data: Dataset[Hashable], algorithm: Algorithm) -> None:
+        self.table, self.algorithm = ranked(data, algorithm), algorithm
+        problem = problem_of(self.table, evolve(algorithm, max_depth=0, min_gain=0))
+        self.root = root_of(self.table, problem, last=True)
+        leaf = grow_nodes(problem, [self.root], 0, 0)[0]
+        self.parent = assembled(self.table, algorithm, [leaf]).summary(0)
+        self.problem = problem._replace(
+            settings=problem.settings._replace(max_depth=1, min_split=0)
+        )
+        self._rows = np.arange(len(data))
+
+    def stumps(self, tests: Sequence[Test]) -> Iterator[Stump]:
+        """For tests of one column. Each takes O(rows), but a number's share running sums."""
+        numeric = self.table.inputs[tests[0].column].kind in ("numbers", "dates")
+        additive = self.algorithm.criterion not in ("absolute_error", "poisson")
+        return (
+            self._thresholds(tests)
+            if numeric and additive and len(tests) > _FEW
+            else map(self._stump, tests)
+        )
+
+    def _stump(self, test: Test) -> Stump:
+        tree = assembled(self.table, self.algorithm, tried(self.problem, self.root, test))
+        if self.problem.settings.j48:
+            tree = j48.with_empty_leaves(j48.with_observed_thresholds(tree, self.table, self._rows))
+        return with_levels(tree).split(0), tuple(map(tree.summary, range(1, len(tree))))
+
+    def _thresholds(self, tests: Sequence[Test]) -> Iterator[Stump]:
+        column, is_j48 = tests[0].column, self.problem.settings.j48
+        feature, read = self.table.features[column], self.table.inputs[column]
+        values, ranks = np.unique(feature.values, return_inverse=True)
+        low, form, high = np.array([(t.low, t.form, t.high) for t in tests]).T
+        sums = self._sums(ranks, len(values))
+        missing = sums[-1].copy() if feature.missing >= 0 else 0 * sums[0]
+        sums[-1] -= missing
+        left, right = sums.cumsum(axis=0)[low], sums[::-1].cumsum(axis=0)[::-1][high]
+        to_left = left[:, 0] / (left[:, 0] + right[:, 0]) if is_j48 else form == MISSING_LEFT
+        left, right = left + np.outer(to_left, missing), right + np.outer(1 - to_left, missing)
+
+        cuts = list(map(cut_between, values[low].tolist(), values[high].tolist(), repeat(is_j48)))
+        defaults = np.where(form == NONE_MISSING, right[:, 0] > left[:, 0], form != MISSING_LEFT)
+        if is_j48:
+            cuts = j48.observed_up_to(np.array(cuts), self.table, column, self._rows).tolist()
+        found = (
+            Known(read.feature)
+            if cut == np.inf
+            else Threshold(
+                read.feature,
+                cut,
+                None if is_j48 else default,
+                read.kind == "dates",
+                read.comparison,
+            )
+            for cut, default in zip(cuts, defaults.astype(int).tolist(), strict=True)
+        )
+        return zip(
+            found, zip(self._summaries(left), self._summaries(right), strict=True), strict=True
+        )
+
+    def _sums(self, ranks: Ints, width: int) -> FloatTable:
+        """For each rank: its weight and rows, then its class weights or its first two moments."""
+        data, classes = self.table.data, len(self.parent.schema.labels)
+        weights = data.row_weights
+        totals = [np.bincount(ranks, amounts, width) for amounts in (weights, data.row_counts)]
+        if classes:
+            cells = np.bincount(ranks * classes + self.table.label, weights, width * classes)
+            return np.column_stack([*totals, cells.reshape(width, classes)])
+        deviations = (self.table.value - cast("float", self.parent.label)) / self._unit
+        return np.column_stack(
+            [*totals, *(np.bincount(ranks, weights * deviations**k) for k in (1, 2))]
+        )
+
+    @property
+    def _unit(self) -> float:
+        """A power of two in which deviations can be squared."""
+        widest = np.abs(self.table.value - cast("float", self.parent.label)).max()
+        return float(np.ldexp(0.5, np.frexp(widest)[1]))
+
+    def _summaries(self, sums: FloatTable) -> Iterator[Summary[Hashable]]:
+        schema, labels = self.parent.schema, self.parent.schema.labels
+        amounts = sums[:, : None if labels else 2]
+        lines = (
+            amounts.astype(np.int64)
+            if (amounts % 1 == 0).all() and amounts.max() < 2**53
+            else amounts
+        ).tolist()
+        if labels:
+            for weight, rows, *weights in lines:
+                counts = tuple([pair for pair in zip(labels, weights, strict=True) if pair[1]])
+                yield Summary(schema, max(counts, key=itemgetter(1))[0], weight, counts, rows=rows)
+            return
+        shift, unit = sums[:, 2] / sums[:, 0], self._unit
+        means = (cast("float", self.parent.label) + shift * unit).tolist()
+        errors = np.maximum(sums[:, 3] - shift * sums[:, 2], 0).tolist()
+        for (weight, rows), mean, error in zip(lines, means, errors, strict=True):
+            yield Summary(schema, mean, weight, (), error * unit * unit, rows=rows)

@@ -1,0 +1,187 @@
+"""The tests that the grower weighs at a node, with their branches and scores."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, Generic, NamedTuple, final, overload
+
+from attrs import evolve, field, frozen
+
+from functree.data.dataset import Dataset
+from functree.growing.branches import Stump, Trials
+from functree.growing.ties import best_exactly
+from functree.kernels.growth import best_of, slack_of, tests_of
+from functree.kernels.records import Test
+from functree.kernels.ties import UNDECIDED
+from functree.measures.exact import Amount, amount, nearest_float
+from functree.measures.impurity import Loss, drop_between, impurity, leaf_cost
+from functree.values.algorithm import J48, Algorithm, Regression
+from functree.values.split import Split
+from functree.values.summary import L, Summary
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    L_co = TypeVar("L_co", bound=Hashable, covariant=True, default=Hashable)
+else:
+    from functree.values.summary import L_co
+
+
+class Merits(NamedTuple):
+    gain: float
+    split_information: float
+    gain_ratio: float
+    conditional_impurity: float
+    charge: float = 0.0
+
+
+@final
+@frozen(repr=False)
+class Candidate(Generic[L_co]):
+    """A test, the summary of each branch, and its scores in the algorithm's own impurity per row.
+
+    `J48` has taken `charge` off a threshold's gain, for the cuts that it tried.
+    """
+
+    split: Split
+    branches: tuple[Summary[L_co], ...]
+    _measure: Callable[[], Merits] = field(eq=False)  # exact arithmetic is slow, so it waits
+
+    @property
+    def feature(self) -> str:
+        return self.split.feature
+
+    @property
+    def gain(self) -> float:
+        return self._merits.gain
+
+    @property
+    def split_information(self) -> float:
+        return self._merits.split_information
+
+    @property
+    def gain_ratio(self) -> float:
+        return self._merits.gain_ratio
+
+    @property
+    def conditional_impurity(self) -> float:
+        return self._merits.conditional_impurity
+
+    @property
+    def charge(self) -> float:
+        return self._merits.charge
+
+    @cached_property
+    def _merits(self) -> Merits:
+        return self._measure()
+
+    def __repr__(self) -> str:
+        scores = ", ".join(f"{name}={getattr(self, name)!r}" for name in Merits._fields[:4])
+        return f"Candidate(split={self.split!r}, {scores})"
+
+
+@overload
+def candidates(data: Dataset[Hashable], algorithm: Regression) -> tuple[Candidate[float], ...]: ...
+@overload
+def candidates(data: Dataset[L], algorithm: Algorithm) -> tuple[Candidate[L], ...]: ...
+def candidates(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Hashable], ...]:
+    """Every test that the algorithm considers for these rows, in the order of its tie rule.
+
+    Tests that the grower counts as tied for the best have the same gain, so `max` picks as it does.
+    """
+    trials = Trials(data, algorithm)
+    tests = sorted(_tests(trials, 0, len(data.columns), every=True))
+    stumps = [
+        s for _, own in groupby(tests, attrgetter("column")) for s in trials.stumps(list(own))
+    ]
+    found = list(map(partial(_candidate, trials), tests, stumps))
+    if not trials.problem.target.exact and not isinstance(algorithm, J48):
+        for first, *tied in _near_best(trials, tests):
+            for i in tied:
+                found[i] = evolve(found[i], measure=partial(_tied, found[i], found[first]))
+    return tuple(found)
+
+
+@overload
+def splits(data: Dataset[Hashable], algorithm: Regression) -> tuple[Candidate[float], ...]: ...
+@overload
+def splits(data: Dataset[L], algorithm: Algorithm) -> tuple[Candidate[L], ...]: ...
+def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Hashable], ...]:
+    """Each feature's best test, the grower's choice first. A feature that has none is left out.
+
+    The rest go by gain or ratio. `J48` may pass over a larger ratio of less than average gain.
+    """
+    trials, j48 = Trials(data, algorithm), isinstance(algorithm, J48)
+    pure = not trials.parent.squared_error and len(trials.parent.counts) < 2
+    shortlists = [
+        _tests(trials, i, i + 1, every=pure and not j48) for i in range(len(data.columns))
+    ]
+    offers = [own[0] if j48 else _best(trials, own) for own in shortlists if own]
+    found = {test: _candidate(trials, test, *trials.stumps([test])) for test in offers if test}
+    chosen = _best(trials, list(found))
+
+    def merit(test: Test) -> Amount | float:
+        if j48 or not trials.problem.target.exact:
+            return found[test].gain_ratio if algorithm.by_ratio else test.score
+        gained, information = _amounts(trials.parent, found[test].branches, algorithm.criterion)
+        return Fraction(gained, information) if algorithm.by_ratio else gained
+
+    return tuple(found[test] for test in sorted(found, key=lambda t: (t != chosen, -merit(t))))
+
+
+def _tests(trials: Trials, first: int, stop: int, *, every: bool) -> list[Test]:
+    return list(map(Test._make, tests_of(trials.problem, trials.root, first, stop, every)))
+
+
+def _best(trials: Trials, tests: list[Test]) -> Test | None:
+    place = best_of(trials.problem, trials.root, in_order := sorted(tests))
+    if place == UNDECIDED:
+        return best_exactly(trials.problem, trials.root, tests)
+    return in_order[place] if place >= 0 else None
+
+
+def _near_best(trials: Trials, tests: Sequence[Test]) -> Iterator[list[int]]:
+    """The places of the tests within rounding of the best: of each column, or of them all."""
+    slack, apart = slack_of(trials.problem, trials.root), trials.algorithm.by_ratio
+    for _, run in groupby(range(len(tests)), lambda i: apart and tests[i].column):
+        places = list(run)
+        bar = max(tests[i].score for i in places) - slack
+        yield [i for i in places if tests[i].score >= bar]
+
+
+def _candidate(trials: Trials, test: Test, stump: Stump) -> Candidate[Hashable]:
+    if isinstance(trials.algorithm, J48):
+        return Candidate(*stump, partial(_as_weka, trials.parent, test))
+    return Candidate(*stump, partial(_merits, trials.parent, stump[1], trials.algorithm.criterion))
+
+
+def _amounts(
+    parent: Summary[Hashable], branches: Sequence[Summary[Hashable]], loss: Loss
+) -> tuple[Amount, Amount]:
+    """The gain and the split information, times the weight."""
+    weights = [branch.weight for branch in branches]
+    return drop_between(parent, branches, loss), impurity(weights, "entropy")
+
+
+def _merits(parent: Summary[Hashable], branches: Sequence[Summary[Hashable]], loss: Loss) -> Merits:
+    (gained, information), weight = _amounts(parent, branches, loss), amount(parent.weight)
+    return Merits(
+        gain=nearest_float(gained, weight),
+        split_information=nearest_float(information, weight),
+        gain_ratio=nearest_float(gained, information) if information else 0.0,
+        conditional_impurity=nearest_float(sum(leaf_cost(b, loss) for b in branches), weight),
+    )
+
+
+def _tied(own: Candidate[Hashable], first: Candidate[Hashable]) -> Merits:
+    return Merits(first.gain, own.split_information, own.gain_ratio, own.conditional_impurity)
+
+
+def _as_weka(parent: Summary[Hashable], test: Test) -> Merits:
+    entropy = nearest_float(leaf_cost(parent, "entropy"), amount(parent.weight))
+    ratio = test.score / test.information if test.information > 0 else 0.0
+    charge = math.log2(test.numerator) / parent.weight if test.numerator else 0.0
+    return Merits(test.score, test.information, ratio, entropy - test.score, charge)

@@ -1,0 +1,159 @@
+"""A dataset as the kernels read it, with each cell replaced by its rank in its column."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache, cached_property
+
+import numpy as np
+from attrs import frozen
+
+from functree.data.column import Categorical, Column, Numeric
+from functree.data.dataset import Dataset, require_dataset
+from functree.data.task import classes_of, features_for, measurements_of, schema_of
+from functree.kernels.ranking import few_ranks, keys_in_order, n_log_n_table, sortable
+from functree.kernels.records import CASE, Feature
+from functree.kernels.scoring import MOST_COUNTED
+from functree.kernels.types import Bytes, Floats, Int32s, Ints
+from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm
+from functree.values.arrays import Input
+from functree.values.summary import Schema
+from functree.workers import in_parallel
+
+NO_BYTES: Bytes = np.zeros(0, np.uint8)
+NO_INT32S: Int32s = np.zeros(0, np.int32)
+NO_INTS: Ints = np.zeros(0, np.int64)
+NO_FLOATS: Floats = np.zeros(0)
+
+_FEWEST_TO_COUNT = 128  # rows
+_SMALL_TABLE = 4096
+
+
+@frozen(eq=False, slots=False)
+class Ranked:
+    """Serves any sample of the rows, and any algorithm of the type that it was made for.
+
+    `keys` has a line for each presorted feature. `inputs` has one for each feature, and then if any
+    number is missing, one more for each feature's presence.
+    """
+
+    data: Dataset[Hashable]
+    schema: Schema[Hashable]
+    inputs: tuple[Input, ...]
+    features: list[Feature]
+    keys: Ints
+    label: Int32s
+    value: Floats
+    whole: bool
+
+    @cached_property
+    def x_log_x(self) -> Ints:
+        """Nodes heavier than this table is long take logarithms instead."""
+        size = len(self.data)
+        total = self.data.row_weights.sum() if self.data.weights or self.data.counts else size
+        largest = int(min(total, 16 * size, MOST_COUNTED - 1)) if self.whole else 0
+        return _small_table() if largest <= _SMALL_TABLE else n_log_n_table(largest)
+
+
+def ranked(data: Dataset[Hashable], algorithm: Algorithm, *, presort: bool = True) -> Ranked:
+    """O(cells × log rows). Without `presort`, each node sorts the features that it looks at."""
+    require_dataset(data)
+    require_algorithm(algorithm)
+    columns, j48 = features_for(data, algorithm), isinstance(algorithm, J48)
+    labels: tuple[Hashable, ...] = ()
+    if isinstance(algorithm, Regression):
+        label, value = NO_INT32S, measurements_of(data)
+    else:
+        classes = classes_of(data)
+        labels, label, value = classes.categories, classes.codes.astype(np.int32), NO_FLOATS
+    features, keys = _features(columns, len(data), presort=presort)
+    inputs = [_input(column, j48=j48) for column in columns]
+    if j48:
+        features = [_for_j48(feature, keys, len(data)) for feature in features]
+    elif any(feature.missing >= 0 for feature in features):
+        inputs += [Input(column.name, "presence") for column in columns]
+    schema = schema_of(data, labels, columns)
+    return Ranked(data, schema, tuple(inputs), features, keys, label, value, data.whole_weights)
+
+
+@cache
+def _small_table() -> Ints:
+    return n_log_n_table(_SMALL_TABLE)
+
+
+def _input(column: Column, *, j48: bool) -> Input:
+    if isinstance(column, Numeric):
+        return Input(column.name, "dates" if column.dates else "numbers", "weka" if j48 else "<=")
+    kind = "levels" if column.levels else "categories"
+    return Input(column.name, kind, "<=", column.levels or column.categories)  # type: ignore[arg-type]
+
+
+def _features(columns: Sequence[Column], size: int, *, presort: bool) -> tuple[list[Feature], Ints]:
+    effort = size * len(columns)
+    features = in_parallel(_if_few_values, columns, effort)
+    many = [i for i, feature in enumerate(features) if not len(feature.codes)]
+    keys = np.empty((len(many), size) if presort else 0, np.int64)
+
+    def sort(line: int) -> None:
+        feature = features[many[line]]
+        own = keys[line] if presort else np.empty(size, np.int64)
+        bits = (
+            feature.ranks.astype(np.int64) if feature.categorical else feature.values.view(np.int64)
+        )
+        sortable(bits, own)
+        width = keys_in_order(bits, own.argsort(), own)
+        ranks, missing = feature.ranks, feature.missing
+        if not feature.categorical:
+            last = feature.values.item(own.item(-1) & CASE)
+            missing, ranks = (
+                width - 1 if last != last else -1,
+                NO_INT32S if presort else _by_row(own),
+            )
+        features[many[line]] = Feature(
+            feature.categorical, feature.width or width, missing, 0, line if presort else -1,
+            NO_BYTES, ranks, feature.values, NO_FLOATS,
+        )  # fmt: skip
+
+    in_parallel(sort, range(len(many)), 4 * size * len(many))
+    return features, keys.ravel()
+
+
+def _if_few_values(column: Column) -> Feature:
+    """With its `codes`, if they fit a byte and repeat enough to be worth counting."""
+    if isinstance(column, Categorical) and not column.levels:
+        codes, width = column.codes, len(column.categories)
+        missing = width - 1 if column.categories[-1] is None else -1
+        few, ranks = (codes, NO_INT32S) if width <= 256 else (NO_BYTES, codes.astype(np.int32))
+        return Feature(
+            True, width, missing, 0, -1, np.asarray(few, np.uint8), ranks, NO_FLOATS, NO_FLOATS
+        )
+    values, few, width, any_missing = numbers_in(column), NO_BYTES, 0, False
+    if len(values) >= _FEWEST_TO_COUNT:
+        few, width, any_missing = few_ranks(values, min(len(values) // 32, 255))
+    return Feature(
+        False, width, width - 1 if any_missing else -1, 0, -1, few, NO_INT32S, values, NO_FLOATS
+    )
+
+
+def numbers_in(column: Column) -> Floats:
+    """An ordered category counts as the place of its level."""
+    if isinstance(column, Numeric):
+        return column.values
+    place = {level: float(i) for i, level in enumerate(column.levels)}
+    return np.array([place.get(category, np.nan) for category in column.categories])[column.codes]
+
+
+def _by_row(keys: Ints) -> Int32s:
+    ranks = np.empty(len(keys), np.int32)
+    ranks[keys & CASE] = keys >> 32
+    return ranks
+
+
+def _for_j48(feature: Feature, keys: Ints, size: int) -> Feature:
+    if feature.categorical:
+        return feature
+    distinct = np.empty(feature.width)
+    if feature.line >= 0:
+        own = keys[feature.line * size : (feature.line + 1) * size]
+        distinct[own >> 32] = feature.values[own & CASE]
+    else:
+        distinct[feature.codes if len(feature.codes) else feature.ranks] = feature.values
+    return feature._replace(distinct=distinct)

@@ -1,0 +1,47 @@
+"""Near ties that the kernels cannot prove equal, settled from the counts in exact arithmetic."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from functree.kernels.fragments import Fragment
+from functree.kernels.growth import grow_nodes, split_node
+from functree.kernels.records import GINI, Open, Problem, Sample, Test
+from functree.measures.exact import Amount
+from functree.measures.impurity import Loss, impurity
+
+
+def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
+    """The first of largest gain; or the first of largest ratio among each column's such."""
+    loss: Loss = "gini" if problem.settings.criterion == GINI else "entropy"
+
+    @cache
+    def gain_and_information(test: Test) -> tuple[Amount, Amount]:
+        top, below = tried(problem, node, test)
+        counts = below.count_weight.tolist()
+        after = sum(impurity(counts[a:b], loss) for a, b in pairwise(below.count_start.tolist()))
+        gain = impurity(top.count_weight.tolist(), loss) - after
+        return gain, impurity(below.weight.tolist(), "entropy")
+
+    def gain(test: Test) -> Amount:
+        return gain_and_information(test)[0]
+
+    in_order = sorted(map(Test._make, tests))
+    if not problem.settings.by_ratio:
+        return max(in_order, key=gain)
+    offers = [max(own, key=gain) for _, own in groupby(in_order, attrgetter("column"))]
+    return max(offers, key=lambda test: Fraction(*gain_and_information(test)))
+
+
+def tried(problem: Problem, node: Open, test: Test) -> tuple[Fragment, Fragment]:
+    """The node split by this test, and its children as leaves. Its cases stay where they are."""
+    rows, parts, keys = node.sample
+    copy = node._replace(sample=Sample(rows.copy(), parts.copy(), keys))
+    settings = problem.settings._replace(
+        max_depth=node.depth + 1, min_gain=0, many_values=float("inf")
+    )
+    problem = problem._replace(settings=settings)
+    top, (children, *_) = split_node(problem, copy, [test._replace(score=1, information=1)], 0)
+    return Fragment._make(top), Fragment._make(grow_nodes(problem, children, 1, 0)[0])

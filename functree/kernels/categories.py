@@ -1,0 +1,207 @@
+"""The tests of a categorical feature: a branch for each category, or two subsets.
+
+With two classes, or squared error, the best subset is a prefix of the categories in order of class
+share or mean. That fails with more classes or where some subsets are forbidden, so up to
+MOST_ENUMERATED categories every subset is tried. Past that, the prefixes in order of the share of
+each of the node's ORDERINGS heaviest classes stand in.
+"""
+
+from typing import NamedTuple
+
+from functree.kernels.criteria import phi
+from functree.kernels.cuts import shortlist_cuts
+from functree.kernels.ordering import mass_at, rank_at, rearranged
+from functree.kernels.records import (
+    ABSOLUTE_ERROR,
+    CASE,
+    MANY_WAY,
+    POISSON,
+    PREFIX,
+    SUBSET,
+    Items,
+    Open,
+    Problem,
+    Scoring,
+    Test,
+    Work,
+)
+from functree.kernels.types import Ints
+from functree.kernels.work import MOST_ENUMERATED
+
+ORDERINGS = 4
+ALWAYS_ENUMERATED = 6
+
+
+class Category(NamedTuple):
+    """One that is present at a node, with its run of the items."""
+
+    rank: int
+    start: int
+    stop: int
+    mass: int
+
+
+def categories_in(items: Items) -> list[Category]:
+    found: list[Category] = []
+    start, mass = 0, 0
+    for i in range(items.size):
+        mass += mass_at(items, i)
+        if i + 1 == items.size or rank_at(items, i + 1) != rank_at(items, i):
+            found.append(Category(rank_at(items, i), start, i + 1, mass))
+            start, mass = i + 1, 0
+    return found
+
+
+def shortlist_many_way(
+    problem: Problem, column: int, items: Items, best: float, scoring: Scoring, work: Work
+) -> float:
+    x_log_x = problem.target.x_log_x
+    lightest, branches, cells = many_way_terms(items, scoring, x_log_x)
+    information, classes = phi(items.total, scoring, x_log_x) - branches, 0
+    for k in range(scoring.classes):
+        classes += phi(items.totals[k], scoring, x_log_x)
+    score = float(information + cells - classes)
+    if lightest < scoring.least or score < best - scoring.slack:
+        return best
+    work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information), 0, 0, 0.0))
+    return max(best, score)
+
+
+def many_way_terms(items: Items, scoring: Scoring, x_log_x: Ints) -> tuple[int, int, int]:
+    """The lightest category, Σ φ(category) and Σ φ(class within a category)."""
+    lightest, branches, cells, mass = items.total, 0, 0, 0
+    for i in range(items.size):
+        mass += mass_at(items, i)
+        cells += phi(mass_at(items, i), scoring, x_log_x)
+        if i + 1 == items.size or rank_at(items, i + 1) != rank_at(items, i):
+            branches += phi(mass, scoring, x_log_x)
+            lightest, mass = min(lightest, mass), 0
+    return lightest, branches, cells
+
+
+def shortlist_subsets(
+    problem: Problem,
+    node: Open,
+    column: int,
+    items: Items,
+    best: float,
+    scoring: Scoring,
+    work: Work,
+) -> float:
+    present, most = categories_in(items), best
+    prefixes_suffice = (
+        scoring.classes <= 2
+        and scoring.criterion != ABSOLUTE_ERROR
+        and scoring.criterion != POISSON
+        and node.lower < -1e308
+        and node.upper > 1e308
+    )
+    for category in present:
+        prefixes_suffice = prefixes_suffice and category.mass >= scoring.least
+
+    if len(present) > (ALWAYS_ENUMERATED if prefixes_suffice else MOST_ENUMERATED):
+        for ordering in range(min(scoring.classes, ORDERINGS) if scoring.classes > 2 else 1):
+            order = by_share(problem, items, present, ordering, scoring)
+            moves = in_order(items, present, order, ordering * len(present), work)
+            most = shortlist_cuts(problem, node, column, PREFIX, moves, most, scoring, work)
+    elif scoring.criterion == ABSOLUTE_ERROR:  # its scan cannot take an item back
+        for subset in range(1, 1 << len(present) - 1):
+            moves = subset_first(items, present, subset, work)
+            most = shortlist_cuts(problem, node, column, SUBSET, moves, most, scoring, work)
+    else:
+        moves = every_subset(items, present, work)
+        most = shortlist_cuts(problem, node, column, SUBSET, moves, most, scoring, work)
+    return most
+
+
+def by_share(
+    problem: Problem, items: Items, present: list[Category], ordering: int, scoring: Scoring
+) -> list[int]:
+    """The places of the categories, in order of their mean or of their share of one class."""
+    chosen = 0
+    if problem.target.classes > 2:
+        heaviest_first = [(-int(items.totals[k]), k) for k in range(scoring.classes)]
+        heaviest_first.sort()
+        chosen = heaviest_first[ordering][1]
+    shares = [(0.0, 0)] * len(present)
+    for place in range(len(present)):
+        category, amount = present[place], 0
+        for i in range(category.start, category.stop):
+            case = items.keys[items.first + i] & CASE
+            if scoring.classes == 0:
+                amount += int(items.moment[case])
+            elif items.label[case] == chosen:
+                amount += mass_at(items, i)
+        shares[place] = float(amount) / category.mass, place
+    shares.sort()
+    return [share[1] for share in shares]
+
+
+def in_order(
+    items: Items, present: list[Category], order: list[int], first_rank: int, work: Work
+) -> Items:
+    count = 0
+    for place in range(len(order)):
+        count = add_moves(items, present[order[place]], first_rank + place, 0, count, work)
+    return rearranged(items, work.spare, count)
+
+
+def subset_first(items: Items, present: list[Category], subset: int, work: Work) -> Items:
+    """Its categories under the rank `subset`, then the rest under 0."""
+    count = 0
+    for inside in range(1, -1, -1):
+        for place in range(len(present)):
+            if (subset >> place) & 1 == inside:
+                count = add_moves(items, present[place], subset * inside, 0, count, work)
+    return rearranged(items, work.spare, count)
+
+
+def every_subset(items: Items, present: list[Category], work: Work) -> Items:
+    """Moves that bring each subset to the left in turn, one category in or out at a time.
+
+    That is a Gray code. The last category stays on the right, and an item goes back negated.
+    """
+    for i in range(items.size):
+        twin = items.size + i
+        items.label[twin], items.mass[twin] = items.label[i], -items.mass[i]
+        items.moment[twin] = -items.moment[i]
+    count, subset = 0, 0
+    for step in range(1, 1 << len(present) - 1):
+        place = 0
+        while (step >> place) & 1 == 0:
+            place += 1
+        subset ^= 1 << place
+        back = 0 if (subset >> place) & 1 else items.size
+        count = add_moves(items, present[place], subset, back, count, work)
+    return rearranged(items, work.spare, count)
+
+
+def add_moves(
+    items: Items, category: Category, rank: int, offset: int, count: int, work: Work
+) -> int:
+    for i in range(category.start, category.stop):
+        case = items.keys[items.first + i] & CASE
+        work.spare[count + i - category.start] = rank << 32 | (case + offset)
+    return count + category.stop - category.start
+
+
+def category_branches(
+    problem: Problem, test: Test, items: Items, scoring: Scoring
+) -> list[tuple[int, int]]:
+    """The rank and branch of each category present.
+
+    Of two subsets, the one with missing values goes last, or else the first category's goes first.
+    """
+    present = categories_in(items)
+    count = len(present)
+    if test.form == MANY_WAY:
+        return [(present[place].rank, place) for place in range(count)]
+    if test.form == SUBSET:
+        inside = [(test.low >> place) & 1 for place in range(count)]
+    else:
+        inside, order = [0] * count, by_share(problem, items, present, test.low // count, scoring)
+        for place in range(test.low % count + 1):
+            inside[order[place]] = 1
+    has_missing = present[-1].rank == problem.features[test.column].missing
+    first = 1 - inside[-1] if has_missing else inside[0]
+    return [(present[place].rank, inside[place] ^ first) for place in range(count)]

@@ -1,0 +1,137 @@
+"""The threshold scan, for each criterion: move the items left one by one, and score each cut.
+
+Each function fills `work.scores[i]` for the cut after item i, and returns the largest. Whether a
+cut is allowed is for `cuts.py` to say.
+"""
+
+import math
+
+from functree.kernels.medians import absolute_error_scan
+from functree.kernels.records import (
+    CASE,
+    ENTROPY,
+    GINI,
+    POISSON,
+    SQUARED_ERROR,
+    Items,
+    Problem,
+    Scoring,
+    Work,
+)
+from functree.kernels.summaries import excess_log
+from functree.kernels.types import Ints
+
+GINI_SHRINK = 2.0**-21  # keeps the square of a scaled mass within an int64
+BITS_PER_NAT = 1.4426950408889634
+NO_SCORE = -1.7e308
+
+
+def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
+    if scoring.criterion == ENTROPY:
+        return entropy_scan(items, scoring, problem.target.x_log_x, work)
+    if scoring.criterion == GINI:
+        return gini_scan(items, scoring, work)
+    if scoring.criterion == SQUARED_ERROR:
+        return squared_error_scan(items, scoring, work)
+    if scoring.criterion == POISSON:
+        return poisson_scan(items, scoring, work)
+    return absolute_error_scan(items, scoring, work)
+
+
+def entropy_scan(items: Items, scoring: Scoring, x_log_x: Ints, work: Work) -> float:
+    """N·gain = φ(N) − φ(left) − φ(right) + Σ (φ(left_k) + φ(right_k) − φ(N_k)); φ(n) = n·log n.
+
+    Moving an item changes one class's term, so the scan is O(items) however many the classes.
+    """
+    keys, totals, left, terms = items.keys, items.totals, work.left, work.terms
+    for k in range(scoring.classes):
+        left[k], terms[k] = 0, phi(totals[k], scoring, x_log_x)
+    passed, running, best = 0, phi(items.total, scoring, x_log_x), NO_SCORE
+    for i in range(items.size):
+        case = keys[items.first + i] & CASE
+        k, mass = items.label[case], items.mass[case] if items.weighted else 1
+        passed += mass
+        left[k] += mass
+        term = phi(left[k], scoring, x_log_x) + phi(totals[k] - left[k], scoring, x_log_x)
+        running += term - terms[k]
+        terms[k] = term
+        sides = phi(passed, scoring, x_log_x) + phi(items.total - passed, scoring, x_log_x)
+        work.scores[i] = running - sides
+        best = max(best, work.scores[i])
+    return best
+
+
+def phi(mass: int, scoring: Scoring, x_log_x: Ints) -> int:
+    return entropy_term(mass, x_log_x, scoring.scaled, scoring.log_scale, scoring.negligible)
+
+
+def entropy_term(
+    mass: int, x_log_x: Ints, scaled: bool, log_scale: float, negligible: float
+) -> int:
+    """The scale inside the logarithm adds a linear term, which cancels and keeps these small."""
+    if not scaled:
+        return int(x_log_x[mass])
+    return int(mass * math.log(mass * log_scale) * BITS_PER_NAT) if mass >= negligible else 0
+
+
+def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
+    """N·drop = Σ left_k² / left + Σ right_k² / right − Σ N_k² / N."""
+    keys, totals, left, scaled = items.keys, items.totals, work.left, scoring.scaled
+    passed, left_squares, right_squares, best = 0, 0, 0, NO_SCORE
+    for k in range(scoring.classes):
+        left[k] = 0
+        right_squares += gini_term(totals[k], scaled)
+    for i in range(items.size):
+        case = keys[items.first + i] & CASE
+        k, mass = items.label[case], items.mass[case] if items.weighted else 1
+        before, after = left[k], totals[k] - left[k]
+        left[k] = before + mass
+        passed += mass
+        left_squares += gini_term(before + mass, scaled) - gini_term(before, scaled)
+        right_squares += gini_term(after - mass, scaled) - gini_term(after, scaled)
+        a, b = max(passed, 1), max(items.total - passed, 1)
+        if scaled:
+            both = (float(left_squares) * b + float(right_squares) * a) / GINI_SHRINK**2
+        else:
+            work.numerators[i] = left_squares * b + right_squares * a
+            both = float(work.numerators[i])
+        work.scores[i] = both / (float(a) * b) - scoring.factor
+        best = max(best, work.scores[i])
+    return best
+
+
+def gini_term(mass: int, scaled: bool) -> int:
+    return int((mass * GINI_SHRINK) * (mass * GINI_SHRINK)) if scaled else int(mass * mass)
+
+
+def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
+    """The drop is excess² · N / (left · right), where the left side's sum exceeds its share so."""
+    keys, mean = items.keys, float(scoring.moment) / items.total
+    passed, moment, best = 0, 0, NO_SCORE
+    for i in range(items.size):
+        case = keys[items.first + i] & CASE
+        passed += items.mass[case] if items.weighted else 1
+        moment += items.moment[case]
+        excess = float(moment - int(mean * passed))
+        sizes = max(float(passed) * (items.total - passed), 1.0)
+        work.scores[i] = excess * excess * (scoring.factor / sizes)
+        best = max(best, work.scores[i])
+    return best
+
+
+def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
+    """The drop is the deviance of the sides' means from the node's. Neither may be 0."""
+    keys, total, whole = items.keys, float(items.total), float(scoring.moment)
+    passed, moment, best = 0, 0, NO_SCORE
+    for i in range(items.size):
+        case = keys[items.first + i] & CASE
+        passed += items.mass[case] if items.weighted else 1
+        moment += items.moment[case]
+        work.scores[i] = NO_SCORE
+        if 0 < moment < scoring.moment and 0 < passed < items.total:
+            a, b = passed / total, (items.total - passed) / total
+            left = a * excess_log(moment / whole / a - 1)
+            right = b * excess_log((scoring.moment - moment) / whole / b - 1)
+            work.scores[i] = (left + right) * scoring.factor
+            best = max(best, work.scores[i])
+    return best

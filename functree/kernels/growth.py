@@ -1,0 +1,164 @@
+"""Growing nodes: summarise, search, choose, partition, and go on to the children."""
+
+import numpy as np
+
+from functree.kernels.fragments import (
+    Fragment,
+    Journal,
+    as_fragment,
+    write_leaf,
+    write_node,
+)
+from functree.kernels.partition import (
+    Division,
+    assign_branches,
+    cut_between,
+    default_branch,
+    partition_keys,
+    partition_rows,
+)
+from functree.kernels.records import Open, Problem, Scoring, Tally, Test, Work
+from functree.kernels.scoring import scoring_of
+from functree.kernels.search import search
+from functree.kernels.summaries import tally_of
+from functree.kernels.ties import NO_TEST, UNDECIDED, choose
+from functree.kernels.work import work_for
+
+__all__ = [
+    "best_of",
+    "cut_between",
+    "grow_nodes",
+    "partition_keys",
+    "slack_of",
+    "split_node",
+    "tests_of",
+]
+
+
+def grow_nodes(
+    problem: Problem, nodes: list[Open], job: int, budget: int
+) -> tuple[Fragment, list[Open], list[Open]]:
+    """Depth first, until more than `budget` cases have been searched.
+
+    Gives what it grew, the nodes still open, and those that a near tie leaves undecided. The ith
+    node that it grows is named `job << 32 | i`.
+    """
+    capacity, spent = 0, 0
+    for node in nodes:
+        capacity = max(capacity, node.size)
+    work, journal = work_for(problem, capacity), Journal([], [], [])
+    pending = [nodes[i] for i in range(len(nodes) - 1, -1, -1)]
+    undecided: list[Open] = []
+    while pending and spent <= budget:
+        node = pending.pop()
+        tally = tally_of(problem, node, work)
+        if not may_split(problem, node, tally):
+            write_leaf(journal, node, tally, work)
+            continue
+        spent += node.size
+        scoring = scoring_of(problem, node, tally, False, work)
+        search(problem, node, 0, len(problem.features), scoring, work)
+        place = chosen(problem, node, work.tests, scoring, work)
+        if place == UNDECIDED:
+            undecided.append(node)
+        elif place == NO_TEST:
+            write_leaf(journal, node, tally, work)
+        else:
+            division = split(problem, node, tally, work.tests[place], job, scoring, journal, work)
+            if node.size > 2 and node.depth + 1 != problem.settings.max_depth:
+                lines = len(node.sample.keys) // len(node.sample.rows)
+                partition_keys(node, division, 0, lines, work.spare)
+            for branch in range(len(division.children) - 1, -1, -1):
+                pending.append(division.children[branch])
+    return as_fragment(journal), pending, undecided
+
+
+def may_split(problem: Problem, node: Open, tally: Tally) -> bool:
+    settings = problem.settings
+    return tally.impure and node.depth != settings.max_depth and tally.weight >= settings.min_split
+
+
+def chosen(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, work: Work) -> int:
+    """No test that is clearly below `min_gain`. The finished tree settles the rest exactly."""
+    place = choose(problem, node, tests, scoring, work)
+    if place < 0 or problem.settings.j48:
+        return place
+    most = (tests[place].score + scoring.slack) * (scoring.worth / scoring.weight)
+    return (
+        NO_TEST
+        if most < problem.settings.min_gain * (1 - 1e-6) and problem.settings.min_gain
+        else place
+    )
+
+
+def split(
+    problem: Problem,
+    node: Open,
+    tally: Tally,
+    test: Test,
+    job: int,
+    scoring: Scoring,
+    journal: Journal,
+    work: Work,
+) -> Division:
+    """A test of presence reads the input that comes a whole set of features after its own."""
+    fork = assign_branches(problem, node, test, scoring, work)
+    division = partition_rows(problem, node, fork.branches, job << 32 | len(journal.nodes), work)
+    by_presence = fork.threshold == np.inf
+    read = test.column + len(problem.features) * int(by_presence)
+    default = default_branch(problem, test, division.heaviest)
+    write_node(journal, node, tally, read, fork, default, work)
+    sign = 0 if by_presence else problem.features[test.column].sign
+    if sign:
+        lower, upper = int(sign < 0), int(sign > 0)
+        division.children[lower] = bounded(division.children[lower], node.lower, test.middle)
+        division.children[upper] = bounded(division.children[upper], test.middle, node.upper)
+    return division
+
+
+def bounded(node: Open, lower: float, upper: float) -> Open:
+    return Open(
+        node.sample, node.start, node.size, node.depth, node.parent, node.branch, lower, upper
+    )
+
+
+# The same steps one at a time, for threads that share a large node and for Python's own questions.
+
+
+def tests_of(problem: Problem, node: Open, first: int, stop: int, every: bool) -> list[Test]:
+    """Those of the columns from `first` to `stop` that may be best, or `every` one."""
+    work = work_for(problem, node.size)
+    tally = tally_of(problem, node, work)
+    if not (every or may_split(problem, node, tally)):
+        return []
+    search(problem, node, first, stop, scoring_of(problem, node, tally, every, work), work)
+    return work.tests
+
+
+def split_node(
+    problem: Problem, node: Open, tests: list[Test], job: int
+) -> tuple[Fragment, Division]:
+    """By the best of the tests, leaving `partition_keys` to do. If undecided, nothing is grown."""
+    work, journal = work_for(problem, node.size), Journal([], [], [])
+    tally = tally_of(problem, node, work)
+    division, place = Division([], work.branch, work.place, [], 0), NO_TEST
+    if len(tests):
+        scoring = scoring_of(problem, node, tally, False, work)
+        place = chosen(problem, node, tests, scoring, work)
+        if place >= 0:
+            division = split(problem, node, tally, tests[place], job, scoring, journal, work)
+    if place == NO_TEST:
+        write_leaf(journal, node, tally, work)
+    return as_fragment(journal), division
+
+
+def best_of(problem: Problem, node: Open, tests: list[Test]) -> int:
+    """The place of the best among tests that are in order, or NO_TEST or UNDECIDED."""
+    work = work_for(problem, node.size)
+    scoring = scoring_of(problem, node, tally_of(problem, node, work), False, work)
+    return choose(problem, node, tests, scoring, work)
+
+
+def slack_of(problem: Problem, node: Open) -> float:
+    work = work_for(problem, node.size)
+    return scoring_of(problem, node, tally_of(problem, node, work), False, work).slack

@@ -1,0 +1,142 @@
+"""How C4.5 release 8 offers and chooses tests, with Weka's tolerances.
+
+A test's `score` is here its gain in bits on the known cases, times their share of the weight.
+"""
+
+import math
+
+from functree.kernels.categories import categories_in, many_way_terms
+from functree.kernels.criteria import BITS_PER_NAT, entropy_scan, phi
+from functree.kernels.ordering import mass_at, rank_at
+from functree.kernels.records import (
+    CASE,
+    EPSILON,
+    MANY_WAY,
+    NONE_MISSING,
+    Feature,
+    Items,
+    Open,
+    Problem,
+    Scoring,
+    Test,
+    Work,
+)
+from functree.kernels.scoring import ANY_SCORE
+from functree.kernels.thresholds import known_items
+
+GAP = 1e-5  # neighbours closer than this are one value
+MOST_REQUIRED = 25.0  # caps the weight that a side of a threshold needs
+NEARLY_AVERAGE = 1e-3
+
+
+def offer(
+    problem: Problem, node: Open, column: int, items: Items, scoring: Scoring, work: Work
+) -> None:
+    """Add the column's one test to `work.tests`, if it has one that is admissible."""
+    feature = problem.features[column]
+    count, total = known_items(items, feature.missing), items.total
+    for k in range(scoring.classes):
+        work.known[k] = items.totals[k]
+    for i in range(count, items.size):
+        work.known[items.label[items.keys[items.first + i] & CASE]] -= mass_at(items, i)
+        total -= mass_at(items, i)
+    known = Items(
+        items.keys, items.first, count, items.weighted, items.label, items.mass, items.moment,
+        work.known, total,
+    )  # fmt: skip
+    if count and feature.categorical:
+        offer_categories(problem, column, known, scoring, work)
+    elif count:
+        offer_threshold(problem, node, column, known, scoring, work)
+
+
+def offer_categories(
+    problem: Problem, column: int, known: Items, scoring: Scoring, work: Work
+) -> None:
+    heavy, x_log_x = 0, problem.target.x_log_x
+    for category in categories_in(known):
+        heavy += int(problem.settings.min_leaf - category.mass / scoring.unit < EPSILON)
+    if heavy >= 2:
+        _, branches, cells = many_way_terms(known, scoring, x_log_x)
+        score = phi(known.total, scoring, x_log_x) - branches + cells
+        for k in range(scoring.classes):
+            score -= phi(known.totals[k], scoring, x_log_x)
+        gain = weka_gain(float(score), known, scoring)
+        information = weka_information(problem, branches, known, scoring)
+        work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information, 0, 0, 0.0))
+
+
+def offer_threshold(
+    problem: Problem, node: Open, column: int, known: Items, scoring: Scoring, work: Work
+) -> None:
+    """The cut of largest gain, charged for the cuts tried, which its `numerator` counts."""
+    feature, x_log_x = problem.features[column], problem.target.x_log_x
+    required = 0.1 * (known.total / scoring.unit) / problem.target.classes
+    if required - problem.settings.min_leaf < EPSILON:
+        required = problem.settings.min_leaf
+    elif required - MOST_REQUIRED > EPSILON:
+        required = MOST_REQUIRED
+    if len(problem.target.copies) and 2 * required - known_rows(problem, node, feature) > EPSILON:
+        return
+
+    entropy_scan(known, scoring, x_log_x, work)
+    least, every = (required - EPSILON) * scoring.unit, scoring.slack == ANY_SCORE
+    cuts: list[tuple[int, int]] = []
+    passed, tried, best, chosen = 0, 0, 0.0, (-1, 0)
+    for i in range(known.size - 1):
+        passed += mass_at(known, i)
+        apart = feature.distinct[rank_at(known, i)] + GAP < feature.distinct[rank_at(known, i + 1)]
+        if apart and min(passed, known.total - passed) > least:
+            tried += 1
+            gain = weka_gain(work.scores[i], known, scoring)
+            if gain - best > EPSILON:
+                best, chosen = gain, (i, passed)
+            if every:
+                cuts.append((i, passed))
+    charge = math.log(max(tried, 1)) * BITS_PER_NAT / scoring.weight
+    if not every and chosen[0] >= 0 and best - charge >= EPSILON:
+        cuts.append(chosen)
+    for i, left in cuts:
+        sides = phi(left, scoring, x_log_x) + phi(known.total - left, scoring, x_log_x)
+        gain = weka_gain(work.scores[i], known, scoring) - charge
+        information = weka_information(problem, sides, known, scoring)
+        low, high = rank_at(known, i), rank_at(known, i + 1)
+        work.tests.append(Test(column, low, NONE_MISSING, high, gain, information, tried, 0, 0.0))
+
+
+def known_rows(problem: Problem, node: Open, feature: Feature) -> float:
+    rows = 0.0
+    for i in range(node.start, node.start + node.size):
+        if not math.isnan(feature.values[node.sample.rows[i]]):
+            rows += problem.target.copies[node.sample.rows[i]]
+    return rows
+
+
+def weka_gain(score: float, known: Items, scoring: Scoring) -> float:
+    gain = float(score) * (scoring.worth / scoring.weight)
+    return gain if abs(gain) * (known.total / scoring.unit) >= EPSILON else 0.0
+
+
+def weka_information(problem: Problem, branches: int, known: Items, scoring: Scoring) -> float:
+    """The missing values form one more branch."""
+    x_log_x = problem.target.x_log_x
+    unknown = phi(scoring.total - known.total, scoring, x_log_x)
+    bits = (phi(scoring.total, scoring, x_log_x) - branches - unknown) * scoring.worth
+    return bits / scoring.weight if abs(bits) >= EPSILON else 0.0
+
+
+def weka_choice(problem: Problem, tests: list[Test]) -> int:
+    """The place of the test of best ratio among those of at least average gain, or -1."""
+    total, counted = 0.0, 0
+    for test in tests:
+        feature = problem.features[test.column]
+        values = feature.width - int(feature.missing >= 0)
+        if not feature.categorical or problem.settings.many_values - values > EPSILON:
+            total, counted = total + test.score, counted + 1
+    chosen, best = -1, 0.0
+    for place in range(len(tests) if counted else 0):
+        test = tests[place]
+        ratio = test.score / test.information if test.information > 0 else 0.0
+        if test.score >= total / counted - NEARLY_AVERAGE and ratio - best > EPSILON:
+            chosen, best = place, ratio
+    return chosen

@@ -1,0 +1,200 @@
+"""Sending a node's cases down the branches of its test, keeping presorted features in order."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from functree.kernels.categories import category_branches
+from functree.kernels.ordering import ordered, ranked_cases
+from functree.kernels.records import (
+    CASE,
+    EPSILON,
+    MISSING_LEFT,
+    MISSING_RIGHT,
+    Open,
+    Problem,
+    Sample,
+    Scoring,
+    Test,
+    Work,
+)
+from functree.kernels.routes import SPREAD
+from functree.kernels.summaries import is_weighted
+from functree.kernels.thresholds import midpoint
+from functree.kernels.types import Int32s, Ints
+
+
+class Fork(NamedTuple):
+    """A test in terms of cells. `members` pairs a category's rank with its branch."""
+
+    branches: int
+    threshold: float
+    members: list[tuple[int, int]]
+
+
+class Division(NamedTuple):
+    """Case i of a node moves to `place[i]` of its children's cases, in the child `branch[i]`.
+
+    One that J48 spreads is instead the `place[i]`th case from the end of each of the `takers`.
+    """
+
+    children: list[Open]
+    branch: Int32s
+    place: Int32s
+    takers: list[int]
+    heaviest: int
+
+
+def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, work: Work) -> Fork:
+    """Fills `work.branch`. J48 has a branch for every category, and none for missing values."""
+    feature, j48 = problem.features[test.column], problem.settings.j48
+    if feature.categorical:
+        if j48:
+            members = [(rank, rank) for rank in range(feature.width - int(feature.missing >= 0))]
+            work.by_rank[feature.width - 1] = SPREAD
+        else:
+            members = category_branches(
+                problem, test, ordered(feature, node, scoring, work), scoring
+            )
+        for rank, branch in members:
+            work.by_rank[rank] = branch
+        items = ranked_cases(feature, node, scoring, work)
+        for i in range(items.first, items.first + items.size):
+            work.branch[items.keys[i] & CASE] = work.by_rank[items.keys[i] >> 32]
+        return Fork(2 if problem.settings.subsets else len(members), np.nan, members)
+
+    items, below, above = ranked_cases(feature, node, scoring, work), 0, 0
+    if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
+    for i in range(items.first, items.first + items.size):
+        rank, case = int(items.keys[i] >> 32), int(items.keys[i] & CASE)
+        work.branch[case] = if_missing if rank == feature.missing else int(rank > test.low)
+        below, above = case if rank == test.low else below, case if rank == test.high else above
+    a = float(feature.values[node.sample.rows[node.start + below]])
+    b = float(feature.values[node.sample.rows[node.start + above]])
+    return Fork(2, cut_between(a, b, j48), [])
+
+
+def cut_between(a: float, b: float, j48: bool) -> float:
+    """Infinite where b is missing. J48's middle is later moved down to a value of the table."""
+    if math.isnan(b):
+        return np.inf
+    if j48:
+        return a / 2 + b / 2 if a / 2 + b / 2 < b else a
+    return midpoint(a, b)
+
+
+def default_branch(problem: Problem, test: Test, heaviest: int) -> int:
+    if problem.settings.j48:
+        return SPREAD
+    if test.form == MISSING_LEFT or test.form == MISSING_RIGHT:
+        return int(test.form == MISSING_RIGHT)
+    return heaviest
+
+
+def partition_rows(problem: Problem, node: Open, branches: int, name: int, work: Work) -> Division:
+    """By `work.branch`, keeping the cases' order. The children's parent is `name`."""
+    sizes, weights = np.zeros(branches + 1, np.int64), np.zeros(branches + 1)
+    weighted = is_weighted(problem, node)
+    for case in range(node.size):
+        slot = work.branch[case] + 1  # the first is for SPREAD
+        work.place[case] = sizes[slot]
+        sizes[slot] += 1
+        weights[slot] += work.weight[case] if weighted else 1.0
+    spread, known, heaviest = int(sizes[0]), 0.0, 0
+    for branch in range(branches):
+        known += weights[branch + 1]
+        heaviest = branch if weights[branch + 1] > weights[heaviest + 1] else heaviest
+
+    takers: list[int] = []
+    shares: list[float] = []
+    count = node.size - spread
+    for branch in range(branches if spread else 0):
+        share = float(weights[branch + 1] / known) if known >= EPSILON else 1 / branches
+        if share > EPSILON:
+            takers.append(branch)
+            shares.append(share)
+            sizes[branch + 1] += spread
+            count += spread
+    source = node.sample
+    sample, first = source, node.start
+    if spread:  # the children then have more cases than fit in their parent's place
+        keys = np.empty(len(source.keys) // len(source.rows) * count, np.int64)
+        sample, first = Sample(np.empty(count, np.int32), np.empty(count), keys), 0
+    children, start = [node] * branches, first
+    for branch in range(branches):
+        size = int(sizes[branch + 1])
+        children[branch] = Open(
+            sample, start, size, node.depth + 1, name, branch, node.lower, node.upper
+        )
+        sizes[branch + 1] = start - first
+        start += size
+
+    has_parts = len(source.parts) > 0
+    for case in range(node.size):
+        work.spare[case] = source.rows[node.start + case]
+        if has_parts or spread:
+            work.deviation[case] = source.parts[node.start + case] if has_parts else 1.0
+    for case in range(node.size):
+        if work.branch[case] != SPREAD:
+            work.place[case] += sizes[work.branch[case] + 1]
+            sample.rows[first + work.place[case]] = work.spare[case]
+            if has_parts or spread:
+                sample.parts[first + work.place[case]] = work.deviation[case]
+        else:
+            work.place[case] = spread - work.place[case]
+            for i in range(len(takers)):
+                child = children[takers[i]]
+                at = child.start + child.size - work.place[case]
+                sample.rows[at], sample.parts[at] = (
+                    work.spare[case],
+                    work.deviation[case] * shares[i],
+                )
+    return Division(children, work.branch, work.place, takers, heaviest)
+
+
+def partition_keys(node: Open, division: Division, first: int, stop: int, spare: Ints) -> None:
+    """For the presorted lines from `first` to `stop`. Each child's keys stay in order."""
+    keys, length = node.sample.keys, len(node.sample.rows)
+    in_place, left = len(division.takers) == 0, division.children[0].size
+    for line in range(first, stop):
+        start = line * length + node.start
+        if in_place and len(division.children) == 2:
+            partition_in_two(keys, start, node.size, left, division.place, spare)
+        else:
+            partition_many_ways(node, division, line, spare)
+
+
+def partition_in_two(
+    keys: Ints, start: int, count: int, left_count: int, place: Int32s, spare: Ints
+) -> None:
+    """Each key is written to both sides, and one side keeps it: a branch would be mispredicted."""
+    left, right = start, 0
+    for i in range(start, start + count):
+        case = keys[i] & CASE
+        key = keys[i] - case + int(place[case])
+        keys[left], spare[right] = key, key - left_count
+        goes_right = int(place[case] >= left_count)
+        left, right = left + 1 - goes_right, right + goes_right
+    for i in range(right):
+        keys[left + i] = spare[i]
+
+
+def partition_many_ways(node: Open, division: Division, line: int, spare: Ints) -> None:
+    children = division.children
+    into, first = children[0].sample.keys, children[0].start
+    base = line * len(children[0].sample.rows)
+    offsets = [child.start - first for child in children]
+    next_free = [base + child.start for child in children]
+    for i in range(node.size):
+        spare[i] = node.sample.keys[line * len(node.sample.rows) + node.start + i]
+    for i in range(node.size):
+        case = spare[i] & CASE
+        rank, branch, place = spare[i] - case, int(division.branch[case]), int(division.place[case])
+        if branch != SPREAD:
+            into[next_free[branch]] = rank + place - offsets[branch]
+            next_free[branch] += 1
+        else:
+            for taker in division.takers:
+                into[next_free[taker]] = rank + children[taker].size - place
+                next_free[taker] += 1

@@ -1,0 +1,208 @@
+"""What the grower's kernels pass to each other.
+
+Cells are known by their rank among their column's distinct values, with missing last. A *case* is
+a row, or a part of one, in a node. A *key* is `rank << 32 | case`, so keys sort as the cells do.
+*Mass* is weight as an integer, so that sums are the same in any order.
+"""
+
+from typing import NamedTuple
+
+from functree.kernels.types import Bytes, Floats, Int32s, Ints
+
+CASE = 0xFFFFFFFF  # the low half of a key
+EPSILON = 1e-6  # Weka's tolerance
+
+ENTROPY = 0
+GINI = 1
+SQUARED_ERROR = 2
+ABSOLUTE_ERROR = 3
+POISSON = 4
+
+# The forms of a test. Those of one threshold are in the order of the tie rule.
+MISSING_RIGHT = 0
+MISSING_LEFT = 1
+NONE_MISSING = 2
+SUBSET = 3
+PREFIX = 4
+MANY_WAY = 5
+
+
+class Feature(NamedTuple):
+    """Its ranks are in `line` of a sample's keys, or if that is -1, in `codes` or `ranks`."""
+
+    categorical: bool
+    width: int  # how many ranks there are
+    missing: int  # the rank of a missing value, or -1
+    sign: int  # of a monotone feature, or 0
+    line: int
+    codes: Bytes
+    ranks: Int32s
+    values: Floats  # by row
+    distinct: Floats  # by rank, for J48
+
+
+class Target(NamedTuple):
+    """By row. `weight` is empty if all are 1, and `copies` if the weights count cases."""
+
+    label: Int32s
+    value: Floats
+    weight: Floats
+    copies: Floats
+    classes: int  # 0 in regression
+    whole: bool  # whether the weights are whole numbers
+    exact: bool  # whether near ties are to be settled exactly
+    x_log_x: Ints  # n·log2(n) in fixed point
+
+
+class Settings(NamedTuple):
+    criterion: int
+    subsets: bool
+    by_ratio: bool
+    j48: bool
+    monotone: bool
+    max_depth: int
+    min_split: float
+    min_leaf: float
+    min_gain: float
+    many_values: float  # J48 leaves a column of so many categories out of its average gain
+    draws: int  # how many features a node of a forest chooses among, or 0 for all
+    seed: int
+
+
+class Problem(NamedTuple):
+    features: list[Feature]
+    target: Target
+    settings: Settings
+
+
+class Sample(NamedTuple):
+    """The cases of some nodes, node after node. A split reorders its node's run in place.
+
+    `parts` is the fraction of its row that each case is, and empty if all are whole. `keys` has a
+    line as long as `rows` for each presorted feature, in which each node's run ascends.
+    """
+
+    rows: Int32s
+    parts: Floats
+    keys: Ints
+
+
+class Open(NamedTuple):
+    """A node yet to be grown. Its value must stay from `lower` to `upper` in a monotone tree."""
+
+    sample: Sample
+    start: int
+    size: int
+    depth: int
+    parent: int
+    branch: int
+    lower: float
+    upper: float
+
+
+class Tally(NamedTuple):
+    """A node's summary. Its deviations count in units of 2**`exponent`, as does `variance`."""
+
+    weight: float
+    rows: float
+    label: float
+    impure: bool
+    classes: int  # how many are present
+    squared_error: float
+    own_error: float  # the absolute error or the deviance, if that is the criterion
+    variance: float
+    exponent: int
+
+
+class Scoring(NamedTuple):
+    """How the tests of one node are scored. A score is a drop in impurity, times `1 / worth`."""
+
+    criterion: int
+    classes: int
+    weight: float
+    weighted: bool  # whether any mass is other than 1
+    scaled: bool  # whether mass is `unit` times the weight, and not a count
+    unit: float
+    total: int  # of the masses
+    moment: int  # the total of the moments
+    least: float  # the mass that each branch needs
+    impurity: float  # the score of a test that leaves none
+    worth: float
+    slack: float  # the most by which rounding can separate two equal scores
+    log_scale: float  # multiplies a scaled mass inside its logarithm
+    negligible: float  # a scaled mass below this has no entropy
+    per_mass: float  # the moment of a mass of 1 at a deviation of 1
+    factor: float  # from a regression's sums to the share of the error explained
+    centre: float  # the value at a deviation of 0
+    step: float  # and how much a deviation of 1 adds
+
+
+class Items(NamedTuple):
+    """A run of keys. Each names a case, or all the cases of one rank and class added together.
+
+    A moment is mass times the target's deviation. `totals` is the mass of each class.
+    """
+
+    keys: Ints
+    first: int
+    size: int
+    weighted: bool
+    label: Int32s
+    mass: Ints
+    moment: Ints
+    totals: Ints
+    total: int
+
+
+class Test(NamedTuple):
+    """Tests sort in the order of the tie rule.
+
+    A threshold cuts between the ranks `low` and `high`. A SUBSET has a bit of `low` for each
+    category at the node. A PREFIX of an ordering ends at `low`, which counts on through them all.
+    """
+
+    column: int
+    low: int
+    form: int
+    high: int
+    score: float
+    information: float  # the split information, on the scale of the score
+    numerator: int  # Gini's exact score is this fraction, less a constant
+    denominator: int
+    middle: float  # between the values of the two branches, in a monotone tree
+
+
+class Work(NamedTuple):
+    """Buffers that one thread reuses from node to node."""
+
+    # By case:
+    weight: Floats
+    deviation: Floats
+    label: Int32s  # a class's place among those present
+    mass: Ints
+    moment: Ints
+    branch: Int32s
+    place: Int32s
+    previous: Int32s
+    following: Int32s
+    # By item:
+    keys: Ints
+    spare: Ints
+    item_label: Int32s
+    item_mass: Ints
+    item_moment: Ints
+    scores: Floats
+    numerators: Ints
+    left_value: Floats
+    right_value: Floats
+    # By class:
+    by_label: Floats
+    present: Int32s
+    counts: Floats
+    totals: Ints
+    known: Ints
+    left: Ints
+    terms: Ints
+    # By rank, or by a digit of one:
+    by_rank: Int32s
+    tests: list[Test]

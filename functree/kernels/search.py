@@ -1,0 +1,78 @@
+"""The search of one node, feature by feature, for the tests that may be its best."""
+
+from functree.kernels.categories import shortlist_many_way, shortlist_subsets
+from functree.kernels.criteria import NO_SCORE
+from functree.kernels.j48 import offer
+from functree.kernels.ordering import ordered, rank_at
+from functree.kernels.records import Open, Problem, Scoring, Work
+from functree.kernels.scoring import ANY_SCORE
+from functree.kernels.thresholds import shortlist_thresholds
+
+
+def search(
+    problem: Problem, node: Open, first: int, stop: int, scoring: Scoring, work: Work
+) -> None:
+    """Leaves in `work.tests` those of the columns from `first` to `stop`, or of a forest's draw.
+
+    A draw that offers no test ends no branch: then all the columns are searched.
+    """
+    work.tests.clear()
+    best = NO_SCORE
+    if problem.settings.draws:
+        for column in drawn_columns(problem, node):
+            best = search_column(problem, node, column, best, scoring, work)
+            if is_unbeatable(problem, node, best, scoring):
+                break
+    for column in range(first, first if len(work.tests) else stop):
+        best = search_column(problem, node, column, best, scoring, work)
+        if is_unbeatable(problem, node, best, scoring):
+            break
+
+
+def search_column(
+    problem: Problem, node: Open, column: int, best: float, scoring: Scoring, work: Work
+) -> float:
+    """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
+    feature = problem.features[column]
+    items = ordered(feature, node, scoring, work)
+    if rank_at(items, 0) == rank_at(items, items.size - 1):
+        return best
+    if problem.settings.j48:
+        offer(problem, node, column, items, scoring, work)
+        return best
+    bar = NO_SCORE if problem.settings.by_ratio else best
+    if not feature.categorical:
+        return shortlist_thresholds(problem, node, column, items, bar, scoring, work)
+    if problem.settings.subsets:
+        return shortlist_subsets(problem, node, column, items, bar, scoring, work)
+    return shortlist_many_way(problem, column, items, bar, scoring, work)
+
+
+def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring) -> bool:
+    """Whether a test leaves no impurity, so that one on a later column could only tie with it."""
+    if best == NO_SCORE or problem.settings.by_ratio or scoring.slack == ANY_SCORE:
+        return False
+    return node.size == 2 or (not scoring.scaled and best >= scoring.impurity - scoring.slack / 4)
+
+
+def drawn_columns(problem: Problem, node: Open) -> list[int]:
+    """Floyd's sample, from the tree's seed and the node's place alone."""
+    columns, state = len(problem.features), mixed(mixed(problem.settings.seed) + node.start)
+    state = mixed(mixed(state + node.depth) + node.size)
+    drawn = [0] * problem.settings.draws
+    for i in range(len(drawn)):
+        last = columns - len(drawn) + i
+        column = mixed(state + i * 0x9E3779B9) * (last + 1) >> 32
+        for j in range(i):
+            column = last if drawn[j] == column else column
+        drawn[i] = column
+    drawn.sort()
+    return drawn
+
+
+def mixed(seed: int) -> int:
+    """A hash of 32 bits, whose products fit an int64."""
+    x = seed & 0xFFFFFFFF
+    x = (x ^ x >> 16) * 0x21F0AAAD & 0xFFFFFFFF
+    x = (x ^ x >> 15) * 0x735A2D97 & 0xFFFFFFFF
+    return x ^ x >> 15

@@ -1,0 +1,184 @@
+"""A node's class counts, or its mean and error: at any scale, and the same in any row order.
+
+Cases come lightest first, so weights add up alike. Means are summed in fixed point.
+"""
+
+import math
+
+import numpy as np
+
+from functree.kernels.records import ABSOLUTE_ERROR, EPSILON, POISSON, Open, Problem, Tally, Work
+from functree.kernels.types import Floats
+
+MOMENT_BITS = 59  # of a node's total, leaving room for deviations up to 4
+MOST_COPIES = 1 << 24  # up to this weight, a case counts exactly as that many copies would
+
+
+def tally_of(problem: Problem, node: Open, work: Work) -> Tally:
+    weight, rows = weigh(problem, node, work)
+    if problem.target.classes:
+        return class_counts(problem, node, weight, rows, work)
+    return mean_and_error(problem, node, weight, rows, work)
+
+
+def is_weighted(problem: Problem, node: Open) -> bool:
+    return len(problem.target.weight) > 0 or len(node.sample.parts) > 0
+
+
+def is_whole(problem: Problem, node: Open) -> bool:
+    return problem.target.whole and len(node.sample.parts) == 0
+
+
+def weigh(problem: Problem, node: Open, work: Work) -> tuple[float, float]:
+    """The node's weight and rows. Fills `work.weight`, if cases have weights."""
+    if not is_weighted(problem, node):
+        return float(node.size), float(node.size)
+    weights, copies, parts = problem.target.weight, problem.target.copies, node.sample.parts
+    weight, rows = 0.0, 0.0
+    for i in range(node.size):
+        row = node.sample.rows[node.start + i]
+        part = parts[node.start + i] if len(parts) else 1.0
+        work.weight[i] = weights[row] * part if len(weights) else part
+        weight += work.weight[i]
+        rows += copies[row] * part if len(copies) else work.weight[i]
+    return float(weight), float(rows)
+
+
+def class_counts(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:
+    """Fills `work.present` with the classes, `work.counts` with their weights, and `work.label`."""
+    weighted, by_label, classes = is_weighted(problem, node), work.by_label, 0
+    for i in range(node.size):
+        label = problem.target.label[node.sample.rows[node.start + i]]
+        work.label[i] = label
+        if by_label[label] == 0:
+            work.present[classes] = label
+            classes += 1
+        by_label[label] += work.weight[i] if weighted else 1.0
+    if classes > 1:
+        work.present[:classes].sort()
+
+    tolerance = EPSILON if problem.settings.j48 else 0.0
+    majority, most = 0, 0.0
+    for k in range(classes):
+        label = work.present[k]
+        work.counts[k], by_label[label], work.left[label] = by_label[label], 0.0, k
+        if work.counts[k] - most > tolerance:
+            majority, most = int(label), float(work.counts[k])
+    if classes < problem.target.classes:
+        for i in range(node.size):
+            work.label[i] = work.left[work.label[i]]
+    impure = classes > 1 and (weight - most >= EPSILON or not problem.settings.j48)
+    return Tally(weight, rows, float(majority), impure, classes, 0.0, 0.0, 0.0, 0)
+
+
+def mean_and_error(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:
+    """Fills `work.deviation` with each case's distance from the mean."""
+    deviation, low, high = work.deviation, np.inf, -np.inf
+    for i in range(node.size):
+        deviation[i] = problem.target.value[node.sample.rows[node.start + i]]
+        low, high = min(low, float(deviation[i])), max(high, float(deviation[i]))
+    if low == high:
+        for i in range(node.size):
+            deviation[i] = 0.0
+        return Tally(weight, rows, within(low, node), False, 0, 0.0, 0.0, 0.0, 0)
+
+    middle = max(low * 0.5 + high * 0.5, low)
+    exponent = math.frexp(max(high - middle, middle - low))[1]
+    first, second = powers_of_two(-exponent)
+    for i in range(node.size):
+        deviation[i] = (deviation[i] - middle) * first * second
+    shift = weighted_mean(problem, node, weight, deviation, work)
+    for i in range(node.size):
+        deviation[i] -= shift
+        work.scores[i] = deviation[i] * deviation[i]
+    variance = weighted_mean(problem, node, weight, work.scores, work)
+    label = min(max(middle + times_two_to(shift, exponent), low), high)
+    squared_error, own_error = times_two_to(variance * weight, 2 * exponent), 0.0
+
+    if problem.settings.criterion == ABSOLUTE_ERROR:
+        label = median(problem, node, weight, work)
+    if problem.settings.criterion == ABSOLUTE_ERROR or problem.settings.criterion == POISSON:
+        own_error = error_around(label, problem, node, work)
+    return Tally(
+        weight, rows, within(label, node), True, 0, squared_error, own_error, variance, exponent
+    )
+
+
+def within(value: float, node: Open) -> float:
+    """The search keeps a monotone tree's values within their bounds, but for rounding."""
+    return min(max(value, node.lower), node.upper)
+
+
+def weighted_mean(problem: Problem, node: Open, weight: float, values: Floats, work: Work) -> float:
+    fraction, exponent = math.frexp(weight)
+    one, weighted = math.ldexp(fraction, MOMENT_BITS), is_weighted(problem, node)
+    first, second = powers_of_two(MOMENT_BITS - exponent)
+    if counts_as_copies(problem, node, weight):
+        total, left_out, scale = 0, 0, first * second
+        for i in range(node.size):
+            copies, scaled = int(work.weight[i]) if weighted else 1, float(values[i]) * scale
+            total += nearest(scaled) * copies
+            if weight >= 64:  # a case then has fewer bits than a float
+                left_out += nearest((scaled - nearest(scaled)) * scale) * copies
+        return float(total) / one + float(left_out) / one * (weight / one)
+
+    largest, total = 0.0, 0  # a light case may hold all the variance, so scale to the products
+    for i in range(node.size):
+        work.left_value[i] = values[i] * (work.weight[i] * first * second)
+        largest = max(largest, abs(float(work.left_value[i])))
+    bits = 62 - math.frexp(largest * node.size)[1]
+    first, second = powers_of_two(bits)
+    for i in range(node.size):
+        total += nearest(work.left_value[i] * first * second)
+    return math.ldexp(float(total), -bits) / one
+
+
+def counts_as_copies(problem: Problem, node: Open, weight: float) -> bool:
+    return not is_weighted(problem, node) or (is_whole(problem, node) and weight <= MOST_COPIES)
+
+
+def median(problem: Problem, node: Open, weight: float, work: Work) -> float:
+    """For this criterion, cases come in order of their values."""
+    values, rows = problem.target.value, node.sample.rows
+    rounding = 0.0 if is_whole(problem, node) else weight * 1e-13
+    i, passed = -1, 0.0
+    while 2 * passed < weight - rounding:
+        i += 1
+        passed += work.weight[i] if is_weighted(problem, node) else 1.0
+    value = float(values[rows[node.start + i]])
+    if 2 * passed > weight + rounding:
+        return value
+    return max(value / 2 + float(values[rows[node.start + i + 1]]) / 2, value)
+
+
+def error_around(centre: float, problem: Problem, node: Open, work: Work) -> float:
+    """The absolute error, or the Poisson deviance."""
+    error, weighted = 0.0, is_weighted(problem, node)
+    for i in range(node.size):
+        value = float(problem.target.value[node.sample.rows[node.start + i]])
+        own = abs(value - centre)
+        if problem.settings.criterion == POISSON:
+            own = 2 * excess_log((value - centre) / centre) * centre if centre else 0.0
+        error += own * (float(work.weight[i]) if weighted else 1.0)
+    return error
+
+
+def excess_log(r: float) -> float:
+    """(1 + r)·log(1 + r) − r: half the deviance of 1 + r from a mean of 1."""
+    if abs(r) < 1e-3:  # the terms all but cancel
+        return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30))))
+    return (1 + r) * math.log1p(r) - r if r > -1 else 1.0
+
+
+def nearest(x: float) -> int:
+    return int(np.rint(x))
+
+
+def powers_of_two(exponent: int) -> tuple[float, float]:
+    """Two factors of 2**exponent, which may itself be beyond a float."""
+    return math.ldexp(1.0, exponent >> 1), math.ldexp(1.0, exponent - (exponent >> 1))
+
+
+def times_two_to(x: float, exponent: int) -> float:
+    overflows = x != 0 and math.frexp(x)[1] + exponent > 1024
+    return x * np.inf if overflows else math.ldexp(x, exponent)

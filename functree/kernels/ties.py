@@ -1,0 +1,142 @@
+"""The tie rule: of the tests that score best, the first.
+
+Scores are rounded. Where several are within rounding of the best and the weights are whole, the
+first is taken only if they are proved equal. Otherwise the node goes back to Python, UNDECIDED.
+"""
+
+from functree.kernels.categories import categories_in
+from functree.kernels.j48 import weka_choice
+from functree.kernels.ordering import mass_at, merged, ordered
+from functree.kernels.partition import assign_branches
+from functree.kernels.records import CASE, ENTROPY, GINI, Open, Problem, Scoring, Test, Work
+
+NO_TEST = -1
+UNDECIDED = -2
+CERTAIN = 32  # up to this weight, entropies that are equal in fixed point are equal, by enumeration
+
+
+def choose(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, work: Work) -> int:
+    """The place of the best test. Sorts them into the order of the tie rule."""
+    if problem.settings.j48:
+        return weka_choice(problem, tests)
+    if len(tests) < 2:
+        return len(tests) - 1
+    tests.sort()
+    if not problem.settings.by_ratio:
+        return best_by_gain(problem, node, tests, 0, len(tests), scoring, work)
+
+    offers: list[int] = []
+    start, assured = 0, 0.0
+    for stop in range(1, len(tests) + 1):
+        if stop == len(tests) or tests[stop].column != tests[start].column:
+            place = best_by_gain(problem, node, tests, start, stop, scoring, work)
+            if place == UNDECIDED:
+                return UNDECIDED
+            offers.append(place)
+            start, assured = stop, max(assured, ratio(tests[place], -scoring.slack))
+    rivals = [place for place in offers if ratio(tests[place], scoring.slack) >= assured]
+    return first_if_tied(problem, node, tests, rivals, True, scoring, work)
+
+
+def ratio(test: Test, error: float) -> float:
+    return (test.score + error) / max(test.information, 1.0)
+
+
+def best_by_gain(
+    problem: Problem,
+    node: Open,
+    tests: list[Test],
+    start: int,
+    stop: int,
+    scoring: Scoring,
+    work: Work,
+) -> int:
+    best, first, count = tests[start].score, -1, 0
+    for place in range(start, stop):
+        best = max(best, tests[place].score)
+    for place in range(stop - 1, start - 1, -1):
+        if tests[place].score >= best - scoring.slack:
+            first, count = place, count + 1
+    if count == 1 or not problem.target.exact:
+        return first
+    rivals = [place for place in range(first, stop) if tests[place].score >= best - scoring.slack]
+    if scoring.criterion == GINI and not scoring.scaled:
+        for place in rivals:
+            first = place if has_larger_fraction(tests[place], tests[first]) else first
+        return first
+    return first_if_tied(problem, node, tests, rivals, False, scoring, work)
+
+
+def has_larger_fraction(test: Test, other: Test) -> bool:
+    """By Euclid's algorithm, since cross products would overflow."""
+    a, b, c, d = test.numerator, test.denominator, other.numerator, other.denominator
+    while a // b == c // d and a % b and c % d:
+        a, b, c, d = d, c % d, b, a % b
+    return a // b > c // d if a // b != c // d else a % b > 0
+
+
+def first_if_tied(
+    problem: Problem,
+    node: Open,
+    tests: list[Test],
+    rivals: list[int],
+    by_ratio: bool,
+    scoring: Scoring,
+    work: Work,
+) -> int:
+    leader = tests[rivals[0]]
+    if len(rivals) == 1 or not problem.target.exact:
+        return rivals[0]
+    equal = scoring.criterion == ENTROPY and not scoring.scaled and scoring.weight <= CERTAIN
+    for place in rivals:
+        same = ratio(tests[place], 0.0) == ratio(leader, 0.0)
+        equal = equal and (same if by_ratio else tests[place].score == leader.score)
+    if equal:
+        return rivals[0]
+
+    useless, column = leader.score <= scoring.slack, -1
+    for place in rivals:
+        if useless and tests[place].column != column:
+            column = tests[place].column
+            useless = tells_nothing(problem, node, column, scoring, work)
+    if useless:
+        return rivals[0]
+
+    counts = branch_counts(problem, node, leader, scoring, work)
+    for i in range(1, len(rivals)):
+        if not counts or branch_counts(problem, node, tests[rivals[i]], scoring, work) != counts:
+            return UNDECIDED
+    return rivals[0]
+
+
+def tells_nothing(problem: Problem, node: Open, column: int, scoring: Scoring, work: Work) -> bool:
+    """Whether every value of the column has the class shares of the whole node."""
+    if scoring.weight >= 2.0**31:
+        return False
+    items = merged(ordered(problem.features[column], node, scoring, work), scoring, work)
+    unit = int(scoring.unit)
+    for value in categories_in(items):
+        for i in range(value.start, value.stop):
+            of_class = int(items.totals[items.label[items.keys[i] & CASE]]) // unit
+            if mass_at(items, i) // unit * (items.total // unit) != value.mass // unit * of_class:
+                return False
+    return True
+
+
+def branch_counts(
+    problem: Problem, node: Open, test: Test, scoring: Scoring, work: Work
+) -> list[tuple[int, int]]:
+    """Each branch's mass with that of each class in it, sorted. Empty if there are too many."""
+    branches, classes = (
+        assign_branches(problem, node, test, scoring, work).branches,
+        scoring.classes,
+    )
+    cells = branches * classes if branches * classes <= 4 * node.size else 0
+    table, sizes = [0] * cells, [0] * branches
+    for case in range(node.size if cells else 0):
+        mass = int(work.mass[case]) if scoring.weighted else 1
+        table[int(work.branch[case]) * classes + int(work.label[case])] += mass
+        sizes[work.branch[case]] += mass
+    counts = [(sizes[cell // classes], table[cell]) for cell in range(cells)]
+    counts.sort()
+    return counts

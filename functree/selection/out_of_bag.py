@@ -1,0 +1,70 @@
+"""Judging a forest and its features by the rows that each tree did not see."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from functree.data.dataset import Dataset
+from functree.data.task import classes_of, measurements_of
+from functree.kernels.routes import Unseen
+from functree.kernels.types import Floats, FloatTable, Ints
+from functree.kernels.unseen import add_unseen
+from functree.predicting.cells import Query
+from functree.predicting.choice import chosen
+from functree.predicting.routing import cell_table, inputs_of, routes_of
+from functree.predicting.votes import means_of, shares_of
+from functree.selection.cases import Cases
+from functree.selection.scores import Predictions, scores_of
+from functree.values.arrays import TreeArrays
+from functree.workers import in_parallel
+
+LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and how many cases of each
+
+_GROUPS = 4  # of trees, each added up by one thread; fixed, so that sums round alike anywhere
+
+
+def out_of_bag(
+    data: Dataset[Hashable],
+    cases: Cases,
+    trees: Sequence[TreeArrays[Hashable]],
+    left_out: Sequence[LeftOut],
+) -> tuple[float | None, tuple[float, ...]]:
+    """The accuracy or R², and each feature's share of the credit; nothing if no row was unseen."""
+    schema, size = trees[0].schema, len(data)
+    cells = cell_table(trees[0], inputs_of(trees, Query(schema, data)), slice(0, size))
+    label = classes_of(data).codes.astype(np.int32) if schema.labels else np.zeros(0, np.int32)
+    value = np.zeros(0) if schema.labels else measurements_of(data)
+    unit = math.ldexp(0.5, math.frexp(np.abs(value).max(initial=1e-300))[1])
+    weight = np.ones(size) if data.weights is None else data.weights.values
+
+    def add_up(group: int) -> tuple[FloatTable, Floats, Floats]:
+        sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))
+        for tree, (rows, counts) in zip(
+            trees[group::_GROUPS], left_out[group::_GROUPS], strict=True
+        ):
+            if len(rows):
+                votes = shares_of(tree) if schema.labels else means_of(tree, len(trees))
+                unseen = Unseen(rows, counts / cases_in_row[rows], weight, label, value, unit)
+                add_unseen(routes_of(tree), votes, cells, unseen, *sums)
+        return sums
+
+    cases_in_row = cases.times()
+    weight = weight * cases_in_row
+    groups = in_parallel(add_up, range(_GROUPS), 10 * size * len(trees))
+    totals, voters, credits = (np.sum(parts, axis=0) for parts in zip(*groups, strict=True))
+    if not len(rows := cases.rows[voters[cases.rows] > 0]):
+        return None, ()
+    means = totals[rows] / voters[rows, None]
+    if schema.labels:
+        found = Predictions(
+            schema.labels, label[rows].astype(np.intp), chosen(means, schema), weight[rows]
+        )
+    else:
+        found = Predictions((), value[rows], means[:, 0] * len(trees), weight[rows])
+    # A feature's presence is an input of its own.
+    earned = (
+        credits.reshape(-1, len(schema.features) or 1).sum(axis=0).clip(0)[: len(schema.features)]
+    )
+    return scores_of(found, leaves=0).score, tuple((earned / (earned.sum() or 1)).tolist())
