@@ -33,6 +33,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
 
 def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTable:
     """The table, whose header is expected to hold the `known` names."""
+    known = frozenset(known)
     if isinstance(file, str | os.PathLike) and os.path.isdir(folder := os.path.expanduser(file)):
         return _folder_table(Path(folder), settings, known)
     content = _unpacked(_content(file))

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 from functree.files.grid import body_of, table_of, top_of
 from functree.files.options import Settings
 from functree.files.table import UNCOMPUTED, FileTable, matching
-from functree.files.xlsx import surveyed
+from functree.files.xlsx import require_compact, surveyed
 from functree.values.errors import DataError, suggestion
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -30,6 +30,8 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
     sheet, formulas = max(sheets, key=lambda found: found[0].height)
     if sheet.start is None:
         raise DataError("the sheet is empty; name another in sheet=")
+    filled = (len(row) - row.count("") for row in sheet.iter_rows())
+    require_compact(sheet.height, sheet.width, filled)
     mark, (above, left) = settings.decimal or ".", sheet.start
     rows = [[_spelt(cell, mark) for cell in row] for row in sheet.to_python(preserve_errors=True)]
     for row, column in formulas:

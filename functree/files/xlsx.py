@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+from collections import Counter
+from collections.abc import Iterable
 from xml.etree import ElementTree
 
 from functree.values.errors import DataError
@@ -25,7 +27,12 @@ def surveyed(content: bytes, sheet: str) -> list[tuple[int, int]]:
         return []
     book = archive.read("xl/workbook.xml")
     xml = archive.read(_part(archive, book, sheet))
-    _require_compact(xml)
+    rows, columns = set(), Counter[bytes]()
+    for cell in _CELL.finditer(xml):
+        columns[cell[1]] += 1
+        rows.add(cell[2])
+    width = max(map(_column_number, columns), default=0)
+    require_compact(max(map(int, rows), default=0), width, columns.values())
     formulas = _FORMULA.findall(xml) if b"<f" in xml else []
     # Some programs store 0 for every formula, and ask Excel to compute them when it opens the file.
     zeros = b"fullCalcOnLoad" in book and all(value == b"0" for *_, value in formulas)
@@ -46,18 +53,12 @@ def _part(archive: zipfile.ZipFile, book: bytes, sheet: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _require_compact(xml: bytes) -> None:
-    count, rows, columns = 0, set(), set()
-    for cell in _CELL.finditer(xml):
-        count += 1
-        columns.add(cell[1])
-        rows.add(cell[2])
-    last = max(columns, key=_column_number, default=b"A")
-    height = max(map(int, rows), default=0)
-    if height * _column_number(last) > _MOST_EMPTY + 100 * count:
+def require_compact(height: int, width: int, cells: Iterable[int]) -> None:
+    """Of a sheet this large, whose parts have so many `cells` with something in them."""
+    if height * width > _MOST_EMPTY and height * width > _MOST_EMPTY + 100 * (count := sum(cells)):
         raise DataError(
-            f"the sheet reaches to row {height} and column {last.decode()}, but has only {count} "
-            "cells; delete the stray cells, which Ctrl+End finds"
+            f"the sheet spans {height} rows and {width} columns, but has only {count} cells; "
+            "delete the stray cells, which Ctrl+End finds"
         )
 
 
