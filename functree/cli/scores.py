@@ -9,7 +9,7 @@ from functree.explaining.wording import shown, shown_weight
 from functree.exports.captions import percent
 from functree.selection.scores import Scores
 
-_MOST_RECALLS = 6
+_RECALLS_A_LINE = 4
 _SHARED = ("standard_error", "baseline", "folds", "rows", "weight", "leaves")
 _OF_CLASSES = ("accuracy", "auc", "log_loss", "brier", "cost", "baseline_cost")
 _BY_CLASS = ("labels", "confusion", "recall", "precision")
@@ -23,7 +23,7 @@ def score_lines(scores: Scores[Hashable], *, recalls: bool = True) -> list[str]:
         return [
             f"{how} RMSE {styled('heading', _figure(scores.rmse))}, MAE {_figure(scores.mae)}, "
             f"R² {scores.score:.3f} ± {scores.standard_error:.3f}{folds}; "
-            f"RMSE of the mean {_figure(scores.baseline)}",
+            f"baseline RMSE {_figure(scores.baseline)}, MAE {_figure(scores.baseline_mae)}",
             *_verdict(scores),
         ]
     sizes = _class_weights(scores).values()
@@ -34,7 +34,7 @@ def score_lines(scores: Scores[Hashable], *, recalls: bool = True) -> list[str]:
         f"± {100 * scores.standard_error:.1f}{folds}; majority-class baseline {scores.baseline:.1%}"
     ]
     if uneven and recalls:
-        lines.append(_recall_line(scores))
+        lines += _recall_lines(scores)
     if not math.isnan(scores.cost):
         lines.append(
             f"Mean cost {styled('heading', _figure(scores.cost))}; "
@@ -72,37 +72,36 @@ def confusion_table(scores: Scores[Hashable]) -> list[str]:
 
 
 def score_record(scores: Scores[Hashable]) -> dict[str, object]:
-    own = (*_OF_CLASSES, *_BY_CLASS) if scores.labels else ("rmse", "mae", "r2")
+    own = (*_OF_CLASSES, *_BY_CLASS) if scores.labels else ("rmse", "mae", "baseline_mae", "r2")
     return {name: getattr(scores, name) for name in (*own, *_SHARED)}
 
 
-def _recall_line(scores: Scores[Hashable]) -> str:
+def _recall_lines(scores: Scores[Hashable]) -> list[str]:
+    """Every class, the rarest first."""
     recall, weights = scores.recall, _class_weights(scores)
     rarest = sorted(weights, key=weights.__getitem__)
-    listed = [f"{percent(recall[label])} of {shown(label)}" for label in rarest[:_MOST_RECALLS]]
-    return f"Recall {', '.join(listed)}" + ", … (--confusion has all)" * (len(rarest) > len(listed))
+    listed = [f"{percent(recall[label])} of {shown(label)}" for label in rarest]
+    lines = (listed[i : i + _RECALLS_A_LINE] for i in range(0, len(listed), _RECALLS_A_LINE))
+    return ("Recall " + ",\n       ".join(map(", ".join, lines))).split("\n")
 
 
 def _verdict(scores: Scores[Hashable]) -> list[str]:
     """A gain counts only if chance would seldom give it."""
+    useless = "This is no better than the baseline, which gives every row the same answer."
     if not scores.labels:
-        better = scores.score > scores.standard_error or not scores.baseline
-        return (
-            [] if better else ["This is no better than the baseline: always predicting the mean."]
-        )
+        closer = scores.mae < scores.baseline_mae * (1 - 1 / math.sqrt(scores.rows))
+        return [useless] * (scores.score <= scores.standard_error and not closer)
     if len(_class_weights(scores)) < 2:
         return []
-    costed = not math.isnan(scores.cost)
-    labels_help = (
-        scores.cost < scores.baseline_cost
-        if costed
-        else scores.score > scores.baseline + scores.standard_error
-    )
-    if labels_help:
-        return []
-    if not scores.auc > 0.5 + 2 * _chance_error_of_auc(scores):
-        return ["This is no better than the baseline: giving every row the same label."]
-    remedy = "" if costed else " To act on a rarer class, give --costs balanced or --costs LABEL=N."
+    ranks = scores.auc > 0.5 + 2 * _chance_error_of_auc(scores)
+    if math.isnan(scores.cost):
+        decides = scores.score > scores.baseline + (1 if ranks else 2) * scores.standard_error
+        remedy = " To act on a rare class, give --costs."
+    else:
+        decides = scores.cost < scores.baseline_cost and (ranks or math.isnan(scores.auc))
+        remedy = ""
+    if decides or not ranks:
+        return [useless] * (not decides)
     return [f"Its labels are no better than the baseline, but its probabilities are.{remedy}"]
 
 

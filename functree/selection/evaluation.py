@@ -17,7 +17,7 @@ from functree.data.unseen import warn_of_unseen
 from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
 from functree.predicting.routing import landings
-from functree.selection.scores import LeafScore, Predictions, Scores, scores_of, tidy
+from functree.selection.scores import LeafScore, Predictions, Scores, median, scores_of, tidy
 from functree.trees.decide import positive_class
 from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
@@ -81,24 +81,26 @@ def _leaf_scores(
     tree: TreeArrays[L], query: Query, rows: Predictions[L], counts: Floats, positive: L | None
 ) -> Iterator[LeafScore[L]]:
     row, node, share = _arrivals(tree, query)
-    weights, values = rows.weights[row] * share / rows.weights.sum(), rows.actual[row]
+    values, weights, cases = rows.actual[row], rows.weights[row] * share, counts[row] * share
+    total, typical = rows.weights.sum(), _mean if tree.absolute_error is None else median
     if rows.labels:
-        of = tree.label if positive is None else np.full(len(tree), rows.labels.index(positive))
-        overall = np.bincount(values.astype(np.intp), weights, len(rows.labels))[of]
-        values = values == of[node]
+        overall = np.bincount(values.astype(np.intp), weights, len(rows.labels)) / total
     else:
-        overall = weights @ values
-    cases, support, total = (
-        np.bincount(node, amounts, len(tree))
-        for amounts in (counts[row] * share, weights, weights * values)
-    )
-    with np.errstate(all="ignore"):  # a leaf may get no row
-        held_out = total / support
-        lift = held_out / overall
+        overall = np.array([typical(values, weights)])
+    order = node.argsort(kind="stable")
+    starts = node[order].searchsorted(np.arange(len(tree) + 1))
     for i in tree.is_leaf.nonzero()[0].tolist():
-        leaf, label = Leaf(tree.summary(i)), rows.labels[of[i]] if rows.labels else None
-        figures = held_out.item(i), tidy(cases[i]), support.item(i), lift.item(i)
-        yield LeafScore(leaf, label, _promised(leaf, label), *figures)
+        leaf, own = Leaf(tree.summary(i)), order[starts[i] : starts[i + 1]]
+        of = (leaf.label if positive is None else positive) if rows.labels else None
+        code = rows.labels.index(of) if rows.labels else 0
+        held_out = typical(values[own] == code if rows.labels else values[own], weights[own])
+        lift = held_out / overall.item(code) if overall[code] else math.nan
+        size = tidy(cases[own].sum()), float(weights[own].sum() / total)
+        yield LeafScore(leaf, of, _promised(leaf, of), held_out, *size, lift)
+
+
+def _mean(values: Floats | Ints, weights: Floats) -> float:
+    return float(np.average(values, weights=weights)) if len(values) else math.nan
 
 
 def _promised(leaf: Leaf[L], of: L | None) -> float:

@@ -22,9 +22,9 @@ _LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make
 class LeafScore(Generic[L_co]):
     """What a leaf promised in `training`, and what its `held_out` rows delivered.
 
-    Both are the rate of the class `of`, or in regression the target's mean. `support` is the leaf's
-    share of the held-out weight, and `lift` its held-out figure over that of all rows. A figure
-    that has no rows behind it is NaN.
+    Both are the rate of the class `of`, or in regression the target's mean (the median, in a tree
+    grown on absolute error). `support` is the leaf's share of the held-out weight, and `lift` its
+    held-out figure over that of all rows. A figure that has no rows behind it is NaN.
     """
 
     leaf: Leaf[L_co] = field(repr=False)
@@ -41,10 +41,10 @@ class LeafScore(Generic[L_co]):
 class Scores(Generic[L_co]):
     """`score` is the accuracy or R² over all held-out rows, which count by their weight.
 
-    `baseline` is what a lone leaf gets: the majority class's share, or the RMSE of the mean. Where
-    the model has costs, `cost` is their mean, and `baseline_cost` that of the cheapest lone leaf.
-    `leaves` is the mean over the trees. `outcomes` holds (actual, predicted, weight). A figure that
-    does not apply is NaN.
+    `baseline` is what a lone leaf gets: the majority class's share, or the RMSE of the mean; so are
+    `baseline_mae` and `baseline_cost`. `cost` is the mean, where the model has costs. `leaves` is
+    the mean over the trees. `outcomes` holds (actual, predicted, weight). A figure that does not
+    apply is NaN.
     """
 
     score: float
@@ -58,6 +58,7 @@ class Scores(Generic[L_co]):
     rows: float = field(default=0, kw_only=True)
     weight: float = field(default=0, kw_only=True)
     mae: float = field(default=math.nan, eq=repr, kw_only=True)
+    baseline_mae: float = field(default=math.nan, eq=repr, kw_only=True)
     auc: float = field(default=math.nan, eq=repr, kw_only=True)
     log_loss: float = field(default=math.nan, eq=repr, kw_only=True)
     brier: float = field(default=math.nan, eq=repr, kw_only=True)
@@ -149,6 +150,14 @@ def tidy(amount: float) -> float:
     return int(amount) if amount < 2**53 and amount == int(amount) else float(amount)
 
 
+def median(values: Floats | Ints, weights: Floats) -> float:
+    """Midway between the lower and the upper weighted median; NaN of no values."""
+    if not len(values):
+        return math.nan
+    ends = (np.quantile(x, 0.5, weights=weights, method="inverted_cdf") for x in (values, -values))
+    return float(next(ends) / 2 - next(ends) / 2)
+
+
 def _of_classes(
     scores: Scores[L], rows: Predictions[L], costs: Sequence[Sequence[float]]
 ) -> tuple[Scores[L], Floats]:
@@ -186,6 +195,7 @@ def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floa
         baseline=math.sqrt(variance) * scale,
         rmse=math.sqrt(error) * scale,
         mae=float(shares @ np.abs(gaps)) * scale,
+        baseline_mae=float(shares @ np.abs(actual - median(actual, rows.weights))) * scale,
     )
     return scores, gaps**2 / (variance or math.inf)
 

@@ -109,6 +109,13 @@ def test_the_table_of_a_regression_has_means():
     assert (high.training, high.held_out, high.lift) == pytest.approx((8, 7.5, 1.25))
 
 
+def test_a_tree_of_medians_is_judged_by_medians():
+    data = ft.dataset({"x": [0, 0, 0, 1, 1, 1, 1], "y": [1.0, 2.0, 9.0, 20.0, 21.0, 23.0, 90.0]})
+    scores = ft.evaluate(ft.grow(data, ft.Regression(criterion="absolute_error")), data)
+    assert [(each.training, each.held_out) for each in scores.by_leaf] == [(2, 2), (22, 22)]
+    assert (scores.by_leaf[0].lift, scores.baseline_mae) == pytest.approx((0.1, 122 / 7))
+
+
 def test_counts_are_rows_written_out():
     table = {"x": ["new", "new", "old", "old"], "n": [3, 2, 2, 13], "y": ["late", "paid"] * 2}
     counted = ft.evaluate(TREE, ft.dataset(table, counts="n"))
