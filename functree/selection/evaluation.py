@@ -100,7 +100,7 @@ def _leaf_scores(
 
 
 def _mean(values: Floats | Ints, weights: Floats) -> float:
-    return float(np.average(values, weights=weights)) if len(values) else math.nan
+    return float(weights / weights.sum() @ values) if len(values) else math.nan
 
 
 def _promised(leaf: Leaf[L], of: L | None) -> float:

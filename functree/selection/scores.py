@@ -139,7 +139,7 @@ def scores_of(
     squares = (np.einsum("ij,ij->i", given, given) - true**2).clip(0) + (1 - true) ** 2
     return evolve(
         scores,
-        auc=auc(actual, given, shares, folds),
+        auc=auc(actual, given, rows.weights, folds),
         log_loss=abs(float(shares @ np.log(true.clip(_LEAST_PROBABILITY, 1)))),
         brier=float(shares @ squares) / (2 if len(rows.labels) == 2 else 1),
     )

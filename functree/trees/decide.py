@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from itertools import count
-from numbers import Integral, Real
 from typing import Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -11,6 +12,7 @@ from attrs import evolve
 
 from functree.predicting.choice import chosen
 from functree.predicting.votes import as_table, shares_of
+from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
@@ -117,13 +119,13 @@ def _entries(
     costs: Iterable[tuple[object, object]], labels: Sequence[Hashable]
 ) -> Iterator[tuple[tuple[int, int | None], float]]:
     """Each cost under (actual, predicted), where None stands for every wrong prediction."""
-    for key, cost in costs:
-        if isinstance(cost, bool) or not isinstance(cost, Real) or not 0 <= float(cost) <= _DEAREST:
+    for key, given in costs:
+        cost = float(given) if isinstance(given, Decimal | Fraction) else plain(given)
+        if isinstance(cost, bool) or not isinstance(cost, int | float) or not 0 <= cost <= _DEAREST:
             raise OptionError(
-                f"costs=: {key!r:.60} costs {cost!r:.60}; give a finite number, 0 or more"
+                f"costs=: {key!r:.60} costs {given!r:.60}; give a finite number, 0 or more"
             )
-        amount = int(cost) if isinstance(cost, Integral) else float(cost)
         if isinstance(key, tuple) and len(key) == 2 and key not in labels:
-            yield (position("costs", key[0], labels), position("costs", key[1], labels)), amount
+            yield (position("costs", key[0], labels), position("costs", key[1], labels)), cost
         else:
-            yield (position("costs", key, labels), None), amount
+            yield (position("costs", key, labels), None), cost

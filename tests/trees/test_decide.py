@@ -1,5 +1,7 @@
 """Costs change labels, and nothing else."""
 
+from decimal import Decimal
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -32,9 +34,12 @@ def test_each_row_gets_a_cheapest_label_and_the_same_probabilities(model, given)
 
 @settings(max_examples=25)
 @given(st.sampled_from(MODELS[:3]), costs, costs)
-def test_deciding_commutes_with_pruning_and_forgets_earlier_costs(tree, given, earlier):
+def test_deciding_commutes_with_pruning_and_shrinking_and_forgets_earlier_costs(
+    tree, given, earlier
+):
     decided = ft.decide(tree, costs=given)
     assert ft.prune(decided, alpha=4) == ft.decide(ft.prune(tree, alpha=4), costs=given)
+    assert ft.shrink(decided) == ft.decide(ft.shrink(tree), costs=given)
     assert ft.decide(ft.decide(tree, costs=earlier), costs=given) == decided
     assert ft.decide(decided, costs=None) == tree
 
@@ -49,7 +54,7 @@ def test_the_three_ways_to_give_costs():
     assert ft.decide(tree, costs={"late": 18}).schema.costs == ((0, 18), (1, 0))
     assert ft.decide(tree, costs={("paid", "late"): 0.5}).schema.costs == ((0, 1), (0.5, 0))
     assert ft.decide(tree, costs="balanced").schema.costs == ((0, 2.5), (0.625, 0))
-    assert ft.decide(tree, costs={"late": 1}) == tree
+    assert ft.decide(tree, costs={"late": Decimal(1), "paid": np.int8(1)}) == tree
 
 
 @pytest.mark.parametrize("late", range(1, 12))
@@ -68,6 +73,7 @@ def test_a_forest_loses_the_score_of_its_former_labels():
         ({"late": -1}, "'late' costs -1; give a finite number, 0 or more"),
         ({"late": float("nan")}, "costs nan"),
         ({"late": float("inf")}, "costs inf"),
+        ({"late": 10**400}, "costs 1000"),
         ({"late": "5"}, "costs '5'"),
         ({"lat": 5}, "no class is named 'lat'; did you mean 'late'"),
         ({("late", "gone"): 5}, "no class is named 'gone'"),
