@@ -9,6 +9,7 @@ from attrs import field, frozen
 from functree.explaining.wording import shown, shown_threshold
 from functree.values.cell import is_missing, sort_key
 from functree.values.split import Categories, Known, Split, Threshold
+from functree.values.summary import Schema
 
 
 @final
@@ -65,8 +66,11 @@ class Among:
     values: tuple[Hashable, ...]
     unseen: bool
     _branches: tuple[tuple[Categories, int], ...] = field(repr=False)
+    _schema: Schema[Hashable] | None = field(default=None, eq=False, repr=False)
 
     def holds(self, cell: object) -> bool:
+        if self._schema:
+            cell = self._schema.category(self.feature, cell)
         return all(split.branch(cell) == branch for split, branch in self._branches)
 
     @property
@@ -104,8 +108,8 @@ class Among:
 Condition: TypeAlias = Interval | Among
 
 
-def condition(split: Split, branch: int) -> Condition:
-    """What holds of exactly the cells that take this branch.
+def condition(split: Split, branch: int, schema: Schema[Hashable] | None = None) -> Condition:
+    """What holds of exactly the cells that take this branch, in a tree of this schema.
 
     >>> print(condition(Threshold("age", 30.5, default=1), 1))
     age > 30.5 (or missing)
@@ -118,7 +122,7 @@ def condition(split: Split, branch: int) -> Condition:
             return Interval(split.feature, above, up_to, missing=split.default == branch)
         case Categories():
             unseen = split.default == branch
-            return Among(split.feature, split.groups[branch], unseen, ((split, branch),))
+            return Among(split.feature, split.groups[branch], unseen, ((split, branch),), schema)
 
 
 def listing(values: Sequence[Hashable], most: int | None = None, *, negated: bool = False) -> str:
@@ -155,5 +159,6 @@ def _both(a: Condition, b: Condition) -> Condition | None:
         split = a._branches[0][0]
         levels = {c: i for i, c in enumerate(chain(*split.groups)) if split.ordered}
         ordered = tuple(sorted(values, key=lambda c: (c is None, levels.get(c, 0), sort_key(c))))
-        return Among(a.feature, ordered, a.unseen and b.unseen, a._branches + b._branches)
+        branches = a._branches + b._branches
+        return Among(a.feature, ordered, a.unseen and b.unseen, branches, a._schema)
     return None

@@ -62,6 +62,6 @@ def _paths(tree: Tree[L], row: Row) -> Iterator[Path[L]]:
             yield Path(conditions, top, share)
         else:
             pending += [
-                (top.children[i], (*conditions, condition(top.split, i)), share * part)
+                (top.children[i], (*conditions, condition(top.split, i, top.schema)), share * part)
                 for i, part in taken(top, row)[::-1]
             ]

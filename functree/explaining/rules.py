@@ -37,8 +37,7 @@ class Rule(Generic[L_co]):
     def matches(self, row: Row) -> bool:
         # Absent features come last: the row needs them only if all else holds.
         ordered = sorted(self.conditions, key=lambda c: c.feature not in row)
-        category = self.leaf.schema.category
-        return all(c.holds(category(c.feature, cell_of(row, c.feature))) for c in ordered)
+        return all(c.holds(cell_of(row, c.feature)) for c in ordered)
 
     def __str__(self) -> str:
         premise = (
@@ -71,5 +70,5 @@ def rules(tree: Tree[L]) -> tuple[Rule[L], ...]:
             found.append(Rule(above, top))
         else:
             branches = reversed(range(len(top.children)))
-            pending += [narrowed(above, condition(top.split, i)) for i in branches]
+            pending += [narrowed(above, condition(top.split, i, top.schema)) for i in branches]
     return tuple(found)

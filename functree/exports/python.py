@@ -15,7 +15,7 @@ from functree.explaining.wording import shown, shown_threshold, support
 from functree.exports import runtime
 from functree.exports.answers import Output, answers
 from functree.exports.chains import Chain, chained
-from functree.predicting.choice import merits_of as merits
+from functree.predicting.choice import merits_of
 from functree.predicting.votes import as_table, votes_of
 from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling
@@ -115,24 +115,20 @@ def _table(
 ) -> Iterator[str]:
     """A row may be in many places at once, so the tree is data for `runtime.spread`."""
     arrays, answer = arrays_of(tree), iter(given)
-    votes = (
-        votes_of(arrays, {label: i for i, label in enumerate(arrays.labels)}) if voting else None
-    )
+    columns = {label: i for i, label in enumerate(arrays.labels)}
+    votes = votes_of(arrays, columns) if voting else None
     yield "# (test, ((child, its share of the rows), ...)) or (answer, ((label, its merit), ...))"
     yield "NODES = ("
     for node, top in enumerate(subtrees(tree)):
-        parts = []
         if isinstance(top, Node):
+            first = f"lambda row: {_branch(top.split, aliased)}"
             *_, total = accumulate(child.weight for child in top.children)  # in order, as predict
             parts = [(i, total and arrays.weight.item(i) / total) for i in arrays.children(node)]
-        elif votes:
-            line = merits(as_table(votes, np.array([node]), len(arrays.labels)), tree.schema)[0]
-            parts = [(i, merit) for i, merit in enumerate(line.tolist()) if merit]
-        first = (
-            f"lambda row: {_branch(top.split, aliased)}"
-            if isinstance(top, Node)
-            else _label(next(answer))
-        )
+        else:
+            first, parts = _label(next(answer)), []
+            if votes:
+                line = merits_of(as_table(votes, np.array([node]), len(columns)), tree.schema)[0]
+                parts = [(i, merit) for i, merit in enumerate(line.tolist()) if merit]
         yield f"    ({first}, {_literal(tuple(parts))}),"
     yield ")"
     if voting:

@@ -64,10 +64,11 @@ def _head(model: Model[Hashable], members: list[TreeArrays[Hashable]]) -> Record
         )
     tested = {t.inputs[i].feature for t in members for i in np.unique(t.input[~t.is_leaf]).tolist()}
     head: Record = {"model": "forest" if isinstance(model, Forest) else "tree"}
-    head |= {"features": list(schema.features), "labels": list(map(encoded, schema.labels))}
+    head["features"] = list(map(encoded, schema.features))
+    head["labels"] = list(map(encoded, schema.labels))
     optional = {
         "other_labels": [encoded(x) for x in others if x is not None or not schema.labels],
-        "target": schema.target,
+        "target": encoded(schema.target),
         "formats": encoded_formats(schema.formats, {*tested, schema.target}),
         "costs": list(map(list, schema.costs)),
         "strength": encoded(schema.strength),

@@ -169,6 +169,14 @@ def test_the_slider_has_the_steps_and_errors_of_the_pruning_path(algorithm, sour
     )
 
 
+@pytest.mark.parametrize("criterion", ["absolute_error", "poisson"])
+def test_the_slider_scores_the_other_regressions(criterion):
+    random = np.random.default_rng(0)
+    data = ft.dataset({"x": (x := random.random(80))}, target=random.poisson(1 + 9 * x) * 1.0)
+    training = data.take(range(40))
+    check_stages(ft.grow(training, ft.Regression(criterion=criterion)), training, data)
+
+
 def test_held_out_errors_follow_rows_that_j48_shares():
     random = np.random.default_rng(0)
     x = random.normal(size=(300, 3))

@@ -108,6 +108,18 @@ def test_an_ordered_cut_reads_as_a_bound():
     assert "<= M *" in ft.to_dot(tree)
 
 
+def test_a_grown_tree_shows_its_weights_its_order_and_its_medians():
+    table = {"size": ["S", "S", "XL", "XL"], "w": [1, 1, 4, 0.5], "y": [1.0, 1.0, 8.0, 17.0]}
+    data = ft.dataset(table, weights="w", ordered={"size": ["S", "M", "L", "XL"]})
+    assert ft.to_text(ft.grow(data, ft.Regression(criterion="absolute_error"))).splitlines()[
+        :3
+    ] == [
+        "y (4 rows, weight 6.5, median 8)",
+        "├─ size <= M → 1 (2 rows, mean error 0)",
+        "└─ size > M * → 8 (2 rows, weight 4.5, mean error 1)",
+    ]
+
+
 def test_a_split_says_where_missing_values_go():
     assert ft.to_text(grown([3, 3, None, None], [*"aabb"])).splitlines()[1:] == [
         "├─ x is known → a (2 rows, 0% b)",

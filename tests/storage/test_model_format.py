@@ -139,7 +139,9 @@ def odd_trees(draw):
         return ft.Summary(schema, draw(label), weight, counts, rows=draw(ODD_AMOUNTS))
 
     try:
-        schema = ft.Schema((name := draw(st.sampled_from(["x", "", np.str_("x")])),), labels)
+        schema = ft.Schema(
+            (name := draw(st.sampled_from(["x", "x", "", np.str_("x"), "\ud83d\ude00"])),), labels
+        )
         groups = ((draw(ODD_VALUES),), (draw(st.sampled_from(["z", "RED"])),))
         split = draw(st.sampled_from([ft.Categories(name, groups, 0), ft.Threshold(name, 1, None)]))
         return ft.Node(split, (ft.Leaf(summary()), ft.Leaf(summary())), summary())
