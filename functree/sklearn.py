@@ -42,6 +42,14 @@ except ImportError as error:
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
 _NESTED = "algorithm__"
+_SCORERS: Mapping[str | None, str] = {
+    "roc_auc": "auc",
+    "neg_log_loss": "log_loss",
+    "neg_brier_score": "brier",
+    "neg_mean_absolute_error": "mae",
+    "neg_mean_squared_error": "rmse",
+    "neg_root_mean_squared_error": "rmse",
+}
 
 
 class _TreeEstimator(BaseEstimator):
@@ -59,7 +67,7 @@ class _TreeEstimator(BaseEstimator):
         min_leaf: float | None = None,
         monotone: Mapping[str, int] | Sequence[int] | None = None,
         class_weight: Costs[Hashable] = None,
-        scoring: Score | None = None,
+        scoring: str | None = None,
         loss: Loss | None = None,
         strength: float | None = None,
         categorical: Names = (),
@@ -98,10 +106,14 @@ class _TreeEstimator(BaseEstimator):
             check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
         )
         weights = None if sample_weight is None else _weights(sample_weight)
+        # scikit-learn requires whole weights to act as repeated rows where the splits are listed.
+        # Then each row is held out whole, so taking them for counts cannot leak.
+        repeats = isinstance(self.cv, Iterable) and weights is not None and not (weights % 1).any()
         data = dataset(
             columns,
             target=cast("Iterable[Hashable]", self._target(values)),
-            weights=weights,
+            weights=None if repeats else weights,
+            counts=weights if repeats else None,
             groups=cast("Iterable[Hashable] | None", groups),
             categorical=self.categorical,
             ordered=self.ordered,
@@ -115,7 +127,7 @@ class _TreeEstimator(BaseEstimator):
         self.tree_ = fit(
             data,
             algorithm,
-            score=self.scoring,
+            score=cast("Score | None", _SCORERS.get(self.scoring, self.scoring)),
             costs=costs,
             max_leaves=self.max_leaves,
             strength=self.strength,

@@ -88,7 +88,7 @@ def test_class_weight_moves_labels_and_not_probabilities():
     costed = clone(plain).set_params(class_weight=weights).fit(X, y)
     assert costed.predict_proba(X) == pytest.approx(plain.predict_proba(X))
     assert (costed.predict(X) == "mid").sum() > (plain.predict(X) == "mid").sum()
-    balanced = TreeClassifier(class_weight="balanced", scoring="auc").fit(X, y)
+    balanced = TreeClassifier(class_weight="balanced", scoring="roc_auc").fit(X, y)
     assert balanced.tree_ == ft.fit(ft.dataset(X, target=y), costs="balanced", score="auc")
 
 
