@@ -73,7 +73,7 @@ class Aims:
             f"never {'falls' if (sign > 0) == which else 'rises'} as {shown(feature)} rises"
             for feature, sign in algorithm.monotone
         )
-        return [f"{subject} {', and '.join(clauses)}"]
+        return [f"{subject} {'; '.join(clauses)}"]
 
 
 costs_option = click.option(

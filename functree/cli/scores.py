@@ -96,13 +96,13 @@ def _verdict(scores: Scores[Hashable]) -> list[str]:
     ranks = scores.auc > 0.5 + 2 * _chance_error_of_auc(scores)
     if math.isnan(scores.cost):
         decides = scores.score > scores.baseline + (1 if ranks else 2) * scores.standard_error
-        remedy = " To act on a rare class, give --costs."
+        remedy = " To act on that, give --costs."
     else:
         decides = scores.cost < scores.baseline_cost and (ranks or math.isnan(scores.auc))
         remedy = ""
     if decides or not ranks:
         return [useless] * (not decides)
-    return [f"Its labels are no better than the baseline, but its probabilities are.{remedy}"]
+    return [f"Its labels are no better than the baseline, though it ranks the rows.{remedy}"]
 
 
 def _chance_error_of_auc(scores: Scores[Hashable]) -> float:

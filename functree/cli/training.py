@@ -130,10 +130,12 @@ def _settled(
     """The algorithm, the one α if it is not to be chosen, and the options that go with them."""
     if no_prune and alpha is not None:
         raise click.UsageError("Give --alpha or --no-prune, not both.")
+    if (fixed := no_prune or alpha is not None) and "score" in options:
+        raise click.UsageError("--score has nothing to choose, with --alpha or --no-prune.")
     algorithm = run.aims.constrained(choice.suited(run.data), run.data)
     if no_prune and isinstance(algorithm, J48):
         algorithm = evolve(algorithm, pruned=False)
-    if no_prune or alpha is not None or isinstance(algorithm, J48):
+    if fixed or isinstance(algorithm, J48):
         return algorithm, [alpha], options
     # The best small tree is found by pruning a large one.
     return evolve(algorithm, max_leaves=None), None, {"max_leaves": algorithm.max_leaves, **options}

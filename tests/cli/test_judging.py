@@ -103,7 +103,7 @@ def test_a_tree_of_noise_is_called_no_better_than_the_baseline(functree, target)
 def test_a_tree_that_only_ranks_points_to_costs(functree):
     rows = [["new", "late"]] * 20 + [["new", "paid"]] * 30 + [["old", "late"]]
     write("t.csv", [["x", "y"], *rows, *[["old", "paid"]] * 149])
-    assert "but its probabilities are. To act on" in functree("fit t.csv").out
+    assert "though it ranks the rows. To act on" in functree("fit t.csv").out
     assert "no better" not in functree("fit t.csv --costs late=5").out
 
 
@@ -156,6 +156,9 @@ def test_weight_is_not_called_rows(functree):
         (f"fit {CREDIT} --ordered grade=A,B,C,D", 1, "'E'"),
         (f"fit {CREDIT} --positive fine -s new.json", 1, "--positive: no class is named 'fine'"),
         (f"fit {CREDIT} --score mae", 1, "--score is 'mae'; for classification give"),
+        (f"cross-validate {CREDIT} --no-prune --score auc", 2, "nothing to choose"),
+        (f"fit {CREDIT} --monotone purpose=1", 1, "'purpose' holds categories"),
+        (f"fit {CREDIT} --monotone incom=1", 1, "did you mean 'income'"),
         ("evaluate m.json untold.csv", 1, "'outcome'"),
         ("evaluate m.json other.csv", 1, "the model's classes are ['bad', 'good']"),
         ("evaluate - -", 2, "Only one"),
