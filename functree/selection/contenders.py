@@ -11,9 +11,10 @@ from functree.selection.examination import Examination
 from functree.selection.grid import Arrays
 from functree.selection.heldout import HeldOut, Score
 from functree.selection.options import Plan, prunes_itself
-from functree.selection.spans import AS_GROWN, Spans, spans_of
+from functree.selection.spans import AS_GROWN, LARGEST_COST, Spans, spans_of
 from functree.trees.shrink import Answers, answers_at
 from functree.values.algorithm import Algorithm
+from functree.values.errors import DataError
 
 _MOST_ALPHAS_FOR_AUC = 60  # each of them needs a sort
 
@@ -55,6 +56,12 @@ def contender(
 ) -> Contender:
     """From its tree on all rows, followed by those of the folds."""
     whole, *parts = trees
+    if (
+        plan.regression
+        and len(whole) > 1
+        and not 1e-280 < whole.summary(0).squared_error < LARGEST_COST
+    ):
+        raise DataError("the target's squares are beyond a float's range; give it another unit")
     spans = spans_of(whole, plan.loss_of(algorithm), algorithm.max_depth)
     folds = fold_trees(exam, plan, algorithm, parts)
     alphas = _along_path(algorithm, spans, folds) if plan.alphas is None else plan.alphas

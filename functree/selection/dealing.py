@@ -1,6 +1,6 @@
 """Dealing a table's cases into parts: at random within each class, by whole groups, or by time."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,11 +15,12 @@ _FEWEST_DEALT_SINGLY = 16  # of each row, in a table of more cases than that
 def dealt(
     data: Dataset[Hashable],
     cases: Cases,
+    shares: Sequence[float],
     hands: Callable[[int], Ints],
     seed: int,
     width: int,
 ) -> Iterator[Ints]:
-    """For each part, how many it gets of each of `cases.counts`.
+    """For parts of these `shares`, how many each gets of each of `cases.counts`.
 
     The cases, or the groups, are shuffled and lined up by class or by the target's value.
     `hands(n)` says which part gets each of the n places in that line. Numbers are too rare to
@@ -29,9 +30,8 @@ def dealt(
     if data.groups is not None:
         group = data.groups.codes[cases.rows].astype(np.intp)
         strata, sizes = _group_strata(group, targets.astype(np.intp), cases.counts, width > 0)
-        hand = hands(len(strata))
-        part = _parts(strata, sizes, hand, random, width)[group]
-        return (cases.counts * (part == k) for k in range(hand.max() + 1))
+        part = _parts(strata, sizes, hands(len(strata)), random, width)[group]
+        return (cases.counts * (part == k) for k in range(len(shares)))
     few = cases.counts.sum() <= _MOST_DEALT_SINGLY
     singly = cases.counts if few else cases.counts.clip(max=_FEWEST_DEALT_SINGLY)
     row = np.arange(len(singly)).repeat(singly)
@@ -39,14 +39,14 @@ def dealt(
     part = _parts(targets[row].astype(np.intp), np.zeros_like(row), hand, random, width)
     # The other cases are too many to line up, and enough to even out by chance.
     many = np.flatnonzero(cases.counts > singly)
-    others = random.multinomial((cases.counts - singly)[many], np.bincount(hand) / len(hand))
+    others = random.multinomial((cases.counts - singly)[many], shares)
 
     def received(k: int) -> Ints:
         counts = np.bincount(row[part == k], minlength=len(singly))
         counts[many] += others[:, k]
         return counts
 
-    return map(received, range(hand.max() + 1))
+    return map(received, range(len(shares)))
 
 
 def beginnings(data: Dataset[Hashable], time: Floats) -> Floats:

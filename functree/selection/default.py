@@ -12,7 +12,7 @@ from functree.values.errors import DataError
 CLASSIFIER = CART(criterion="entropy")
 REGRESSION = Regression()
 STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)  # a regression tries 0 too
-LEAF_PRICE = 0.5  # a leaf must save this many rows' worth of a lone leaf's error
+LEAF_PRICE = 0.6  # a leaf must save this many rows' worth of a lone leaf's error
 
 _MOST_NUMBERED_CLASSES = 20
 

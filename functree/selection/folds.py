@@ -57,7 +57,9 @@ def folds_of(
     else:
         raise DataError("groups= puts every row in one group; holding some out needs 2 or more")
     count = _count(folds, default_folds(len(cases.rows)), most, f"there are {most} {what}")
-    parts = dealt(data, cases, lambda n: np.arange(n) % count, seed, count * regression)
+    parts = dealt(
+        data, cases, [1 / count] * count, lambda n: np.arange(n) % count, seed, count * regression
+    )
     pool = cases.times()
     return tuple(Fold(pool, cases.rows[part > 0], part[part > 0]) for part in parts)
 

@@ -68,7 +68,7 @@ def _drawn(data: Dataset[L], counts: Ints, share: float, seed: int) -> Ints:
     cases = cases_of(data)
     regression = default.is_regression(data) or default.has_many_numbers(data)
     width = round(1 / min(share, 1 - share)) if regression else 0
-    _, tested = dealt(data, cases, evenly_spaced, seed, width)
+    _, tested = dealt(data, cases, [1 - share, share], evenly_spaced, seed, width)
     # Along the sorted table, each run of equal rows gives its first cases to the test.
     ends, firsts = counts[cases.order].cumsum(), cases.counts.cumsum() - cases.counts
     starts = ends - counts[cases.order]

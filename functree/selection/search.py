@@ -87,11 +87,9 @@ class Search:
             return self._errors_among(among, self.plan.score)
         scores = dict.fromkeys([self.plan.calibration, self.plan.objective])
         errors = [self._errors_among(among, score) for score in scores]
-        parts = [each / (each[:, self.leaves.argmin()].sum() or 1) for each in errors]
-        weights = self.exam.fold_weights[among]
-        prices = np.outer(
-            weights / weights.sum(), self.leaves * default.LEAF_PRICE / self.plan.rows
-        )
+        weights, smallest = self.exam.fold_weights[among], self.leaves.argmin()
+        parts = [each / (each[:, smallest].sum() / weights.sum() or 1) for each in errors]
+        prices = np.outer(weights, self.leaves * default.LEAF_PRICE / self.plan.rows)
         return np.asarray(sum(parts) / len(parts) + prices)
 
     def _folds(self, without: int | None = None) -> Mask:

@@ -15,6 +15,7 @@ from functree.measures.impurity import Loss
 from functree.values.arrays import TreeArrays
 
 AS_GROWN = -1.0  # stands for no pruning, since even α = 0 removes the splits that gain nothing
+LARGEST_COST = 1e300  # so that sums of costs stay finite
 
 _SAME_ALPHA = 1e-9  # αs that differ by less than this part are taken for one
 _NO_DROP = 1e-13  # and a drop below this part of the node's cost, for none
@@ -50,7 +51,7 @@ class Spans:
 
 def spans_of(tree: TreeArrays[Hashable], loss: Loss, max_depth: int | None = None) -> Spans:
     """For the tree cut at that depth, but numbering the nodes of the whole."""
-    parent, costs = tree.parent, np.minimum(_leaf_costs(tree, loss), 1e290)
+    parent, costs = tree.parent, np.minimum(_leaf_costs(tree, loss), LARGEST_COST)
     drops = costs - np.bincount(parent[1:], costs[1:], len(tree)).astype(np.float64)
     drops[drops <= costs * _NO_DROP] = 0
     branches = np.bincount(parent[1:], minlength=len(tree))

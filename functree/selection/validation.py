@@ -109,7 +109,7 @@ def _fitting(
 
 def _divisible(data: Dataset[L]) -> Dataset[L]:
     """A fold may be left with one period or one group, and then its own folds cannot heed them."""
-    if data.time is not None and not np.ptp(beginnings(data, data.time.values)):
+    if data.time is not None and len(np.unique(beginnings(data, data.time.values))) == 1:
         data = evolve(data, time=None)
     if data.groups is not None and len(data.groups.categories) == 1:
         data = evolve(data, groups=None)

@@ -105,8 +105,16 @@ def test_units_change_nothing(unit):
     assert ft.predict_many(*trees[0]) == ft.predict_many(*trees[1])
 
 
-def test_the_scale_of_the_weights_changes_nothing():
-    plain, light = (ft.dataset(columns(ROWS), weights=[w] * ROWS) for w in (1, 2**-10))
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_target_too_extreme_to_price_is_refused(unit):
+    source = columns(regression=True)
+    with pytest.raises(ft.DataError, match="give it another unit"):
+        ft.fit(ft.dataset(source | {"y": source["y"] * unit}), ft.Regression())
+
+
+@pytest.mark.parametrize("weight", [2.0**-600, 2**-10, 64])
+def test_the_scale_of_the_weights_changes_nothing(weight):
+    plain, light = (ft.dataset(columns(ROWS), weights=[w] * ROWS) for w in (1, weight))
     assert ft.predict_many(ft.fit(plain), plain) == ft.predict_many(ft.fit(light), plain)
 
 

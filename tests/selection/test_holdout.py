@@ -45,7 +45,7 @@ def test_counted_cases_are_shared_out_as_written_rows_are():
     )
     assert list(map(cases, ft.holdout(counted))) == list(map(cases, ft.holdout(written)))
     huge = ft.dataset({"x": [1, 2], "y": ["a", "b"]}, counts=[10**14, 10**12])
-    assert ft.holdout(huge)[1].row_counts == pytest.approx([25 * 10**12, 25 * 10**10], rel=1e-4)
+    assert ft.holdout(huge, share=0.1)[1].row_counts == pytest.approx([1e13, 1e11], rel=1e-4)
 
 
 def test_a_weighted_row_is_on_one_side_only():
