@@ -43,7 +43,7 @@ class Merits(NamedTuple):
 class Candidate(Generic[L_co]):
     """A test, the summary of each branch, and its scores in the algorithm's own impurity per row.
 
-    `J48` has taken `charge` off a threshold's gain, for the cuts that it tried.
+    `J48`, or an algorithm with a `charge`, has taken `charge` off the gain for the tests it tried.
     """
 
     split: Split
@@ -155,7 +155,8 @@ def _near_best(trials: Trials, tests: Sequence[Test]) -> Iterator[list[int]]:
 def _candidate(trials: Trials, test: Test, stump: Stump) -> Candidate[Hashable]:
     if isinstance(trials.algorithm, J48):
         return Candidate(*stump, partial(_as_weka, trials.parent, test))
-    return Candidate(*stump, partial(_merits, trials.parent, stump[1], trials.algorithm.criterion))
+    loss = trials.algorithm.criterion
+    return Candidate(*stump, partial(_merits, trials.parent, stump[1], loss, test.charge))
 
 
 def _amounts(
@@ -166,18 +167,22 @@ def _amounts(
     return drop_between(parent, branches, loss), impurity(weights, "entropy")
 
 
-def _merits(parent: Summary[Hashable], branches: Sequence[Summary[Hashable]], loss: Loss) -> Merits:
+def _merits(
+    parent: Summary[Hashable], branches: Sequence[Summary[Hashable]], loss: Loss, charge: float
+) -> Merits:
     (gained, information), weight = _amounts(parent, branches, loss), amount(parent.weight)
+    gained -= amount(charge * parent.weight)
     return Merits(
         gain=nearest_float(gained, weight),
         split_information=nearest_float(information, weight),
         gain_ratio=nearest_float(gained, information) if information else 0.0,
         conditional_impurity=nearest_float(sum(leaf_cost(b, loss) for b in branches), weight),
+        charge=charge,
     )
 
 
 def _tied(own: Candidate[Hashable], first: Candidate[Hashable]) -> Merits:
-    return Merits(first.gain, own.split_information, own.gain_ratio, own.conditional_impurity)
+    return own._merits._replace(gain=first.gain)
 
 
 def _as_weka(parent: Summary[Hashable], test: Test) -> Merits:

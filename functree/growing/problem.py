@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
-from functree.kernels import records
+from functree.kernels import charge, records
 from functree.kernels.ranking import sampled_keys
 from functree.kernels.records import EPSILON, Feature, Open, Problem, Sample, Settings, Target
 from functree.kernels.types import Int32s, Ints
@@ -20,6 +20,7 @@ _CRITERIA = {
     "absolute_error": records.ABSOLUTE_ERROR,
     "poisson": records.POISSON,
 }
+_CHARGES = {None: 0, "categories": charge.CHARGE_CATEGORIES, "all": charge.CHARGE_ALL}
 _MANY_VALUES = 0.3  # of the rows, for J48
 _DEEPEST = 1 << 40
 
@@ -37,6 +38,7 @@ def problem_of(
         by_ratio=algorithm.by_ratio,
         j48=j48,
         monotone=features is not table.features,
+        charge=_CHARGES[algorithm.charge],
         max_depth=min(depth, (algorithm.max_leaves or _DEEPEST) - 1),
         # Ten weights of 0.1 make 1.
         min_split=needed - EPSILON if j48 else needed if table.whole else needed * (1 - 1e-12),
@@ -89,6 +91,7 @@ def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
     if data.weights:
         weight, copies = weight * data.weights.values, weight
     exact = bool(classes and table.whole and (not len(weight) or weight.sum() <= MOST_EXACT_WEIGHT))
+    exact = exact and not algorithm.charge
     x_log_x = table.x_log_x if algorithm.criterion == "entropy" else NO_INTS
     return Target(table.label, table.value, weight, copies, classes, table.whole, exact, x_log_x)
 

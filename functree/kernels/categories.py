@@ -63,7 +63,7 @@ def shortlist_many_way(
     score = float(information + cells - classes)
     if lightest < scoring.least or score < best - scoring.slack:
         return best
-    work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information), 0, 0, 0.0))
+    work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information), 0, 0, 0.0, 0.0))
     return max(best, score)
 
 

@@ -84,6 +84,7 @@ def test_at(
         numerator,
         denominator,
         middle,
+        0.0,
     )
 
 

@@ -84,6 +84,7 @@ def chosen(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, wo
     if place < 0 or problem.settings.j48:
         return place
     most = (tests[place].score + scoring.slack) * (scoring.worth / scoring.weight)
+    most += tests[place].charge
     return (
         NO_TEST
         if most < problem.settings.min_gain * (1 - 1e-6) and problem.settings.min_gain
@@ -106,7 +107,7 @@ def split(
     division = partition_rows(problem, node, fork.branches, job << 32 | len(journal.nodes), work)
     by_presence = fork.threshold == np.inf
     read = test.column + len(problem.features) * int(by_presence)
-    default = default_branch(problem, test, division.heaviest)
+    default = default_branch(problem, test, division.heaviest) if fork.pool < 0 else fork.pool
     write_node(journal, node, tally, read, fork, default, work)
     sign = 0 if by_presence else problem.features[test.column].sign
     if sign:

@@ -63,7 +63,7 @@ def offer_categories(
             score -= phi(known.totals[k], scoring, x_log_x)
         gain = weka_gain(float(score), known, scoring)
         information = weka_information(problem, branches, known, scoring)
-        work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information, 0, 0, 0.0))
+        work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information, 0, 0, 0.0, 0.0))
 
 
 def offer_threshold(
@@ -101,7 +101,9 @@ def offer_threshold(
         gain = weka_gain(work.scores[i], known, scoring) - charge
         information = weka_information(problem, sides, known, scoring)
         low, high = rank_at(known, i), rank_at(known, i + 1)
-        work.tests.append(Test(column, low, NONE_MISSING, high, gain, information, tried, 0, 0.0))
+        work.tests.append(
+            Test(column, low, NONE_MISSING, high, gain, information, tried, 0, 0.0, 0.0)
+        )
 
 
 def known_rows(problem: Problem, node: Open, feature: Feature) -> float:

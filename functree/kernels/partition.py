@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.kernels.categories import category_branches
-from functree.kernels.ordering import ordered, ranked_cases
+from functree.kernels.charge import add_pooled, pooled
+from functree.kernels.ordering import ranked_cases
 from functree.kernels.records import (
     CASE,
     EPSILON,
@@ -31,6 +32,7 @@ class Fork(NamedTuple):
     branches: int
     threshold: float
     members: list[tuple[int, int]]
+    pool: int  # the branch that takes the rare categories together, or -1
 
 
 class Division(NamedTuple):
@@ -54,15 +56,16 @@ def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, 
             members = [(rank, rank) for rank in range(feature.width - int(feature.missing >= 0))]
             work.by_rank[feature.width - 1] = SPREAD
         else:
-            members = category_branches(
-                problem, test, ordered(feature, node, scoring, work), scoring
-            )
+            items = pooled(problem, feature, node, scoring, work)
+            members = category_branches(problem, test, items, scoring)
+        branches = 2 if problem.settings.subsets else len(members)
+        pool = add_pooled(problem, feature, node, members, scoring, work)
         for rank, branch in members:
             work.by_rank[rank] = branch
         items = ranked_cases(feature, node, scoring, work)
         for i in range(items.first, items.first + items.size):
             work.branch[items.keys[i] & CASE] = work.by_rank[items.keys[i] >> 32]
-        return Fork(2 if problem.settings.subsets else len(members), np.nan, members)
+        return Fork(branches, np.nan, members, pool)
 
     items, below, above = ranked_cases(feature, node, scoring, work), 0, 0
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
@@ -72,7 +75,7 @@ def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, 
         below, above = case if rank == test.low else below, case if rank == test.high else above
     a = float(feature.values[node.sample.rows[node.start + below]])
     b = float(feature.values[node.sample.rows[node.start + above]])
-    return Fork(2, cut_between(a, b, j48), [])
+    return Fork(2, cut_between(a, b, j48), [], -1)
 
 
 def cut_between(a: float, b: float, j48: bool) -> float:

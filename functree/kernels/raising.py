@@ -209,7 +209,7 @@ def recounted(problem: Problem, tree: Pruning, root: Open, work: Work) -> Fragme
             write_leaf(journal, cases, tally, work)
             continue
         below = sent_down(problem, tree, node, cases, work)
-        fork = Fork(len(below), np.nan, [])
+        fork = Fork(len(below), np.nan, [], -1)
         write_node(journal, cases, tally, int(tree.source[node]), fork, SPREAD, work)
         while below:
             pending.append(below.pop())

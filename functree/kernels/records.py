@@ -60,6 +60,7 @@ class Settings(NamedTuple):
     by_ratio: bool
     j48: bool
     monotone: bool
+    charge: int  # which tests pay for their search; see charge.py
     max_depth: int
     min_split: float
     min_leaf: float
@@ -135,6 +136,8 @@ class Scoring(NamedTuple):
     factor: float  # from a regression's sums to the share of the error explained
     centre: float  # the value at a deviation of 0
     step: float  # and how much a deviation of 1 adds
+    rows: float
+    bit: float  # the score that is worth one bit of evidence
 
 
 class Items(NamedTuple):
@@ -170,6 +173,7 @@ class Test(NamedTuple):
     numerator: int  # Gini's exact score is this fraction, less a constant
     denominator: int
     middle: float  # between the values of the two branches, in a monotone tree
+    charge: float  # the impurity per weight that was taken off the score, for the search
 
 
 class Work(NamedTuple):

@@ -85,9 +85,12 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
                 1 / (per_mass * per_mass) / max(tally.variance, 1e-60),
                 tally.squared_error,
             )
+    # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
+    bit = (weight / worth if criterion == ENTROPY else 2 * math.log(2.0) * impurity) / tally.rows
     return Scoring(
         criterion, tally.classes, weight, weighted, scaled, unit, total, moment, least, impurity,
         worth, ANY_SCORE if every else slack, log_scale, negligible, per_mass, factor, centre, step,
+        tally.rows, bit,
     )  # fmt: skip
 
 

@@ -1,9 +1,10 @@
 """The search of one node, feature by feature, for the tests that may be its best."""
 
 from functree.kernels.categories import shortlist_many_way, shortlist_subsets
+from functree.kernels.charge import charge_for, charged, pooled
 from functree.kernels.criteria import NO_SCORE
 from functree.kernels.j48 import offer
-from functree.kernels.ordering import ordered, rank_at
+from functree.kernels.ordering import rank_at
 from functree.kernels.records import Open, Problem, Scoring, Work
 from functree.kernels.scoring import ANY_SCORE
 from functree.kernels.thresholds import shortlist_thresholds
@@ -34,25 +35,31 @@ def search_column(
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
     feature = problem.features[column]
-    items = ordered(feature, node, scoring, work)
+    items = pooled(problem, feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
         return best
     if problem.settings.j48:
         offer(problem, node, column, items, scoring, work)
         return best
-    bar = NO_SCORE if problem.settings.by_ratio else best
+    charge, first = charge_for(problem, feature, items, scoring), len(work.tests)
+    bar = NO_SCORE if problem.settings.by_ratio else best + charge
     if not feature.categorical:
-        return shortlist_thresholds(problem, node, column, items, bar, scoring, work)
-    if problem.settings.subsets:
-        return shortlist_subsets(problem, node, column, items, bar, scoring, work)
-    return shortlist_many_way(problem, column, items, bar, scoring, work)
+        most = shortlist_thresholds(problem, node, column, items, bar, scoring, work)
+    elif problem.settings.subsets:
+        most = shortlist_subsets(problem, node, column, items, bar, scoring, work)
+    else:
+        most = shortlist_many_way(problem, column, items, bar, scoring, work)
+    for place in range(first, len(work.tests) if charge else first):
+        work.tests[place] = charged(work.tests[place], charge, scoring)
+    return max(best, most - charge) if len(work.tests) > first else best
 
 
 def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring) -> bool:
     """Whether a test leaves no impurity, so that one on a later column could only tie with it."""
     if best == NO_SCORE or problem.settings.by_ratio or scoring.slack == ANY_SCORE:
         return False
-    return node.size == 2 or (not scoring.scaled and best >= scoring.impurity - scoring.slack / 4)
+    pair = node.size == 2 and not problem.settings.charge
+    return pair or (not scoring.scaled and best >= scoring.impurity - scoring.slack / 4)
 
 
 def drawn_columns(problem: Problem, node: Open) -> list[int]:

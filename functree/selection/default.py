@@ -9,8 +9,8 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.values.algorithm import CART, Regression
 from functree.values.errors import DataError
 
-CLASSIFIER = CART(criterion="entropy")
-REGRESSION = Regression()
+CLASSIFIER = CART(criterion="entropy", charge="all")
+REGRESSION = Regression(charge="all")
 STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)  # a regression tries 0 too
 LEAF_PRICE = 0.6  # a leaf must save this many rows' worth of a lone leaf's error
 

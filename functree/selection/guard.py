@@ -7,8 +7,9 @@ from attrs import evolve
 
 from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset
+from functree.kernels.charge import MOST_PLAIN_CATEGORIES
 from functree.selection.cases import cases_of, ranks_of
-from functree.values.algorithm import Algorithm
+from functree.values.algorithm import J48, Algorithm
 from functree.values.summary import L
 
 _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
@@ -34,7 +35,11 @@ def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
 
 
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
-    return algorithm
+    """Where a column has many categories, its tests must pay for the search that finds them."""
+    sizes = [len(c.categories) for c in data.columns if isinstance(c, Categorical) and not c.levels]
+    if isinstance(algorithm, J48) or max(sizes, default=0) <= MOST_PLAIN_CATEGORIES:
+        return algorithm
+    return evolve(algorithm, charge=algorithm.charge or "categories")
 
 
 def without(data: Dataset[L], features: Collection[str]) -> Dataset[L]:

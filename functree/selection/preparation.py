@@ -44,11 +44,11 @@ def prepared(
 
 def _on_identifiers(ready: Prepared) -> Iterator[str]:
     for name in ready.ignored:
-        yield f"ignoring {name!r}, which only tells the rows apart; ignore_identifiers=False keeps it"
+        yield f"ignoring {name!r}: it only tells the rows apart; ignore_identifiers=False keeps it"
     for name in suspects(ready.data):
         yield (
-            f"{name!r} follows the order of the rows, which are sorted by class; if it only numbers "
-            "them put it in ignore=, and if it measures something, in numeric="
+            f"{name!r} follows the order of the rows, which are sorted by class; if it only "
+            "numbers them put it in ignore=, and if it measures something, in numeric="
         )
 
 

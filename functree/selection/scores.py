@@ -1,16 +1,14 @@
 """How well rows were predicted by trees that had not seen them."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Generic, cast, final
+from typing import Generic, final
 
 import numpy as np
 from attrs import evolve, field, fields, frozen
 
 from functree.data.column import Floats, Ints, Mask
-from functree.data.dataset import Dataset
-from functree.data.task import classes_of, measurements_of
 from functree.values.summary import L, L_co
 from functree.values.tree import Leaf
 
@@ -224,74 +222,3 @@ def _area(positive: Mask, probabilities: Floats, weights: Floats) -> float:
     positives, negatives = (np.bincount(rank, weights * side) for side in (positive, ~positive))
     below = (negatives.cumsum() - negatives / 2) / negatives.sum()
     return float(positives / positives.sum() @ below)
-
-
-@frozen(eq=False)
-class Truth(Generic[L_co]):
-    """The target as numbers: class codes, or values scaled so that their squares stay in range."""
-
-    values: Floats
-    weights: Floats
-    whole_weights: bool
-    labels: tuple[L_co, ...]
-    centre: float = 0.0
-    scale: float = 1.0
-
-    def encoded(self, predictions: Sequence[Hashable]) -> Floats:
-        if not self.labels:
-            return np.array(predictions, np.float64) / self.scale - self.centre
-        codes: dict[Hashable, float] = {
-            label: float(code) for code, label in enumerate(self.labels)
-        }
-        return np.array([codes[label] for label in predictions])
-
-    def error(self, rows: Ints, predicted: Floats | Ints | float) -> float:
-        """The misclassified weight, or the weighted squared error."""
-        gaps = self.values[rows] - predicted
-        return float((self.weights[rows] * (gaps != 0 if self.labels else gaps * gaps)).sum())
-
-    def worst_error(self, rows: Ints) -> float:
-        """The error that scores 0: all rows wrong, or all given their mean."""
-        if self.labels:
-            return float(self.weights[rows].sum())
-        return self.error(rows, np.average(self.values[rows], weights=self.weights[rows]))
-
-
-def truth_of(data: Dataset[L], *, regression: bool) -> Truth[L]:
-    weights = data.row_weights, data.whole_weights
-    if not regression:
-        classes = classes_of(data)
-        labels = cast("tuple[L, ...]", classes.categories)
-        return Truth(classes.codes.astype(np.float64), *weights, labels)
-    values = measurements_of(data)
-    scale = math.ldexp(0.5, math.frexp(np.abs(values).max())[1])  # a power of 2 loses no digit
-    centre = float(np.median(values / scale))
-    return Truth(values / scale - centre, *weights, (), centre, scale)
-
-
-def summarised(
-    truth: Truth[Hashable], folds: Sequence[Ints], errors: Floats
-) -> tuple[Floats, Floats]:
-    """The score and its standard error for each column of `errors`, which has a line per fold."""
-    worst = truth.worst_error(np.concatenate(folds))
-    if not worst:
-        return 1.0 * (errors.sum(axis=0) == 0), np.zeros(errors.shape[1])
-    shares = np.array([[truth.weights[rows].sum()] for rows in folds])
-    shares /= shares.sum()
-    total = errors.sum(axis=0)
-    spread = ((errors - shares * total) / worst) ** 2
-    return (worst - total) / worst, np.sqrt(
-        spread.sum(axis=0) * len(folds) / max(len(folds) - 1, 1)
-    )
-
-
-def scored(
-    truth: Truth[L], folds: Sequence[Ints], answers: Sequence[tuple[Floats, int]]
-) -> Scores[L]:
-    """From each fold's predictions and number of leaves."""
-    predictions, leaves = zip(*answers, strict=True)
-    rows = np.concatenate(folds)
-    both = (truth.values[rows], np.concatenate(predictions))
-    actual, predicted = ((values + truth.centre) * truth.scale for values in both)
-    held = Predictions(truth.labels, actual, predicted, truth.weights[rows])
-    return scores_of(held, leaves=sum(leaves) / len(folds), fold_sizes=list(map(len, folds)))

@@ -11,6 +11,7 @@ from functree.values.errors import OptionError
 
 RegressionCriterion: TypeAlias = Literal["squared_error", "absolute_error", "poisson"]
 Criterion: TypeAlias = Literal["entropy", "gini"] | RegressionCriterion
+Charge: TypeAlias = Literal["categories", "all"] | None
 Signs: TypeAlias = tuple[tuple[str, int], ...]
 
 
@@ -74,9 +75,25 @@ class _Limits:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
+@frozen(kw_only=True, repr=False)
+class _Chargeable(_Limits):
+    """With a `charge`, tests compete by their gain less the bits that it took to find them.
+
+    "categories" charges the columns that have more than 10, and pools their rare ones. "all"
+    charges every column.
+    """
+
+    charge: Charge = field(default=None)
+
+    @charge.validator
+    def _check_charge(self, _: object, value: object) -> None:
+        if value not in (None, "categories", "all"):
+            raise OptionError(f"charge is {value!r}; give 'categories', 'all' or None")
+
+
 @final
 @frozen(kw_only=True, repr=False)
-class ID3(_Limits):
+class ID3(_Chargeable):
     """The largest information gain. A column of up to 10 whole numbers counts as categorical."""
 
     criterion: ClassVar[Criterion] = "entropy"
@@ -84,7 +101,7 @@ class ID3(_Limits):
 
 @final
 @frozen(kw_only=True, repr=False)
-class C45(_Limits):
+class C45(_Chargeable):
     """The largest gain ratio, with each numeric feature at its threshold of largest gain."""
 
     criterion: ClassVar[Criterion] = "entropy"
@@ -102,6 +119,7 @@ class J48(_Limits):
 
     criterion: ClassVar[Criterion] = "entropy"
     by_ratio: ClassVar[bool] = True
+    charge: ClassVar[Charge] = None  # it has Weka's own
 
     @confidence.validator
     def _check(self, _: object, value: object) -> None:
@@ -111,7 +129,7 @@ class J48(_Limits):
 
 @final
 @frozen(kw_only=True, repr=False)
-class CART(_Limits):
+class CART(_Chargeable):
     """Binary tests with the largest drop in Gini impurity or entropy.
 
     The second of two labels' probability never moves against a feature's sign in `monotone`.
@@ -130,7 +148,7 @@ class CART(_Limits):
 
 @final
 @frozen(kw_only=True, repr=False)
-class Regression(_Limits):
+class Regression(_Chargeable):
     """Binary tests with the largest drop in error. A leaf has the mean, or the median.
 
     The prediction never moves against a feature's sign in `monotone`.

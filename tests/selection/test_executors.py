@@ -41,7 +41,7 @@ def local():
 @pytest.fixture
 def threaded(monkeypatch):
     """Even small tables take the path of large ones."""
-    monkeypatch.setattr(running, "_CELLS_FOR_THREADS", range(1, 1 << 30))
+    monkeypatch.setattr(running, "threads_for", lambda effort: 3)
     monkeypatch.setattr(running, "cores", lambda: 3)
 
 

@@ -1,0 +1,99 @@
+"""Charging a test for the search that found it: among many tests, one looks good by chance."""
+
+import math
+
+from functree.kernels.categories import categories_in
+from functree.kernels.ordering import merged, of_cases, ordered, rank_at, ranked_cases, sort_keys
+from functree.kernels.records import (
+    ABSOLUTE_ERROR,
+    CASE,
+    Feature,
+    Items,
+    Open,
+    Problem,
+    Scoring,
+    Test,
+    Work,
+)
+
+# The levels of `Settings.charge`, past 0 for none.
+CHARGE_CATEGORIES = 1
+CHARGE_ALL = 2
+
+MOST_PLAIN_CATEGORIES = 10
+RARE = 2.5  # rows of the node's average weight
+
+
+def has_many_categories(problem: Problem, feature: Feature) -> bool:
+    return (
+        problem.settings.charge > 0
+        and feature.categorical
+        and feature.width > MOST_PLAIN_CATEGORIES
+    )
+
+
+def charge_for(problem: Problem, feature: Feature, items: Items, scoring: Scoring) -> float:
+    """In the units of a score: k − 1 bits for k categories, or half of log2(cuts) for a number."""
+    if problem.settings.charge < CHARGE_ALL and not has_many_categories(problem, feature):
+        return 0.0
+    cuts = 0
+    for i in range(1, items.size):
+        cuts += int(rank_at(items, i) != rank_at(items, i - 1))
+    return scoring.bit * (float(cuts) if feature.categorical else math.log2(float(cuts)) / 2)
+
+
+def charged(test: Test, charge: float, scoring: Scoring) -> Test:
+    return Test(
+        test.column, test.low, test.form, test.high, test.score - charge, test.information,
+        test.numerator, test.denominator, test.middle, charge * (scoring.worth / scoring.weight),
+    )  # fmt: skip
+
+
+def rare_ranks(feature: Feature, items: Items, scoring: Scoring) -> list[int]:
+    """The categories of a row or two, which count as one. Missing values are never among them."""
+    rare: list[int] = []
+    for category in categories_in(items):
+        if category.mass * scoring.rows < RARE * items.total and category.rank != feature.missing:
+            rare.append(category.rank)
+    return rare
+
+
+def pooled(problem: Problem, feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
+    """The items in order, with all the rare categories under the rank of the first."""
+    items = ordered(feature, node, scoring, work)
+    if not has_many_categories(problem, feature):
+        return items
+    rare = rare_ranks(feature, items, scoring)
+    if len(rare) < 2:
+        return items
+    for i in range(items.size):
+        work.by_rank[rank_at(items, i)] = rank_at(items, i)
+    for rank in rare:
+        work.by_rank[rank] = rare[0]
+    cases = ranked_cases(feature, node, scoring, work)
+    for i in range(cases.size):
+        key = cases.keys[cases.first + i]
+        work.keys[i] = int(work.by_rank[key >> 32]) << 32 | key & CASE
+    sort_keys(work.keys, node.size, feature.width, work)
+    items = of_cases(work.keys, 0, node.size, scoring, work)
+    return items if scoring.criterion == ABSOLUTE_ERROR else merged(items, scoring, work)
+
+
+def add_pooled(
+    problem: Problem,
+    feature: Feature,
+    node: Open,
+    members: list[tuple[int, int]],
+    scoring: Scoring,
+    work: Work,
+) -> int:
+    """List the other rare categories with the first, and give their branch, or -1 for no pool."""
+    if not has_many_categories(problem, feature):
+        return -1
+    rare, pool = rare_ranks(feature, ordered(feature, node, scoring, work), scoring), -1
+    for rank, branch in members:
+        pool = branch if len(rare) > 1 and rank == rare[0] else pool
+    for i in range(1, len(rare)):
+        members.append((rare[i], pool))
+    members.sort()
+    return pool
