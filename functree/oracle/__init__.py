@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
-from functree.oracle.hunting.checking import Counterexample, Passed, check
+from functree.oracle.crashes import Declined
+from functree.oracle.hunting.checking import check, check_estimator, survey
 from functree.oracle.hunting.sample import Sample
+from functree.oracle.hunting.verdicts import Counterexample, Passed, Survey
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
 from functree.oracle.readers.weka import from_weka
@@ -22,16 +24,20 @@ __all__ = [
     "WEKA",
     "Conventions",
     "Counterexample",
+    "Declined",
     "Finding",
     "Passed",
     "Report",
     "Sample",
+    "Survey",
     "Unverified",
     "audit",
     "check",
+    "check_estimator",
     "from_dict",
     "from_sklearn",
     "from_weka",
+    "survey",
 ]
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import zip_longest
 
 from functree.data.source import Row
 from functree.explaining.wording import shown
@@ -61,8 +60,14 @@ def are_shares(setting: Setting, given: object, shares: Sequence[Fraction]) -> b
 
 def row_names(setting: Setting, rows: Sequence[Row]) -> list[str]:
     """Only a row of the data has a number."""
-    pairs = enumerate(zip_longest(rows, setting.data.rows()[: len(rows)]), 1)
-    return [f"row {n}, " * (row == own) + f"{dict(row)!r:.120}" for n, (row, own) in pairs]
+    own = setting.data.rows()
+    first = {repr(dict(row)): number for number, row in reversed(list(enumerate(own, 1)))}
+    names = []
+    for i, row in enumerate(rows):
+        text = repr(dict(row))
+        number = i + 1 if own[i : i + 1] == [row] else first.get(text)
+        names.append(f"row {number}, {text:.120}" if number else f"{text:.120}")
+    return names
 
 
 def _each(

@@ -20,7 +20,7 @@ from functree.oracle.readers.foreign import aligned, as_tree
 from functree.oracle.report import Finding, Remark, Report, Unverified
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm, require_amount
 from functree.values.errors import ModelError, OptionError
-from functree.values.tree import Node, Tree, leaves, subtrees
+from functree.values.tree import Leaf, Node, Tree, leaves, subtrees
 
 # As in `measures`, from which the checker imports nothing.
 Loss = Literal["entropy", "gini", "misclassification", "squared_error", "absolute_error", "poisson"]
@@ -134,12 +134,13 @@ def require_understood(algorithm: Algorithm) -> None:
             )
 
 
-def usual(source: object, tree: Tree[Hashable], algorithm: Algorithm) -> Conventions:
+def usual(source: object, tree: Tree[Hashable] | None, algorithm: Algorithm) -> Conventions:
     """Those of the program that the tree seems to come from."""
+    places = [] if tree is None else list(subtrees(tree))
     if isinstance(algorithm, J48):
-        printed = all(round(leaf.weight, 2) == leaf.weight for leaf in leaves(tree))
+        printed = all(round(top.weight, 2) == top.weight for top in places if isinstance(top, Leaf))
         return WEKA if printed else Conventions()
-    splits = (top.split for top in subtrees(tree) if isinstance(top, Node))
+    splits = (top.split for top in places if isinstance(top, Node))
     single = any(getattr(split, "comparison", None) == "float32" for split in splits)
     return SKLEARN if single or hasattr(getattr(source, "tree_", None), "value") else Conventions()
 

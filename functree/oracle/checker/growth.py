@@ -30,7 +30,7 @@ def walk(setting: Setting, root: Place) -> Iterator[Remark]:
         if not isinstance(node, Node):
             yield from _leaf(setting, place, rows)
         elif not rows:
-            yield place.fault("structure", "a test that no row reaches", "a leaf")
+            yield place.fault("structure", "a test that no row reaches", "a leaf", rule="empty")
         elif faults := list(malformed(setting, place, node)):
             yield from faults
         else:
@@ -54,22 +54,30 @@ def walk(setting: Setting, root: Place) -> Iterator[Remark]:
                 pending += reversed(list(zip(children, parts, strict=True)))
 
 
-def is_final(setting: Setting, rows: Sequence[int], tally: Tally, depth: int) -> bool:
-    """Whether these rows may be a leaf, whatever tests there are."""
-    small = setting.size(tally) < setting.min_split.high
-    return _is_pure(setting, rows) or small or _too_deep(setting, depth)
+def may_grow(
+    setting: Setting, rows: Sequence[int], tally: Tally, depth: int, *, surely: bool
+) -> bool:
+    """Whether these rows are impure and within the limits, `surely` or if rounding allows."""
+    large = setting.size(tally) >= (setting.min_split.high if surely else setting.min_split.low)
+    return large and not _is_pure(setting, rows) and not _too_deep(setting, depth)
+
+
+def worthwhile(search: Search, scored: Scored) -> bool:
+    """Whether a test may gain enough to be made."""
+    stops = search.setting.conventions.zero_gain == "stop" and not search.setting.tolerance
+    return scored.gain + search.slack >= _least_gain(search) and not (stops and not scored.gain)
 
 
 def may_stop(search: Search) -> bool:
     """Whether the test that would be chosen may be none, or not worth making."""
-    least, splits = least_gain(search), search.setting.conventions.zero_gain == "split"
+    least, splits = _least_gain(search), search.setting.conventions.zero_gain == "split"
     return search.bar is None or any(
         (least and s.gain < least + search.slack) or (not splits and s.gain <= search.slack)
         for s in search.best
     )
 
 
-def least_gain(search: Search) -> Fraction:
+def _least_gain(search: Search) -> Fraction:
     setting = search.setting
     tally = setting.total if setting.conventions.min_gain_per == "root" else search.tally
     return Fraction(float(setting.algorithm.min_gain)) * setting.weight(tally)
@@ -77,7 +85,7 @@ def least_gain(search: Search) -> Fraction:
 
 def _leaf(setting: Setting, place: Place, rows: list[int]) -> Iterator[Remark]:
     """Leaves `offers` at a leaf that could grow. Only pruning or `max_leaves` can excuse it."""
-    if not rows or is_final(setting, rows, place.tally, place.depth):
+    if not rows or not may_grow(setting, rows, place.tally, place.depth, surely=True):
         return
     search = _search(setting, place, rows, None)
     if may_stop(search):
@@ -104,7 +112,7 @@ def _node(
     if (len(parts) < 2 or not all(parts)) and not conventions.empty_branches:
         found = f"{name}, whose branches get {[len(part) for part in parts]} rows"
         allowed = "two or more branches, all with rows; or else state the convention empty_branches"
-        yield place.fault("structure", found, allowed)
+        yield place.fault("structure", found, allowed, rule="empty")
         return
     if _is_pure(setting, rows):
         if not conventions.running_sums or (setting.labels and setting.whole):
@@ -133,8 +141,8 @@ def _node(
     elif search.bar is not None and overall:
         lost = search.bar - made.gain / made.per
         yield place.fault("split", found, _alternatives(search, search.best), lost)
-    elif conventions.zero_gain == "stop" and not made.gain and not setting.tolerance:
-        yield place.fault("stop", found, "a leaf, as zero_gain is 'stop'", rule="zero gain")
+    elif not worthwhile(search, made):
+        yield place.fault("stop", found, "a leaf, as zero_gain is 'stop'", rule="no gain")
     elif conventions.ties == "first" and not setting.tolerance and not search.unsearched:
         yield from _tie_faults(search, place, node, made)
     yield from _doubts(place, search)
@@ -189,7 +197,7 @@ def _limit_faults(search: Search, place: Place, made: Scored) -> Iterator[Findin
         yield fault("max_depth", f"a test at depth {place.depth}, where the root is at 0")
     if (size := setting.size(place.tally)) < setting.min_split.low:
         yield fault("min_split", f"a test on a node of size {figure(size)}")
-    if made.gain + search.slack < least_gain(search):
+    if made.gain + search.slack < _least_gain(search):
         yield fault("min_gain", f"a test with {_scores(search, made)}")
     match search.objection(made.test):
         case "min_leaf":

@@ -7,13 +7,13 @@ import signal
 import subprocess
 import time
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
-from tempfile import TemporaryFile
-from typing import final
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from attrs import asdict, field, frozen
+from attrs import asdict
 
-from functree.oracle.hunting.trial import Misbehaved
+from functree.oracle.crashes import Declined, Misbehaved
 from functree.oracle.readers.nested import from_json_keys
 from functree.oracle.readers.weka import from_weka
 from functree.storage.saving import from_json
@@ -60,21 +60,29 @@ def tree_in(text: str) -> object:
     return from_json(text, forest=False) if ours else document
 
 
-@final
-@frozen
 class Program:
-    """A builder for `check` that runs a command once for each table, for at most `seconds`."""
+    """A builder that runs a command, which has at most `seconds` for each table.
 
-    command: tuple[str, ...] = field(converter=tuple[str, ...])
-    algorithm: Algorithm
-    seconds: float = 10
+    With `keep_alive` one process gets a line for each table and answers with a line. It is started
+    again after a failure, and stopped by `close`.
+    """
 
-    def __attrs_post_init__(self) -> None:
-        if not self.command or shutil.which(self.command[0]) is None:
-            name = self.command[0] if self.command else ""
+    def __init__(
+        self,
+        command: Sequence[str],
+        algorithm: Algorithm,
+        seconds: float = 10,
+        *,
+        keep_alive: bool = False,
+    ):
+        if not command or shutil.which(command[0]) is None:
+            name = command[0] if command else ""
             raise OptionError(f"no program is named {name!r}; give one that can be run")
-        if not 0 < self.seconds <= 86400:
-            raise OptionError(f"the time limit is {self.seconds}; give seconds, from 0 to 86400")
+        if not 0 < seconds <= 86400:
+            raise OptionError(f"the time limit is {seconds}; give seconds, from 0 to 86400")
+        self.command, self.algorithm, self.seconds = tuple(command), algorithm, seconds
+        self.keep_alive, self._cleanup = keep_alive, ExitStack()
+        self._process: subprocess.Popen[bytes] | None = None
 
     def __call__(
         self,
@@ -84,42 +92,76 @@ class Program:
         weights: Sequence[float] | None = None,
         alpha: float | None = None,
     ) -> object:
-        output = self._run(json.dumps(request(self.algorithm, rows, names, weights, alpha)))
+        line, output = json.dumps(request(self.algorithm, rows, names, weights, alpha)), None
         try:
-            return tree_in(output)
+            output = self._exchange(line)
+        finally:
+            if output is None or not self.keep_alive:
+                self.close()
+        try:
+            tree = tree_in(output)
         except FunctreeError as error:
-            raise Misbehaved(f"the output {output!r:.200}, in which {error}") from None
+            self.close()  # what it writes next would be taken for the next answer
+            raise Misbehaved(f"the output {output!r:.200}, in which {error}", "output") from None
+        if isinstance(tree, dict) and isinstance(tree.get("declined"), str):
+            raise Declined
+        return tree
 
-    def _run(self, text: str) -> str:
+    def close(self) -> None:
+        self._process = None
+        self._cleanup.close()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
         # Files, unlike pipes, cannot fill up or be held open by the program's children.
-        with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
-            given.write(f"{text}\n".encode())
-            given.seek(0)
+        folder = Path(self._cleanup.enter_context(TemporaryDirectory()))
+        with open(folder / "output", "wb") as output, open(folder / "errors", "wb") as errors:
             try:
                 process = subprocess.Popen(
-                    self.command, stdin=given, stdout=output, stderr=errors, start_new_session=True
+                    self.command,
+                    0,
+                    stdin=subprocess.PIPE,
+                    stdout=output,
+                    stderr=errors,
+                    start_new_session=True,
                 )
             except OSError as error:
-                raise Misbehaved(f"the program does not start: {error}") from None
-            try:
-                self._wait(process, [output.fileno(), errors.fileno()])
-            finally:
-                with suppress(OSError, AttributeError):  # Windows has no process groups
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.kill()
-                process.wait()
-            output.seek(0)
-            errors.seek(0)
-            if process.returncode:
-                said = errors.read(_MOST_BYTES).decode(errors="replace").strip()[-600:]
-                raise Misbehaved(f"exit status {process.returncode}, after {said!r}")
-            return output.read(_MOST_BYTES).decode(errors="replace")
+                raise Misbehaved(f"the program does not start: {error}", "start") from None
+        self._output, self._errors = (
+            self._cleanup.enter_context((folder / name).open("rb")) for name in ("output", "errors")
+        )
+        self._cleanup.callback(_kill, self._cleanup.enter_context(process))
+        return process
 
-    def _wait(self, process: "subprocess.Popen[bytes]", files: list[int]) -> None:
-        deadline = time.monotonic() + self.seconds
-        while process.poll() is None:
+    def _exchange(self, line: str) -> str:
+        process = self._process = self._process or self._start()
+        assert process.stdin
+        with suppress(OSError, AttributeError):  # which Windows lacks before Python 3.12
+            os.set_blocking(process.stdin.fileno(), False)
+        with suppress(OSError):  # it has ended, as the loop below will find
+            process.stdin.write(f"{line}\n".encode())
+        if not self.keep_alive:
+            process.stdin.close()
+        output, errors, deadline = b"", b"", time.monotonic() + self.seconds
+        while True:
+            status = process.poll()
+            output += self._output.read(_MOST_BYTES)
+            errors += self._errors.read(_MOST_BYTES)
+            if status:
+                said = errors.decode(errors="replace").strip()[-600:]
+                raise Misbehaved(f"exit status {status}, after {said!r}", f"status {status}")
+            if max(len(output), len(errors)) >= _MOST_BYTES:
+                raise Misbehaved(f"more than {_MOST_BYTES >> 20} MiB of output", "output")
+            if status == 0 and self.keep_alive and not output.strip():
+                raise Misbehaved("it ended without an answer; it must read every line", "ended")
+            if status == 0 or (self.keep_alive and output.lstrip().endswith(b"\n")):
+                return output.decode(errors="replace")
             if time.monotonic() > deadline:
-                raise Misbehaved(f"no answer within {self.seconds:g} s")
-            if any(os.fstat(file).st_size > _MOST_BYTES for file in files):
-                raise Misbehaved(f"more than {_MOST_BYTES >> 20} MiB of output")
-            time.sleep(0.002)
+                hint = "; it must write a line for each table, and flush it" * self.keep_alive
+                raise Misbehaved(f"no answer within {self.seconds:g} s{hint}", "time")
+            time.sleep(0.001)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError, AttributeError):  # Windows has no process groups
+        os.killpg(process.pid, signal.SIGKILL)
+    process.kill()

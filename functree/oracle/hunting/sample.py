@@ -1,6 +1,7 @@
 """A small table in plain Python, as a builder under test receives it."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
 from typing import Self, final
 
 from attrs import evolve, frozen
@@ -49,22 +50,23 @@ class Sample:
         numeric = tuple(name for name in names if name in self.numeric)
         return evolve(self, names=tuple(names), rows=rows, numeric=numeric)
 
+    def recoded(self, at: int, values: Iterable[Hashable]) -> Self:
+        """With these values in place of those of one column, from the lowest up."""
+        known = sorted({row[at] for row in self.rows} - {None}, key=sort_key)
+        new = dict(zip(known, values, strict=False))
+        rows = tuple((*row[:at], new.get(row[at]), *row[at + 1 :]) for row in self.rows)
+        return evolve(self, rows=rows)
+
     def ranked(self) -> Self:
         """With each number replaced by its rank in its column."""
-        columns = list(zip(*self.rows, strict=True))
+        ranked = self
         for at in map(self.names.index, self.numeric):
-            order = sorted(set(columns[at]) - {None}, key=sort_key)
-            columns[at] = tuple(None if x is None else float(order.index(x)) for x in columns[at])
-        return evolve(self, rows=tuple(zip(*columns, strict=True)))
+            ranked = ranked.recoded(at, map(float, count()))
+        return ranked
 
     def __str__(self) -> str:
-        columns = [
-            [name, *map(repr, cells)]
-            for name, cells in zip(
-                [*self.names, "target"], zip(*self.rows, strict=True), strict=True
-            )
-        ]
-        if self.weights:
-            columns.append(["weight", *map(repr, self.weights)])
-        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
-        return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
+        lines = [["row", *self.names, "target", *["weight"] * bool(self.weights)]]
+        for i, row in enumerate(self.rows):
+            lines.append(list(map(repr, [i + 1, *row, *(self.weights or ())[i : i + 1]])))
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

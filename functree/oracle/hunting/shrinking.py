@@ -2,28 +2,27 @@
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, count
+from typing import TypeVar
 
 from attrs import evolve
 
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.hunting.trial import Outcome
+from functree.oracle.hunting.tables import NEIGHBOURS, traits
 from functree.values.cell import sort_key
 
+T = TypeVar("T")
+_SECONDS = 15
 
-def shrunk(
-    sample: Sample, failure: Outcome, attempt: Callable[[Sample], Outcome], seconds: float
-) -> Outcome:
-    """Takes any simpler table that fails in the same way, until there is none or time is up."""
-    kind, seen = failure.report.findings[0].kind, {sample}
-    candidates = _simpler(sample)
-    deadline = time.monotonic() + seconds
+
+def shrunk(sample: Sample, failure: T, attempt: Callable[[Sample], T | None]) -> T:
+    """Takes any simpler table on which `attempt` fails, until there is none or time is up."""
+    seen, candidates, deadline = {sample}, _simpler(sample), time.monotonic() + _SECONDS
     while time.monotonic() < deadline and (candidate := next(candidates, None)) is not None:
         if candidate not in seen:
             seen.add(candidate)
-            outcome = attempt(candidate)
-            if any(finding.kind == kind for finding in outcome.report.findings):
-                failure, candidates = outcome, _simpler(candidate)
+            if (again := attempt(candidate)) is not None:
+                failure, candidates = again, _simpler(candidate)
     return failure
 
 
@@ -40,7 +39,7 @@ def _simpler(sample: Sample) -> Iterator[Sample]:
     while span:
         yield from (without(set(range(start, start + span))) for start in range(0, size, span))
         span //= 2
-    yield sample.ranked()
+    yield from _plainer(sample)
     plain = {name: f"x{i}" for i, name in enumerate(names)}
     yield evolve(sample, names=(*plain.values(),), numeric=tuple(plain[n] for n in sample.numeric))
     if sample.weights:
@@ -55,3 +54,15 @@ def _simpler(sample: Sample) -> Iterator[Sample]:
             for value in values[: values.index(cell)][:3]:
                 changed = (*row[:at], value, *row[at + 1 :])
                 yield evolve(sample, rows=(*sample.rows[:i], changed, *sample.rows[i + 1 :]))
+
+
+def _plainer(sample: Sample) -> Iterator[Sample]:
+    """With the values of one column replaced by more ordinary ones, in the same order."""
+    for at, column in enumerate(zip(*sample.rows, strict=True)):
+        has = traits(Sample((), tuple(zip(column))))
+        if any(isinstance(cell, float) for cell in column):
+            yield sample.recoded(at, map(float, count()))
+        if "extreme numbers" in has:  # both, since a midpoint rounds up from every other float
+            yield from (sample.recoded(at, NEIGHBOURS[start:]) for start in (0, 1))
+        if "awkward text" in has:
+            yield sample.recoded(at, "pqrstuvw")

@@ -1,9 +1,7 @@
 """One table put to a builder: grow, audit, and ask for whatever else it offers."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
-from functools import partial
-from traceback import extract_tb
+from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from attrs import evolve, frozen
 
@@ -13,9 +11,10 @@ from functree.oracle.checker.growth import walk
 from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting
 from functree.oracle.conventions import Conventions
+from functree.oracle.crashes import Declined, crash
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.readers.foreign import as_tree
-from functree.oracle.report import Finding, Report, rounded
+from functree.oracle.report import Finding, rounded
 from functree.values.algorithm import Algorithm, Regression
 from functree.values.errors import FunctreeError
 from functree.values.split import Categories, Threshold
@@ -27,7 +26,7 @@ Predictor = Callable[..., Hashable]
 
 @frozen
 class Subject:
-    """An implementation, and what it claims to be."""
+    """An implementation, and what it claims to be. An `estimator` is made by `build()`."""
 
     build: Builder
     algorithm: Algorithm
@@ -35,70 +34,78 @@ class Subject:
     predict: Predictor | None = None
     unseen: bool = False
     pruning: Loss | None = None
+    estimator: bool = False
 
 
 @frozen
 class Outcome:
     """`answer` is what the builder gave for `sample`, with `alpha` if there is one.
 
-    `asked` are the rows given to `predict`, and `twin` a table that should give the same tree.
+    `checked` names what was judged, and is empty if the table was declined. `asked` are the rows
+    given to `predict`, and `twin` a table that should give the same tree.
     """
 
     sample: Sample
-    report: Report
+    findings: tuple[Finding, ...] = ()
+    checked: tuple[str, ...] = ()
+    unverified: bool = False
     answer: object = None
+    tree: Tree[Hashable] | None = None
     alpha: float | None = None
     asked: tuple[tuple[Hashable, ...], ...] = ()
     twin: Sample | None = None
 
 
-def tried(subject: Subject, sample: Sample) -> Outcome:
-    """The first failure on this table, or else the outcome of growing its tree."""
-    grown, tree = built(subject, sample)
-    if tree is None or not grown.report.ok:
-        return grown
-    further = (*_predicted(subject, grown, tree), *_pruned(subject, sample, tree))
-    return next((outcome for outcome in further if not outcome.report.ok), grown)
+def tried(subject: Subject, sample: Sample) -> Iterator[Outcome]:
+    """Growing, and then what can still be judged of predicting and pruning."""
+    yield (grown := built(subject, sample))
+    kinds = {finding.kind for finding in grown.findings}
+    if grown.tree is not None and not kinds & {"structure", "label"}:
+        yield from _predicted(subject, grown, grown.tree)
+    if grown.tree is not None and not kinds:
+        yield from _pruned(subject, sample, grown.tree)
 
 
-def built(
-    subject: Subject, sample: Sample, alpha: float | None = None
-) -> tuple[Outcome, Tree[Hashable] | None]:
+def built(subject: Subject, sample: Sample, alpha: float | None = None) -> Outcome:
     """The builder gets lists of its own, which it may change. A pruned tree is not yet audited."""
     options: dict[str, object] = {"weights": list(sample.weights)} if sample.weights else {}
-    if alpha is not None:
-        options["alpha"] = alpha
+    options |= {} if alpha is None else {"alpha": alpha}
     try:
         answer = subject.build([list(row) for row in sample.rows], list(sample.names), **options)
+    except Declined:
+        return Outcome(sample)
     except Exception as error:
-        return Outcome(sample, _crash(error, "a tree"), None, alpha), None
-    data, report = sample.dataset(), Report((), (), 0)
+        return Outcome(sample, (crash(error, "a tree"),), ("crash",), alpha=alpha)
+    data, algorithm = sample.dataset(), subject.algorithm
+    outcome = Outcome(sample, (), ("crash", "structure"), answer=answer, alpha=alpha)
     try:
-        tree = as_tree(answer, data, subject.algorithm)
-        if alpha is None:
-            report = audit(tree, data, subject.algorithm, conventions=subject.conventions)
+        outcome = evolve(outcome, tree=(tree := as_tree(answer, data, algorithm)))
+        if alpha is not None:
+            return outcome
+        report = audit(tree, data, algorithm, conventions=subject.conventions)
     except FunctreeError as error:
-        return Outcome(
-            sample, _one(Finding("structure", (), str(error), "a tree")), answer, alpha
-        ), None
-    return Outcome(sample, report, answer, alpha), tree
+        return evolve(
+            outcome, findings=(Finding("structure", (), str(error), "a tree"),), tree=None
+        )
+    checked = (*outcome.checked, "split", "stop", "limit", "label", *["count"] * bool(tree.weight))
+    return evolve(
+        outcome, findings=report.findings, checked=checked, unverified=bool(report.unverified)
+    )
 
 
-def related(subject: Subject, sample: Sample, relation: int) -> Outcome:
+def related(subject: Subject, sample: Sample, relation: int) -> Iterator[Outcome]:
     """Change the table in a way that cannot matter. With fixed ties, the tree stays too."""
     what, change = RELATIONS[relation]
-    algorithm, conventions, twin = subject.algorithm, subject.conventions, change(sample)
-    outcome, tree = built(subject, twin)
-    exact = not isinstance(algorithm, Regression) and sample.dataset().whole_weights
-    sized = algorithm.min_leaf or algorithm.min_split
-    same = relation == 0 or (relation == 1 and not sized)
-    if tree is None or not (outcome.report.ok and conventions.ties == "first" and exact and same):
-        return outcome
-    first, original = built(subject, sample)
-    if original is None or to_dict(original) == to_dict(tree):
-        return first
-    finding = Finding("split", (), f"{to_dict(tree)!r} when {what}", "the same tree as before")
-    return evolve(first, report=_one(finding), twin=twin)
+    yield (twin := built(subject, change(sample)))
+    algorithm, fixed = subject.algorithm, subject.conventions.ties == "first"
+    same = relation == 0 or (relation == 1 and not (algorithm.min_leaf or algorithm.min_split))
+    if fixed and same and twin.tree is not None and not twin.findings:
+        exact = not isinstance(algorithm, Regression) and sample.dataset().whole_weights
+        first, tree = built(subject, sample), to_dict(twin.tree)
+        if exact and first.tree is not None and to_dict(first.tree) != tree:
+            found = f"{tree!r} when {what}"
+            finding = Finding("split", (), found, "the same tree as before", rule="ties")
+            yield evolve(first, findings=(finding,), twin=twin.sample)
 
 
 def _as_copies(sample: Sample) -> Sample:
@@ -122,27 +129,22 @@ def _predicted(subject: Subject, grown: Outcome, tree: Tree[Hashable]) -> Iterat
         return
     sample, data = grown.sample, grown.sample.dataset()
     seen = [row[:-1] for row in sample.rows]
-
-    def with_cell(name: str, cell: Hashable) -> list[tuple[Hashable, ...]]:
-        at = sample.names.index(name)
-        return [(*row[:at], cell, *row[at + 1 :]) for row in seen[:4]]
-
     probes = seen + [
         row
         for top in subtrees(tree)
         if isinstance(top, Node) and isinstance(split := top.split, Threshold)
         for end in (split.threshold, -math.inf, math.inf)
         if math.isfinite(x := math.nextafter(split.threshold, end))
-        for row in with_cell(split.feature, x)
+        for row in _with_cell(sample, split.feature, x)
     ]
-    novel = [row for name in sample.categorical if subject.unseen for row in with_cell(name, "new")]
-    answers = {}
+    novel = unseen_rows(subject, sample)
+    answers, grown = {}, evolve(grown, checked=("prediction",))
     for row in dict.fromkeys([*probes, *novel]):
         try:
             answers[row] = subject.predict(grown.answer, list(row))
         except Exception as error:
             if row in seen or subject.unseen or not sample.categorical:
-                yield evolve(grown, report=_crash(error, "a prediction"), asked=(row,))
+                yield evolve(grown, findings=(crash(error, "a prediction"),), asked=(row,))
     # Away from the training rows, a category may be new to a node, and then any class will do.
     exact = [
         row for row in probes if row in answers and (row in seen or _is_covered(tree, sample, row))
@@ -155,13 +157,30 @@ def _predicted(subject: Subject, grown: Outcome, tree: Tree[Hashable]) -> Iterat
         rows=[dict(zip(sample.names, row, strict=True)) for row in exact],
         predictions=[answers[row] for row in exact],
     )
-    yield evolve(grown, report=report, asked=tuple(exact))
-    labels = [row[-1] for row in sample.rows]
-    for row in novel:
-        if row in answers and tree.schema.labels and answers[row] not in labels:
-            found = f"{answers[row]!r:.60} for {list(row)}, which has an unseen category"
-            finding = Finding("prediction", (), found, "one of the training labels")
-            yield evolve(grown, report=_one(finding), asked=(row,))
+    wrong = tuple(finding for finding in report.findings if finding.kind == "prediction")
+    yield evolve(grown, findings=wrong, asked=tuple(exact))
+    yield from unseen_faults(subject, grown, {row: answers[row] for row in novel if row in answers})
+
+
+def unseen_rows(subject: Subject, sample: Sample) -> list[tuple[Hashable, ...]]:
+    names = sample.categorical if subject.unseen else ()
+    return [row for name in names for row in _with_cell(sample, name, "new")]
+
+
+def unseen_faults(
+    subject: Subject, fitted: Outcome, answers: Mapping[tuple[Hashable, ...], object]
+) -> Iterator[Outcome]:
+    labels = [row[-1] for row in fitted.sample.rows]
+    for row, answer in answers.items():
+        if not isinstance(subject.algorithm, Regression) and answer not in labels:
+            found = f"{answer!r:.60} for {list(row)}, which has an unseen category"
+            finding = Finding("prediction", (), found, "one of the training labels", rule="unseen")
+            yield evolve(fitted, findings=(finding,), asked=(row,))
+
+
+def _with_cell(sample: Sample, name: str, cell: Hashable) -> list[tuple[Hashable, ...]]:
+    at = sample.names.index(name)
+    return [(*row[:at], cell, *row[at + 1 : -1]) for row in sample.rows[:4]]
 
 
 def _is_covered(tree: Tree[Hashable], sample: Sample, row: tuple[Hashable, ...]) -> bool:
@@ -191,41 +210,25 @@ def _pruned(subject: Subject, sample: Sample, full: Tree[Hashable]) -> Iterator[
             even = max(rounded(saved / (len(ends) - 1)), 0)
             alphas += [float(f"{even * factor:.4g}") for factor in (0.98, 1.02)]
     for alpha in dict.fromkeys(alphas):
-        outcome, tree = built(subject, sample, alpha)
-        if tree is not None:
-            judged = partial(
-                audit,
-                tree,
-                data,
-                algorithm,
-                conventions=subject.conventions,
-                alpha=alpha,
-                loss=subject.pruning,
-            )
-            report = judged(full=full)
-            if not report.ok and not (
-                _repeats(subject, sample, None, full) and _repeats(subject, sample, alpha, tree)
-            ):
-                report = judged()  # with random ties, it was pruned from some other full tree
-            outcome = evolve(outcome, report=report)
+        outcome = built(subject, sample, alpha)
+        if (tree := outcome.tree) is not None:
+            for source in (full, None):  # with random ties, it may come from some other full tree
+                report = audit(
+                    tree,
+                    data,
+                    algorithm,
+                    conventions=subject.conventions,
+                    alpha=alpha,
+                    loss=subject.pruning,
+                    full=source,
+                )
+                if report.ok or (
+                    _repeats(subject, sample, None, full) and _repeats(subject, sample, alpha, tree)
+                ):
+                    break
+            outcome = evolve(outcome, findings=report.findings, checked=("pruning",))
         yield outcome
 
 
 def _repeats(subject: Subject, sample: Sample, alpha: float | None, tree: Tree[Hashable]) -> bool:
-    return all(built(subject, sample, alpha)[1] == tree for _ in range(10))
-
-
-def _crash(error: Exception, wanted: str) -> Report:
-    frame = extract_tb(error.__traceback__)[-1]
-    found = f"{type(error).__name__}: {error!s:.300} (line {frame.lineno}, in {frame.name})"
-    return _one(
-        Finding("crash", (), str(error) if isinstance(error, Misbehaved) else found, wanted)
-    )
-
-
-class Misbehaved(Exception):
-    """A program under test failed, and the message says how."""
-
-
-def _one(finding: Finding) -> Report:
-    return Report((finding,), (), 0)
+    return all(built(subject, sample, alpha).tree == tree for _ in range(10))

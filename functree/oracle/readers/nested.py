@@ -13,7 +13,9 @@ from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Tree, assemble
 
 _BOUND = re.compile(r"\s*(<=|>=|<|>)\s*(.+?)( \(or missing\))?")
-_OPPOSITE: dict[Literal["<=", "<"], str] = {"<=": ">", "<": ">="}
+_OTHER_SIDE: dict[Hashable, str] = {"<=": ">", "<": ">=", "is known": "is missing"}
+_OTHER_SIDE |= {other: str(side) for side, other in _OTHER_SIDE.items()}
+_SIGNS: tuple[Literal["<=", "<"], ...] = ("<=", "<")
 _MOST_NODES = 5_000_000  # shared subtrees can stand for exponentially many
 
 
@@ -109,6 +111,11 @@ def _split(name: str, keys: list[Hashable], categorical: bool) -> tuple[Split, l
             low, high = sorted((bounds[0], bounds[1]), key=lambda bound: bound[1])
             if (threshold := _threshold(name, low, high)) is not None:
                 return threshold, [low.string, high.string]
+        if len(keys) == 1 and (bounds[0] or keys[0] in _OTHER_SIDE):
+            other = _OTHER_SIDE[bounds[0][1] if bounds[0] else keys[0]]
+            raise ModelError(
+                f"the test of {name!r} has {keys[0]!r}, but its {other!r} branch is missing"
+            )
     groups = (key if isinstance(key, tuple | frozenset) else (key,) for key in keys)
     return Categories(
         name, tuple(tuple(sorted(map(plain, g), key=sort_key)) for g in groups), 0
@@ -116,13 +123,13 @@ def _split(name: str, keys: list[Hashable], categorical: bool) -> tuple[Split, l
 
 
 def _threshold(name: str, low: re.Match[str], high: re.Match[str]) -> Threshold | None:
-    for sign, opposite in _OPPOSITE.items():
+    for sign in _SIGNS:
         for dates in (False, True):
             try:
                 at, again = (to_number(bound[2], dates=dates) for bound in (low, high))
             except ValueError:
                 continue
-            if (low[1], high[1]) == (sign, opposite) and repr(at) == repr(again):
+            if (low[1], high[1]) == (sign, _OTHER_SIDE[sign]) and repr(at) == repr(again):
                 default = 0 if low[3] else 1 if high[3] else None
                 return Threshold(name, at, default, dates, sign)
     return None
