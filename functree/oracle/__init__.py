@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.crashes import Declined
+from functree.oracle.deployed.comparing import compare
+from functree.oracle.deployed.difference import difference
+from functree.oracle.deployed.probing import probes
 from functree.oracle.hunting.checking import check, check_estimator, survey
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.verdicts import Counterexample, Passed, Survey
@@ -33,6 +36,9 @@ __all__ = [
     "Unverified",
     "audit",
     "check",
+    "compare",
+    "difference",
+    "probes",
     "check_estimator",
     "from_dict",
     "from_sklearn",

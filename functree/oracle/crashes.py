@@ -1,8 +1,9 @@
 """What an exception from the code under test means."""
 
 import sysconfig
+from functools import lru_cache
 from pathlib import Path
-from traceback import FrameSummary, extract_tb
+from traceback import walk_tb
 
 from functree.oracle.report import Finding
 
@@ -21,9 +22,10 @@ def crash(error: Exception, wanted: str) -> Finding:
     """Placed at the last line that is not plumbing, and at the last in the file first called."""
     if isinstance(error, Misbehaved):
         return Finding("crash", (), error.args[0], wanted, rule=error.args[1])
-    frames = [frame for frame in extract_tb(error.__traceback__) if not _is_plumbing(frame)]
-    called = [frame for frame in frames if frame.filename == frames[0].filename]
-    places = [f"{f.filename}, line {f.lineno}, in {f.name}" for f in frames[-1:] + called[-1:]]
+    lines = ((frame.f_code, line) for frame, line in walk_tb(error.__traceback__))
+    own = [(code, line) for code, line in lines if not _is_plumbing(code.co_filename)]
+    called = [(code, line) for code, line in own if code.co_filename == own[0][0].co_filename]
+    places = [f"{c.co_filename}, line {line}, in {c.co_name}" for c, line in own[-1:] + called[-1:]]
     where = ", from ".join(dict.fromkeys(places))
     found = f"{type(error).__name__}: {error!s:.300}" + (f" ({where})" if where else "")
     # The stack may run out on any line.
@@ -31,8 +33,9 @@ def crash(error: Exception, wanted: str) -> Finding:
     return Finding("crash", (), found, wanted, rule=" at ".join([type(error).__name__, *site]))
 
 
-def _is_plumbing(frame: FrameSummary) -> bool:
-    path = Path(frame.filename)
+@lru_cache
+def _is_plumbing(file: str) -> bool:
+    path = Path(file)
     if path.is_relative_to(Path(__file__).parent):
         return True
     if "site-packages" in path.parts:

@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias, final
 
 from attrs import field, frozen
 
+from functree.explaining.wording import counted
+
 Kind: TypeAlias = Literal[
     "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
 ]
@@ -32,7 +34,7 @@ class Finding:
 
     def __str__(self) -> str:
         lost = "" if self.margin is None else f"\n  off by:  {self.margin:.6g}"
-        head = f"{self.kind} {_where(self.path)}"
+        head = f"{self.kind} {_where(self.path)}" if self.path or self.kind not in ("prediction", "crash") else self.kind
         return f"{head}\n  found:   {self.found}\n  allowed: {self.allowed}{lost}"
 
 
@@ -54,11 +56,12 @@ Remark: TypeAlias = Finding | Unverified
 @final
 @frozen
 class Report:
-    """`nodes` counts the tests and leaves that were looked at. True when there is no finding."""
+    """It counts the `nodes` that were audited, or the `probes` compared. True without a finding."""
 
     findings: tuple[Finding, ...]
     unverified: tuple[Unverified, ...]
     nodes: int
+    probes: int = 0
 
     @property
     def ok(self) -> bool:
@@ -68,17 +71,14 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        head = f"{counted(len(self.findings), 'finding')} in {counted(self.nodes, 'node')}"
+        among = counted(self.probes, "probe") if self.probes else counted(self.nodes, "node")
+        head = f"{counted(len(self.findings), 'finding')} in {among}"
         lines = [head + (f", {len(self.unverified)} unverified" if self.unverified else "")]
         for remarks in (self.findings, self.unverified):
             lines += map(str, remarks[:_MOST_SHOWN])
             if len(remarks) > _MOST_SHOWN:
                 lines.append(f"and {len(remarks) - _MOST_SHOWN} more")
         return "\n".join(lines)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def rounded(value: Fraction | float) -> float:

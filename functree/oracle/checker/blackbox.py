@@ -49,7 +49,7 @@ class Trees:
         self.setting, self.answers = setting, answers
         self.cells: dict[str, list[Hashable]] = {}
         for name in setting.cells:
-            cells = [answer.row[name] for answer in answers]
+            cells: Any = [answer.row[name] for answer in answers]
             self.cells[name] = setting.stored(cells).tolist() if name in setting.numbers else cells
         self.searches: dict[tuple[Rows, Bounds, Tally], Search] = {}
         self.known: dict[tuple[Rows, Rows, int, Bounds], set[Growth]] = {}
@@ -140,10 +140,10 @@ def _taking(test: Test, branch: int, cells: Sequence[Hashable], rows: Rows) -> R
 
     def takes(cell: Any) -> bool:
         if test.how is None:
-            return branch == (cell != cell)
+            return branch == math.isnan(cell)
         if not isinstance(test.how, Cut):
             return cell in test.how[branch]
-        if cell != cell:
+        if math.isnan(cell):
             return branch == test.how.missing
         return bool(cell >= test.how.high if branch else cell <= test.how.low)
 

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting, Tally
-from functree.oracle.report import Finding, Remark, counted, figure
+from functree.oracle.report import Finding, Remark, figure
+from functree.explaining.wording import counted
 from functree.values.tree import Node
 
 

@@ -69,7 +69,9 @@ def _label_faults(setting: Setting, place: Place) -> Iterator[Finding]:
         if setting.code(label) not in (allowed := majorities(setting, source.counts)):
             names = " or ".join(shown(setting.labels[k]) for k in allowed)
             why = f"{whose}{names}, the majority of {shown_counts(setting, source.counts)}"
-            yield place.fault("label", f"the label {label!r:.60}", why)
+            code = setting.code(label)
+            tied = code is not None and source.counts[code] == max(source.counts)
+            yield place.fault("label", f"the label {label!r:.60}", why, rule="ties" * tied)
     elif not is_value(setting, source.tally, label):
         found = figure(int(label)) if isinstance(label, Integral) else f"{label!r:.60}"
         yield place.fault("label", f"the value {found}", whose + shown_value(setting, source.tally))

@@ -11,7 +11,8 @@ from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import traits
 from functree.oracle.hunting.trial import Outcome, Subject
 from functree.oracle.hunting.verdicts import Counterexample
-from functree.oracle.report import Report, counted
+from functree.oracle.report import Report
+from functree.explaining.wording import counted
 from functree.trees.prune import prune
 from functree.values.tree import subtrees
 

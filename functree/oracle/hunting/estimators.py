@@ -26,7 +26,7 @@ _MOST_MIXED = 100
 
 
 def fitted(subject: Subject, sample: Sample) -> Outcome:
-    """Classes are numbered from 0, as every estimator takes those. Refusing just one is no fault."""
+    """Classes are numbered from 0, which suits every estimator. It may refuse a single one."""
     classifier = not isinstance(subject.algorithm, Regression)
     if classifier:
         sample = sample.recoded(len(sample.names), count())
@@ -128,7 +128,7 @@ def _judged(subject: Subject, outcome: Outcome, answers: list[Answer], what: str
     names = row_names(setting, [answer.row for answer in conflict])
     said = [answer.label if answer.shares is None else answer.shares for answer in conflict]
     found = ", and ".join(f"{it!r:.80} for {name}" for it, name in zip(said, names, strict=True))
-    allowed = f"the {'probabilities' if what == 'probabilities' else 'predictions'} of some tree of {algorithm!r}; none gives these"
+    allowed = f"what some tree of {algorithm!r} gives; however ties are broken, none gives this"
     finding = Finding("prediction", (), found, allowed, rule=rule, row=conflict[0].row)
     return evolve(
         outcome, findings=(finding,), asked=tuple(tuple(a.row.values()) for a in conflict)

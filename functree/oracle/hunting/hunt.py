@@ -226,7 +226,8 @@ def _distinct(faults: list[Fault]) -> list[Fault]:
 
 def _symptom(finding: Finding) -> Symptom:
     """A leaf where a test would gain has missed the best test, as a wrong test has."""
-    return _WRONG_TEST if finding.rule == "missed" else (finding.kind, finding.rule)
+    merged = {"missed": _WRONG_TEST, "ties": ("split", "ties")}
+    return merged.get(finding.rule, (finding.kind, finding.rule))
 
 
 def _check(finding: Finding) -> str:

@@ -1,6 +1,7 @@
 """A small table in plain Python, as a builder under test receives it."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import reduce
 from itertools import count
 from typing import Self, final
 
@@ -59,10 +60,8 @@ class Sample:
 
     def ranked(self) -> Self:
         """With each number replaced by its rank in its column."""
-        ranked = self
-        for at in map(self.names.index, self.numeric):
-            ranked = ranked.recoded(at, map(float, count()))
-        return ranked
+        columns = map(self.names.index, self.numeric)
+        return reduce(lambda table, at: table.recoded(at, map(float, count())), columns, self)
 
     def __str__(self) -> str:
         lines = [["row", *self.names, "target", *["weight"] * bool(self.weights)]]

@@ -7,7 +7,8 @@ from attrs import frozen
 
 from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.report import Report, counted
+from functree.oracle.report import Report
+from functree.explaining.wording import counted
 
 # Each kind of finding, the gravest first, with what it is about.
 CHECKS = {

@@ -5,13 +5,13 @@ from numbers import Real
 
 from attrs import evolve
 
-from functree.data.column import Categorical
+from functree.data.column import Categorical, Numeric
 from functree.data.dataset import Dataset
 from functree.data.task import features_for
 from functree.oracle.readers.nested import from_dict
-from functree.oracle.readers.scikit import from_sklearn
+from functree.oracle.readers.scikit import from_sklearn, from_sklearn_forest
 from functree.values.algorithm import Algorithm, Regression
-from functree.values.forest import Forest
+from functree.values.forest import Forest, Model
 from functree.values.split import Categories, Split, Threshold
 from functree.values.tree import Leaf, Node, Tree, assemble, require_tree, subtrees
 
@@ -36,9 +36,20 @@ def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tr
     )
 
 
+def as_model(source: object) -> Model[Hashable]:
+    """A functree or scikit-learn tree or forest."""
+    for model in (source, getattr(source, "tree_", None), getattr(source, "forest_", None)):
+        if isinstance(model, Leaf | Node | Forest):
+            return model
+    if not hasattr(source, "get_params"):
+        require_tree(source, "this")
+    return from_sklearn_forest(source) if hasattr(source, "bootstrap") else from_sklearn(source)
+
+
 def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm) -> Tree[Hashable]:
-    """In the data's terms. A tree without names of its own reads the features by position, and a
-    threshold between the two values of a categorical feature is a test of those categories.
+    """In the data's terms. A tree without names of its own reads the features by position, a
+    threshold between the two values of a categorical feature is a test of those categories, and
+    Weka's on dates counts milliseconds.
     """
     columns = {column.name: column for column in features_for(data, algorithm)}
     unnamed = tuple(f"x{i}" for i in range(len(columns)))
@@ -49,6 +60,9 @@ def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm)
         if split.feature in names:
             split = evolve(split, feature=names[split.feature])
         column = columns.get(split.feature)
+        dates = isinstance(column, Numeric) and column.dates
+        if isinstance(split, Threshold) and split.comparison == "weka" and dates > split.dates:
+            return evolve(split, threshold=split.threshold / 1000, dates=True)
         if not isinstance(split, Threshold) or not isinstance(column, Categorical):
             return split
         known = [value for value in column.categories[:4] if value is not None]

@@ -10,6 +10,7 @@ from attrs import evolve
 from functree.data.frames import require_unique
 from functree.values.cell import plain, sort_key
 from functree.values.errors import ModelError
+from functree.values.forest import Forest
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Part, Tree, assemble
@@ -22,7 +23,18 @@ def from_sklearn(model: object, *, names: Sequence[str] | None = None) -> Tree[H
 
     Features have the `names` given, or those that the model saw, or else x0, x1 and so on.
     """
-    fitted: Any = model
+    return _tree(model, model, names)
+
+
+def from_sklearn_forest(model: Any) -> Forest[Hashable]:
+    """Of a random forest or extra trees, which average their trees as functree does."""
+    if not (hasattr(model, "estimators_") and hasattr(model, "criterion") and hasattr(model, "predict")):
+        raise ModelError(f"{model!r:.60} is no fitted random forest; give one, or a single tree")
+    return Forest(tuple(_tree(tree, model, None) for tree in model.estimators_))
+
+
+def _tree(model: Any, fitted: Any, names: Sequence[str] | None) -> Tree[Hashable]:
+    """`fitted` knows the features and the classes: it is the model, or else its forest."""
     if not hasattr(getattr(model, "tree_", None), "children_left"):
         raise ModelError(
             f"{model!r:.60} holds no scikit-learn tree; give a fitted DecisionTreeClassifier or "
@@ -31,15 +43,15 @@ def from_sklearn(model: object, *, names: Sequence[str] | None = None) -> Tree[H
     if fitted.n_outputs_ != 1:
         raise ModelError(f"the model has {fitted.n_outputs_} targets; fit one model to each")
     width = fitted.n_features_in_
-    usual = getattr(model, "feature_names_in_", [f"x{i}" for i in range(width)])
+    usual = getattr(fitted, "feature_names_in_", [f"x{i}" for i in range(width)])
     features = tuple(require_unique(usual if names is None else names))
     if len(features) != width:
         raise ModelError(f"the model has {width} features, not {len(features)}; name each one")
-    classes = [plain(label) for label in getattr(model, "classes_", ())]
+    classes = [plain(label) for label in getattr(fitted, "classes_", ())]
     schema = Schema(features, tuple(sorted(classes, key=sort_key)))
-    categories = _categories(fitted)
+    categories = _categories(model)
 
-    state = fitted.tree_.__getstate__()
+    state = model.tree_.__getstate__()
     parts: list[Part[Hashable]] = []
     pending, seen = [0], set()
     while pending:

@@ -1,33 +1,44 @@
 """The trees that Weka's J48 and Id3 print."""
 
 import re
-from collections.abc import Hashable
+
+from collections.abc import Collection, Hashable, Mapping
+from contextlib import suppress
 from itertools import dropwhile, takewhile
 
 from attrs import Factory, define
 
-from functree.data.dataset import Dataset
+from functree.data.column import Categorical
+from functree.data.dataset import Dataset, require_dataset
+from functree.data.task import classes_of
+from functree.oracle.readers.foreign import aligned
 from functree.oracle.readers.recount import recounted
 from functree.values.algorithm import ID3, J48
+from functree.values.cell import spelling, to_number
 from functree.values.errors import ModelError
 from functree.values.split import Categories, Split, Threshold
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree
 
 _NUMBER = r"-?\d+(?:\.\d*)?(?:E-?\d+)?"
+_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
 _INDENT = re.compile(r"(?:\|  +)*")
-_TEST = re.compile(rf"(.+?) (=) (.*)|(.+) (<=|>) ({_NUMBER})")
+_TEST = re.compile(rf"(.+?) (!?=) (.*)|(.+?) (<=|>) ((?:{_DATE}|{_NUMBER})(?:: .*)?)|()()(: .*)")
 _COUNTS = re.compile(rf"(.*) \(({_NUMBER})(?:/({_NUMBER}))?\)")
 _TITLE = re.compile(r"(?:J48 (?:un)?pruned tree\s*\n-+|^Id3)[ \t\r]*$", re.MULTILINE)
 _LEAVES = re.compile(r"Number of Leaves\s*:\s*(\d+)")
+_CONFUSED = re.compile(r"^[ \d.]+\| +[a-z]+ = (.*?)\r?$", re.MULTILINE)  # a line of that matrix
 
 
 @define
 class _Line:
+    """`value` holds all that follows the sign, until a leaf's label has been taken off it."""
+
     number: int
     depth: int
-    test: tuple[str, ...]  # the feature, a sign and a value
-    leaf: str | None
+    feature: str = ""
+    sign: str = ""
+    value: str = ""
     below: "list[_Line]" = Factory(list)
 
 
@@ -36,7 +47,8 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
 
     J48 prints only a leaf's weight and errors, to two decimals. Beyond two classes, a summary's
     `counts` therefore hold only what is known, and may add up to less than its weight. With the
-    training `data` they are counted afresh, and probabilities are exactly Weka's.
+    training `data` they are counted afresh, and probabilities are exactly Weka's. Only `data`
+    can tell that a threshold is a date, since Weka prints it in milliseconds.
 
     >>> from functree import predict
     >>> predict(from_weka("x <= 2: a (3.0)\\nx > 2: b (4.0/1.0)"), {"x": 5})
@@ -51,8 +63,13 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
     lines = [_line(number, line.rstrip("\r")) for number, line in body]
     if not lines:
         raise ModelError("the text holds no tree; give the output of Weka's J48 or Id3")
+    classes, categories = set(_CONFUSED.findall(text)), {}
+    if data is not None:
+        require_dataset(data)
+        classes |= set(map(str, classes_of(data).categories))
+        categories = {c.name: c.categories for c in data.columns if isinstance(c, Categorical)}
     root = _nested(lines)
-    ends = {id(line): _leaf(line.leaf) for line in lines if line.leaf is not None}
+    ends = _leaves([line for line in lines if not line.below], classes)
     if len({weight is None for _, weight, _ in ends.values()}) > 1:
         raise _damaged(lines[-1].number, "only some leaves have counts")
     stated = _LEAVES.search(text, start)
@@ -60,18 +77,18 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
         raise _damaged(lines[-1].number, "'Number of Leaves' is absent or does not match")
 
     labels = sorted({label for label, _, _ in ends.values() if label is not None})
-    features = dict.fromkeys(line.test[0] for line in lines if line.test)
+    features = dict.fromkeys(line.feature for line in lines if line.sign)
     schema: Schema[Hashable] = Schema(tuple(features), tuple(labels))
     built: dict[int, Tree[Hashable]] = {}
-    for line in reversed([root, *lines] if lines[0].test else lines):
-        if line.leaf is not None:
-            built[id(line)] = Leaf(_leaf_summary(schema, *ends[id(line)]))
+    for line in reversed([root, *lines] if lines[0].sign else lines):
+        if line.below:
+            children = tuple(built.pop(child.number) for child in line.below)
+            split = _split(line, categories)
+            built[line.number] = Node(split, children, _node_summary(schema, children))
         else:
-            split = _split(line)
-            children = tuple(built.pop(id(child)) for child in line.below)
-            built[id(line)] = Node(split, children, _node_summary(schema, children))
+            built[line.number] = Leaf(_leaf_summary(schema, *ends[line.number]))
     _, tree = built.popitem()
-    return tree if data is None else recounted(tree, data)
+    return tree if data is None else recounted(aligned(tree, data, J48()), data)
 
 
 def titled_algorithm(text: str) -> ID3 | J48 | None:
@@ -83,46 +100,69 @@ def titled_algorithm(text: str) -> ID3 | J48 | None:
 
 def _line(number: int, line: str) -> _Line:
     rest = _INDENT.sub("", line, count=1)
-    depth = line.count("|") - rest.count("|")
-    if rest.startswith(": "):
-        return _Line(number, depth, (), rest[2:])
-    # Nothing is quoted, so the last ": " is taken to start the label.
-    for test, leaf in (rest.rpartition(": ")[::2], (rest, None)):
-        if match := _TEST.fullmatch(test):
-            return _Line(number, depth, tuple(g for g in match.groups() if g is not None), leaf)
-    raise _damaged(number, f"{rest[:60]!r} is not a test")
+    if not (match := _TEST.fullmatch(rest)):
+        raise _damaged(number, f"{rest[:60]!r} is not a test")
+    feature, sign, value = (group for group in match.groups() if group is not None)
+    return _Line(number, line.count("|") - rest.count("|"), feature, sign, value)
 
 
 def _nested(lines: list[_Line]) -> _Line:
     """A line above all the others, with each line among those `below` its parent."""
-    path = [_Line(lines[0].number, -1, (), None)]
+    path = [_Line(0, -1)]
     for line in lines:
-        if line.depth >= len(path) or (not line.test and len(lines) > 1):
+        if line.depth >= len(path) or (not line.sign and len(lines) > 1):
             raise _damaged(line.number, "it has no parent")
         del path[line.depth + 1 :]
-        if (parent := path[-1]).leaf is not None:  # the ": " was part of its category
-            parent.test, parent.leaf = (*parent.test[:2], f"{parent.test[2]}: {parent.leaf}"), None
-        parent.below.append(line)
+        path[-1].below.append(line)
         path.append(line)
     return path[0]
 
 
-def _split(line: _Line) -> Split:
+def _leaves(lines: list[_Line], classes: set[str]) -> dict[int, tuple[str | None, float | None, float]]:
+    """For each line its label, its weight if that is printed, and its errors.
+
+    Nothing is quoted, so a label starts at the first ": " that leaves a known class. Where none
+    does, a ": " is taken to be in the labels if every line has one to spare, and else in a category.
+    """
+    counts, pieces = {}, {}
+    for line in lines:
+        match = _COUNTS.fullmatch(line.value.rstrip())
+        counts[line.number] = (float(match[2]), float(match[3] or 0)) if match else (None, 0)
+        pieces[line.number] = parts = (match[1] if match else line.value).split(": ")
+        if len(parts) < 2:
+            raise _damaged(line.number, "it has neither a label nor branches")
+        if len(parts) == 2 or "=" not in line.sign.removeprefix("<="):
+            classes = classes | {": ".join(parts[1:])}
+    spare = all(len(parts) > 2 for parts in pieces.values())
+    spare = spare and len({parts[0] for parts in pieces.values()}) > 1
+    ends = {}
+    for line in lines:
+        parts, (weight, errors) = pieces[line.number], counts[line.number]
+        known = (at for at in range(1, len(parts)) if ": ".join(parts[at:]) in classes)
+        at = next(known, 1 if spare else len(parts) - 1)
+        line.value, label = ": ".join(parts[:at]), ": ".join(parts[at:])
+        empty = weight is None and label == "null"  # as Id3 labels a leaf without rows
+        ends[line.number] = None if empty else label, weight, errors
+    return ends
+
+
+def _split(line: _Line, categories: Mapping[str, Collection[Hashable]]) -> Split:
     if len(line.below) < 2:
-        raise _damaged(line.number, "a test lacks its branches")
-    names, signs, values = zip(*(child.test for child in line.below), strict=True)
-    if len(set(names)) == 1 and set(signs) == {"="} and len(set(values)) == len(values):
-        return Categories(names[0], tuple((value,) for value in values), None)
-    if len(set(names)) == 1 and signs == ("<=", ">") and values[0] == values[1]:
-        return Threshold(names[0], float(values[0]), None, comparison="weka")
+        raise _damaged(line.below[0].number, "a test lacks its branches")
+    name, value = line.below[0].feature, line.below[0].value
+    signs, values = [child.sign for child in line.below], [child.value for child in line.below]
+    if all(child.feature == name for child in line.below):
+        if set(signs) == {"="} and len(set(values)) == len(values):
+            return Categories(name, tuple((value,) for value in values), None)
+        if signs == ["=", "!="] and values[1] == value:
+            others = [c for c in categories.get(name, ()) if c is not None and spelling(c) != spelling(value)]
+            # Without a list of the others, only the default branch can take them.
+            return Categories(name, ((value,), tuple(others) or (None,)), None if others else 1)
+        if signs == ["<=", ">"] and values[1] == value:
+            dates = bool(re.fullmatch(_DATE, value))
+            with suppress(ValueError):
+                return Threshold(name, to_number(value, dates=dates), None, dates, "weka")
     raise _damaged(line.below[-1].number, "the branches are not those of one test")
-
-
-def _leaf(text: str) -> tuple[str | None, float | None, float]:
-    """The label, the weight if it is printed, and the errors. Id3 labels an empty leaf null."""
-    if match := _COUNTS.fullmatch(text.rstrip()):
-        return match[1], float(match[2]), float(match[3] or 0)
-    return None if text == "null" else text, None, 0
 
 
 def _leaf_summary(
