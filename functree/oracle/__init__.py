@@ -10,7 +10,7 @@ from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.crashes import Declined
 from functree.oracle.deployed.comparing import compare
-from functree.oracle.deployed.difference import difference
+from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.probing import probes
 from functree.oracle.hunting.checking import check, check_estimator, survey
 from functree.oracle.hunting.sample import Sample
@@ -36,13 +36,13 @@ __all__ = [
     "Unverified",
     "audit",
     "check",
+    "check_estimator",
     "compare",
     "difference",
-    "probes",
-    "check_estimator",
     "from_dict",
     "from_sklearn",
     "from_weka",
+    "probes",
     "survey",
 ]
 

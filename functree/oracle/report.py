@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias, final
 
 from attrs import field, frozen
 
-from functree.explaining.wording import counted
 
 Kind: TypeAlias = Literal[
     "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
@@ -34,7 +33,11 @@ class Finding:
 
     def __str__(self) -> str:
         lost = "" if self.margin is None else f"\n  off by:  {self.margin:.6g}"
-        head = f"{self.kind} {_where(self.path)}" if self.path or self.kind not in ("prediction", "crash") else self.kind
+        head = (
+            f"{self.kind} {_where(self.path)}"
+            if self.path or self.kind not in ("prediction", "crash")
+            else self.kind
+        )
         return f"{head}\n  found:   {self.found}\n  allowed: {self.allowed}{lost}"
 
 
@@ -79,6 +82,10 @@ class Report:
             if len(remarks) > _MOST_SHOWN:
                 lines.append(f"and {len(remarks) - _MOST_SHOWN} more")
         return "\n".join(lines)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def rounded(value: Fraction | float) -> float:

@@ -117,3 +117,62 @@ def test_the_vectors_agree_with_the_measures_and_their_trees_pass_the_audit(func
             compared += 1
             assert next(iter(full)) in [test["feature"] for test in root["acceptable"]]
     assert compared > 30
+
+
+ID3_BY_LINE = """
+import json, sys
+from collections import Counter
+print("started", file=open(sys.argv[1], "a"), flush=True)
+for line in sys.stdin:
+    rows = json.loads(line)["rows"]
+    if len(rows) == 1:
+        {}
+    else:
+        print(json.dumps(Counter(row[-1] for row in rows).most_common(1)[0][0]), flush=True)
+"""
+
+
+def test_one_process_may_answer_every_table_and_decline_some(functree, tmp_path):
+    code = ID3_BY_LINE.format("""print('{"declined": "one row"}', flush=True)""")
+    options = "--keep-alive", "--max-depth", 0, "--examples", 30
+    status, said = functree("check", *options, "--", *python(code), tmp_path / "log")
+    assert status == 0 and "more declined" in said
+    assert (tmp_path / "log").read_text() == "started\n"
+
+
+def test_a_survey_starts_a_process_again_after_it_dies(functree, tmp_path):
+    program = *python(ID3_BY_LINE.format("raise SystemExit(3)")), tmp_path / "log"
+    status, said = functree("survey", "--keep-alive", "--examples", 12, "--", *program)
+    assert status == 1 and "2 faults" in said and "exit status 3" in said
+
+
+def test_probes_and_compare_go_through_csv(functree, examples, tmp_path):
+    model, rows, answers = (tmp_path / name for name in ("model.json", "probes.csv", "answers.csv"))
+    ft.save(ft.grow(ft.read(examples / "orders.csv"), ft.CART()), model)
+    assert functree("probes", model, "-o", rows)[0] == 0
+    for options in (["-p"], []):
+        functree("predict", model, rows, "-o", answers, *options)
+        status, said = functree("compare", model, answers)
+        assert status == 0 and said.startswith("0 findings in")
+    header, first, *others = answers.read_text().splitlines()
+    answers.write_text("\n".join([header, {"no": "yes", "yes": "no"}[first], *others]))
+    status, said = functree("compare", model, answers, "--json")
+    assert status == 1 and len(json.loads(said)["findings"]) == 1
+    answers.write_text("\n".join([header, *others]))
+    assert "give one each" in functree("compare", model, answers)[1]
+
+
+def test_probes_leave_out_what_a_spreadsheet_would_run(functree, tmp_path):
+    ft.save(oracle.from_dict({"x": {"=1+1": "a", "q": "b"}}), model := tmp_path / "model.json")
+    said = functree("probes", model, "--no-missing", "--no-unseen")[1]
+    assert said == "x\nq\nNote: no probe has '=1+1', which looks like a formula\n"
+
+
+def test_diff_gives_the_row_on_which_two_saved_trees_part(functree, tmp_path):
+    paths = [tmp_path / name for name in "ab"]
+    for path, cut in zip(paths, (16, 20), strict=True):
+        ft.save(oracle.from_dict({"age": {f"<= {cut}": "no", f"> {cut}": "yes"}}), path)
+    status, said = functree("diff", *paths, "--json")
+    assert (status, json.loads(said)) == (1, {"row": {"age": 18}, "predictions": ["yes", "no"]})
+    assert "age = 18.0" in functree("diff", *paths)[1]
+    assert functree("diff", paths[0], paths[0])[0] == 0

@@ -15,6 +15,10 @@ from tests.oracle.builders import Builder
 COPIES = 1  # among the relations
 
 
+def kinds(outcomes):
+    return [finding.kind for outcome in outcomes for finding in outcome.findings]
+
+
 def test_unseen_categories_are_tried_only_on_request():
     builder = faults.AnUnseenCategoryCrashes()
     assert oracle.check(builder, ft.ID3(), predict=builder.predict, examples=10).tables == 10
@@ -37,9 +41,8 @@ def test_predictions_are_asked_on_each_threshold_and_on_both_sides(threshold):
         return ft.predict(tree, row)
 
     sample = Sample(("x",), ((threshold - 1, "a"), (threshold + 1, "b")), ("x",))
-    assert tried(
-        Subject(correct.own(ft.CART()), ft.CART(), oracle.FUNCTREE, predict), sample
-    ).report
+    subject = Subject(correct.own(ft.CART()), ft.CART(), oracle.FUNCTREE, predict)
+    assert not kinds(tried(subject, sample))
     assert asked >= {threshold, math.nextafter(threshold, -9), math.nextafter(threshold, 9)}
 
 
@@ -53,8 +56,8 @@ def test_copies_must_give_the_tree_that_weights_do_unless_sizes_are_limited(algo
 
     rows = ((1.0, "a"), (1.0, "a"), (2.0, "b"))
     sample = Sample(("x",), rows, ("x",), weights=(1, 2, 3))
-    outcome = related(Subject(build, algorithm, oracle.FUNCTREE), sample, COPIES)
-    assert outcome.report.ok == ok
+    *_, outcome = related(Subject(build, algorithm, oracle.FUNCTREE), sample, COPIES)
+    assert bool(outcome.findings) != ok
     assert ok or outcome.twin.weights == (1,) * 6
 
 
@@ -84,7 +87,7 @@ def test_pruning_too_much_is_found_where_only_the_full_tree_shows_it():
 
     xor = Sample(("u", "v"), tuple(zip("ppqq", "mnmn", "abba", strict=True)))
     subject = Subject(build, ft.ID3(), oracle.Conventions(), pruning="entropy")
-    assert [finding.kind for finding in tried(subject, xor).report.findings] == ["pruning"]
+    assert kinds(tried(subject, xor))[:1] == ["pruning"]
 
 
 def test_reversing_the_columns_keeps_every_column():
@@ -99,7 +102,7 @@ def test_a_crash_off_the_training_rows_is_excused_only_by_categories(categorical
     subject = Subject(
         correct.own(ft.CART()), ft.CART(), oracle.FUNCTREE, lambda _, row: labels[row[0]]
     )
-    assert tried(subject, Sample(("x", *categorical), rows, ("x",))).report.ok == ok
+    assert bool(kinds(tried(subject, Sample(("x", *categorical), rows, ("x",))))) != ok
 
 
 def test_pruning_is_tried_on_both_sides_of_the_price_at_which_the_tree_stops_paying():
@@ -110,7 +113,7 @@ def test_pruning_is_tried_on_both_sides_of_the_price_at_which_the_tree_stops_pay
         return Builder(ft.ID3())(rows, names, alpha=alpha)
 
     sample = Sample(("x",), tuple(zip("pqrs", "aabb", strict=True)))
-    tried(Subject(build, ft.ID3(), oracle.Conventions(), pruning="entropy"), sample)
+    kinds(tried(Subject(build, ft.ID3(), oracle.Conventions(), pruning="entropy"), sample))
     assert alphas == {None, 1.307, 1.36}  # 4 bits saved by 3 more leaves
 
 

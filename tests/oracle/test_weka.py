@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from attrs import evolve
 
@@ -108,3 +110,36 @@ def test_text_with_any_character_changed_is_refused_or_audited():
             else:
                 outcomes.add(oracle.audit(tree, data, UNPRUNED).ok)
     assert outcomes == {"refused", False}
+
+
+BINARY = """c = q: z (3.0)
+c != q
+|   c = r: s: class: b (3.0)
+|   c != r: s
+|   |   when <= 1.7044128E12: class: a (2.0)
+|   |   when > 1.7044128E12: class: b (2.0)
+"""
+
+
+def test_binary_tests_of_categories_and_colons_in_labels_are_read():
+    tree = oracle.from_weka(BINARY)
+    labels = [ft.predict(tree, {"c": c, "when": 0}) for c in ("q", "r: s", "p")]
+    assert labels == ["z", "class: b", "class: a"]
+    tree = oracle.from_weka("c = p: class: a (2.0)\nc = q: class: b (2.0)")
+    assert (tree.split.groups, tree.schema.labels) == ((("p",), ("q",)), ("class: a", "class: b"))
+
+
+def test_with_the_data_milliseconds_are_dates_and_a_missing_category_is_spread():
+    days = [date(2024, 1, 5)] * 8 + [date(2024, 1, 6)] * 2
+    labels = ["z"] * 3 + ["class: b"] * 3 + ["class: a"] * 2 + ["class: b"] * 2
+    data = ft.dataset({"c": ["q"] * 3 + ["r: s"] * 3 + ["p"] * 4, "when": days, "y": labels})
+    tree = oracle.from_weka(BINARY, data=data)
+    assert list(ft.predict_many(tree, data)) == labels
+    assert ft.probabilities(tree, {"c": None, "when": days[0]})["z"] == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("threshold", ["1704412800000", "2024-01-05", "2024-01-05 00:00:00"])
+def test_a_tree_on_dates_passes_the_audit(threshold):
+    days = [date(2024, 1, 5)] * 2 + [date(2024, 3, 1)] * 2
+    tree = oracle.from_weka(f"when <= {threshold}: a (2.0)\nwhen > {threshold}: b (2.0)")
+    assert oracle.audit(tree, ft.dataset({"when": days, "y": list("aabb")}), UNPRUNED).ok

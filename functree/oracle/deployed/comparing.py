@@ -1,7 +1,7 @@
 """A model against what it was converted into."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +10,7 @@ from attrs import evolve
 
 from functree.oracle.crashes import crash
 from functree.oracle.deployed.probing import aimed_probes, native
-from functree.oracle.deployed.regions import Probe, Space, trees_of
+from functree.oracle.deployed.regions import Probe, Space
 from functree.oracle.readers.foreign import as_model
 from functree.oracle.report import Finding, Report
 from functree.predicting.cells import Query
@@ -19,7 +19,6 @@ from functree.values.algorithm import require_amount
 from functree.values.cell import plain, spelling
 from functree.values.errors import OptionError
 from functree.values.forest import Forest, Model
-from functree.values.tree import leaves
 
 
 def compare(
@@ -80,7 +79,9 @@ def judged(
             tied = [k for k in due if sums and source is not model and due[k] > max(odds) - 1e-12]
             right = any(same_label(given, each) for each in (label, *tied))
         if not right:
-            findings.append(Finding("prediction", (), f"{given!r:.100} {where}", repr(label), row=row))
+            findings.append(
+                Finding("prediction", (), f"{given!r:.100} {where}", repr(label), row=row)
+            )
     return Report(tuple(findings), (), 0, probes=len(aimed))
 
 
@@ -103,7 +104,9 @@ def _is_close(given: Any, value: float, **within: float) -> bool:
     return False
 
 
-def _are_close(given: Mapping[Any, Any] | list[Any], due: dict[Hashable, float], within: float) -> bool:
+def _are_close(
+    given: Mapping[Any, Any] | list[Any], due: dict[Hashable, float], within: float
+) -> bool:
     if isinstance(given, Mapping):
         given = [next((given[k] for k in given if same_label(k, label)), 0) for label in due]
     pairs = zip(given, due.values(), strict=False)

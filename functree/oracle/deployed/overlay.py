@@ -17,7 +17,9 @@ class Shape(NamedTuple):
     below: "tuple[Shape, ...]" = ()
 
 
-def shapes(trees: Sequence[Tree[Hashable]], *, combined: bool = False, whole: bool = False) -> list[Shape]:
+def shapes(
+    trees: Sequence[Tree[Hashable]], *, combined: bool = False, whole: bool = False
+) -> list[Shape]:
     """Unless the trees are wanted `whole`, a subtree with only one label becomes a leaf.
 
     Where leaves are `combined`, or rows spread, their counts matter as well as their labels.

@@ -58,20 +58,32 @@ def tree_probes(space: Space, tree: Tree[Hashable]) -> Iterator[tuple[Probe, str
             yield row, ""
 
 
-def _at_test(space: Space, region: Region, shape: Shape, node: Node[Hashable]) -> Iterator[tuple[Probe, str]]:
+def _at_test(
+    space: Space, region: Region, shape: Shape, node: Node[Hashable]
+) -> Iterator[tuple[Probe, str]]:
     split, feature, name = node.split, node.split.feature, shown(node.split.feature)
     if isinstance(split, Threshold) and math.isfinite(split.bound):
         cells = [space.as_cell(feature, x) for x in _beside(split)]
         if row := _telling(space, region, shape, feature, Values((), split.bound, split.bound)):
             aim = f"{name} beside the threshold {shown_threshold(split)}"
             yield from (({**row, feature: cell}, aim) for cell in cells)
-    named = {cell for group in split.groups for cell in group} if isinstance(split, Categories) else ()
+    named = (
+        {cell for group in split.groups for cell in group} if isinstance(split, Categories) else ()
+    )
     for branch, part in space.divided(node, region).items():
         cells = list(part[feature].cells)
-        others = [c for c in cells if c not in named and c is not None and c != space.unseen.get(feature)]
+        others = [
+            c for c in cells if c not in named and c is not None and c != space.unseen.get(feature)
+        ]
         for cell in (c for c in cells if c not in set(others[1:])):
             if row := _telling(space, region, shape, feature, Values((cell,)), branch or 0):
-                what = "missing" if cell is None else f"= {cell!r}" if cell in named else "new to its node"
+                what = (
+                    "missing"
+                    if cell is None
+                    else f"= {cell!r}"
+                    if cell in named
+                    else "new to its node"
+                )
                 yield row, f"{name} {what}"
 
 
@@ -100,7 +112,9 @@ def _beside(split: Threshold) -> list[float]:
         single = np.float32(at)
         near = [single, *(np.nextafter(single, np.float32(end)) for end in (-np.inf, np.inf))]
     doubles = [math.nextafter(x, end) for x in (at, split.bound) for end in (x, math.inf)]
-    return [x for x in (*doubles, math.nextafter(at, -math.inf), *map(float, near)) if math.isfinite(x)]
+    return [
+        x for x in (*doubles, math.nextafter(at, -math.inf), *map(float, near)) if math.isfinite(x)
+    ]
 
 
 def _oddity(space: Space, row: Probe) -> tuple[int, int]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count, islice
-from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 from functree.values.cell import spelling, to_date, to_number
@@ -19,7 +18,7 @@ DAY = 86400
 
 
 class Values(NamedTuple):
-    """What one feature may be: any of `cells`, or a number from `low` to `high` that is no category."""
+    """A feature may be any of `cells`, or a number from `low` to `high` that is no category."""
 
     cells: tuple[Hashable, ...] = ()
     low: float = math.inf
@@ -37,13 +36,19 @@ class Space:
     """
 
     def __init__(
-        self, models: Sequence[Model[Hashable]], *, unseen: bool = True, left_out: Collection[Hashable] = ()
+        self,
+        models: Sequence[Model[Hashable]],
+        *,
+        unseen: bool = True,
+        left_out: Collection[Hashable] = (),
     ):
         named: defaultdict[str, dict[Hashable, None]] = defaultdict(dict)
         dates: defaultdict[str, set[bool]] = defaultdict(set)
         for top in (top for model in models for tree in trees_of(model) for top in subtrees(tree)):
             if isinstance(top, Node) and isinstance(split := top.split, Categories):
-                named[split.feature].update((c, None) for g in split.groups for c in g if c is not None)
+                named[split.feature].update(
+                    (c, None) for g in split.groups for c in g if c is not None
+                )
             elif isinstance(top, Node) and isinstance(top.split, Threshold):
                 dates[top.split.feature].add(top.split.dates)
         self.dates = {feature for feature, kinds in dates.items() if all(kinds)}
@@ -53,11 +58,13 @@ class Space:
         for feature in (feature for model in models for feature in model.schema.features):
             known = list(named.get(feature, ()))
             numeric = feature in dates or not known
-            if unseen and not numeric and set(map(repr, known)) != {"False", "True"}:
+            if unseen and not numeric and not all(isinstance(cell, bool) for cell in known):
                 known.append(self.unseen.setdefault(feature, _new(known)))
             cells = tuple(cell for cell in (*known, None) if cell not in left_out)
             self.whole[feature] = Values(cells, -math.inf, math.inf) if numeric else Values(cells)
-        self._usual = {feature: next(self._examples(feature, v), None) for feature, v in self.whole.items()}
+        self._usual = {
+            feature: next(self._examples(feature, v), None) for feature, v in self.whole.items()
+        }
 
     def divided(self, node: Node[Hashable], region: Region) -> dict[int | None, Region]:
         """The part of the region that takes each branch, and under None the part that is spread.
@@ -69,7 +76,9 @@ class Space:
         taking: defaultdict[int | None, list[Hashable]] = defaultdict(list)
         for cell in cells:
             with suppress(DataError):
-                read = node.schema.category(feature, cell) if isinstance(split, Categories) else cell
+                read = (
+                    node.schema.category(feature, cell) if isinstance(split, Categories) else cell
+                )
                 taking[split.branch(read)].append(cell)
         spans: dict[int | None, tuple[float, float]]
         if isinstance(split, Threshold):
@@ -115,8 +124,9 @@ def trees_of(model: Model[Hashable]) -> Sequence[Tree[Hashable]]:
 
 def _new(categories: Sequence[Hashable]) -> Hashable:
     """A value of their type that none of them stands for."""
-    if all(isinstance(c, Real) and abs(c) < 1e15 for c in categories):
-        return 1 + max(math.floor(c) for c in categories if isinstance(c, Real))
+    numbers = [c for c in categories if isinstance(c, int | float) and abs(c) < 1e15]
+    if len(numbers) == len(categories):
+        return math.floor(max(numbers)) + 1
     taken = {spelling(c).lower() for c in categories}
     return next(word for n in count() if (word := f"unseen{n or ''}") not in taken)
 

@@ -1,7 +1,6 @@
 """A small table in plain Python, as a builder under test receives it."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from functools import reduce
 from itertools import count
 from typing import Self, final
 
@@ -60,8 +59,10 @@ class Sample:
 
     def ranked(self) -> Self:
         """With each number replaced by its rank in its column."""
-        columns = map(self.names.index, self.numeric)
-        return reduce(lambda table, at: table.recoded(at, map(float, count())), columns, self)
+        rows = self.rows
+        for at in map(self.names.index, self.numeric):
+            rows = evolve(self, rows=rows).recoded(at, map(float, count())).rows
+        return evolve(self, rows=rows)
 
     def __str__(self) -> str:
         lines = [["row", *self.names, "target", *["weight"] * bool(self.weights)]]

@@ -1,7 +1,6 @@
 """The trees that Weka's J48 and Id3 print."""
 
 import re
-
 from collections.abc import Collection, Hashable, Mapping
 from contextlib import suppress
 from itertools import dropwhile, takewhile
@@ -118,11 +117,13 @@ def _nested(lines: list[_Line]) -> _Line:
     return path[0]
 
 
-def _leaves(lines: list[_Line], classes: set[str]) -> dict[int, tuple[str | None, float | None, float]]:
+def _leaves(
+    lines: list[_Line], classes: set[str]
+) -> dict[int, tuple[str | None, float | None, float]]:
     """For each line its label, its weight if that is printed, and its errors.
 
     Nothing is quoted, so a label starts at the first ": " that leaves a known class. Where none
-    does, a ": " is taken to be in the labels if every line has one to spare, and else in a category.
+    does, a spare ": " belongs to the labels if every line has one, and else to a category.
     """
     counts, pieces = {}, {}
     for line in lines:
@@ -155,7 +156,11 @@ def _split(line: _Line, categories: Mapping[str, Collection[Hashable]]) -> Split
         if set(signs) == {"="} and len(set(values)) == len(values):
             return Categories(name, tuple((value,) for value in values), None)
         if signs == ["=", "!="] and values[1] == value:
-            others = [c for c in categories.get(name, ()) if c is not None and spelling(c) != spelling(value)]
+            others = [
+                c
+                for c in categories.get(name, ())
+                if c is not None and spelling(c) != spelling(value)
+            ]
             # Without a list of the others, only the default branch can take them.
             return Categories(name, ((value,), tuple(others) or (None,)), None if others else 1)
         if signs == ["<=", ">"] and values[1] == value:

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
-from functree.oracle.deployed.overlay import overlay, shapes
 from functree.oracle.deployed.comparing import same_label
+from functree.oracle.deployed.overlay import overlay, shapes
 from functree.oracle.deployed.probing import tree_probes
 from functree.oracle.deployed.regions import Probe, Region, Space, trees_of
 from functree.oracle.readers.foreign import as_model
