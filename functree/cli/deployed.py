@@ -15,11 +15,11 @@ from functree.explaining.wording import shown
 from functree.files.features import with_target
 from functree.files.opening import table_in
 from functree.files.options import Settings
-from functree.oracle.report import counted
 from functree.oracle.deployed.comparing import judged
-from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.probing import aimed_probes
+from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.regions import Probe, Space
+from functree.oracle.report import counted
 
 _probe_options = grouped(
     "omitted",
@@ -96,7 +96,9 @@ def diff(first: str, second: str, as_json: bool) -> None:
         say(["The two models give every row the same prediction."])
     else:
         cells = [f"  {shown(feature)} = {shown(cell)}" for feature, cell in row.items()]
-        says = [f"{shown(p)} predicts {shown(k)}" for p, k in zip((first, second), labels, strict=True)]
+        says = [
+            f"{shown(p)} predicts {shown(k)}" for p, k in zip((first, second), labels, strict=True)
+        ]
         say([f"{' and '.join(says)} for", *cells])
     raise click.exceptions.Exit(int(row is not None))
 

@@ -10,8 +10,8 @@ from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.crashes import Declined
 from functree.oracle.deployed.comparing import compare
-from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.probing import probes
+from functree.oracle.deployed.proving import difference
 from functree.oracle.hunting.checking import check, check_estimator, survey
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.verdicts import Counterexample, Passed, Survey

@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias, final
 
 from attrs import field, frozen
 
-
 Kind: TypeAlias = Literal[
     "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
 ]

@@ -30,7 +30,9 @@ class Hidden:
     def fit(self, x, y, sample_weight=None):
         names = [f"x{i}" for i in range(x.shape[1])]
         rows = [[*row, label] for row, label in zip(as_rows(x), y.tolist(), strict=True)]
-        self.tree = self.builder(rows, names, None if sample_weight is None else sample_weight.tolist())
+        self.tree = self.builder(
+            rows, names, None if sample_weight is None else sample_weight.tolist()
+        )
         self.read = oracle.from_dict(self.tree, names=names)
 
     def predict(self, x):

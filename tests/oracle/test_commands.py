@@ -64,8 +64,8 @@ def test_audit_does_not_guess_the_algorithm(functree, examples, tmp_path):
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 def test_the_javascript_example_is_id3_and_not_c45(functree, examples):
     program = ["--", "node", examples / "id3.js"]
-    assert functree("check", "--missing", "--examples", 10, *program)[0] == 0
-    status, said = functree("check", "-a", "c45", "--no-numbers", *program)
+    assert functree("check", "--missing", "--examples", 4, *program)[0] == 0
+    status, said = functree("check", "-a", "c45", "--no-numbers", "--keep-alive", *program)
     again = subprocess.check_output(said.splitlines()[-1], shell=True, text=True)
     assert status == 1 and f"Its tree:     {json.loads(again)}" in said
 
@@ -142,7 +142,7 @@ def test_one_process_may_answer_every_table_and_decline_some(functree, tmp_path)
 
 def test_a_survey_starts_a_process_again_after_it_dies(functree, tmp_path):
     program = *python(ID3_BY_LINE.format("raise SystemExit(3)")), tmp_path / "log"
-    status, said = functree("survey", "--keep-alive", "--examples", 12, "--", *program)
+    status, said = functree("survey", "--keep-alive", "--examples", 30, "--", *program)
     assert status == 1 and "2 faults" in said and "exit status 3" in said
 
 

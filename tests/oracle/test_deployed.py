@@ -8,7 +8,11 @@ import pytest
 from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import functree as ft
@@ -59,7 +63,9 @@ def test_difference_finds_a_row_exactly_when_brute_force_does(drawn):
     a = drawn.draw(small_trees())
     b = drawn.draw(altered(a))
     if drawn.draw(st.integers(0, 3)) == 0:
-        a, b = (ft.Forest((tree, other)) for other in [drawn.draw(small_trees(2))] for tree in (a, b))
+        a, b = (
+            ft.Forest((tree, other)) for other in [drawn.draw(small_trees(2))] for tree in (a, b)
+        )
     row = oracle.difference(a, b)
     assert (row is None) == (ft.predict_many(a, GRID) == ft.predict_many(b, GRID))
     assert row is None or ft.predict(a, row) != ft.predict(b, row)
@@ -94,7 +100,10 @@ def grid(first, second, size, odd=None):
 
 def test_trees_that_test_in_another_order_are_the_same_but_for_one_cell():
     assert oracle.difference(grid("u", "v", 30), grid("v", "u", 30)) is None
-    assert oracle.difference(grid("u", "v", 30), grid("v", "u", 30, (17, 4))) == {"u": 17.5, "v": 4.5}
+    assert oracle.difference(grid("u", "v", 30), grid("v", "u", 30, (17, 4))) == {
+        "u": 17.5,
+        "v": 4.5,
+    }
 
 
 def test_codes_tested_as_categories_and_as_numbers_differ_only_between_the_codes():
@@ -143,7 +152,11 @@ def test_a_scikit_learn_model_agrees_with_itself(model, y):
 
 
 def test_what_is_no_tree_or_random_forest_is_refused():
-    for model in (GradientBoostingClassifier(n_estimators=1).fit(X, Y > 0), RandomForestClassifier(), "x"):
+    for model in (
+        GradientBoostingClassifier(n_estimators=1).fit(X, Y > 0),
+        RandomForestClassifier(),
+        "x",
+    ):
         with pytest.raises(ft.ModelError):
             oracle.probes(model)
 
@@ -163,7 +176,9 @@ def converted(tree, goes_left):
     [
         lambda split, x: split.default == 0 if x is None else x < split.threshold,
         lambda split, x: split.default == 0 if x is None else x <= round(split.threshold, 12),
-        lambda split, x: split.default == 0 if x is None else float(np.float32(x)) <= split.threshold,
+        lambda split, x: (
+            split.default == 0 if x is None else float(np.float32(x)) <= split.threshold
+        ),
         lambda split, x: x is not None and x <= split.threshold,
         lambda split, x: x <= split.threshold,
     ],
@@ -190,7 +205,9 @@ def test_missing_and_unseen_values_can_be_left_out():
     tree = oracle.from_dict({"x": {"p": "a", "q": "b"}})
     lookup = lambda row: {"p": "a", "q": "b"}[row["x"]]  # noqa: E731
     assert [f.row["x"] for f in oracle.compare(tree, lookup).findings] == ["unseen", None]
-    assert str(oracle.compare(tree, lookup, missing=False, unseen=False)) == "0 findings in 2 probes"
+    assert (
+        str(oracle.compare(tree, lookup, missing=False, unseen=False)) == "0 findings in 2 probes"
+    )
 
 
 @settings(max_examples=40)
@@ -201,7 +218,9 @@ def test_functrees_own_python_and_sql_agree_with_the_tree(tree):
     columns = ", ".join(f":{name} AS {name}" for name in tree.schema.features)
     query = f"SELECT {ft.to_sql(tree, dialect='sqlite')} FROM (SELECT {columns})"
     database = sqlite3.connect(":memory:")
-    assert oracle.compare(tree, lambda row: database.execute(query, row).fetchone()[0]).findings == ()
+    assert (
+        oracle.compare(tree, lambda row: database.execute(query, row).fetchone()[0]).findings == ()
+    )
     database.close()
 
 

@@ -24,9 +24,11 @@ def test_random_ties_raise_no_alarm(run):
     assert oracle.check_estimator(make, algorithm, examples=10, **told).tables > 5
 
 
-@pytest.mark.parametrize("algorithm", [ft.ID3(max_leaves=4), ft.C45(), ft.J48(), ft.CART(max_leaves=3)], ids=repr)
+@pytest.mark.parametrize(
+    "algorithm", [ft.ID3(max_leaves=4), ft.C45(), ft.J48(), ft.CART(max_leaves=3)], ids=repr
+)
 def test_functrees_own_estimator_passes(algorithm):
-    make = partial(own.TreeClassifier, algorithm)
+    make = partial(own.TreeClassifier, algorithm, alpha=None)
     passed = oracle.check_estimator(make, algorithm, categories=True, missing=True, examples=15)
     assert passed.tables == 15 and "probabilities" not in passed.untested
 

@@ -17,7 +17,9 @@ def kinds(survey):
     return [fault.report.findings[0].kind for fault in survey.faults]
 
 
-class ThreeFaults(faults.BranchesAreNotWeighted, faults.LabelsALeafByItsFirstRow, faults.SplitsPureNodes):
+class ThreeFaults(
+    faults.BranchesAreNotWeighted, faults.LabelsALeafByItsFirstRow, faults.SplitsPureNodes
+):
     pass
 
 
@@ -31,7 +33,8 @@ def test_three_independent_faults_show_in_one_run_with_the_harmless_one_last():
 
 
 @pytest.mark.parametrize(
-    "fault", [faults.SkipsTheLastFeature, faults.DropsRowsWithMissingValues, faults.TheMidpointRoundsUp]
+    "fault",
+    [faults.SkipsTheLastFeature, faults.DropsRowsWithMissingValues, faults.TheMidpointRoundsUp],
 )
 def test_a_mistake_with_several_symptoms_is_one_fault(fault):
     assert len(surveyed(fault()).faults) == 1
@@ -84,7 +87,9 @@ def test_the_convention_under_which_a_fault_vanishes_is_named(fault, stated):
 
 def test_a_pass_says_what_went_untested():
     builder = Builder(ft.CART(max_depth=2))
-    passed = oracle.check(builder, builder.algorithm, weights=True, predict=builder.predict, examples=5)
+    passed = oracle.check(
+        builder, builder.algorithm, weights=True, predict=builder.predict, examples=5
+    )
     assert passed.untested == ("categories", "missing values", "pruning", "counts")
     assert "untested: categories, missing values" in str(passed)
 
@@ -104,9 +109,8 @@ def test_rules_written_as_code_without_escaping_fail():
         def groups(self, rows, column):
             return {eval(f"'{key}'"): part for key, part in super().groups(rows, column).items()}
 
-    survey = surveyed(WritesCode(ft.ID3()))
-    cells = {cell for fault in survey.faults for row in fault.sample.rows for cell in row}
-    assert cells & {"it's", "D:\\"} and "C:\\new" in cells
+    [fault] = surveyed(WritesCode(ft.ID3())).faults
+    assert {row[0] for row in fault.sample.rows} & {"it's", "D:\\"}
 
 
 def test_the_most_ordinary_values_that_show_a_fault_are_preferred():

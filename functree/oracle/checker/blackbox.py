@@ -11,12 +11,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from functree.oracle.checker.answers import are_shares
-from functree.oracle.checker.candidates import Bounds, Cut, Search, Test
+from functree.oracle.checker.candidates import Bounds, Cut, Scored, Search, Test
 from functree.oracle.checker.growth import may_grow, may_stop, worthwhile
 from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.checker.summaries import is_value, majorities
 
-_MOST_VISITS = 5000
+_MOST_TESTS = 1000
 Rows = tuple[int, ...]
 
 
@@ -53,6 +53,7 @@ class Trees:
             self.cells[name] = setting.stored(cells).tolist() if name in setting.numbers else cells
         self.searches: dict[tuple[Rows, Bounds, Tally], Search] = {}
         self.known: dict[tuple[Rows, Rows, int, Bounds], set[Growth]] = {}
+        self.tried = 0
 
     def conflict(self) -> list[Answer]:
         """A few answers that no one tree gives, and none if some tree gives them all."""
@@ -72,13 +73,11 @@ class Trees:
 
     def give(self, asked: Iterable[int]) -> bool:
         """Whether some tree gives the answers at these positions."""
-        setting, most, self.known = self.setting, self.setting.algorithm.max_leaves, {}
-        slack = setting.slack(setting.total, setting.total)
+        setting, self.known, self.tried = self.setting, {}, 0
+        rows, slack = tuple(range(len(setting.data))), setting.slack(setting.total, setting.total)
         return any(
-            left < 0 or (leaves == most and left <= taken + slack)
-            for leaves, taken, left in self._ways(
-                tuple(range(len(setting.data))), tuple(asked), 0, Bounds(), setting.total
-            )
+            left < 0 or (leaves == setting.algorithm.max_leaves and left <= taken + slack)
+            for leaves, taken, left in self._ways(rows, tuple(asked), 0, Bounds(), setting.total)
         )
 
     def _ways(
@@ -87,15 +86,9 @@ class Trees:
         """The subtrees on these rows that give these answers. Without `max_leaves`, one will do."""
         if (key := (rows, asked, depth, bounds)) in self.known:
             return self.known[key]
-        if len(self.known) > _MOST_VISITS:
-            raise TooManyTiesError
-        setting, most, tally = (
-            self.setting,
-            self.setting.algorithm.max_leaves,
-            self.setting.tally(rows),
-        )
-        ways = self.known[key] = set()
-        fits = all(self._fits(tally, self.answers[i]) for i in asked)
+        setting, tally = self.setting, self.setting.tally(rows)
+        most, ways = setting.algorithm.max_leaves, self.known.setdefault(key, set())
+        fits = self._fits(tally, asked)
         if fits and not may_grow(setting, rows, tally, depth, surely=True):
             ways.add(Growth(1))
         if (ways and not most) or not may_grow(setting, rows, tally, depth, surely=False):
@@ -103,39 +96,59 @@ class Trees:
         if (search := self.searches.get((rows, bounds, parent))) is None:
             search = Search(setting, rows, setting.slack(tally, parent), bounds, {})
             self.searches[rows, bounds, parent] = search
-        if fits and (
-            may_stop(search) or (most and any(len(s.test.parts) > 2 for s in search.best))
-        ):
-            ways.add(Growth(1))  # max_leaves skips a test with more branches than it has room for
+        # max_leaves skips a test that has more branches than there is room for.
+        if fits and (may_stop(search) or (most and any(s.test.parts[2:] for s in search.best))):
+            ways.add(Growth(1))
         elif fits and most:
             ways.add(Growth(1, most_left=min(s.gain for s in search.best)))
-        for test, gain, _ in filter(lambda s: worthwhile(search, s), search.best):
-            if ways and not most:
-                break
-            grown = {Growth(0, gain)}
-            for branch, below in enumerate(search.bounds_below(test)):
-                part = _taking(test, branch, setting.cells[test.feature], rows)
-                theirs = _taking(test, branch, self.cells[test.feature], asked)
-                grown = {
-                    Growth(a.leaves + b.leaves, min(a[1], b[1]), max(a[2], min(gain, b[2])))
-                    for a in grown
-                    for b in self._ways(part, theirs, depth + 1, below, tally)
-                    if a.leaves + b.leaves <= (most or math.inf)
-                }
-            ways |= grown
+        for scored in search.best if depth + 1 < (most or math.inf) else ():
+            if (most or not ways) and worthwhile(search, scored):
+                ways |= self._below(search, scored, asked, depth)
         return ways
 
-    def _fits(self, tally: Tally, answer: Answer) -> bool:
-        """Whether a leaf of these rows may give this answer."""
-        if not self.setting.labels:
-            return is_value(self.setting, tally, answer.label)
+    def _below(self, search: Search, scored: Scored, asked: Rows, depth: int) -> set[Growth]:
+        """Those that begin with this test."""
+        self.tried += 1
+        if self.tried > _MOST_TESTS or search.slack > search.impurity:
+            raise TooManyTiesError
+        (test, gain, _), most = scored, self.setting.algorithm.max_leaves or math.inf
+        grown = {Growth(0, gain)}
+        for branch, bounds in enumerate(search.bounds_below(test)):
+            if grown:
+                rows = _taking(test, branch, self.setting.cells[test.feature], search.rows)
+                theirs = _taking(test, branch, self.cells[test.feature], asked)
+                grown = {
+                    Growth(
+                        a.leaves + leaves,
+                        min(a.least_taken, taken),
+                        max(a.most_left, min(gain, left)),
+                    )
+                    for leaves, taken, left in self._ways(
+                        rows, theirs, depth + 1, bounds, search.tally
+                    )
+                    for a in grown
+                    if a.leaves + leaves <= most
+                }
+        return grown
+
+    def _fits(self, tally: Tally, asked: Rows) -> bool:
+        """Whether a leaf of these rows may give these answers."""
+        setting, answers = self.setting, [self.answers[i] for i in asked]
+        # A leaf has one label, so two rows that reach it cannot take different sides of a tie.
+        if any(answer.label != answers[0].label for answer in answers if setting.labels):
+            return False
+        distinct = {repr(answer[1:]): answer for answer in answers}.values()
+        if not setting.labels:
+            return all(is_value(setting, tally, answer.label) for answer in distinct)
         shares = [Fraction(n, tally.weight) for n in tally.sums]
-        return self.setting.code(answer.label) in majorities(self.setting, shares) and (
-            answer.shares is None or are_shares(self.setting, answer.shares, shares)
+        return all(
+            setting.code(label) in majorities(setting, shares)
+            and (given is None or are_shares(setting, given, shares))
+            for _, label, given in distinct
         )
 
 
-def _taking(test: Test, branch: int, cells: Sequence[Hashable], rows: Rows) -> Rows:
+def _taking(test: Test, branch: int, cells: Sequence[Hashable], rows: Iterable[int]) -> Rows:
     """The rows that surely take a branch."""
 
     def takes(cell: Any) -> bool:

@@ -6,12 +6,11 @@ from fractions import Fraction
 from attrs import evolve
 
 from functree.explaining.wording import shown
-from functree.oracle.report import counted
 from functree.oracle.checker.candidates import Cut, Scored, Search, Test
 from functree.oracle.checker.place import Place, malformed, misplaced
 from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.checker.shortlist import shortlist
-from functree.oracle.report import Finding, Remark, figure
+from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.cell import is_missing, plain
 from functree.values.split import Categories, Known
 from functree.values.tree import Node

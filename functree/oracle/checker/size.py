@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from functree.oracle.report import counted
 from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting, Tally
-from functree.oracle.report import Finding, Remark, figure
+from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.tree import Node
 
 

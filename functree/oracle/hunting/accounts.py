@@ -5,14 +5,13 @@ from textwrap import indent
 
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
-from functree.oracle.report import counted
 from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import READY_MADE, Conventions
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import traits
 from functree.oracle.hunting.trial import Outcome, Subject
 from functree.oracle.hunting.verdicts import Counterexample
-from functree.oracle.report import Report
+from functree.oracle.report import Report, counted
 from functree.trees.prune import prune
 from functree.values.tree import subtrees
 

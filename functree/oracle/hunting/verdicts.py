@@ -5,10 +5,9 @@ from typing import final
 
 from attrs import frozen
 
-from functree.oracle.report import counted
 from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.report import Report
+from functree.oracle.report import Report, counted
 
 # Each kind of finding, the gravest first, with what it is about.
 CHECKS = {
