@@ -45,6 +45,7 @@ class Conventions:
     - `most_categories`: every two subsets are compared up to this many categories at a node.
     - `relative_sizes`: a `min_leaf` or `min_split` below 1 is a share of the whole table.
     - `max_features`: a node looks at only so many features, or "sqrt" of them, of its own choosing.
+    - `drops_idle_features`: one that gains nothing at a node need not be tried below it.
     - `threshold_by`: with "ratio", C4.5 picks a feature's threshold by gain ratio too.
     - `class_weights`: a factor on the weights of each class, or "balanced" for equal totals.
     - `printed_counts`: only the leaves have counts, rounded to two decimals.
@@ -63,6 +64,7 @@ class Conventions:
     printed_counts: bool = False
     relative_sizes: bool = False
     max_features: int | Literal["sqrt"] | None = None
+    drops_idle_features: bool = False
     threshold_by: Literal["gain", "ratio"] = "gain"
     class_weights: Factors | Literal["balanced"] = field(default=(), converter=_factors)
 

@@ -230,3 +230,12 @@ def test_a_stated_tolerance_covers_a_value_in_single_precision():
 def test_a_value_beyond_any_float_is_a_finding():
     [finding] = oracle.audit(10**400, table([1.0], x=[0]), ft.Regression()).findings
     assert finding.found == "the value 1.00000e+400"
+
+
+def test_a_feature_may_be_dropped_only_below_a_node_where_it_gained_nothing():
+    conventions, tree = Conventions(drops_idle_features=True), stump(0, 1.5, 0)
+    idle = table([0.0, 1.0, 2.0], x=[1, 0, 0], z=[0, 1, 0])
+    useful = table([0.0, 1.0, 2.0], x=[1, 0, 0], z=[0, 0, 1])
+    assert kinds(tree, idle, ft.Regression()) == ["stop"]
+    assert kinds(tree, idle, ft.Regression(), conventions=conventions) == []
+    assert kinds(tree, useful, ft.Regression(), conventions=conventions) == ["stop"]

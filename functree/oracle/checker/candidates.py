@@ -25,10 +25,13 @@ Shortlist = dict[str, set[float]]
 
 
 class Bounds(NamedTuple):
-    """What monotone cuts higher up allow of the values at a node."""
+    """What monotone cuts higher up allow of the values at a node, and the features that may have
+    been dropped there as `idle`.
+    """
 
     lower: Span | None = None
     upper: Span | None = None
+    idle: frozenset[str] = frozenset()
 
 
 class Test(NamedTuple):
@@ -76,7 +79,8 @@ class Search:
             scored = [self.score(test) for test in tests if not self.objection(test)]
             top = max((self.merit(s) for s in scored if self.required(s.test)), default=None)
             self.leaders[feature] = [s for s in scored if self.merit(s, slack) >= (top or 0)]
-            if top is not None:  # among equal gains, any threshold may stand for the feature
+            # Among equal gains, any threshold may stand for the feature.
+            if top is not None and feature not in bounds.idle:
                 floors.append(min(s.gain / s.per for s in self.leaders[feature]))
         # Where only some features are looked at, those left out may be the best ones.
         left_out = len(setting.cells) - setting.conventions.features_tried(len(setting.cells))
@@ -126,10 +130,14 @@ class Search:
 
     def bounds_below(self, test: Test) -> list[Bounds]:
         """For each branch. A monotone cut puts the midpoint of its two values between them."""
+        bounds = self.bounds
+        if self.setting.conventions.drops_idle_features:
+            idle = (f for f, tied in self.leaders.items() if all(s.gain <= self.slack for s in tied))
+            bounds = bounds._replace(idle=bounds.idle.union(idle))
         if not (sign := self.sign(test)):
-            return [self.bounds] * len(test.parts)
+            return [bounds] * len(test.parts)
         middle = Span.midpoint(*map(self.setting.value, test.parts))
-        return [self.bounds._replace(upper=middle), self.bounds._replace(lower=middle)][::sign]
+        return [bounds._replace(upper=middle), bounds._replace(lower=middle)][::sign]
 
     def _by_number(self, feature: str, worth: set[float] | None) -> Iterator[Test]:
         setting, x = self.setting, self.setting.numbers[feature]

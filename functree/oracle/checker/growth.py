@@ -8,7 +8,7 @@ from attrs import evolve
 from functree.explaining.wording import shown
 from functree.oracle.checker.candidates import Cut, Scored, Search, Test
 from functree.oracle.checker.place import Place, malformed, misplaced
-from functree.oracle.checker.setting import Setting, Tally
+from functree.oracle.checker.setting import ROUNDING, Setting, Tally
 from functree.oracle.checker.shortlist import shortlist
 from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.cell import is_missing, plain
@@ -70,7 +70,8 @@ def worthwhile(search: Search, scored: Scored) -> bool:
 
 def may_stop(search: Search) -> bool:
     """Whether the test that would be chosen may be none, or not worth making."""
-    least, splits = _least_gain(search), search.setting.conventions.zero_gain == "split"
+    least, conventions = _least_gain(search), search.setting.conventions
+    splits = conventions.zero_gain == "split" and not _blurs_zero(search.setting)
     return search.bar is None or any(
         (least and s.gain < least + search.slack) or (not splits and s.gain <= search.slack)
         for s in search.best
@@ -115,7 +116,8 @@ def _node(
         yield place.fault("structure", found, allowed, rule="empty")
         return
     if _is_pure(setting, rows):
-        if not conventions.running_sums or (setting.labels and setting.whole):
+        inexact = conventions.running_sums and not (setting.labels and setting.whole)
+        if not inexact and not _blurs_zero(setting):
             found = f"{name} on rows that all have one target"
             yield place.fault("stop", found, "a leaf", rule="pure")
         return
@@ -206,7 +208,7 @@ def _limit_faults(search: Search, place: Place, made: Scored) -> Iterator[Findin
             yield fault("criterion", "a branch whose targets add up to 0")
         case "monotone":
             values = " and ".join(figure(sum(setting.value(part)) / 2) for part in parts)
-            low, high = (figure(sum(b) / 2) if b else "none" for b in search.bounds)
+            low, high = (figure(sum(b) / 2) if b else "none" for b in search.bounds[:2])
             yield fault("monotone", f"branches of {values}, where the bounds are {low} and {high}")
 
 
@@ -238,6 +240,11 @@ def _doubts(place: Place, search: Search) -> Iterator[Remark]:
         yield place.doubt("the conventions allow for more rounding than there is impurity")
     for feature in search.unsearched:
         yield place.doubt(f"not every subset of the categories of {shown(feature)} was compared")
+
+
+def _blurs_zero(setting: Setting) -> bool:
+    """A program that rounds its targets cannot tell no gain from a tiny one of either sign."""
+    return not setting.labels and setting.conventions.tolerance > ROUNDING
 
 
 def _is_pure(setting: Setting, rows: Sequence[int]) -> bool:

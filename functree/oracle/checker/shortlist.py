@@ -46,7 +46,7 @@ def shortlist(setting: Setting, rows: list[int], slack: Fraction, keep: str | No
         close = gain >= gain[sure].max(initial=0) - margin
         chosen[column.name] = set(keys[close].tolist())
         ceilings[column.name] = ((gain + margin) / per)[close].max(initial=-np.inf)
-        if sure.any() and conventions.max_features is None:
+        if sure.any() and conventions.max_features is None and not conventions.drops_idle_features:
             bar = max(bar, ((gain - margin) / per)[close].min())
     return {f: chosen[f] if ceilings[f] >= bar or f == keep else set() for f in chosen}
 

@@ -12,6 +12,7 @@ from functree.oracle.hunting.tables import traits
 from functree.oracle.hunting.trial import Outcome, Subject
 from functree.oracle.hunting.verdicts import Counterexample
 from functree.oracle.report import Report, counted
+from functree.predicting.row import predict, probabilities
 from functree.trees.prune import prune
 from functree.values.tree import subtrees
 
@@ -64,6 +65,13 @@ def _trees(subject: Subject, outcome: Outcome) -> Iterator[str]:
         if outcome.alpha is not None:
             right = prune(right, alpha=outcome.alpha, loss=subject.pruning)
         yield f"A right tree: {text(to_dict(right))}"
+        if subject.estimator and outcome.findings[0].kind == "prediction":
+            shares = "probabilities" in outcome.checked
+            said = (
+                list(probabilities(right, row).values()) if shares else predict(right, row)
+                for row in outcome.asked
+            )
+            yield f"That gives:   {', and '.join(map(repr, said))}"
 
 
 def _builder_code(subject: Subject, outcome: Outcome) -> Iterator[str]:

@@ -25,6 +25,7 @@ Cells = tuple[Hashable, ...]
 _MOST_MIXED = 100
 
 
+@np.errstate(all="ignore")  # huge numbers overflow in many a harmless check
 def fitted(subject: Subject, sample: Sample) -> Outcome:
     """Classes are numbered from 0, which suits every estimator. It may refuse a single one."""
     classifier = not isinstance(subject.algorithm, Regression)
@@ -71,6 +72,7 @@ def _mixed(sample: Sample) -> list[Cells]:
     return [tuple(map(random.choice, columns)) for _ in range(_MOST_MIXED)]
 
 
+@np.errstate(all="ignore")
 def _asked(
     subject: Subject, outcome: Outcome, method: str, rows: list[Cells]
 ) -> tuple[dict[Cells, object], list[Outcome]]:

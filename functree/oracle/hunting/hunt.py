@@ -35,6 +35,7 @@ _EXCUSES: tuple[dict[str, object], ...] = (
     {"zero_gain": "either"},
     {"empty_branches": True},
     {"threshold_by": "ratio"},
+    {"drops_idle_features": True},
     {"sizes": "rows"},
     {"relative_sizes": True},
     {"min_gain_per": "root"},
@@ -97,7 +98,7 @@ class Hunt:
                 "every table was declined; turn on the kinds of feature that it takes"
             )
         for fault in faults:
-            fault.excuse = self._excuse(fault) if judged else None
+            fault.excuse = self._excuse(fault, {f.symptom for f in faults}) if judged else None
         found = (
             counterexample(self.subject, f.outcome, f.excuse, judged) for f in _distinct(faults)
         )
@@ -158,7 +159,7 @@ class Hunt:
             new,
         ]
 
-    def _excuse(self, fault: Fault) -> Conventions | None:
+    def _excuse(self, fault: Fault, known: set[Symptom]) -> Conventions | None:
         """The first convention under which the symptom vanishes, and no other appears."""
 
         def symptoms(conventions: Conventions, sample: Sample) -> set[Symptom]:
@@ -169,7 +170,7 @@ class Hunt:
             if conventions.float32 and sample is not fault.outcome.sample and _overflows(sample):
                 return True
             left = symptoms(conventions, sample)
-            return fault.symptom not in left and (not left or left <= symptoms(stated, sample))
+            return fault.symptom not in left and (left <= known or left <= symptoms(stated, sample))
 
         stated = self.subject.conventions
         if fault.symptom[0] == "crash" or fault.outcome.twin:

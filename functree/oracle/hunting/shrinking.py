@@ -62,7 +62,8 @@ def _plainer(sample: Sample) -> Iterator[Sample]:
         has = traits(Sample((), tuple(zip(column))))
         if any(isinstance(cell, float) for cell in column):
             yield sample.recoded(at, map(float, count()))
-        if "extreme numbers" in has:  # both, since a midpoint rounds up from every other float
+        if "extreme numbers" in has and at < len(sample.names):
+            # From two starts, since a midpoint rounds up from every other float.
             yield from (sample.recoded(at, NEIGHBOURS[start:]) for start in (0, 1))
         if "awkward text" in has:
             yield sample.recoded(at, "pqrstuvw")

@@ -123,6 +123,8 @@ class Tables:
         rows = list(zip(*columns, target, strict=True))
         if len(columns) > 1 and size >= 4 and one_in(10):
             rows = _xor(rows)
+        elif one_in(20):  # nothing to test at all
+            rows = [(*rows[0][:-1], row[-1]) for row in rows]
         if one_in(8):
             rows = (rows * 2)[: self.max_rows]
         size = len(rows)
