@@ -114,7 +114,7 @@ class Search:
         if setting.algorithm.criterion == "poisson" and not all(p.sums[0] for p in test.parts):
             return "poisson"
         if setting.signs:
-            values, (lower, upper) = list(map(setting.value, test.parts)), self.bounds
+            values, (lower, upper, _) = list(map(setting.value, test.parts)), self.bounds
             rising = [(a, b) for v in values for a, b in ((lower, v), (v, upper)) if a and b]
             if sign := self.sign(test):
                 rising += pairwise(values[::sign])
@@ -132,7 +132,9 @@ class Search:
         """For each branch. A monotone cut puts the midpoint of its two values between them."""
         bounds = self.bounds
         if self.setting.conventions.drops_idle_features:
-            idle = (f for f, tied in self.leaders.items() if all(s.gain <= self.slack for s in tied))
+            idle = (
+                f for f, tied in self.leaders.items() if all(s.gain <= self.slack for s in tied)
+            )
             bounds = bounds._replace(idle=bounds.idle.union(idle))
         if not (sign := self.sign(test)):
             return [bounds] * len(test.parts)
