@@ -142,8 +142,8 @@ def test_one_process_may_answer_every_table_and_decline_some(functree, tmp_path)
 
 def test_a_survey_starts_a_process_again_after_it_dies(functree, tmp_path):
     program = *python(ID3_BY_LINE.format("raise SystemExit(3)")), tmp_path / "log"
-    status, said = functree("survey", "--keep-alive", "--examples", 30, "--", *program)
-    assert status == 1 and "2 faults" in said and "exit status 3" in said
+    status, said = functree("survey", "--keep-alive", "--examples", 40, "--", *program)
+    assert status == 1 and "a leaf of 2 rows" in said and "exit status 3" in said
 
 
 def test_probes_and_compare_go_through_csv(functree, examples, tmp_path):

@@ -36,7 +36,8 @@ def walk(setting: Setting, root: Place) -> Iterator[Remark]:
         else:
             cells, split = setting.cells[node.split.feature], node.split
             place.saw_missing = any(is_missing(cells[row]) for row in rows)
-            if isinstance(split, Categories):  # a value seen in training is not unseen
+            # A value seen in training is not unseen, but a cut's default takes the missing ones.
+            if isinstance(split, Categories) and not split.ordered:
                 split = evolve(split, default=None)
             branches: dict[int | None, list[int]] = {i: [] for i in range(len(node.children))}
             for row in rows:

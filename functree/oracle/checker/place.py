@@ -11,7 +11,7 @@ from functree.oracle.checker.candidates import Bounds
 from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.report import Finding, Kind, Unverified, rounded
 from functree.values.errors import suggestion
-from functree.values.split import Categories, Threshold
+from functree.values.split import Categories, Known, Threshold
 from functree.values.tree import Node, Tree
 
 
@@ -51,7 +51,8 @@ class Place:
         """Of one of a node's branches. It mentions missing values only if some came here."""
         assert isinstance(self.tree, Node)
         split = self.tree.split
-        if isinstance(split, Categories) or (isinstance(split, Threshold) and not self.saw_missing):
+        cut = isinstance(split, Threshold) or getattr(split, "ordered", False)
+        if not isinstance(split, Known) and not (cut and self.saw_missing):
             split = evolve(split, default=None)
         return condition(split, branch)
 

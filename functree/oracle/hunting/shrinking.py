@@ -46,8 +46,10 @@ def _simpler(sample: Sample) -> Iterator[Sample]:
         yield evolve(sample, weights=(1,) * size)
         for i in range(size):
             yield evolve(sample, weights=(*sample.weights[:i], 1, *sample.weights[i + 1 :]))
-    if 2 < size <= 16:
-        yield from (without(set(pair)) for pair in combinations(range(size), 2))
+    distinct = sorted({row: i for i, row in enumerate(sample.rows)}.values())
+    for number, most in (2, 16), (3, 8), (4, 8):  # where dropping rows one by one loses the fault
+        if size > number and len(distinct) <= most:
+            yield from (without(set(some)) for some in combinations(distinct, number))
     for i, row in enumerate(sample.rows):
         for at, cell in enumerate(row):
             values = sorted({other[at] for other in sample.rows}, key=sort_key)

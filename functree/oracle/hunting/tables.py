@@ -96,14 +96,17 @@ class Tables:
         bounded = [pool for pool in _EXTREME_NUMBERS if extreme and max(pool) <= self.largest]
         columns: list[Sequence[Hashable]] = []
         numeric: list[bool] = []
-        for _ in range(random.randint(1, self.max_features)):
+        coins = size >= _MANY and one_in(4)  # columns of two values, whose small gains come close
+        for _ in range(self.max_features if coins else random.randint(1, self.max_features)):
             numeric.append(self.numbers and (not self.categories or one_in(2)))
             column: Sequence[Hashable] = (
                 cells(_NUMBERS, [*_ORDINARY_NUMBERS * ordinary, *bounded])
                 if numeric[-1]
                 else cells(_CATEGORIES, _AWKWARD_CATEGORIES * ordinary)
             )
-            if size > _MANY and (numeric[-1] or self.many_categories) and one_in(3):
+            if coins:
+                column = cells(_NUMBERS[:1]) if numeric[-1] else cells(_CATEGORIES[:1])
+            elif size > _MANY and (numeric[-1] or self.many_categories) and one_in(3):
                 order = sorted(range(size), key=random.randbytes(size).__getitem__)
                 column = [float(i) if numeric[-1] else f"p{i}" for i in order]
             elif one_in(8):  # a constant column, or a tie with the one before
@@ -119,7 +122,9 @@ class Tables:
             values = cells(_TARGETS, _EXTREME_TARGETS * extreme)
             target = values if self.negative_targets else list(map(abs, values))
         else:
-            target = cells([pool for pool in _LABELS if len(pool) <= self.classes])
+            target = cells(
+                [pool for pool in _LABELS if len(pool) <= (2 if coins else self.classes)]
+            )
         rows = list(zip(*columns, target, strict=True))
         if len(columns) > 1 and size >= 4 and one_in(10):
             rows = _xor(rows)
