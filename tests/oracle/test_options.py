@@ -239,3 +239,8 @@ def test_a_feature_may_be_dropped_only_below_a_node_where_it_gained_nothing():
     assert kinds(tree, idle, ft.Regression()) == ["stop"]
     assert kinds(tree, idle, ft.Regression(), conventions=conventions) == []
     assert kinds(tree, useful, ft.Regression(), conventions=conventions) == ["stop"]
+
+
+def test_a_charge_for_the_search_is_refused():
+    with pytest.raises(ft.OptionError, match="charge="):
+        oracle.audit("a", table("a", x="p"), ft.CART(charge="all"))

@@ -131,8 +131,9 @@ def test_a_builder_that_samples_its_thresholds_beyond_twenty_values_fails():
         def neighbours(self, values):
             return super().neighbours(values)[:: 3 if len(values) > 20 else 1]
 
-    [fault] = surveyed(Samples(ft.CART(max_depth=1)), extremes=False).faults
-    assert len(fault.sample.rows) == 21
+    with pytest.raises(oracle.Counterexample) as raised:
+        faults.checked(Samples(ft.CART(max_depth=1)), extremes=False)
+    assert len(raised.value.sample.rows) == 21
 
 
 def test_extremes_has_three_levels():

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from attrs import asdict
+from attrs.filters import exclude
 
 from functree.oracle.crashes import Declined, Misbehaved
 from functree.oracle.readers.nested import from_json_keys
@@ -35,7 +36,7 @@ def request(
     settings = {"name": type(algorithm).__name__, "criterion": algorithm.criterion}
     return {
         "version": 1,
-        "algorithm": settings | asdict(algorithm),
+        "algorithm": settings | asdict(algorithm, filter=exclude("charge")),
         "names": names,
         "numeric": numeric,
         "rows": rows,
