@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from functree.data.column import Numeric
+from functree.data.column import Floats, Ints, Numeric
 from functree.data.dataset import Dataset, require_dataset
 from functree.values.algorithm import CART, Regression
 from functree.values.errors import DataError
@@ -12,7 +12,6 @@ from functree.values.errors import DataError
 CLASSIFIER = CART(criterion="entropy", charge="all")
 REGRESSION = Regression(charge="all")
 STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)  # a regression tries 0 too
-LEAF_PRICE = 0.6  # a leaf must save this many rows' worth of a lone leaf's error
 
 _MOST_NUMBERED_CLASSES = 20
 
@@ -24,6 +23,14 @@ def default_algorithm(data: Dataset[Hashable]) -> CART | Regression:
         return REGRESSION
     require_few_classes(data)
     return CLASSIFIER
+
+
+def price(leaves: Ints, rows: float) -> Floats:
+    """The part of a lone leaf's error that trees of these sizes must save to be worth reading.
+
+    Each leaf costs 0.6 rows' worth. Splitting at all costs 5 more, so that noise gives a leaf.
+    """
+    return 0.6 * leaves / rows + (leaves > 1) * 5 / max(rows, 100)
 
 
 def is_regression(data: Dataset[Hashable]) -> bool:

@@ -68,7 +68,8 @@ class Plan:
     def strengths(self) -> tuple[float, ...]:
         if self.strength is not None:
             return (self.strength,)
-        if self.alphas is not None or all(map(prunes_itself, self.algorithms)):
+        medians = self.calibration == "mae"  # a mean of medians would be neither
+        if medians or self.alphas is not None or all(map(prunes_itself, self.algorithms)):
             return (0.0,)
         tried = (0.0, *default.STRENGTHS) if self.regression else default.STRENGTHS
         return tried[:1] if self.tiny else tried

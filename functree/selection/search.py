@@ -89,7 +89,7 @@ class Search:
         errors = [self._errors_among(among, score) for score in scores]
         weights, smallest = self.exam.fold_weights[among], self.leaves.argmin()
         parts = [each / (each[:, smallest].sum() / weights.sum() or 1) for each in errors]
-        prices = np.outer(weights, self.leaves * default.LEAF_PRICE / self.plan.rows)
+        prices = np.outer(weights, default.price(self.leaves, self.plan.rows))
         return np.asarray(sum(parts) / len(parts) + prices)
 
     def _folds(self, without: int | None = None) -> Mask:

@@ -47,6 +47,12 @@ def test_no_class_is_ever_called_impossible(rows):
     assert min(min(leaf.summary.shares) for leaf in ft.leaves(tree)) > 0
 
 
+def test_noise_seldom_gives_more_than_a_leaf():
+    tables = [np.random.default_rng(seed).normal(size=(200, 6)) for seed in range(40)]
+    trees = [ft.fit(ft.dataset(x[:, 1:], target=x[:, 0] > 0)) for x in tables]
+    assert sum(isinstance(tree, ft.Node) for tree in trees) <= 3
+
+
 def test_values_without_noise_are_not_shrunk():
     data = ft.dataset({"x": [1, 2, 3] * 20, "y": [0.5, 7.25, 3.0] * 20})
     assert ft.predict_many(ft.fit(data), data) == data.labels
