@@ -59,3 +59,15 @@ def test_options_must_be_named():
     for measure, arguments in (ft.entropy, [10]), (ft.gain_ratio, ["x", 1.5]):
         with pytest.raises(TypeError, match="positional"):
             measure(data, *arguments)
+
+
+def test_a_tiny_gain_keeps_its_sign_and_digits_with_fractional_weights():
+    assert ft.gain(table("abab", x="ppqq", weights=[0.1, 0.7, 0.2, 1.4]), "x") == 0
+    nudge = 2**-20
+    data = table("abab", x="ppqq", weights=[0.5 + nudge, 0.5 - nudge, 0.5 - nudge, 0.5 + nudge])
+    assert ft.gain(data, "x") == approx(2 * nudge**2 / math.log(2), rel=1e-8, abs=0)
+
+
+def test_gain_is_right_when_the_ratio_of_two_weights_overflows():
+    data = table("abab", x="ppqq", weights=[1e200, 1e200, 1e200, 1e-200])
+    assert ft.gain(data, "x") == approx(math.log2(3) - 4 / 3)
