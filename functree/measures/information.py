@@ -64,16 +64,20 @@ def gain_ratio(
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """g(D, A) / H_A(D), and 0 where H_A(D) is 0. It is the same in every base."""
-    _in_base(0, base)
+    require_base(base)
     parts = _parts(data, feature, threshold)
     # The parts say as much about the classes as the classes do about the parts.
     gained, information = _gain(data, parts, _classes(data)), _impurity(data, parts)
     return nearest_float(gained, information) if information else 0.0
 
 
-def _in_base(bits: float, base: float) -> float:
+def require_base(base: float) -> None:
     if not isinstance(base, Real) or not 1 < float(base) < math.inf:
         raise OptionError(f"base is {base!r}; give a number above 1, such as 2 for bits")
+
+
+def _in_base(bits: float, base: float) -> float:
+    require_base(base)
     return bits / math.log2(base)
 
 

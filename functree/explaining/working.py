@@ -1,0 +1,183 @@
+"""The calculation by hand of a whole tree, as text and as a notebook shows it."""
+
+from collections.abc import Hashable, Iterator
+from html import escape
+from typing import Generic, NamedTuple, final, overload
+
+from attrs import evolve, field, frozen
+
+from functree.data.dataset import Dataset
+from functree.explaining.alignment import in_columns
+from functree.explaining.wording import (
+    shown,
+    shown_label,
+    shown_weight,
+    support,
+)
+from functree.explaining.working_nodes import WorkedNode, worked_nodes
+from functree.explaining.working_notation import Notation, branch_text
+from functree.growing.grow import grow
+from functree.growing.splits import Candidate
+from functree.measures.information import require_base
+from functree.values.algorithm import J48, Algorithm, Regression
+from functree.values.split import Split, Threshold
+from functree.values.summary import L, L_co, Summary
+from functree.values.tree import Tree, leaves
+
+_MOST_NOTEBOOK_LINES = 2000
+
+
+class _Section(NamedTuple):
+    heading: str
+    table: list[list[str]]  # with its header, or empty where nothing was tried
+    verdict: str
+
+
+@final
+@frozen
+class Working(Generic[L_co]):
+    """How `tree` was found: a `WorkedNode` for each place, parents first. Print it to read it."""
+
+    algorithm: Algorithm
+    tree: Tree[L_co] = field(repr=False)
+    nodes: tuple[WorkedNode, ...] = field(repr=False)
+    base: float = 2
+
+    def __str__(self) -> str:
+        paragraphs = [self._preface]
+        for heading, table, verdict in self._sections():
+            lines = in_columns(table, left=(0, 1)) if table else []
+            paragraphs.append("\n  ".join([heading, *lines, verdict]))
+        return "\n\n".join(paragraphs + self._pruning)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        pieces, room = [f"<p>{escape(self._preface)}</p>"], _MOST_NOTEBOOK_LINES
+        for heading, table, verdict in self._sections():
+            lines = "".join(map(_html_line, table[:room], range(room)))
+            pieces.append(f"<p><b>{escape(heading)}</b></p><table>{lines}</table>")
+            if (room := room - len(table) - 2) <= 0:
+                pieces.append("<p>… Print the working to see the rest.</p>")
+                break
+            pieces.append(f"<p>{escape(verdict)}</p>")
+        pieces += [f"<p>{escape(line)}</p>" for line in self._pruning]
+        text = str(self).split("\n", _MOST_NOTEBOOK_LINES)[:_MOST_NOTEBOOK_LINES]
+        # The class keeps a notebook from reading dollar signs in the data as mathematics.
+        page = f'<div class="tex2jax_ignore mathjax_ignore">{"".join(pieces)}</div>'
+        return {"text/html": page, "text/plain": "\n".join(text)}
+
+    @property
+    def _preface(self) -> str:
+        impurity, unit = self._notation.name, self._notation.unit
+        text = (
+            f"{self.algorithm!r} for {shown(self.tree.schema.target or 'target')}{unit and ', in '}{unit}.\n"
+            f"after = the branches' {impurity}, weighted by size; gain = the node's − after."
+        )
+        if self.algorithm.by_ratio:
+            text += "\nsplit = the entropy of the branches' sizes; ratio = gain / split."
+        if isinstance(self.algorithm, J48):
+            text += (
+                "\nJ48 scores the rows that have the feature, and scales the gain by their share."
+                "\nIt then charges a threshold log(thresholds tried) / rows."
+            )
+        return text
+
+    @property
+    def _pruning(self) -> list[str]:
+        grown, kept = sum(node.split is None for node in self.nodes), len(leaves(self.tree))
+        if grown == kept:
+            return []
+        return [f"Pruning on estimated errors then takes the {grown} leaves down to {kept}."]
+
+    def _sections(self) -> Iterator[_Section]:
+        above: dict[tuple[int, ...], tuple[int, WorkedNode]] = {}
+        for number, node in enumerate(self.nodes, 1):
+            above[node.path], place = (number, node), "the root"
+            if node.path:
+                its_number, parent = above[node.path[:-1]]
+                assert parent.split
+                test = _branch_text(parent.split, node.path[-1], parent)
+                place = f"under {its_number}, {shown(parent.split.feature)} {test}"
+            heading = f"Node {number}, {place}: {self._described(node.summary)}"
+            yield _Section(heading, self._table(node), _verdict(node))
+
+    def _described(self, summary: Summary[Hashable]) -> str:
+        if not summary.weight:
+            return support(summary)
+        counts = ", ".join(f"{shown(label)}: {shown_weight(n)}" for label, n in summary.counts)
+        within = counts or f"{self._average} {shown_label(summary)}"
+        impurity = f"{self._notation.name} {self._impurity(summary)}"
+        return f"{support(summary)} ({within}), {impurity}"
+
+    def _table(self, node: WorkedNode) -> list[list[str]]:
+        labels = [label for label, _ in node.summary.counts]
+        size = "rows" if node.summary.rows == node.summary.weight else "weight"
+        header = ["", "branch", size, *map(shown, labels or [self._average])]
+        header += [self._notation.name, "after", "gain"]
+        table = [header + ["split", "ratio"] * self.algorithm.by_ratio + [""]]
+        for test in node.tried:
+            for i, branch in enumerate(test.branches):
+                counts = dict(branch.counts)
+                line = ["" if i else shown(test.feature), _branch_text(test.split, i, node)]
+                line.append(shown_weight(branch.weight))
+                line += [shown_weight(counts.get(k, 0)) for k in labels] or [shown_label(branch)]
+                line.append(self._impurity(branch))
+                line += [] if i else [*self._scores(test), "←" * (test == node.winner)]
+                table.append(line + [""] * (len(table[0]) - len(line)))
+        return table if node.tried else []
+
+    def _scores(self, test: Candidate) -> list[str]:
+        scores = [
+            self._notation.figure(test.conditional_impurity),
+            self._notation.figure(test.gain),
+        ]
+        ratio = [self._notation.figure(test.split_information), f"{test.gain_ratio:.6f}"]
+        return scores + ratio * self.algorithm.by_ratio
+
+    def _impurity(self, summary: Summary[Hashable]) -> str:
+        return self._notation.figure(self._notation.impurity(summary))
+
+    @property
+    def _notation(self) -> Notation:
+        return Notation(self.algorithm.criterion, self.base)
+
+    @property
+    def _average(self) -> str:
+        return "median" if self.algorithm.criterion == "absolute_error" else "mean"
+
+
+@overload
+def working(
+    data: Dataset[Hashable], algorithm: Regression, *, base: float = 2
+) -> Working[float]: ...
+@overload
+def working(data: Dataset[L], algorithm: Algorithm, *, base: float = 2) -> Working[L]: ...
+def working(data: Dataset[Hashable], algorithm: Algorithm, *, base: float = 2) -> Working[Hashable]:
+    """Every test tried at each node with its counts and scores, the winner, and why leaves stop.
+
+    Entropies print in `base`. A working of more than 100,000 tests is refused.
+    """
+    require_base(base)
+    tree = grown = grow(data, algorithm)
+    if isinstance(algorithm, J48):
+        grown = grow(data, evolve(algorithm, pruned=False))
+    return Working(algorithm, tree, tuple(worked_nodes(grown, data, algorithm)), base)
+
+
+def _branch_text(split: Split, branch: int, node: WorkedNode) -> str:
+    return branch_text(split, branch, incomplete=split.feature in node.incomplete)
+
+
+def _verdict(node: WorkedNode) -> str:
+    if node.split is None or node.winner is None:
+        return f"A leaf, {shown_label(node.summary)}: {node.reason}."
+    test, moved = shown(node.split.feature), ""
+    if isinstance(node.split, Threshold):
+        test += f" {_branch_text(node.split, 0, node)}"
+        if node.split != node.winner.split:
+            moved = " Its threshold is the whole table's largest value up to the midpoint."
+    return f"Test {test}: {node.reason}.{moved}"
+
+
+def _html_line(cells: list[str], number: int) -> str:
+    tag = "td" if number else "th"
+    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"

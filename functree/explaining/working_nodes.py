@@ -1,0 +1,129 @@
+"""What an algorithm weighed at each node of its tree, and why it did what it did."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import final
+
+from attrs import field, frozen
+
+from functree.data.column import Numeric
+from functree.data.dataset import Dataset
+from functree.explaining.wording import shown, shown_weight
+from functree.growing.compose import settled, why_leaf
+from functree.growing.parts import partition
+from functree.growing.splits import Candidate, candidates, splits
+from functree.values.algorithm import C45, ID3, J48, Algorithm
+from functree.values.errors import DataError
+from functree.values.split import Split
+from functree.values.summary import Summary
+from functree.values.tree import Leaf, Tree
+
+MOST_TESTS = 100_000
+
+
+@final
+@frozen
+class WorkedNode:
+    """The place at `path`: the tests `tried` there, and the `winner` unless it is a leaf.
+
+    `split` is the test as the tree has it, for `J48` rewrites the winner's with the values of the
+    whole table. `incomplete` names the features that some of the rows here lack.
+    """
+
+    path: tuple[int, ...]
+    summary: Summary[Hashable]
+    reason: str
+    tried: tuple[Candidate, ...] = field(default=(), repr=False)
+    winner: Candidate | None = field(default=None, repr=False)
+    split: Split | None = None
+    incomplete: frozenset[str] = field(default=frozenset(), repr=False)
+
+
+def worked_nodes(
+    tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm
+) -> Iterator[WorkedNode]:
+    """For each of `subtrees` of the tree that the algorithm grew on the data."""
+    pending: list[tuple[Tree[Hashable], Dataset[Hashable], tuple[int, ...]]]
+    pending, room = [(tree, settled(data, algorithm), ())], MOST_TESTS
+    while pending:
+        top, rows, path = pending.pop()
+        stop = why_leaf(rows, algorithm, len(path)) if rows else "empty"
+        if stop and isinstance(top, Leaf):
+            yield WorkedNode(path, top.summary, _stopped(stop, algorithm))
+            continue
+        _require_room(
+            sum(len(set(c.cells())) for c in rows.columns if isinstance(c, Numeric)), room
+        )
+        tried, best = candidates(rows, algorithm), splits(rows, algorithm)
+        _require_room(len(tried), room)
+        room -= len(tried)
+        incomplete = frozenset(column.name for column in rows.columns if column.missing.any())
+        if isinstance(top, Leaf):
+            reason = _declined(best, algorithm)
+            yield WorkedNode(path, top.summary, reason, tried, incomplete=incomplete)
+            continue
+        own = next(each for each in best if each.feature == top.split.feature)
+        winner = next((each for each in tried if each.split == top.split), own)
+        reason = _won(winner, tried, best, algorithm)
+        yield WorkedNode(path, top.summary, reason, tried, winner, top.split, incomplete)
+        below = zip(top.children, partition(rows, top.split), strict=True)
+        pending += reversed([(*pair, (*path, branch)) for branch, pair in enumerate(below)])
+
+
+def _require_room(tests: int, room: int) -> None:
+    if tests > room:
+        raise DataError(
+            f"the working would list more than {MOST_TESTS:,} tests; "
+            "give fewer rows or features, or a smaller max_depth"
+        )
+
+
+def _stopped(stop: str, algorithm: Algorithm) -> str:
+    return {
+        "empty": "no row comes here, so it takes its parent's label",
+        "pure": "its rows all have the same target",
+        "max_depth": f"max_depth is {algorithm.max_depth}",
+        "min_split": f"it is smaller than min_split, {shown_weight(algorithm.min_split)}",
+    }[stop]
+
+
+def _declined(best: Sequence[Candidate], algorithm: Algorithm) -> str:
+    """Why a place that is neither pure nor too deep or small is a leaf."""
+    least, causes = shown_weight(algorithm.min_leaf), []
+    if isinstance(algorithm, J48) and not any(each.gain > 0 for each in best):
+        return f"no test with two branches of min_leaf, {least}, gains anything"
+    if not best:
+        sizes = f" into branches of min_leaf, {least}" if algorithm.min_leaf else ""
+        return f"no test separates its rows{sizes}"
+    if best[0].gain < algorithm.min_gain:
+        return f"the best test gains less than min_gain, {algorithm.min_gain:g}"
+    if algorithm.max_leaves:
+        causes.append(
+            f"the tree has no room for more leaves, max_leaves being {algorithm.max_leaves}"
+        )
+    if isinstance(algorithm, J48):
+        causes.append("further tests would correct no training error")
+    elif _is_monotone(algorithm):
+        causes.append("no test keeps within the bounds that the monotone features set")
+    return ", or ".join(causes) or f"the best test gains no more than {algorithm.min_gain:g}"
+
+
+def _won(
+    winner: Candidate, tried: Sequence[Candidate], best: Sequence[Candidate], algorithm: Algorithm
+) -> str:
+    if isinstance(algorithm, J48):
+        return (
+            "it has the largest ratio of the features' best tests that gain at least their average"
+        )
+    if isinstance(algorithm, C45):
+        reason = "it has the largest ratio, with each feature at its test of largest gain"
+        tied = [each for each in best if each.gain_ratio == winner.gain_ratio]
+    else:
+        reason = "it has the largest gain" + " that keeps it monotone" * _is_monotone(algorithm)
+        tied = [each for each in tried if each.gain == winner.gain]
+    if rivals := dict.fromkeys(shown(each.feature) for each in tied if each.split != winner.split):
+        return f"{reason}, and comes first in a tie with a test of {', '.join(rivals)}"
+    return reason
+
+
+def _is_monotone(algorithm: Algorithm) -> bool:
+    return not isinstance(algorithm, ID3 | C45 | J48) and bool(algorithm.monotone)
