@@ -13,6 +13,7 @@ from functree.data.outcomes import outcomes, require_target
 from functree.growing.compose import emptied
 from functree.growing.parts import divide, summarise
 from functree.trees.decide import relabelled
+from functree.trees.shrink import shrink
 from functree.trees.unfold import Sprout, unfold, with_schema
 from functree.values.algorithm import CART, J48, Algorithm, Regression
 from functree.values.cell import sort_key
@@ -63,6 +64,8 @@ def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
         return top.split, below, summary
 
     counted = unfold(_Arrival(tree, targets, np.arange(len(data)), tree.summary), step)
+    if schema.strength:  # which also decides by the costs
+        return cast("Tree[L]", shrink(counted, strength=schema.strength))
     return cast("Tree[L]", relabelled(counted, schema.costs) if schema.costs else counted)
 
 

@@ -51,7 +51,8 @@ def unfold(seed: S, step: Callable[[S], Sprout[L, S]]) -> Tree[L]:
 
 def with_schema(tree: Tree[L], schema: Schema[L]) -> Tree[L]:
     """The tree as a part of one with this schema, which must know its classes and features."""
-    if tree.schema is schema or tree.schema == schema:
+    own = tree.schema
+    if own is schema or (own == schema and own.formats == schema.formats):
         return tree
 
     def leaf(leaf: Leaf[L]) -> Tree[L]:

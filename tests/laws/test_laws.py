@@ -135,7 +135,12 @@ def parts(draw):
 
 
 def refitting(draw):
-    laws.refitting_on_the_training_data_changes_nothing(*grown(draw, max_rows=20))
+    tree, data = grown(draw, max_rows=20)
+    if draw(st.booleans()):
+        tree = ft.shrink(tree, strength=3)
+    if tree.schema.labels and draw(st.booleans()):
+        tree = ft.decide(tree, costs={tree.schema.labels[0]: 3})
+    laws.refitting_on_the_training_data_changes_nothing(tree, data)
 
 
 def any_tree(draw):
