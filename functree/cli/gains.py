@@ -16,7 +16,7 @@ from functree.explaining.working import working
 from functree.explaining.working_nodes import WorkedNode
 from functree.explaining.working_notation import Notation, branch_text
 from functree.growing.parts import summarise
-from functree.growing.splits import Candidate, splits
+from functree.growing.candidates import Candidate, splits
 from functree.values.algorithm import ID3, Algorithm
 from functree.values.split import Categories, Known, Threshold
 

@@ -17,7 +17,7 @@ from functree.explaining.wording import (
 from functree.explaining.working_nodes import WorkedNode, worked_nodes
 from functree.explaining.working_notation import Notation, branch_text
 from functree.growing.grow import grow
-from functree.growing.splits import Candidate
+from functree.growing.candidates import Candidate
 from functree.measures.information import require_base
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.split import Split, Threshold

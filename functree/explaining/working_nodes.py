@@ -10,7 +10,7 @@ from functree.data.dataset import Dataset
 from functree.explaining.wording import shown, shown_weight
 from functree.growing.compose import settled, why_leaf
 from functree.growing.parts import partition
-from functree.growing.splits import Candidate, candidates, splits
+from functree.growing.candidates import Candidate, candidates, splits
 from functree.values.algorithm import C45, ID3, J48, Algorithm
 from functree.values.errors import DataError
 from functree.values.split import Split
