@@ -15,8 +15,8 @@ from functree.explaining.wording import shown
 from functree.explaining.working import working
 from functree.explaining.working_nodes import WorkedNode
 from functree.explaining.working_notation import Notation, branch_text
-from functree.growing.parts import summarise
 from functree.growing.candidates import Candidate, splits
+from functree.growing.parts import summarise
 from functree.values.algorithm import ID3, Algorithm
 from functree.values.split import Categories, Known, Threshold
 
@@ -45,7 +45,7 @@ def gains(
     """Show each feature's best test and its gain, or the working of a whole tree.
 
     The algorithm is ID3 unless -a names another. ID3 alone scores a column of up to 10 whole
-    numbers by value, unless it is named in --numeric.
+    numbers by value, unless it is named in --numeric. J48's gain is net of a threshold's charge.
     """
     algorithm = choice.build(ID3())
     notation = Notation(algorithm.criterion, base)
@@ -86,7 +86,12 @@ def _table(best: dict[str, Candidate | None], whole: float, notation: Notation) 
 def _scores(test: Candidate | None, whole: float) -> tuple[float, float, float, float]:
     if test is None:
         return whole, 0.0, 0.0, 0.0
-    return test.conditional_impurity, test.gain, test.split_information, test.gain_ratio
+    return (
+        test.conditional_impurity - test.charge,
+        test.gain,
+        test.split_information,
+        test.gain_ratio,
+    )
 
 
 def _wording(test: Candidate | None) -> str:

@@ -16,8 +16,8 @@ from functree.explaining.wording import (
 )
 from functree.explaining.working_nodes import WorkedNode, worked_nodes
 from functree.explaining.working_notation import Notation, branch_text
+from functree.explaining.working_table import table_of
 from functree.growing.grow import grow
-from functree.growing.candidates import Candidate
 from functree.measures.information import require_base
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.split import Split, Threshold
@@ -51,7 +51,7 @@ class Working(Generic[L_co]):
         return "\n\n".join(paragraphs + self._pruning)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        pieces, room = [f"<p>{escape(self._preface)}</p>"], _MOST_NOTEBOOK_LINES
+        pieces, room = [f"<pre>{escape(self._preface)}</pre>"], _MOST_NOTEBOOK_LINES
         for heading, table, verdict in self._sections():
             lines = "".join(map(_html_line, table[:room], range(room)))
             pieces.append(f"<p><b>{escape(heading)}</b></p><table>{lines}</table>")
@@ -68,18 +68,18 @@ class Working(Generic[L_co]):
     @property
     def _preface(self) -> str:
         impurity, unit = self._notation.name, self._notation.unit
-        text = (
-            f"{self.algorithm!r} for {shown(self.tree.schema.target or 'target')}{unit and ', in '}{unit}.\n"
-            f"after = the branches' {impurity}, weighted by size; gain = the node's − after."
-        )
+        target = shown(self.tree.schema.target or "target")
+        lines = [f"{self.algorithm!r} for {target}{unit and ', in '}{unit}"]
+        lines.append(f"after = the mean {impurity} of the branches, weighted by their sizes")
+        if is_j48 := isinstance(self.algorithm, J48):
+            lines.append("charge = log(thresholds tried) / the node's size")
+            lines.append("gain = (the known rows' entropy − after) × their share − charge")
+        else:
+            lines.append(f"gain = the node's {impurity} − after")
         if self.algorithm.by_ratio:
-            text += "\nsplit = the entropy of the branches' sizes; ratio = gain / split."
-        if isinstance(self.algorithm, J48):
-            text += (
-                "\nJ48 scores the rows that have the feature, and scales the gain by their share."
-                "\nIt then charges a threshold log(thresholds tried) / rows."
-            )
-        return text
+            lines.append("split = the entropy of the sizes" + ", the missing rows' too" * is_j48)
+            lines.append("ratio = gain / split")
+        return "\n".join(lines)
 
     @property
     def _pruning(self) -> list[str]:
@@ -98,51 +98,20 @@ class Working(Generic[L_co]):
                 test = _branch_text(parent.split, node.path[-1], parent)
                 place = f"under {its_number}, {shown(parent.split.feature)} {test}"
             heading = f"Node {number}, {place}: {self._described(node.summary)}"
-            yield _Section(heading, self._table(node), _verdict(node))
+            table = table_of(node, self.algorithm, self._notation) if node.tried else []
+            yield _Section(heading, table, _verdict(node))
 
     def _described(self, summary: Summary[Hashable]) -> str:
         if not summary.weight:
             return support(summary)
         counts = ", ".join(f"{shown(label)}: {shown_weight(n)}" for label, n in summary.counts)
-        within = counts or f"{self._average} {shown_label(summary)}"
-        impurity = f"{self._notation.name} {self._impurity(summary)}"
-        return f"{support(summary)} ({within}), {impurity}"
-
-    def _table(self, node: WorkedNode) -> list[list[str]]:
-        labels = [label for label, _ in node.summary.counts]
-        size = "rows" if node.summary.rows == node.summary.weight else "weight"
-        header = ["", "branch", size, *map(shown, labels or [self._average])]
-        header += [self._notation.name, "after", "gain"]
-        table = [header + ["split", "ratio"] * self.algorithm.by_ratio + [""]]
-        for test in node.tried:
-            for i, branch in enumerate(test.branches):
-                counts = dict(branch.counts)
-                line = ["" if i else shown(test.feature), _branch_text(test.split, i, node)]
-                line.append(shown_weight(branch.weight))
-                line += [shown_weight(counts.get(k, 0)) for k in labels] or [shown_label(branch)]
-                line.append(self._impurity(branch))
-                line += [] if i else [*self._scores(test), "←" * (test == node.winner)]
-                table.append(line + [""] * (len(table[0]) - len(line)))
-        return table if node.tried else []
-
-    def _scores(self, test: Candidate) -> list[str]:
-        scores = [
-            self._notation.figure(test.conditional_impurity),
-            self._notation.figure(test.gain),
-        ]
-        ratio = [self._notation.figure(test.split_information), f"{test.gain_ratio:.6f}"]
-        return scores + ratio * self.algorithm.by_ratio
-
-    def _impurity(self, summary: Summary[Hashable]) -> str:
-        return self._notation.figure(self._notation.impurity(summary))
+        within = counts or f"{self._notation.average} {shown_label(summary)}"
+        impurity = self._notation.figure(self._notation.impurity(summary))
+        return f"{support(summary)} ({within}), {self._notation.name} {impurity}"
 
     @property
     def _notation(self) -> Notation:
         return Notation(self.algorithm.criterion, self.base)
-
-    @property
-    def _average(self) -> str:
-        return "median" if self.algorithm.criterion == "absolute_error" else "mean"
 
 
 @overload
@@ -164,7 +133,7 @@ def working(data: Dataset[Hashable], algorithm: Algorithm, *, base: float = 2) -
 
 
 def _branch_text(split: Split, branch: int, node: WorkedNode) -> str:
-    return branch_text(split, branch, incomplete=split.feature in node.incomplete)
+    return branch_text(split, branch, incomplete=split.feature in dict(node.missing))
 
 
 def _verdict(node: WorkedNode) -> str:
@@ -174,7 +143,7 @@ def _verdict(node: WorkedNode) -> str:
     if isinstance(node.split, Threshold):
         test += f" {_branch_text(node.split, 0, node)}"
         if node.split != node.winner.split:
-            moved = " Its threshold is the whole table's largest value up to the midpoint."
+            moved = "\n  Its threshold is the whole table's largest value up to the midpoint."
     return f"Test {test}: {node.reason}.{moved}"
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import final
 
-from attrs import field, frozen
+import numpy as np
+from attrs import evolve, field, frozen
 
-from functree.data.column import Numeric
+from functree.data.column import Categorical, Numeric, code_type
 from functree.data.dataset import Dataset
 from functree.explaining.wording import shown, shown_weight
-from functree.growing.compose import settled, why_leaf
-from functree.growing.parts import partition
 from functree.growing.candidates import Candidate, candidates, splits
+from functree.growing.compose import settled, why_leaf
+from functree.growing.parts import partition, summarise
 from functree.values.algorithm import C45, ID3, J48, Algorithm
 from functree.values.errors import DataError
 from functree.values.split import Split
@@ -26,7 +27,7 @@ class WorkedNode:
     """The place at `path`: the tests `tried` there, and the `winner` unless it is a leaf.
 
     `split` is the test as the tree has it, for `J48` rewrites the winner's with the values of the
-    whole table. `incomplete` names the features that some of the rows here lack.
+    whole table. `missing` summarises, by feature, the rows here that lack it.
     """
 
     path: tuple[int, ...]
@@ -35,7 +36,7 @@ class WorkedNode:
     tried: tuple[Candidate, ...] = field(default=(), repr=False)
     winner: Candidate | None = field(default=None, repr=False)
     split: Split | None = None
-    incomplete: frozenset[str] = field(default=frozenset(), repr=False)
+    missing: tuple[tuple[str, Summary[Hashable]], ...] = field(default=(), repr=False)
 
 
 def worked_nodes(
@@ -53,20 +54,37 @@ def worked_nodes(
         _require_room(
             sum(len(set(c.cells())) for c in rows.columns if isinstance(c, Numeric)), room
         )
-        tried, best = candidates(rows, algorithm), splits(rows, algorithm)
+        seen = _with_classes(rows, tree.schema.labels) if isinstance(algorithm, J48) else rows
+        tried, best = candidates(seen, algorithm), splits(seen, algorithm)
         _require_room(len(tried), room)
         room -= len(tried)
-        incomplete = frozenset(column.name for column in rows.columns if column.missing.any())
+        missing = tuple(_missing(rows, algorithm))
         if isinstance(top, Leaf):
             reason = _declined(best, algorithm)
-            yield WorkedNode(path, top.summary, reason, tried, incomplete=incomplete)
+            yield WorkedNode(path, top.summary, reason, tried, missing=missing)
             continue
-        own = next(each for each in best if each.feature == top.split.feature)
-        winner = next((each for each in tried if each.split == top.split), own)
+        split = top.split
+        if isinstance(algorithm, J48):
+            split = next(each.split for each in best if each.feature == split.feature)
+        winner = next(each for each in tried if each.split == split)
         reason = _won(winner, tried, best, algorithm)
-        yield WorkedNode(path, top.summary, reason, tried, winner, top.split, incomplete)
+        yield WorkedNode(path, top.summary, reason, tried, winner, top.split, missing)
         below = zip(top.children, partition(rows, top.split), strict=True)
         pending += reversed([(*pair, (*path, branch)) for branch, pair in enumerate(below)])
+
+
+def _missing(
+    rows: Dataset[Hashable], algorithm: Algorithm
+) -> Iterator[tuple[str, Summary[Hashable]]]:
+    for column in rows.columns:
+        if (lacking := column.missing).any():
+            yield column.name, summarise(rows.select(()).take(lacking), algorithm)
+
+
+def _with_classes(rows: Dataset[Hashable], labels: tuple[Hashable, ...]) -> Dataset[Hashable]:
+    """J48's smallest branch depends on how many classes the whole table has."""
+    codes = np.array(list(map(labels.index, rows.labels)), code_type(len(labels)))
+    return evolve(rows, target=Categorical(rows.target.name, codes.tobytes(), labels))
 
 
 def _require_room(tests: int, room: int) -> None:
@@ -111,9 +129,7 @@ def _won(
     winner: Candidate, tried: Sequence[Candidate], best: Sequence[Candidate], algorithm: Algorithm
 ) -> str:
     if isinstance(algorithm, J48):
-        return (
-            "it has the largest ratio of the features' best tests that gain at least their average"
-        )
+        return "it has the largest ratio among the features of at least average gain"
     if isinstance(algorithm, C45):
         reason = "it has the largest ratio, with each feature at its test of largest gain"
         tied = [each for each in best if each.gain_ratio == winner.gain_ratio]

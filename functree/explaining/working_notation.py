@@ -39,6 +39,10 @@ class Notation:
         return _IMPURITIES[self.criterion]
 
     @property
+    def average(self) -> str:
+        return "median" if self.criterion == "absolute_error" else "mean"
+
+    @property
     def unit(self) -> str:
         named = {2: "bits", math.e: "nats"}.get(self.base, f"base {self.base:g}")
         return named if self.criterion == "entropy" else ""

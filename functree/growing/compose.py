@@ -74,11 +74,7 @@ def grow_with(data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree
         return split, below, summary
 
     tree = unfold(_Seed(settled(data, algorithm), summarise(data, algorithm)), step)
-    return (
-        limited(arrays_of(tree), algorithm).tree()
-        if algorithm.min_gain or algorithm.max_leaves
-        else tree
-    )
+    return limited(arrays_of(tree), algorithm).tree()
 
 
 def settled(data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:

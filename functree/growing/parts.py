@@ -61,8 +61,11 @@ class Branch(NamedTuple):
         part = rows_at(data, self.rows)
         if self.shares is None:
             return part
-        weights = self.shares if part.weights is None else self.shares * part.weights.values
+        weights = self.share_of(data.weights.values) if data.weights else self.shares
         return evolve(part, weights=Numeric("weights", weights.tobytes()))
+
+    def share_of(self, amounts: Floats) -> Floats:
+        return amounts[self.rows] if self.shares is None else amounts[self.rows] * self.shares
 
 
 def divide(

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable
 from functools import partial
+from math import isclose
 from typing import NamedTuple, cast
 
 import numpy as np
 from attrs import evolve
 
-from functree.data.column import Ints
+from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
 from functree.growing.compose import emptied
@@ -29,6 +30,7 @@ class _Arrival(NamedTuple):
     subtree: Tree[Hashable]
     targets: Dataset[Hashable]
     rows: Ints
+    cases: Floats  # how many of each row's came, a fraction if it was spread
     above: Summary[Hashable]
 
 
@@ -49,21 +51,24 @@ def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
         schema = _with_classes(schema, classes.categories)
 
     def step(arrival: _Arrival) -> Sprout[Hashable, _Arrival]:
-        top, targets, rows, above = arrival
+        top, targets, rows, cases, above = arrival
         leaf = Leaf(summarise(targets, algorithm) if targets else emptied(above))
         summary = with_schema(leaf, schema).summary
+        if isinstance(algorithm, J48):
+            summary = _unless_rounding(top.summary, evolve(summary, rows=cases.sum()))
         if isinstance(top, Leaf) or (not targets and _spreads(top)):  # no weights to spread by
             return Leaf(summary)
         column = columns[top.split.feature].take(rows)
         category = partial(schema.category, column.name)
         branches = divide(top.split, column, targets.row_weights, category)
         below = (
-            _Arrival(child, branch.of(targets), rows[branch.rows], summary)
+            _Arrival(child, branch.of(targets), rows[branch.rows], branch.share_of(cases), summary)
             for child, branch in zip(top.children, branches, strict=True)
         )
         return top.split, below, summary
 
-    counted = unfold(_Arrival(tree, targets, np.arange(len(data)), tree.summary), step)
+    root = _Arrival(tree, targets, np.arange(len(data)), data.row_counts, tree.summary)
+    counted = unfold(root, step)
     if schema.strength:  # which also decides by the costs
         return cast("Tree[L]", shrink(counted, strength=schema.strength))
     return cast("Tree[L]", relabelled(counted, schema.costs) if schema.costs else counted)
@@ -80,6 +85,14 @@ def _counting_as(tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
 
 def _spreads(node: Node[L]) -> bool:
     return not isinstance(node.split, Known) and node.split.default is None
+
+
+def _unless_rounding(old: Summary[Hashable], new: Summary[Hashable]) -> Summary[Hashable]:
+    """Parts of rows add up differently in another order, which is no change in the counts."""
+    before, after = ([s.weight, s.rows, *dict(s.counts).values()] for s in (old, new))
+    if dict(old.counts).keys() != dict(new.counts).keys() or not all(map(isclose, before, after)):
+        return new
+    return evolve(new, weight=old.weight, rows=old.rows, counts=old.counts)
 
 
 def _with_classes(schema: Schema[L], classes: tuple[Hashable, ...]) -> Schema[L]:

@@ -20,13 +20,15 @@ from attrs import evolve
 import functree as ft
 from functree.data.column import Numeric
 from functree.data.source import Row
-from functree.oracle.checker.auditing import Loss, audit
+from functree.measures.impurity import AnyLoss
+from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE
 from functree.oracle.hunting.sample import Sample
 from functree.values.cell import to_date
 
 Data: TypeAlias = ft.Dataset[Hashable]
 Tree: TypeAlias = ft.Tree[Hashable]
+Loss: TypeAlias = AnyLoss[Hashable]
 Grower: TypeAlias = Callable[[Data, ft.Algorithm], Tree]
 LeafMap: TypeAlias = Callable[[ft.Leaf[Hashable]], ft.Leaf[Hashable]]
 
@@ -117,9 +119,25 @@ def row_order_changes_nothing(
 def a_whole_weight_is_so_many_copies(
     data: Data, algorithm: ft.Algorithm, *, grow: Grower = ft.grow
 ) -> None:
-    """For data with whole weights. Not for J48, whose thresholds count rows."""
-    copies = data.take([i for i, w in enumerate(data.row_weights) for _ in range(int(w))])
-    _require_equal(grow(data, algorithm), grow(evolve(copies, weights=None), algorithm))
+    """But for `Summary.rows`. Not for J48, absolute error or Poisson, whose sums are rounded."""
+    weights = data.weights.values if data.weights else np.ones(len(data))
+    copies = evolve(data.take(np.arange(len(data)).repeat(weights.astype(int))), weights=None)
+
+    def by_weight(top: Tree) -> ft.Sprout[Hashable, Tree]:
+        summary = evolve(top.summary, rows=top.weight)
+        return (top.split, top.children, summary) if isinstance(top, ft.Node) else ft.Leaf(summary)
+
+    _require_equal(ft.unfold(grow(data, algorithm), by_weight), grow(copies, algorithm))
+
+
+def a_count_is_so_many_copies(
+    data: Data, algorithm: ft.Algorithm, *, grow: Grower = ft.grow
+) -> None:
+    """Where the law above holds: for whole weights or none, and the same algorithms."""
+    copies = evolve(
+        data.take(np.arange(len(data)).repeat(data.row_counts.astype(int))), counts=None
+    )
+    _require_equal(grow(data, algorithm), grow(copies, algorithm))
 
 
 def pruning_never_raises_the_cost(
@@ -149,7 +167,7 @@ def pruning_is_nested(
 def pruning_finds_the_minimum(
     tree: Tree, alpha: float, *, loss: Loss | None = None, prune: Pruner = ft.prune
 ) -> None:
-    """By enumeration of every subtree, so for trees of up to about 15 leaves."""
+    """With any loss. By enumeration of every subtree, so for trees of up to about 15 leaves."""
 
     def cuts(node: ft.Node[Hashable], below: tuple[list[Tree], ...]) -> list[Tree]:
         return [ft.Leaf(node.summary), *(evolve(node, children=c) for c in product(*below))]
@@ -157,9 +175,13 @@ def pruning_finds_the_minimum(
     def whole(leaf: ft.Leaf[Hashable]) -> list[Tree]:
         return [leaf]
 
+    def cost(subtree: Tree) -> float:
+        if not callable(loss):
+            return ft.cost(subtree, alpha=alpha, loss=loss)
+        return math.fsum(x for leaf in ft.leaves(subtree) for x in (loss(leaf.summary), alpha))
+
     every, pruned = ft.fold(tree, whole, cuts), prune(tree, alpha=alpha, loss=loss)
-    least = min(ft.cost(subtree, alpha=alpha, loss=loss) for subtree in every)
-    found = ft.cost(pruned, alpha=alpha, loss=loss)
+    least, found = min(map(cost, every)), cost(pruned)
     _require(pruned in every, "the pruned tree is not a subtree")
     _require(found <= least + _rounding(tree, loss), f"it costs {found}, and another {least}")
 
@@ -210,16 +232,7 @@ def a_partition_loses_and_repeats_no_row(data: Data, split: ft.Split) -> None:
 
 
 def refitting_on_the_training_data_changes_nothing(tree: Tree, data: Data) -> None:
-    """But for the rounding of the parts of rows that J48 spreads."""
-    again = ft.refit(tree, data)
-    if not any(isinstance(top, ft.Node) and _spreads(top) for top in ft.subtrees(tree)):
-        return _require_equal(again, tree)
-    _require(_tests_by_path(again) == _tests_by_path(tree), "the tests changed")
-    for old, new in zip(ft.subtrees(tree), ft.subtrees(again), strict=True):
-        gaps = (abs(old.counts.get(k, 0) - new.counts.get(k, 0)) for k in tree.schema.labels)
-        same = old.label == new.label and max(gaps) <= 1e-9 * tree.weight
-        _require(same, f"{old.summary} became {new.summary}")
-    return None
+    _require_equal(ft.refit(tree, data), tree)
 
 
 def simplifying_changes_no_label(tree: Tree) -> None:
@@ -329,7 +342,7 @@ def _spreads(node: ft.Node[Hashable]) -> bool:
 
 def _rounding(tree: Tree, loss: Loss | None) -> float:
     exact = tree.schema.labels and all(type(leaf.weight) is int for leaf in ft.leaves(tree))
-    return 0 if exact else 1e-10 * ft.cost(ft.Leaf(tree.summary), alpha=0, loss=loss)
+    return 0 if exact else 1e-10 * abs(ft.cost(ft.Leaf(tree.summary), alpha=0, loss=loss))
 
 
 def _require_equal(one: Tree, other: Tree) -> None:

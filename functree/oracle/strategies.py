@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, get_args
 
 from attrs import evolve
 
+from functree.data.building import dataset
 from functree.data.column import Numeric
 from functree.data.dataset import Dataset
 from functree.data.source import Row
@@ -14,7 +15,7 @@ from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import GREEDY as GREEDY
 from functree.oracle.hunting.tables import Tables, Weights
 from functree.oracle.shapes import built_tree
-from functree.values.algorithm import J48, Algorithm, Regression
+from functree.values.algorithm import CART, J48, Algorithm, Regression, RegressionCriterion
 from functree.values.errors import FunctreeError
 from functree.values.tree import Node, Tree
 
@@ -26,6 +27,7 @@ except ImportError:
     ) from None
 
 ALL: tuple[Algorithm, ...] = (*GREEDY, J48(), J48(pruned=False))
+REGRESSIONS: tuple[Algorithm, ...] = tuple(Regression(criterion=name) for name in get_args(RegressionCriterion))
 
 
 class Options(TypedDict, total=False):
@@ -80,15 +82,45 @@ def problems(
     limits: bool = True,
     weights: Weights = True,
     max_rows: int = 30,
+    counts: bool = False,
+    ordered: bool = False,
+    monotone: bool = False,
 ) -> tuple[Dataset[Hashable], Algorithm]:
-    """A dataset with an algorithm that suits its target. About half are weighted."""
+    """A dataset with an algorithm that suits its target. About half are weighted.
+
+    If asked for, about half also have counts, ordered levels, or monotone features.
+    """
     algorithm = draw(algorithms(among=among, limits=limits))
-    tables = datasets(
-        regression=isinstance(algorithm, Regression),
-        weights=draw(st.booleans()) and weights,
-        max_rows=max_rows,
+    signed = monotone and algorithm.subsets and draw(st.booleans())
+    sample = draw(
+        samples(
+            regression=isinstance(algorithm, Regression),
+            weights=draw(st.booleans()) and weights,
+            classes=2 if signed else 4,
+            max_rows=max_rows,
+        )
     )
-    return draw(tables), algorithm
+    table = dict(zip((*sample.names, "target"), zip(*sample.rows, strict=True), strict=True))
+    if algorithm.criterion == "poisson":
+        table["target"] = tuple(map(abs, table["target"]))
+    levels = {
+        name: draw(st.permutations(sorted({*table[name], "absent"} - {None})))
+        for name in sample.categorical
+        if ordered and draw(st.booleans())
+    }
+    cases = st.lists(st.integers(1, 3), min_size=len(sample.rows), max_size=len(sample.rows))
+    data = dataset(
+        table,
+        numeric=sample.numeric,
+        categorical=sample.categorical,
+        ordered=levels,
+        weights=sample.weights,
+        counts=draw(st.none() | cases) if counts else None,
+    )
+    if signed and isinstance(algorithm, CART | Regression):
+        signs = {name: draw(st.sampled_from([1, -1, 0])) for name in (*sample.numeric, *levels)}
+        algorithm = evolve(algorithm, monotone=signs)
+    return data, algorithm
 
 
 def trees(
@@ -129,7 +161,7 @@ def rows(draw: st.DrawFn, data: Dataset[Hashable]) -> Row:
     for column in data.columns:
         seen = st.sampled_from(column.cells())
         if not isinstance(column, Numeric):
-            row[column.name] = draw(seen | st.sampled_from([None, "unseen"]))
+            row[column.name] = draw(seen | st.sampled_from([None, "unseen", *column.levels]))
         elif column.dates or draw(st.booleans()):
             row[column.name] = draw(seen | st.none())
         else:

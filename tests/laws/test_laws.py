@@ -9,16 +9,23 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.oracle import laws, strategies
-from functree.oracle.strategies import ALL, GREEDY
+from functree.oracle.strategies import GREEDY, REGRESSIONS
 
+ALL = (*strategies.ALL, *REGRESSIONS[1:])
+CHOOSERS = (*GREEDY, *REGRESSIONS[1:])
 CLASSIFIERS = [algorithm for algorithm in ALL if not isinstance(algorithm, ft.Regression)]
 ALPHAS = st.sampled_from([0, 0.5, 1, 2]) | st.floats(0, 10)
 REAL = {name: getattr(ft, name) for name in ft.__all__}
 
 
+def problem(draw, among=ALL, **options):
+    extras = {"counts": True, "ordered": True, "monotone": True}
+    return draw(strategies.problems(among=among, **extras | options))
+
+
 def grown(draw, among=ALL, **options):
     """Through `ft.grow` as it is now, broken or not."""
-    data, algorithm = draw(strategies.problems(among=among, **options))
+    data, algorithm = problem(draw, among, **options)
     return ft.grow(data, algorithm), data
 
 
@@ -30,6 +37,7 @@ def tree_and_row(draw, among):
 def priced(draw):
     tree = draw(strategies.built_trees(max_leaves=10))
     losses = [None, "gini", "misclassification"] if tree.schema.labels else [None]
+    losses += [lambda leaf: leaf.rows**2 % 7 / 2, lambda leaf: leaf.rows * (leaf.rows - 1)]
     return tree, {"loss": draw(st.sampled_from(losses)), "prune": ft.prune}
 
 
@@ -47,7 +55,7 @@ def ratio(draw):
 
 
 def best_split(draw):
-    laws.every_split_is_best(*draw(strategies.problems()), grow=ft.grow)
+    laws.every_split_is_best(*problem(draw), grow=ft.grow)
 
 
 def counts(draw):
@@ -69,18 +77,30 @@ def tables_and_rows(draw):
 
 
 def fitting(draw):
-    laws.consistent_data_is_fitted(*draw(strategies.problems(among=GREEDY)), grow=ft.grow)
+    laws.consistent_data_is_fitted(*problem(draw, CHOOSERS, monotone=False), grow=ft.grow)
 
 
 def row_order(draw):
-    data, algorithm = draw(strategies.problems(among=GREEDY))
+    data, algorithm = problem(draw, CHOOSERS)
     order = draw(st.permutations(range(len(data))))
     laws.row_order_changes_nothing(data, algorithm, order, grow=ft.grow)
 
 
 def copies(draw):
-    problem = draw(strategies.problems(among=GREEDY, weights="whole", max_rows=12))
-    laws.a_whole_weight_is_so_many_copies(*problem, grow=ft.grow)
+    weighted = problem(draw, GREEDY, weights="whole", max_rows=12, counts=False)
+    laws.a_whole_weight_is_so_many_copies(*weighted, grow=ft.grow)
+
+
+def cases(draw):
+    laws.a_count_is_so_many_copies(*problem(draw, GREEDY, weights="whole"), grow=ft.grow)
+
+
+def monotone(draw):
+    data, algorithm = problem(draw, [ft.CART(), *REGRESSIONS], limits=False, max_rows=20)
+    tree = ft.grow(data, algorithm)
+    pruned = draw(st.sampled_from(ft.pruning_path(tree))).tree
+    for each in tree, pruned, ft.shrink(pruned, strength=draw(st.sampled_from([1, 10, 1000]))):
+        laws.a_monotone_tree_is_monotone(each, dict(algorithm.monotone))
 
 
 def lower_cost(draw):
@@ -104,6 +124,17 @@ def minimum(draw):
     laws.pruning_finds_the_minimum(tree, draw(ALPHAS | st.sampled_from(breakpoints)), **options)
 
 
+def own_loss(draw):
+    """A leaf's cost need not fall when it is split, nor be positive."""
+    prices = draw(st.lists(st.integers(-5, 20), min_size=1, max_size=8))
+    tree = draw(strategies.built_trees(regression=False, max_leaves=10))
+
+    def loss(leaf):
+        return prices[leaf.rows % len(prices)] / 4
+
+    laws.pruning_finds_the_minimum(tree, draw(ALPHAS), loss=loss, prune=ft.prune)
+
+
 def path(draw):
     tree, options = priced(draw)
     laws.the_path_is_what_pruning_gives(tree, **options)
@@ -120,7 +151,7 @@ def round_trip(draw):
 
 
 def own_choice(draw):
-    laws.choosing_the_best_test_is_growing(*draw(strategies.problems(among=GREEDY, max_rows=20)))
+    laws.choosing_the_best_test_is_growing(*problem(draw, CHOOSERS, monotone=False))
 
 
 def unfolding(draw):
@@ -128,7 +159,7 @@ def unfolding(draw):
 
 
 def parts(draw):
-    data, algorithm = draw(strategies.problems())
+    data, algorithm = problem(draw)
     for candidate in ft.splits(data, algorithm):
         laws.a_partition_loses_and_repeats_no_row(data, candidate.split)
         laws.a_partition_loses_and_repeats_no_row(data.take([0]), candidate.split)
@@ -259,6 +290,9 @@ BREAKS = {
         lambda data, algorithm: REAL["grow"](data.take(range(len(data) - 1 or 1)), algorithm),
     ),
     copies: ("grow", lambda data, algorithm: REAL["grow"](evolve(data, weights=None), algorithm)),
+    cases: ("grow", lambda data, algorithm: REAL["grow"](evolve(data, counts=None), algorithm)),
+    monotone: ("grow", lambda data, algorithm: REAL["grow"](data, evolve(algorithm, monotone={}))),
+    own_loss: ("prune", folds_one_level),
     lower_cost: ("prune", pruning_at(lambda alpha: 3 * alpha)),
     idempotent: ("prune", folds_one_level),
     nested: ("prune", pruning_at(lambda alpha: 1 / alpha if alpha else math.inf)),

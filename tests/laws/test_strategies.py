@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 
 import pytest
-from hypothesis import Phase, find, settings
+from hypothesis import Phase, find, given, settings
 
 import functree as ft
 from functree.oracle import strategies
@@ -58,3 +58,25 @@ def test_trees_reach_each_kind_of_test_below_the_root(kind):
         return any(isinstance(getattr(t, "split", None), kind) for t in [*ft.subtrees(tree)][1:])
 
     assert ft.depth(find(strategies.trees(), has, settings=SEARCH)) > 1
+
+
+def test_most_built_trees_are_large_enough_to_prune_in_many_ways():
+    sizes = []
+
+    @given(strategies.built_trees())
+    def measure(tree):
+        sizes.append(len(ft.leaves(tree)))
+
+    measure()
+    assert sum(size > 2 for size in sizes) > 0.8 * len(sizes) and max(sizes) == 12
+
+
+def cuts_monotone_levels(problem):
+    tree, signed = ft.grow(*problem), dict(problem[1].monotone)
+    return ft.depth(tree) > 1 and tree.split.feature in signed and hasattr(tree.split, "groups")
+
+
+@pytest.mark.parametrize("aim", [lambda problem: problem[0].counts, cuts_monotone_levels])
+def test_problems_reach_counts_levels_and_signs(aim):
+    options = {"among": strategies.REGRESSIONS, "counts": True, "ordered": True, "monotone": True}
+    assert aim(find(strategies.problems(**options), aim, settings=SEARCH))
