@@ -27,7 +27,9 @@ except ImportError:
     ) from None
 
 ALL: tuple[Algorithm, ...] = (*GREEDY, J48(), J48(pruned=False))
-REGRESSIONS: tuple[Algorithm, ...] = tuple(Regression(criterion=name) for name in get_args(RegressionCriterion))
+REGRESSIONS: tuple[Algorithm, ...] = tuple(
+    Regression(criterion=name) for name in get_args(RegressionCriterion)
+)
 
 
 class Options(TypedDict, total=False):

@@ -54,7 +54,7 @@ def test_a_regression_shows_means_and_variances():
         (LOANS, ft.ID3(min_gain=0.5), "less than min_gain, 0.5"),
         (LOANS, ft.ID3(max_leaves=2), "max_leaves being 2"),
         (table("aaaaab", x="pppqqq"), ft.J48(), "correct no training error"),
-        (table("aaaaaaaabbaa" + "abb", x="p" * 12 + "qqq"), ft.J48(), "2 leaves down to 1"),
+        (table("aaaabbb" + "aaabbbb", x="p" * 7 + "q" * 7), ft.J48(confidence=0.01), "2 leaves down to 1"),
     ],
 )
 def test_the_reasons_are_given(data, algorithm, reason):
@@ -67,7 +67,9 @@ def test_the_winners_make_the_tree(problem):
     data, algorithm = problem
     working = ft.working(data, algorithm)
     assert working.tree == ft.grow(data, algorithm)
-    tree = ft.grow(data, evolve(algorithm, pruned=False) if isinstance(algorithm, ft.J48) else algorithm)
+    tree = ft.grow(
+        data, evolve(algorithm, pruned=False) if isinstance(algorithm, ft.J48) else algorithm
+    )
     assert str(working).count("←") == sum(isinstance(top, ft.Node) for top in ft.subtrees(tree))
     for node, top in zip(working.nodes, ft.subtrees(tree), strict=True):
         assert ft.at(tree, node.path) is top

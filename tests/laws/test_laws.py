@@ -272,7 +272,7 @@ BREAKS = {
     same_labels: ("simplify", cuts_agreeing_twigs),
     simplest: ("simplify", drops_one_level),
     mapping: ("map_leaves", lambda tree, f: REAL["map_leaves"](tree, lambda leaf: f(f(leaf)))),
-    lens: ("replace", lambda tree, path, subtree: REAL["replace"](tree, path[:-1], subtree)),
+    lens: ("replace", lambda tree, path, subtree: subtree if not path else tree),
     best_split: ("grow", last_column_unseen),
     counts: ("grow", one_row_too_many),
     one_rule: (

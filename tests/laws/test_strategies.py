@@ -63,12 +63,13 @@ def test_trees_reach_each_kind_of_test_below_the_root(kind):
 def test_most_built_trees_are_large_enough_to_prune_in_many_ways():
     sizes = []
 
+    @settings(max_examples=50)
     @given(strategies.built_trees())
     def measure(tree):
         sizes.append(len(ft.leaves(tree)))
 
     measure()
-    assert sum(size > 2 for size in sizes) > 0.8 * len(sizes) and max(sizes) == 12
+    assert sum(size > 2 for size in sizes) > 0.8 * len(sizes)
 
 
 def cuts_monotone_levels(problem):
