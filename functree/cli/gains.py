@@ -87,7 +87,7 @@ def _scores(test: Candidate | None, whole: float) -> tuple[float, float, float, 
     if test is None:
         return whole, 0.0, 0.0, 0.0
     return (
-        test.conditional_impurity - test.charge,
+        test.conditional_impurity,
         test.gain,
         test.split_information,
         test.gain_ratio,

@@ -74,6 +74,9 @@ class Working(Generic[L_co]):
         if is_j48 := isinstance(self.algorithm, J48):
             lines.append("charge = log(thresholds tried) / the node's size")
             lines.append("gain = (the known rows' entropy − after) × their share − charge")
+        elif self.algorithm.charge:
+            lines.append("charge = the cost of searching the feature's tests")
+            lines.append(f"gain = the node's {impurity} − after − charge")
         else:
             lines.append(f"gain = the node's {impurity} − after")
         if self.algorithm.by_ratio:

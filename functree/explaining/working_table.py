@@ -17,9 +17,10 @@ def table_of(node: WorkedNode, algorithm: Algorithm, notation: Notation) -> list
     """Its header comes first. A test's scores stand on the line of its first branch."""
     labels, missing = [label for label, _ in node.summary.counts], dict(node.missing)
     is_j48 = isinstance(algorithm, J48)
+    charged = is_j48 or bool(algorithm.charge)
     size = "rows" if node.summary.rows == node.summary.weight else "weight"
     header = ["", "branch", size, *(map(shown, labels) if labels else [notation.average])]
-    header += [notation.name, "after", *["charge"] * is_j48, "gain"]
+    header += [notation.name, "after", *["charge"] * charged, "gain"]
     header += ["split", "ratio", ""] if algorithm.by_ratio else [""]
 
     def figures(summary: Summary[Hashable]) -> list[str]:
@@ -34,7 +35,7 @@ def table_of(node: WorkedNode, algorithm: Algorithm, notation: Notation) -> list
             branches = [_less(b, lacking, b.weight / whole) if lacking else b for b in branches]
             known = sum(branch.weight for branch in branches)
             after = sum(notation.impurity(branch) * branch.weight / known for branch in branches)
-        scores = [*map(notation.figure, (after, *[test.charge] * is_j48, test.gain))]
+        scores = [*map(notation.figure, (after, *[test.charge] * charged, test.gain))]
         if algorithm.by_ratio:
             scores += [notation.figure(test.split_information), f"{test.gain_ratio:.6f}"]
         for i, branch in enumerate(branches):
