@@ -1,7 +1,7 @@
 """scikit-learn estimators: thin shells over `fit`, `grow` and `predict_many`."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self, cast
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from attrs import asdict, evolve, fields_dict
@@ -54,7 +54,6 @@ _SCORERS: Mapping[str | None, str] = {
 
 class _TreeEstimator(BaseEstimator):
     tree_: Tree[Hashable]
-    _default: ClassVar[Algorithm]
 
     def __init__(
         self,
@@ -165,6 +164,12 @@ class _TreeEstimator(BaseEstimator):
     def _target(self, y: NDArray[np.generic]) -> Column:
         return encoding.numeric("target", y)
 
+    @property
+    def _default(self) -> Algorithm:
+        """That of `fit`, whose charge for the search a tree that is only grown does not pay."""
+        usual = default.CLASSIFIER if is_classifier(self) else default.REGRESSION
+        return usual if self.alpha == "fit" else evolve(usual, charge=None)
+
     def _algorithm(self, features: Sequence[str]) -> Algorithm:
         algorithm = self._default if self.algorithm is None else self.algorithm
         require_algorithm(algorithm)
@@ -231,8 +236,6 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
     costs of `decide`, so it changes the labels and leaves the probabilities true.
     """
 
-    _default = default.CLASSIFIER
-
     def predict(self, X: Source) -> NDArray[np.generic]:
         columns = self._columns(X)
         return self.classes_[self._places(predict_many(self.tree_, columns))]
@@ -256,8 +259,6 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):
     """`functree.fit` with `Regression` as a regressor. Its options are `TreeClassifier`'s."""
-
-    _default = default.REGRESSION
 
     def predict(self, X: Source) -> Floats:
         columns = self._columns(X)

@@ -46,7 +46,7 @@ class AlgorithmOptions:
     @property
     def named(self) -> bool:
         """Whether the options say which algorithm, and do not only limit the default."""
-        return not self.given.keys() <= LIMITS.keys()
+        return not self.given.keys() <= {*LIMITS, "charge"}
 
     def build(self, default: Algorithm) -> Algorithm:
         """The algorithm named, or else the one that the other options imply, or else `default`."""
@@ -90,6 +90,7 @@ LIMITS: Mapping[str, tuple[Callable[[str], float], str]] = {
     "min_gain": (amount, "The least drop in impurity for a split."),
 }
 ALGORITHM_NAME = click.Choice(list(ALGORITHMS), case_sensitive=False)
+CHARGE = click.Choice(["categories", "all"])
 CRITERION = click.Choice(["gini", "entropy", *get_args(RegressionCriterion)])
 
 # `choice`: an AlgorithmOptions
@@ -98,6 +99,7 @@ algorithm_options = grouped(
     AlgorithmOptions,
     click.option("-a", "--algorithm", type=ALGORITHM_NAME, help="How tests are chosen."),
     click.option("--criterion", type=CRITERION, help="The impurity of CART, or of a regression."),
+    click.option("--charge", type=CHARGE, help="Which tests pay for the search that found them."),
     click.option("--confidence", type=float, metavar="P", help="J48 prunes more if it is lower."),
     click.option(
         "--unpruned", "pruned", flag_value=False, default=None, help="J48 without its pruning."

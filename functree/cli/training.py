@@ -135,6 +135,8 @@ def _settled(
     algorithm = run.aims.constrained(choice.suited(run.data), run.data)
     if no_prune and isinstance(algorithm, J48):
         algorithm = evolve(algorithm, pruned=False)
+    if fixed and not isinstance(algorithm, J48):  # the plain algorithm, as `grow` runs it
+        algorithm = evolve(algorithm, charge=choice.given.get("charge"))
     if fixed or isinstance(algorithm, J48):
         return algorithm, [alpha], options
     # The best small tree is found by pruning a large one.

@@ -7,7 +7,14 @@ from typing import Any
 import click
 from attrs import asdict, fields_dict
 
-from functree.cli.algorithms import ALGORITHM_NAME, ALGORITHMS, CRITERION, LIMITS, AlgorithmOptions
+from functree.cli.algorithms import (
+    ALGORITHM_NAME,
+    ALGORITHMS,
+    CHARGE,
+    CRITERION,
+    LIMITS,
+    AlgorithmOptions,
+)
 from functree.cli.deciding import Aims, aim_options
 from functree.cli.options import DataOptions, Decorator, data_options, grouped
 from functree.cli.report import Output, algorithm_record, started, tree_output
@@ -39,6 +46,7 @@ _grid_options = grouped(
     dict,
     _several("-a", "--algorithm", kind=ALGORITHM_NAME, meaning=f"Of {', '.join(ALGORITHMS)}."),
     _several("--criterion", kind=CRITERION, meaning=f"Of {', '.join(CRITERION.choices)}."),
+    _several("--charge", kind=CHARGE, meaning="Which tests pay for their search: categories, all."),
     _several("--confidence", kind=float, meaning="J48 prunes more if it is lower."),
     *(
         _several(f"--{name.replace('_', '-')}", kind=_or_none(kind), meaning=meaning)

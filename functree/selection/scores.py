@@ -211,7 +211,9 @@ def auc(actual: Ints, given: Floats, weights: Floats, folds: Sequence[Ints]) -> 
     areas: dict[int, list[float]] = {}
     for rows in folds:
         present = np.unique(actual[rows]).tolist()
-        for k in present[given.shape[1] == 2 :] if len(present) > 1 else ():
+        if len(present) < 2:
+            continue
+        for k in [1] if given.shape[1] == 2 else present:  # two classes have the same area
             areas.setdefault(k, []).append(_area(actual[rows] == k, given[rows, k], weights[rows]))
     return fmean(map(fmean, areas.values())) if areas else math.nan
 
@@ -221,4 +223,4 @@ def _area(positive: Mask, probabilities: Floats, weights: Floats) -> float:
     rank = np.unique(probabilities, return_inverse=True)[1]
     positives, negatives = (np.bincount(rank, weights * side) for side in (positive, ~positive))
     below = (negatives.cumsum() - negatives / 2) / negatives.sum()
-    return float(positives / positives.sum() @ below)
+    return float((positives * below).sum() / positives.sum())

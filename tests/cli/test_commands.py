@@ -40,6 +40,7 @@ def noisy(functree):
         ("-a cart --one-se", lambda d: ft.tune(d, ft.CART(), one_se=True).tree),
         ("--max-leaves 2 --score auc", lambda d: ft.fit(d, max_leaves=2, score="auc")),
         ("--strength 0 --costs b=3", lambda d: ft.fit(d, strength=0, costs={"b": 3})),
+        ("-a c45 --charge all", lambda d: ft.fit(d, ft.C45(charge="all"))),
         ("-a id3 --alpha 2", lambda d: ft.prune(ft.grow(d, ft.ID3()), alpha=2)),
         ("-a cart --max-leaves 3 --no-prune", lambda d: ft.grow(d, ft.CART(max_leaves=3))),
         ("--criterion gini --no-prune", lambda d: ft.grow(d, ft.CART())),

@@ -58,7 +58,8 @@ def test_a_search_over_a_pipeline():
 
 
 def test_rows_may_mix_text_and_numbers():
-    model = TreeClassifier().fit([["007", 1], ["7", 2], ["7", 10], ["007", 9]], [0, 1, 2, 2])
+    rows = [["007", 1], ["7", 2], ["7", 10], ["007", 9]]
+    model = TreeClassifier(alpha=None).fit(rows, [0, 1, 2, 2])
     assert model.predict([["007", 1.5], ["7", 1.5], ["7", 20]]).tolist() == [0, 1, 2]
 
 
