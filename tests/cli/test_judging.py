@@ -35,7 +35,7 @@ def test_costs_reach_fit(functree, credit, typed, costs):
 def test_costs_reach_the_other_commands(functree, credit):
     options, costs = f"{CREDIT} --costs bad=8 --json", {"bad": 8}
     record = json.loads(functree(f"cross-validate {options} --alpha 9").out)
-    algorithm = ft.default_algorithm(credit)
+    algorithm = ft.CART(criterion="entropy")
     assert record["cost"] == ft.cross_validate(credit, algorithm, alpha=9, costs=costs).cost
     functree(f"forest {options} --trees 3 -s f.json")
     assert ft.load("f.json") == ft.decide(ft.forest(credit, trees=3), costs=costs)
