@@ -5,6 +5,7 @@ first is taken only if they are proved equal. Otherwise the node goes back to Py
 """
 
 from functree.kernels.categories import categories_in
+from functree.kernels.criteria import NO_SCORE
 from functree.kernels.j48 import weka_choice
 from functree.kernels.ordering import mass_at, merged, ordered
 from functree.kernels.partition import assign_branches
@@ -26,7 +27,7 @@ def choose(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, wo
         return best_by_gain(problem, node, tests, 0, len(tests), scoring, work)
 
     offers: list[int] = []
-    start, assured = 0, 0.0
+    start, assured = 0, NO_SCORE
     for stop in range(1, len(tests) + 1):
         if stop == len(tests) or tests[stop].column != tests[start].column:
             place = best_by_gain(problem, node, tests, start, stop, scoring, work)

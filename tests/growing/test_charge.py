@@ -95,3 +95,17 @@ def test_a_charge_never_stops_growth_and_min_gain_does_not_count_it():
 def test_an_unknown_charge_is_refused():
     with pytest.raises(ft.OptionError, match="charge is True; give 'categories', 'all' or None"):
         ft.CART(charge=True)
+
+
+@pytest.mark.parametrize(
+    "algorithm", [*ALGORITHMS, ft.C45(), ft.Regression(criterion="poisson")], ids=str
+)
+def test_whole_trees_send_their_rows_where_they_were_counted(algorithm):
+    for seed in range(5):
+        table = source(seed, isinstance(algorithm, ft.Regression))
+        table["shop"][::7], table["size"][::9], table["y"] = "", np.nan, abs(table["y"])
+        data = ft.dataset(table, weights=np.linspace(0.5, 2, 60) if seed % 2 else None)
+        tree = ft.grow(data, evolve(algorithm, charge="all"))
+        reached = Counter(ft.path_of(tree, row) for row in data.rows())
+        assert len(reached) == len(ft.leaves(tree)) > 5
+        assert all(ft.at(tree, path).summary.rows == rows for path, rows in reached.items())
