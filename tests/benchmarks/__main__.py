@@ -1,44 +1,28 @@
-"""python -m tests.benchmarks [WORD ...] runs the races and shapes whose names have any word."""
+"""python -m tests.benchmarks SEED [WORD ...] runs the races and shapes with any of the words."""
 
 import sys
 
-from tests.benchmarks.races import RACES
+from tests.benchmarks.races import races
+from tests.benchmarks.report import race_row, shape_row
 from tests.benchmarks.shapes import SHAPES
-from tests.benchmarks.timing import duration, measure
+from tests.benchmarks.timing import apart
 
 
-def chosen(named):
-    return {k: v for k, v in named.items() if any(word in k for word in sys.argv[1:] or [""])}
+def chosen(name):
+    return any(word in name for word in sys.argv[2:] or [""])
 
 
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def table(titles, rows):
+    print(f"\n| {' | '.join(titles)} |\n|{'---|' * len(titles)}")
+    for cells in rows:
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def header(*titles):
-    print()
-    row(*titles)
-    row(*["---"] * len(titles))
-
-
-if races := chosen(RACES):
-    header("work", "functree", "peer", "its time", "ratio", "floor", "leaves", "peak MB")
-for name, (ours, peers) in races.items():
-    mine = measure(ours)
-    for peer, (job, floor) in peers.items():
-        if (theirs := measure(job)) is None:
-            row(name, duration(mine.seconds), peer, "not installed", *[""] * 4)
-            continue
-        ratio = theirs.seconds / mine.seconds
-        row(
-            *(name, duration(mine.seconds), peer, duration(theirs.seconds), f"{ratio:.1f}×"),
-            f"{floor}×" + (" **missed**" if ratio < floor else ""),
-            f"{mine.size} / {theirs.size}" if mine.size else "",
-            f"{mine.megabytes:.0f} / {theirs.megabytes:.0f}",
-        )
-
-if shapes := chosen(SHAPES):
-    header("work", "time", "peak MB", "size")
-for name, job in shapes.items():
-    result = measure(job)
-    row(name, duration(result.seconds), f"{result.megabytes:.0f}", result.size)
+table(
+    ["work", "functree", "fastest peer", "ratio", "floor", "one thread", "every node visited"],
+    (apart(race_row, race) for race in races(int(sys.argv[1])) if chosen(race.name)),
+)
+table(
+    ["work", "time", "peak MB", "size"],
+    ([name, *apart(shape_row, job)] for name, job in SHAPES.items() if chosen(name)),
+)

@@ -1,154 +1,174 @@
-"""Each function takes a maker of (x, y) and gives the job to time, from data in memory on."""
+"""Each function takes a data frame and a target, and gives functree's job and its peers'.
+
+A job goes from the frame to a usable model. scikit-learn takes text as pandas' category codes.
+"""
 
 import atexit
+import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from sklearn import ensemble, model_selection, tree
 
 import functree as ft
-from tests.benchmarks.tables import as_columns, as_text
 from tests.benchmarks.timing import Job
+from tests.growing import weka
 
-CORES = os.cpu_count()
+CORES = len(os.sched_getaffinity(0))
 FOLDS = 10
 
 
-def _leaves(tree):
-    return len(ft.leaves(tree))
+def _is_regression(y):
+    return y.dtype.kind == "f" or len(np.unique(y)) > 100
 
 
-def _shaped(x, shape):
-    if shape == "array":
-        return x
-    if shape == "dicts":
-        names = list(as_columns(x))
-        return [dict(zip(names, row, strict=True)) for row in x.tolist()]
-    if shape == "bytes":
-        return {name: cells.astype("S") for name, cells in as_text(x).items()}
-    columns = as_text(x) if "text" in shape else as_columns(x)
-    if "polars" in shape:
-        import polars
+def _coded(x):
+    text = x.select_dtypes(exclude=["number", "bool"]).columns
+    if not len(text):
+        return lambda frame: frame
+    return lambda frame: frame.assign(**{name: frame[name].factorize()[0] for name in text})
 
-        return polars.DataFrame(
-            {k: v.tolist() if "text" in shape else v for k, v in columns.items()}
+
+def _ydf(x, y, weights=None, **options):
+    """Nothing, if it is not installed."""
+    with suppress(ImportError):
+        import ydf
+
+        frame = x.assign(y=y) if weights is None else x.assign(y=y, weight=weights)
+        learner = partial(
+            ydf.RandomForestLearner,
+            label="y",
+            task=ydf.Task.REGRESSION if _is_regression(y) else ydf.Task.CLASSIFICATION,
+            weights=None if weights is None else "weight",
+            min_examples=1,
+            num_threads=CORES,
+            **options,
         )
-    import pandas
-
-    return pandas.DataFrame(columns)
-
-
-def functree(table, algorithm, *, shape="array", categorical=False):
-    x, y = table()
-    source, names = _shaped(x, shape), list(as_columns(x)) if categorical else ()
-    return Job(lambda: ft.grow(ft.dataset(source, target=y, categorical=names), algorithm), _leaves)
+        return {"YDF": Job(lambda: learner().train(frame, verbose=0))}
+    return {}
 
 
-def sklearn(table, *, shape="array", criterion="entropy", **options):
-    from sklearn.feature_extraction import DictVectorizer
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-    x, y = table()
-    source = _shaped(x, shape)
-    kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
-    if "text" in shape:
-        options["categorical_features"] = list(range(x.shape[1]))
-    convert = DictVectorizer(sparse=False).fit_transform if shape == "dicts" else lambda x: x
-    model = partial(kind, criterion=criterion, random_state=0, **options)
-    return Job(lambda: model().fit(convert(source), y), lambda model: model.get_n_leaves())
-
-
-def ydf(table, *, shape="array", max_depth=None):
-    import ydf
-
-    x, y = table()
-    source = {**as_columns(x), "y": y} if shape == "array" else _shaped(x, shape)
-    if shape == "bytes":
-        source = {**source, "y": y}
-    elif shape != "array":
-        source = source.assign(y=y)
-    learner = ydf.RandomForestLearner(
-        label="y",
+def trees(algorithm, x, y, *, weights=False):
+    criterion, depth, leaves = algorithm.criterion, algorithm.max_depth, algorithm.max_leaves
+    y = np.abs(y) if criterion == "poisson" else y
+    w = np.random.default_rng(0).uniform(0.2, 3, len(y)) if weights else None
+    kind = tree.DecisionTreeRegressor if _is_regression(y) else tree.DecisionTreeClassifier
+    model, coded = (
+        partial(kind, criterion=criterion, max_depth=depth, max_leaf_nodes=leaves),
+        _coded(x),
+    )
+    jobs = {
+        "functree": Job(lambda: ft.grow(ft.dataset(x, target=y, weights=w), algorithm), ft.leaves),
+        "scikit-learn": Job(lambda: model().fit(coded(x), y, sample_weight=w)),
+    }
+    if criterion in ("absolute_error", "poisson"):
+        return jobs
+    options = {"growing_strategy": "BEST_FIRST_GLOBAL", "max_num_nodes": leaves} if leaves else {}
+    return jobs | _ydf(
+        *(x, y, w),
         num_trees=1,
         num_candidate_attributes=-1,
         bootstrap_training_dataset=False,
         compute_oob_performances=False,
-        min_examples=1,
-        max_depth=max_depth + 1 if max_depth else -1,  # it counts the root as 1
-        num_threads=CORES,
-    )
-    return Job(lambda: learner.train(source, verbose=0), lambda m: (m.num_nodes() + 1) // 2)
-
-
-def weka(table, *, text=False):
-    from tests.growing import weka
-
-    if not weka.AVAILABLE:
-        raise ImportError("weka")
-    x, y = table()
-    columns = {k: v.tolist() for k, v in (as_text(x) if text else as_columns(x)).items()}
-    jobs = [(weka.arff({**columns, "y": [f"c{k}" for k in y]}), ft.J48())]
-    return Job(
-        lambda: weka.run_weka(_scratch(), jobs)[0],
-        size=lambda answer: sum(": " in line for line in answer[1]),
-        clock=lambda answer: answer[0],  # of training alone, without Java's start or the parsing
+        max_depth=depth + 1 if depth else -1,  # it counts the root as 1
+        **options,
     )
 
 
-def functree_fit(table):
-    x, y = table()
-    algorithm, folds = ft.CART(criterion="entropy"), np.arange(len(y)) % FOLDS
-    return Job(lambda: ft.fit(ft.dataset(x, target=y), algorithm, folds=folds), _leaves)
+def forests(x, y):
+    """All score out of bag, and draw as many features as functree does."""
+    regression = _is_regression(y)
+    algorithm = ft.Regression() if regression else ft.CART()
+    kind = ensemble.RandomForestRegressor if regression else ensemble.RandomForestClassifier
+    draws = x.shape[1] if regression else int(x.shape[1] ** 0.5)
+    return {
+        "functree": Job(
+            lambda: ft.forest(ft.dataset(x, target=y), algorithm),
+            lambda forest: [leaf for each in forest.trees for leaf in ft.leaves(each)],
+        ),
+        "scikit-learn": Job(lambda: kind(100, oob_score=True, n_jobs=CORES).fit(x, y)),
+    } | _ydf(x, y, num_trees=100, num_candidate_attributes=draws, max_depth=-1)
 
 
-def grid_search(table):
-    from sklearn.model_selection import GridSearchCV, PredefinedSplit
-    from sklearn.tree import DecisionTreeClassifier
-
-    x, y = table()
-    model, grid = DecisionTreeClassifier(criterion="entropy"), np.geomspace(2e-5, 1e-2, 12)
-    folds = PredefinedSplit(np.arange(len(y)) % FOLDS)
-    search = GridSearchCV(model, {"ccp_alpha": grid}, cv=folds, n_jobs=CORES)
-    return Job(lambda: search.fit(x, y), lambda done: done.best_estimator_.get_n_leaves())
+def predicting(learners, x, y):
+    """Each run is a model's first call: ours is unpickled afresh, off the clock."""
+    jobs = learners(ft.CART(criterion="entropy"), x, y) if learners is trees else learners(x, y)
+    models, new = {name: job.run() for name, job in jobs.items()}, x.sample(frac=1, random_state=0)
+    ours = pickle.dumps(models.pop("functree"))
+    first = Job(lambda model: ft.predict_many(model, new), before=lambda: pickle.loads(ours))
+    return {"functree": first} | {name: Job(partial(m.predict, new)) for name, m in models.items()}
 
 
-def functree_predict(table, *, rows, fresh=False):
-    x, y = table()
-    tree = ft.grow(ft.dataset(x, target=y), ft.CART(criterion="entropy"))
-    new = np.random.default_rng(0).normal(size=(rows, x.shape[1]))
-    if rows == 1:
-        row = dict(zip(tree.schema.features, new[0].tolist(), strict=True))
-        return Job(lambda: ft.predict(tree, row))
-    if fresh:  # a new root has no array form yet
-        return Job(lambda: ft.predict_many(ft.Node(tree.split, tree.children, tree.summary), new))
-    return Job(lambda: ft.predict_many(tree, new))
-
-
-def sklearn_predict(table, *, rows):
-    model = sklearn(table).run()
-    new = np.random.default_rng(0).normal(size=(rows, model.n_features_in_))
-    return Job(lambda: model.predict(new))
-
-
-def functree_forest(table):
-    x, y = table()
-    return Job(
-        lambda: ft.forest(ft.dataset(x, target=y), ft.CART(), trees=100, seed=0),
-        lambda forest: sum(map(_leaves, forest.trees)),
+def one_row(x, y):
+    ours = ft.grow(ft.dataset(x, target=y), ft.CART())
+    theirs, row, line = (
+        tree.DecisionTreeClassifier().fit(x.values, y),
+        x.iloc[0].to_dict(),
+        x.values[:1],
     )
+    return {
+        "functree": Job(lambda: ft.predict(ours, row)),
+        "scikit-learn": Job(lambda: theirs.predict(line)),
+    }
 
 
-def sklearn_forest(table):
-    from sklearn.ensemble import RandomForestClassifier
+def paths(x, y):
+    """scikit-learn's function grows the tree as well, so ours does too."""
+    algorithm = ft.Regression() if _is_regression(y) else ft.CART(criterion="entropy")
+    kind = tree.DecisionTreeRegressor if _is_regression(y) else tree.DecisionTreeClassifier
+    theirs = kind(criterion=algorithm.criterion)
+    return {
+        "functree": Job(lambda: ft.pruning_path(ft.grow(ft.dataset(x, target=y), algorithm))),
+        "scikit-learn": Job(lambda: theirs.cost_complexity_pruning_path(x, y)),
+    }
 
-    x, y = table()
-    model = RandomForestClassifier(100, oob_score=True, n_jobs=CORES, random_state=0)
-    return Job(lambda: model.fit(x, y), lambda m: sum(t.get_n_leaves() for t in m.estimators_))
+
+def pickling(x, y):
+    models = {name: job.run() for name, job in forests(x, y).items() if name != "YDF"}
+    return {
+        name: Job(lambda m=model: pickle.loads(pickle.dumps(m))) for name, model in models.items()
+    }
+
+
+def loading(x, y):
+    text = ft.to_json(forests(x, y)["functree"].run())
+    return {
+        "functree": Job(lambda: ft.from_json(text)),
+        "json.loads": Job(lambda: json.loads(text)),
+    }
+
+
+def j48(x, y):
+    """Weka's time is of training alone, the best of three in one Java process."""
+    jobs = {"functree": trees(ft.J48(), x, y)["functree"]}
+    if weka.AVAILABLE:
+        table = weka.arff({**x.to_dict("list"), "y": [f"c{k}" for k in y]})
+        run = partial(
+            weka.run_weka, _scratch(), [(table, ft.J48())] * (3 if len(y) < 20_000 else 1)
+        )
+        jobs["Weka"] = Job(run, clock=lambda answers: min(answer[0] for answer in answers))
+    return jobs
+
+
+def fitting(x, y):
+    folds, grid = np.arange(len(y)) % FOLDS, {"ccp_alpha": np.geomspace(2e-5, 1e-2, 12)}
+    model, split = (
+        tree.DecisionTreeClassifier(criterion="entropy"),
+        model_selection.PredefinedSplit(folds),
+    )
+    search = model_selection.GridSearchCV(model, grid, cv=split, n_jobs=CORES)
+    return {
+        "functree": Job(lambda: ft.fit(ft.dataset(x, target=y), folds=folds)),
+        "GridSearchCV": Job(lambda: search.fit(x, y)),
+    }
 
 
 # What `functree fit` does, with the same number of folds: read, cross-validate, refit, print.
@@ -157,22 +177,22 @@ import sys, numpy, pandas
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, export_text
 x = pandas.read_csv(sys.argv[1]); y = x.pop("y")
-grid = {"ccp_alpha": numpy.geomspace(1e-5, 1e-2, int(sys.argv[3]))}
+grid = {"ccp_alpha": numpy.geomspace(1e-5, 1e-2, 12)}
 model = DecisionTreeClassifier(criterion="entropy")
-search = GridSearchCV(model, grid, cv=int(sys.argv[2]), n_jobs=-1 if len(x) > 5000 else 1).fit(x, y)
+search = GridSearchCV(model, grid, cv=10).fit(x, y)
 print(export_text(search.best_estimator_, feature_names=x.columns), search.best_score_)
 """
 
 
-def command(table, *, script=None):
-    """The whole process. `script` gives the folds and the number of α for the peer's."""
-    x, y = table()
+def commands(x, y):
+    """The whole process."""
     path = _scratch() / "table.csv"
-    header = ",".join([*as_columns(x), "y"])
-    formats = ["%.6f"] * x.shape[1] + ["c%d"]
-    np.savetxt(path, np.column_stack([x, y]), formats, ",", header=header, comments="")
-    words = ["-c", _SCRIPT, path, *map(str, script)] if script else ["-m", "functree", "fit", path]
-    return Job(lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True))
+    x.assign(y=[f"c{k}" for k in y]).to_csv(path, index=False, float_format="%.6f")
+    lines = {"functree": ["-m", "functree", "fit"], "pandas + scikit-learn": ["-c", _SCRIPT]}
+    run = partial(subprocess.run, check=True, capture_output=True)
+    return {
+        name: Job(partial(run, [sys.executable, *words, path])) for name, words in lines.items()
+    }
 
 
 def _scratch():

@@ -1,92 +1,81 @@
-"""What is timed beside which peer, and the least ratio that we accept."""
+"""What is timed beside which peers, and the least ratio that we accept. A seed draws the sizes."""
 
 from functools import partial as p
+from typing import NamedTuple
+
+import numpy as np
 
 import functree as ft
 from tests.benchmarks import contenders as c
-from tests.benchmarks.tables import codes, numbers
+from tests.benchmarks.tables import REAL, drawn, real
 
 ENTROPY = ft.CART(criterion="entropy")
-LARGE, CODES = p(numbers, 200_000), p(codes, 500_000)
+ALGORITHMS = {"entropy": ENTROPY, "Gini": ft.CART(), "gain ratio": ft.C45()}
 
 
-def _numeric(table, algorithm=ENTROPY, *, floor, ydf=None, shape="array"):
-    depth = {"max_depth": algorithm.max_depth}
-    peers = {}
-    if floor:
-        job = p(c.sklearn, table, criterion=algorithm.criterion, shape=shape, **depth)
-        peers["scikit-learn"] = job, floor
-    if ydf:
-        peers["YDF"] = p(c.ydf, table, **depth), ydf
-    return p(c.functree, table, algorithm, shape=shape), peers
+class Race(NamedTuple):
+    """`contenders(*table())` gives a job for functree and for each peer."""
+
+    name: str
+    table: object
+    contenders: object
+    floor: float
 
 
-def _coded(algorithm):
-    ours = p(c.functree, CODES, algorithm, categorical=True)
-    return ours, {"scikit-learn": (p(c.sklearn, CODES), 5)}
+def races(seed):
+    random = np.random.default_rng(seed)
 
+    def between(low, high):
+        return int(float(f"{np.exp(random.uniform(np.log(low), np.log(high))):.2g}"))
 
-def _text(shape, *peers):
-    jobs = {"scikit-learn": c.sklearn, "YDF": c.ydf}
-    ours = p(c.functree, CODES, ENTROPY, shape=shape)
-    return ours, {peer: (p(jobs[peer], CODES, shape=shape), 2) for peer in peers}
+    def race(work, contenders, rows, columns, floor=2, kind="numbers", classes=(2, 5), **options):
+        rows, columns, classes = between(*rows), between(*columns), classes and between(*classes)
+        table = p(drawn, kind, rows, columns, classes, int(random.integers(1 << 30)), **options)
+        return Race(f"{work}, {rows:,} × {columns}", table, contenders, floor)
 
+    def tree(work, algorithm, *sizes, weights=False, **options):
+        if isinstance(algorithm, ft.Regression):
+            options["classes"] = 0
+        return race(f"tree: {work}", p(c.trees, algorithm, weights=weights), *sizes, **options)
 
-def _predicting(rows, floor, **options):
-    theirs = p(c.sklearn_predict, LARGE, rows=rows)
-    return p(c.functree_predict, LARGE, rows=rows, **options), {"scikit-learn": (theirs, floor)}
+    few, some, many = (4, 12), (8, 40), (50_000, 200_000)
+    for name, algorithm in {**ALGORITHMS, "regression": ft.Regression()}.items():
+        yield tree(name, algorithm, (15, 60), few, floor=1.5)
+        yield tree(name, algorithm, (100, 1000), few)
+        yield tree(name, algorithm, (2000, 20_000), some)
+        yield tree(name, algorithm, many, some)
+    yield tree("entropy", ENTROPY, (1_000_000, 2_000_000), (4, 8))
+    yield tree("entropy", ENTROPY, (1000, 5000), (400, 1000))
+    for rows in (300, 3000), many:
+        yield tree("entropy, weights", ENTROPY, rows, some, weights=True)
+        yield tree("regression, weights", ft.Regression(), rows, some, weights=True)
+        yield tree("Gini, missing values", ft.CART(), rows, some, missing=0.1)
+        yield tree("entropy, codes", ENTROPY, rows, some, kind="codes")
+        yield tree("entropy, text", ENTROPY, rows, some, kind="text")
+    for limit in {"max_leaves": 32}, {"max_depth": 4}:
+        algorithm = ft.CART(criterion="entropy", **limit)
+        yield tree("{}={}".format(*dict(limit).popitem()), algorithm, (100_000, 100_000), some)
+    for criterion in "absolute_error", "poisson":
+        yield tree(criterion, ft.Regression(criterion=criterion), (2000, 20_000), few)
+    for i in random.choice(len(REAL), 5, replace=False):
+        *source, classes = REAL[i]
+        contenders = p(c.trees, ENTROPY if classes else ft.Regression())
+        yield Race("tree: {1} ({2})".format(*source), p(real, *source), contenders, 2)
 
-
-def _command(table, folds, alphas):
-    theirs = p(c.command, table, script=(folds, alphas))
-    return p(c.command, table), {"pandas + scikit-learn": (theirs, 2)}
-
-
-RACES = {
-    "200k × 20, depth 8": _numeric(
-        LARGE, ft.CART(criterion="entropy", max_depth=8), floor=5, ydf=2
-    ),
-    "200k × 20, fully grown": _numeric(LARGE, floor=5, ydf=2),
-    "200k × 20, 7 classes": _numeric(p(LARGE, classes=7), floor=5, ydf=2),
-    "200k × 20, ID3": _numeric(LARGE, ft.ID3(), floor=5),
-    "200k × 20, Gini": _numeric(LARGE, ft.CART(), floor=5),
-    "200k × 20, Regression": _numeric(p(LARGE, classes=0), ft.Regression(), floor=5),
-    "200k × 20, 10% missing": _numeric(p(LARGE, missing=0.1), floor=5),
-    "200k × 20, from dicts": _numeric(LARGE, floor=2, shape="dicts"),
-    "200k × 20, from pandas": _numeric(LARGE, floor=5, shape="pandas"),
-    "200k × 20, from Polars": _numeric(LARGE, floor=5, shape="polars"),
-    "5,000 × 300": _numeric(p(numbers, 5000, 300), floor=None, ydf=2),
-    "500k × 20 codes, ID3": _coded(ft.ID3()),
-    "500k × 20 codes, C45": _coded(ft.C45()),
-    "500k × 20 text, CART, pandas": _text("pandas text", "scikit-learn", "YDF"),
-    "500k × 20 text, CART, Polars": _text("polars text", "scikit-learn"),
-    "500k × 20 text, CART, byte arrays": _text("bytes", "YDF"),
-    "J48, 200k × 20": (p(c.functree, LARGE, ft.J48()), {"Weka": (p(c.weka, LARGE), 2)}),
-    "J48, 500k × 20 codes": (
-        p(c.functree, CODES, ft.J48(), categorical=True),
-        {"Weka": (p(c.weka, CODES, text=True), 2)},
-    ),
-    "1,000 × 20": _numeric(p(numbers, 1000), floor=2),
-    "30 × 5": _numeric(p(numbers, 30, 5), floor=1),
-    "15 × 5": _numeric(p(numbers, 15, 5), floor=1),
-    "fit, 50k × 20": (
-        p(c.functree_fit, p(numbers, 50_000)),
-        {"GridSearchCV": (p(c.grid_search, p(numbers, 50_000)), 20)},
-    ),
-    "predict_many, 200k rows": _predicting(200_000, 1),
-    "predict_many, a tree's first call": _predicting(200_000, 1, fresh=True),
-    "predict, one row": _predicting(1, 5),
-    "forest of 100, 50k × 20": (
-        p(c.functree_forest, p(numbers, 50_000)),
-        {"scikit-learn": (p(c.sklearn_forest, p(numbers, 50_000)), 1)},
-    ),
-    "command, 1,000-row CSV": _command(p(numbers, 1000), folds=10, alphas=12),
-    "command, 100 MB CSV": _command(p(numbers, 520_000), folds=2, alphas=1),
-    "untuned: 20k × 60, 4 classes, Gini": _numeric(
-        p(numbers, 20_000, 60, classes=4, seed=7), ft.CART(), floor=2
-    ),
-    "untuned: 1M × 5": _numeric(p(numbers, 1_000_000, 5, seed=8), floor=2, ydf=2),
-    "untuned: 3,000 × 8, Regression": _numeric(
-        p(numbers, 3000, 8, classes=0, seed=9), ft.Regression(), floor=2
-    ),
-}
+    for name, classes in ("classes", (2, 5)), ("regression", 0):
+        for rows in (500, 1500), (3000, 15_000), (30_000, 100_000):
+            yield race(f"forest of 100: {name}", c.forests, rows, (8, 16), classes=classes)
+    yield race("forest of 100: classes", c.forests, (2000, 5000), (200, 500))
+    for rows in (1000, 5000), many:
+        yield race("predict_many: a tree", p(c.predicting, c.trees), rows, some)
+    for rows in (500, 2000), (10_000, 30_000):
+        yield race("predict_many: a forest", p(c.predicting, c.forests), rows, some)
+    yield race("predict: one row", c.one_row, (10_000, 10_000), some, floor=5)
+    yield race("pruning_path: classes", c.paths, (10_000, 50_000), some, floor=1)
+    yield race("pruning_path: regression", c.paths, (1000, 10_000), few, floor=1, classes=0)
+    yield race("pickling a forest", c.pickling, (2000, 20_000), some, floor=1)
+    yield race("loading a forest", c.loading, (5000, 15_000), some, floor=0.5)
+    for rows, kind in ((1000, 5000), "numbers"), (many, "numbers"), (many, "text"):
+        yield race(f"J48: {kind}", c.j48, rows, some, floor=10, kind=kind)
+    yield race("fit", c.fitting, (2000, 20_000), some, floor=20)
+    yield race("command", c.commands, (1000, 1000), some, floor=5)

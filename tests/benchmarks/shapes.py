@@ -47,10 +47,15 @@ def _checkerboard():
     return x, x.sum(axis=1) % 2
 
 
+def _own_classes():
+    return np.arange(3000.0)[:, None], np.arange(3000)
+
+
 def _on_large_tree(work):
     x, y = numbers(400_000, classes=7)
     data = ft.dataset(x, target=y)
     tree, twin = ft.grow(data, ENTROPY), ft.grow(data, ENTROPY)
+    size = f"{len(ft.leaves(tree))} leaves"
     text = ft.to_json(tree)
     run = {
         "prune": lambda: ft.prune(tree, alpha=3.0),
@@ -59,7 +64,7 @@ def _on_large_tree(work):
         "from_json": lambda: ft.from_json(text),
         "to_sql": lambda: ft.to_sql(tree, dialect="postgresql"),
     }.get(work) or partial(getattr(ft, work), tree)
-    return Job(run, lambda _: f"{len(ft.leaves(tree))} leaves")
+    return Job(run, lambda _: size)
 
 
 def _selecting(work, rows):
@@ -89,6 +94,7 @@ SHAPES = {
     "shape: 200k × 20, sorted": partial(_growing, _sorted),
     "shape: 200k × 20, 99% ties": partial(_growing, _nearly_all_ties),
     "shape: 300 × 300 checkerboard": partial(_growing, _checkerboard),
+    "shape: 3,000 rows, each its own class": partial(_growing, _own_classes, ft.CART()),
     "shape: fit, 2M × 20": partial(_selecting, ft.fit, 2_000_000),
     **{
         f"large tree: {work}": partial(_on_large_tree, work)

@@ -1,9 +1,9 @@
-"""Timing one contender in a process of its own, so that peak memory is its alone."""
+"""Timing a race in a process of its own, so that peak memory is its alone."""
 
 import gc
 import multiprocessing
+import os
 import re
-import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -11,48 +11,61 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-_ENOUGH_SECONDS = 3
-_MOST_RUNS = 2000
+_ENOUGH_SECONDS = 1
+
+
+@frozen
+class Job:
+    """`run` is timed, on what `before` gives if there is one. `clock` can replace the timer.
+
+    `visit` looks at all of the result, and gives something whose length or text is its size.
+    """
+
+    run: object
+    visit: object = None
+    clock: object = None
+    before: object = None
 
 
 class Result(NamedTuple):
     seconds: float
     megabytes: float
-    size: object
+    visited: float | None = None
+    size: object = ""
 
 
-@frozen
-class Job:
-    """`run` is timed. `size` says how large its result is, and `clock` can replace the timer."""
-
-    run: object
-    size: object = lambda _: ""
-    clock: object = None
-
-
-def measure(prepare):
-    """The fastest of as many runs as fit in three seconds, or None if a peer is not installed."""
+def apart(function, *arguments):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, prepare).result()
+        return pool.submit(function, *arguments).result()
 
 
-def _measure(prepare):
-    try:
-        job = prepare()
-    except ImportError:
-        return None
+def measure(job, *, visit=False):
+    """The fastest of as many runs as fit in a second. Memory is what the first run adds."""
     gc.collect()
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before, times = _megabytes("VmRSS"), []
-    while sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS:
+    before, times, began = _megabytes("VmRSS"), [], time.perf_counter()
+    while time.perf_counter() - began < _ENOUGH_SECONDS:
+        given, result = [job.before()] if job.before else [], None
         start = time.perf_counter()
-        result = job.run()
+        result = job.run(*given)
         times.append(job.clock(result) if job.clock else time.perf_counter() - start)
         if len(times) == 1:
-            children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-            peak, size = max(_megabytes("VmHWM") - before, children), job.size(result)
-        del result
-    return Result(min(times), peak, size)
+            peak = _megabytes("VmHWM") - before
+    if not (visit and job.visit):
+        return Result(min(times), peak)
+    start = time.perf_counter()
+    seen = job.visit(result)
+    visited = min(times) + time.perf_counter() - start
+    return Result(min(times), peak, visited, seen if isinstance(seen, str) else len(seen))
+
+
+def on_one_core(job):
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        return measure(job)
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _megabytes(field):
@@ -60,5 +73,7 @@ def _megabytes(field):
 
 
 def duration(seconds):
+    if seconds is None:
+        return ""
     scale, unit = (1, "s") if seconds >= 0.1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
     return f"{seconds * scale:.3g} {unit}"
