@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 #include <tuple>
 #include <vector>
@@ -87,5 +88,14 @@ template <class T> auto operator==(const T& a, const T& b) -> decltype(a.fields(
     return a.fields() == b.fields();
 }
 
-inline double frexp_fraction(double x) { int e; return std::frexp(x, &e); }
-inline Int frexp_exponent(double x) { int e; std::frexp(x, &e); return e; }
+// The C library's own are calls, which small nodes would spend much of their time in.
+inline Int frexp_exponent(double x) {
+    Int bits, biased = (std::memcpy(&bits, &x, 8), bits >> 52 & 2047);
+    int e;
+    return biased && biased < 2047 ? biased - 1022 : (std::frexp(x, &e), e);
+}
+inline double times_power_of_two(double x, Int e) {
+    Int bits = (e + 1023) << 52;
+    double power;
+    return -1023 < e && e < 1024 ? (std::memcpy(&power, &bits, 8), x * power) : std::ldexp(x, e);
+}

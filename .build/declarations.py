@@ -29,7 +29,7 @@ cdef extern from "containers.h" nogil:
     Int as_int "(Int)" (double)
     Int widened "(Int)" (Int)
     double as_float "(double)" (double)
-    double frexp_fraction(double)
+    double times_power_of_two(double, Int)
     Int frexp_exponent(double)
 """
 _CONTAINER = """

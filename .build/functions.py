@@ -243,7 +243,10 @@ class Function:
                 return f"{'math.fabs' if kind == 'float' else 'llabs'}({code})", kind
             case "math.frexp":
                 pair = self.types.name(kind := "tuple[float, int]")
-                return f"make_{pair}(frexp_fraction({code}), frexp_exponent({code}))", kind
+                power = f"frexp_exponent({code})"
+                return f"make_{pair}(times_power_of_two({code}, -{power}), {power})", kind
+            case "math.ldexp":
+                return f"times_power_of_two({code})", "float"
         function = name.removeprefix("np.").removeprefix("math.")
         return f"math.{function}({code})", "bool" if function.startswith("is") else "float"
 

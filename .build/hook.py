@@ -22,7 +22,7 @@ SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 # Fused multiply-adds would round differently from Python, and from one processor to another.
 FLAGS = [
     "-std=c++17",
-    "-O2",
+    "-O3",
     "-g0",
     "-w",
     "-ffp-contract=off",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from functree.kernels.criteria import phi
 from functree.kernels.cuts import shortlist_cuts
-from functree.kernels.ordering import mass_at, rank_at, rearranged
+from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     CASE,
@@ -41,11 +41,11 @@ class Category(NamedTuple):
     mass: int
 
 
-def categories_in(items: Items) -> list[Category]:
+def categories_in(items: Items, work: Work) -> list[Category]:
     found: list[Category] = []
     start, mass = 0, 0
     for i in range(items.size):
-        mass += mass_at(items, i)
+        mass += mass_at(items, i, work)
         if i + 1 == items.size or rank_at(items, i + 1) != rank_at(items, i):
             found.append(Category(rank_at(items, i), start, i + 1, mass))
             start, mass = i + 1, 0
@@ -56,10 +56,10 @@ def shortlist_many_way(
     problem: Problem, column: int, items: Items, best: float, scoring: Scoring, work: Work
 ) -> float:
     x_log_x = problem.target.x_log_x
-    lightest, branches, cells = many_way_terms(items, scoring, x_log_x)
+    lightest, branches, cells = many_way_terms(items, scoring, x_log_x, work)
     information, classes = phi(items.total, scoring, x_log_x) - branches, 0
     for k in range(scoring.classes):
-        classes += phi(items.totals[k], scoring, x_log_x)
+        classes += phi(work.totals[k], scoring, x_log_x)
     score = float(information + cells - classes)
     if lightest < scoring.least or score < best - scoring.slack:
         return best
@@ -67,12 +67,14 @@ def shortlist_many_way(
     return max(best, score)
 
 
-def many_way_terms(items: Items, scoring: Scoring, x_log_x: Ints) -> tuple[int, int, int]:
+def many_way_terms(
+    items: Items, scoring: Scoring, x_log_x: Ints, work: Work
+) -> tuple[int, int, int]:
     """The lightest category, Σ φ(category) and Σ φ(class within a category)."""
     lightest, branches, cells, mass = items.total, 0, 0, 0
     for i in range(items.size):
-        mass += mass_at(items, i)
-        cells += phi(mass_at(items, i), scoring, x_log_x)
+        mass += mass_at(items, i, work)
+        cells += phi(mass_at(items, i, work), scoring, x_log_x)
         if i + 1 == items.size or rank_at(items, i + 1) != rank_at(items, i):
             branches += phi(mass, scoring, x_log_x)
             lightest, mass = min(lightest, mass), 0
@@ -88,7 +90,7 @@ def shortlist_subsets(
     scoring: Scoring,
     work: Work,
 ) -> float:
-    present, most = categories_in(items), best
+    present, most = categories_in(items, work), best
     prefixes_suffice = (
         scoring.classes <= 2
         and scoring.criterion != ABSOLUTE_ERROR
@@ -101,7 +103,7 @@ def shortlist_subsets(
 
     if len(present) > (ALWAYS_ENUMERATED if prefixes_suffice else MOST_ENUMERATED):
         for ordering in range(min(scoring.classes, ORDERINGS) if scoring.classes > 2 else 1):
-            order = by_share(problem, items, present, ordering, scoring)
+            order = by_share(problem, items, present, ordering, scoring, work)
             moves = in_order(items, present, order, ordering * len(present), work)
             most = shortlist_cuts(problem, node, column, PREFIX, moves, most, scoring, work)
     elif scoring.criterion == ABSOLUTE_ERROR:  # its scan cannot take an item back
@@ -115,12 +117,17 @@ def shortlist_subsets(
 
 
 def by_share(
-    problem: Problem, items: Items, present: list[Category], ordering: int, scoring: Scoring
+    problem: Problem,
+    items: Items,
+    present: list[Category],
+    ordering: int,
+    scoring: Scoring,
+    work: Work,
 ) -> list[int]:
     """The places of the categories, in order of their mean or of their share of one class."""
     chosen = 0
     if problem.target.classes > 2:
-        heaviest_first = [(-int(items.totals[k]), k) for k in range(scoring.classes)]
+        heaviest_first = [(-int(work.totals[k]), k) for k in range(scoring.classes)]
         heaviest_first.sort()
         chosen = heaviest_first[ordering][1]
     shares = [(0.0, 0)] * len(present)
@@ -129,9 +136,9 @@ def by_share(
         for i in range(category.start, category.stop):
             case = items.keys[items.first + i] & CASE
             if scoring.classes == 0:
-                amount += int(items.moment[case])
-            elif items.label[case] == chosen:
-                amount += mass_at(items, i)
+                amount += int(work.moment[case])
+            elif work.label[case] == chosen:
+                amount += mass_at(items, i, work)
         shares[place] = float(amount) / category.mass, place
     shares.sort()
     return [share[1] for share in shares]
@@ -143,7 +150,7 @@ def in_order(
     count = 0
     for place in range(len(order)):
         count = add_moves(items, present[order[place]], first_rank + place, 0, count, work)
-    return rearranged(items, work.spare, count)
+    return Items(work.spare, 0, count, items.weighted, items.total)
 
 
 def subset_first(items: Items, present: list[Category], subset: int, work: Work) -> Items:
@@ -153,7 +160,7 @@ def subset_first(items: Items, present: list[Category], subset: int, work: Work)
         for place in range(len(present)):
             if (subset >> place) & 1 == inside:
                 count = add_moves(items, present[place], subset * inside, 0, count, work)
-    return rearranged(items, work.spare, count)
+    return Items(work.spare, 0, count, items.weighted, items.total)
 
 
 def every_subset(items: Items, present: list[Category], work: Work) -> Items:
@@ -162,9 +169,10 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
     That is a Gray code. The last category stays on the right, and an item goes back negated.
     """
     for i in range(items.size):
-        twin = items.size + i
-        items.label[twin], items.mass[twin] = items.label[i], -items.mass[i]
-        items.moment[twin] = -items.moment[i]
+        case = items.keys[i] & CASE
+        twin = case + items.size
+        work.label[twin], work.mass[twin] = work.label[case], -work.mass[case]
+        work.moment[twin] = -work.moment[case]
     count, subset = 0, 0
     for step in range(1, 1 << len(present) - 1):
         place = 0
@@ -173,7 +181,7 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
         subset ^= 1 << place
         back = 0 if (subset >> place) & 1 else items.size
         count = add_moves(items, present[place], subset, back, count, work)
-    return rearranged(items, work.spare, count)
+    return Items(work.spare, 0, count, items.weighted, items.total)
 
 
 def add_moves(
@@ -186,20 +194,23 @@ def add_moves(
 
 
 def category_branches(
-    problem: Problem, test: Test, items: Items, scoring: Scoring
+    problem: Problem, test: Test, items: Items, scoring: Scoring, work: Work
 ) -> list[tuple[int, int]]:
     """The rank and branch of each category present.
 
     Of two subsets, the one with missing values goes last, or else the first category's goes first.
     """
-    present = categories_in(items)
+    present = categories_in(items, work)
     count = len(present)
     if test.form == MANY_WAY:
         return [(present[place].rank, place) for place in range(count)]
     if test.form == SUBSET:
         inside = [(test.low >> place) & 1 for place in range(count)]
     else:
-        inside, order = [0] * count, by_share(problem, items, present, test.low // count, scoring)
+        inside, order = (
+            [0] * count,
+            by_share(problem, items, present, test.low // count, scoring, work),
+        )
         for place in range(test.low % count + 1):
             inside[order[place]] = 1
     has_missing = present[-1].rank == problem.features[test.column].missing

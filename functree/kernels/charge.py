@@ -3,7 +3,7 @@
 import math
 
 from functree.kernels.categories import categories_in
-from functree.kernels.ordering import merged, of_cases, ordered, rank_at, ranked_cases, sort_keys
+from functree.kernels.ordering import merged, ordered, rank_at, ranked_cases, sort_keys
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     CASE,
@@ -49,10 +49,10 @@ def charged(test: Test, charge: float, scoring: Scoring) -> Test:
     )  # fmt: skip
 
 
-def rare_ranks(feature: Feature, items: Items, scoring: Scoring) -> list[int]:
+def rare_ranks(feature: Feature, items: Items, scoring: Scoring, work: Work) -> list[int]:
     """The categories of a row or two, which count as one. Missing values are never among them."""
     rare: list[int] = []
-    for category in categories_in(items):
+    for category in categories_in(items, work):
         if category.mass * scoring.rows < RARE * items.total and category.rank != feature.missing:
             rare.append(category.rank)
     return rare
@@ -63,7 +63,7 @@ def pooled(problem: Problem, feature: Feature, node: Open, scoring: Scoring, wor
     items = ordered(feature, node, scoring, work)
     if not has_many_categories(problem, feature):
         return items
-    rare = rare_ranks(feature, items, scoring)
+    rare = rare_ranks(feature, items, scoring, work)
     if len(rare) < 2:
         return items
     for i in range(items.size):
@@ -75,7 +75,7 @@ def pooled(problem: Problem, feature: Feature, node: Open, scoring: Scoring, wor
         key = cases.keys[cases.first + i]
         work.keys[i] = int(work.by_rank[key >> 32]) << 32 | key & CASE
     sort_keys(work.keys, node.size, feature.width, work)
-    items = of_cases(work.keys, 0, node.size, scoring, work)
+    items = Items(work.keys, 0, node.size, scoring.weighted, scoring.total)
     return items if scoring.criterion == ABSOLUTE_ERROR else merged(items, scoring, work)
 
 
@@ -90,7 +90,7 @@ def add_pooled(
     """List the other rare categories with the first, and give their branch, or -1 for no pool."""
     if not has_many_categories(problem, feature):
         return -1
-    rare, pool = rare_ranks(feature, ordered(feature, node, scoring, work), scoring), -1
+    rare, pool = rare_ranks(feature, ordered(feature, node, scoring, work), scoring, work), -1
     for rank, branch in members:
         pool = branch if len(rare) > 1 and rank == rare[0] else pool
     for i in range(1, len(rare)):

@@ -24,6 +24,7 @@ from functree.kernels.types import Ints
 GINI_SHRINK = 2.0**-21  # keeps the square of a scaled mass within an int64
 BITS_PER_NAT = 1.4426950408889634
 NO_SCORE = -1.7e308
+ANY_SCORE = 1e300  # as slack, it admits every test
 
 
 def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
@@ -43,18 +44,19 @@ def entropy_scan(items: Items, scoring: Scoring, x_log_x: Ints, work: Work) -> f
 
     Moving an item changes one class's term, so the scan is O(items) however many the classes.
     """
-    keys, totals, left, terms = items.keys, items.totals, work.left, work.terms
     for k in range(scoring.classes):
-        left[k], terms[k] = 0, phi(totals[k], scoring, x_log_x)
+        work.left[k], work.terms[k] = 0, phi(work.totals[k], scoring, x_log_x)
     passed, running, best = 0, phi(items.total, scoring, x_log_x), NO_SCORE
     for i in range(items.size):
-        case = keys[items.first + i] & CASE
-        k, mass = items.label[case], items.mass[case] if items.weighted else 1
+        case = items.keys[items.first + i] & CASE
+        k, mass = work.label[case], work.mass[case] if items.weighted else 1
         passed += mass
-        left[k] += mass
-        term = phi(left[k], scoring, x_log_x) + phi(totals[k] - left[k], scoring, x_log_x)
-        running += term - terms[k]
-        terms[k] = term
+        work.left[k] += mass
+        term = phi(work.left[k], scoring, x_log_x) + phi(
+            work.totals[k] - work.left[k], scoring, x_log_x
+        )
+        running += term - work.terms[k]
+        work.terms[k] = term
         sides = phi(passed, scoring, x_log_x) + phi(items.total - passed, scoring, x_log_x)
         work.scores[i] = running - sides
         best = max(best, work.scores[i])
@@ -76,16 +78,16 @@ def entropy_term(
 
 def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """N·drop = Σ left_k² / left + Σ right_k² / right − Σ N_k² / N."""
-    keys, totals, left, scaled = items.keys, items.totals, work.left, scoring.scaled
+    scaled = scoring.scaled
     passed, left_squares, right_squares, best = 0, 0, 0, NO_SCORE
     for k in range(scoring.classes):
-        left[k] = 0
-        right_squares += gini_term(totals[k], scaled)
+        work.left[k] = 0
+        right_squares += gini_term(work.totals[k], scaled)
     for i in range(items.size):
-        case = keys[items.first + i] & CASE
-        k, mass = items.label[case], items.mass[case] if items.weighted else 1
-        before, after = left[k], totals[k] - left[k]
-        left[k] = before + mass
+        case = items.keys[items.first + i] & CASE
+        k, mass = work.label[case], work.mass[case] if items.weighted else 1
+        before, after = work.left[k], work.totals[k] - work.left[k]
+        work.left[k] = before + mass
         passed += mass
         left_squares += gini_term(before + mass, scaled) - gini_term(before, scaled)
         right_squares += gini_term(after - mass, scaled) - gini_term(after, scaled)
@@ -106,12 +108,12 @@ def gini_term(mass: int, scaled: bool) -> int:
 
 def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """The drop is excess² · N / (left · right), where the left side's sum exceeds its share so."""
-    keys, mean = items.keys, float(scoring.moment) / items.total
+    mean = float(scoring.moment) / items.total
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
-        case = keys[items.first + i] & CASE
-        passed += items.mass[case] if items.weighted else 1
-        moment += items.moment[case]
+        case = items.keys[items.first + i] & CASE
+        passed += work.mass[case] if items.weighted else 1
+        moment += work.moment[case]
         excess = float(moment - int(mean * passed))
         sizes = max(float(passed) * (items.total - passed), 1.0)
         work.scores[i] = excess * excess * (scoring.factor / sizes)
@@ -121,12 +123,12 @@ def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
 
 def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """The drop is the deviance of the sides' means from the node's. Neither may be 0."""
-    keys, total, whole = items.keys, float(items.total), float(scoring.moment)
+    total, whole = float(items.total), float(scoring.moment)
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
-        case = keys[items.first + i] & CASE
-        passed += items.mass[case] if items.weighted else 1
-        moment += items.moment[case]
+        case = items.keys[items.first + i] & CASE
+        passed += work.mass[case] if items.weighted else 1
+        moment += work.moment[case]
         work.scores[i] = NO_SCORE
         if 0 < moment < scoring.moment and 0 < passed < items.total:
             a, b = passed / total, (items.total - passed) / total

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from functree.kernels.criteria import NO_SCORE, phi, scan
+from functree.kernels.criteria import ANY_SCORE, NO_SCORE, phi, scan
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
@@ -30,25 +30,28 @@ def shortlist_cuts(
     work: Work,
 ) -> float:
     """Add to `work.tests` the cuts within rounding of the best so far, and give the new best."""
-    if scan(problem, items, scoring, work) < best - scoring.slack:
+    highest = scan(problem, items, scoring, work)
+    # Where near ties go to the first, a later test must be the best so far to have a chance.
+    later = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
+    if highest < best - scoring.slack or (later and highest <= best):
         return best
-    scores, missing = work.scores, problem.features[column].missing
+    missing = problem.features[column].missing
     if problem.settings.monotone:
         forbid_against_bounds(problem, node, column, form, items, scoring, work)
     passed, most = 0, best
     for i in range(items.size):
-        passed += mass_at(items, i)
+        passed += mass_at(items, i, work)
         rank = rank_at(items, i)
         between = i + 1 == items.size or rank != rank_at(items, i + 1)
         heavy = min(passed, items.total - passed) >= scoring.least
         allowed = between and heavy and (form != MISSING_LEFT or rank != missing)
-        scores[i] = scores[i] if allowed else NO_SCORE
-        most = max(most, scores[i])
+        work.scores[i] = work.scores[i] if allowed else NO_SCORE
+        most = max(most, work.scores[i])
 
     passed, bar = 0, max(most - scoring.slack, NO_SCORE / 2) if most > NO_SCORE else np.inf
     for i in range(items.size):
-        passed += mass_at(items, i)
-        if scores[i] >= bar:
+        passed += mass_at(items, i, work)
+        if work.scores[i] >= bar:
             work.tests.append(test_at(problem, column, form, items, i, passed, scoring, work))
     return float(most)
 
@@ -97,12 +100,12 @@ def forbid_against_bounds(
     """
     feature = problem.features[column]
     margin = 1e-12 if scoring.classes and not problem.target.whole else 0.0
-    whole = int(items.totals[1]) if scoring.classes else scoring.moment
+    whole = int(work.totals[1]) if scoring.classes else scoring.moment
     passed, moment = 0, 0
     for i in range(items.size):
-        case, mass = items.keys[items.first + i] & CASE, mass_at(items, i)
+        case, mass = items.keys[items.first + i] & CASE, mass_at(items, i, work)
         passed += mass
-        moment += mass * int(items.label[case]) if scoring.classes else int(items.moment[case])
+        moment += mass * int(work.label[case]) if scoring.classes else int(work.moment[case])
         if not 0 < passed < items.total:
             continue
         if scoring.criterion == ABSOLUTE_ERROR:

@@ -6,7 +6,7 @@ A test's `score` is here its gain in bits on the known cases, times their share 
 import math
 
 from functree.kernels.categories import categories_in, many_way_terms
-from functree.kernels.criteria import BITS_PER_NAT, entropy_scan, phi
+from functree.kernels.criteria import ANY_SCORE, BITS_PER_NAT, entropy_scan, phi
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     CASE,
@@ -21,7 +21,6 @@ from functree.kernels.records import (
     Test,
     Work,
 )
-from functree.kernels.scoring import ANY_SCORE
 from functree.kernels.thresholds import known_items
 
 GAP = 1e-5  # neighbours closer than this are one value
@@ -34,33 +33,38 @@ def offer(
 ) -> None:
     """Add the column's one test to `work.tests`, if it has one that is admissible."""
     feature = problem.features[column]
-    count, total = known_items(items, feature.missing), items.total
-    for k in range(scoring.classes):
-        work.known[k] = items.totals[k]
-    for i in range(count, items.size):
-        work.known[items.label[items.keys[items.first + i] & CASE]] -= mass_at(items, i)
-        total -= mass_at(items, i)
-    known = Items(
-        items.keys, items.first, count, items.weighted, items.label, items.mass, items.moment,
-        work.known, total,
-    )  # fmt: skip
+    count = known_items(items, feature.missing)
+    total = items.total + add_missing(items, count, -1, work)
+    known = Items(items.keys, items.first, count, items.weighted, total)
     if count and feature.categorical:
         offer_categories(problem, column, known, scoring, work)
     elif count:
         offer_threshold(problem, node, column, known, scoring, work)
+    add_missing(items, count, 1, work)
+
+
+def add_missing(items: Items, known: int, sign: int, work: Work) -> int:
+    """Take the missing values out of the class totals, or put them back. Gives the change."""
+    change = 0
+    for i in range(known, items.size):
+        work.totals[work.label[items.keys[items.first + i] & CASE]] += sign * mass_at(
+            items, i, work
+        )
+        change += sign * mass_at(items, i, work)
+    return change
 
 
 def offer_categories(
     problem: Problem, column: int, known: Items, scoring: Scoring, work: Work
 ) -> None:
     heavy, x_log_x = 0, problem.target.x_log_x
-    for category in categories_in(known):
+    for category in categories_in(known, work):
         heavy += int(problem.settings.min_leaf - category.mass / scoring.unit < EPSILON)
     if heavy >= 2:
-        _, branches, cells = many_way_terms(known, scoring, x_log_x)
+        _, branches, cells = many_way_terms(known, scoring, x_log_x, work)
         score = phi(known.total, scoring, x_log_x) - branches + cells
         for k in range(scoring.classes):
-            score -= phi(known.totals[k], scoring, x_log_x)
+            score -= phi(work.totals[k], scoring, x_log_x)
         gain = weka_gain(float(score), known, scoring)
         information = weka_information(problem, branches, known, scoring)
         work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information, 0, 0, 0.0, 0.0))
@@ -84,7 +88,7 @@ def offer_threshold(
     cuts: list[tuple[int, int]] = []
     passed, tried, best, chosen = 0, 0, 0.0, (-1, 0)
     for i in range(known.size - 1):
-        passed += mass_at(known, i)
+        passed += mass_at(known, i, work)
         apart = feature.distinct[rank_at(known, i)] + GAP < feature.distinct[rank_at(known, i + 1)]
         if apart and min(passed, known.total - passed) > least:
             tried += 1

@@ -25,7 +25,7 @@ def subtract_errors(
     items: Items, scoring: Scoring, backwards: bool, medians: Floats, work: Work
 ) -> None:
     """Take the items out from one end, and charge each cut with the error of those that remain."""
-    previous, following, mass, moment = work.previous, work.following, items.mass, items.moment
+    previous, following, mass, moment = work.previous, work.following, work.mass, work.moment
     count, total, whole = items.size, items.total, scoring.moment
     for case in range(count):
         previous[case], following[case] = count if case == 0 else case - 1, case + 1

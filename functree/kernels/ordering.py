@@ -24,105 +24,66 @@ def ordered(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items
 
 def ranked_cases(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
     """A key for each case, in order only if the feature is presorted."""
-    rows = node.sample.rows
     if feature.line >= 0:
-        first = feature.line * len(rows) + node.start
-        return of_cases(node.sample.keys, first, node.size, scoring, work)
+        first = feature.line * len(node.sample.rows) + node.start
+        return Items(node.sample.keys, first, node.size, scoring.weighted, scoring.total)
     for case in range(node.size):
-        row = rows[node.start + case]
+        row = node.sample.rows[node.start + case]
         rank = int(feature.codes[row]) if len(feature.codes) else int(feature.ranks[row])
         work.keys[case] = rank << 32 | case
-    return of_cases(work.keys, 0, node.size, scoring, work)
-
-
-def of_cases(keys: Ints, first: int, count: int, scoring: Scoring, work: Work) -> Items:
-    cases = work.label, work.mass, work.moment
-    return Items(
-        keys,
-        first,
-        count,
-        scoring.weighted,
-        cases[0],
-        cases[1],
-        cases[2],
-        work.totals,
-        scoring.total,
-    )
-
-
-def of_sums(count: int, scoring: Scoring, work: Work) -> Items:
-    sums = work.item_label, work.item_mass, work.item_moment
-    return Items(work.keys, 0, count, True, sums[0], sums[1], sums[2], work.totals, scoring.total)
-
-
-def rearranged(items: Items, keys: Ints, count: int) -> Items:
-    """The same items under other keys."""
-    return Items(
-        keys,
-        0,
-        count,
-        items.weighted,
-        items.label,
-        items.mass,
-        items.moment,
-        items.totals,
-        items.total,
-    )
+    return Items(work.keys, 0, node.size, scoring.weighted, scoring.total)
 
 
 def rank_at(items: Items, i: int) -> int:
     return int(items.keys[items.first + i] >> 32)
 
 
-def mass_at(items: Items, i: int) -> int:
-    return int(items.mass[items.keys[items.first + i] & CASE]) if items.weighted else 1
+def mass_at(items: Items, i: int, work: Work) -> int:
+    return int(work.mass[items.keys[items.first + i] & CASE]) if items.weighted else 1
 
 
 def counted(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
     """Through a table of ranks × classes, whose empty cells are then dropped."""
-    codes, rows, mass, moment = feature.codes, node.sample.rows, work.item_mass, work.item_moment
-    classes = max(scoring.classes, 1)
-    for cell in range(feature.width * classes):
-        mass[cell], moment[cell] = 0, 0
-    if scoring.classes:
-        for case in range(node.size):
-            cell = int(codes[rows[node.start + case]]) * classes + int(work.label[case])
-            mass[cell] += work.mass[case] if scoring.weighted else 1
-    else:
-        for case in range(node.size):
-            cell = int(codes[rows[node.start + case]])
-            mass[cell] += work.mass[case] if scoring.weighted else 1
-            moment[cell] += work.moment[case]
+    table, classes = node.size, max(scoring.classes, 1)
+    for cell in range(table, table + feature.width * classes):
+        work.mass[cell], work.moment[cell] = 0, 0
+    for case in range(node.size):
+        rank = int(feature.codes[node.sample.rows[node.start + case]])
+        if scoring.classes:
+            cell = table + rank * classes + int(work.label[case])
+        else:
+            cell = table + rank
+            work.moment[cell] += work.moment[case]
+        work.mass[cell] += work.mass[case] if scoring.weighted else 1
     count = 0
     for rank in range(feature.width):
         for k in range(classes):
-            own, own_moment = mass[rank * classes + k], moment[rank * classes + k]
-            work.keys[count], work.item_label[count] = rank << 32 | count, k
-            mass[count], moment[count] = own, own_moment
-            count += int(own > 0)
-    return of_sums(count, scoring, work)
+            cell, kept = table + rank * classes + k, table + count
+            work.keys[count], work.label[kept] = rank << 32 | kept, k
+            work.mass[kept], work.moment[kept] = work.mass[cell], work.moment[cell]
+            count += int(work.mass[kept] > 0)
+    return Items(work.keys, 0, count, True, scoring.total)
 
 
 def merged(items: Items, scoring: Scoring, work: Work) -> Items:
-    item_of_class, count, first_of_rank, rank = work.terms, 0, 0, -1
+    """Of items that are cases, or sums in the order that `counted` leaves them in."""
+    sum_of_class, count, first_of_rank, rank = work.terms, 0, 0, -1
     for k in range(max(scoring.classes, 1)):
-        item_of_class[k] = -1
+        sum_of_class[k] = -1
     for i in range(items.size):
-        case, mass = items.keys[items.first + i] & CASE, mass_at(items, i)
+        case, mass = items.keys[items.first + i] & CASE, mass_at(items, i, work)
         if rank_at(items, i) != rank:
-            rank, first_of_rank = rank_at(items, i), count
-        k = int(items.label[case]) if scoring.classes else 0
-        if item_of_class[k] < first_of_rank:
-            item_of_class[k], work.keys[count], work.item_label[count] = (
-                count,
-                rank << 32 | count,
-                k,
-            )
-            work.item_mass[count], work.item_moment[count] = 0, 0
+            rank, first_of_rank = rank_at(items, i), scoring.cases + count
+        k = int(work.label[case]) if scoring.classes else 0
+        moment = 0 if scoring.classes else int(work.moment[case])
+        if sum_of_class[k] < first_of_rank:
+            new = scoring.cases + count
+            sum_of_class[k], work.keys[count] = new, rank << 32 | new
+            work.label[new], work.mass[new], work.moment[new] = k, 0, 0
             count += 1
-        work.item_mass[item_of_class[k]] += mass
-        work.item_moment[item_of_class[k]] += 0 if scoring.classes else items.moment[case]
-    return of_sums(count, scoring, work)
+        work.mass[sum_of_class[k]] += mass
+        work.moment[sum_of_class[k]] += moment
+    return Items(work.keys, 0, count, True, scoring.total)
 
 
 def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:

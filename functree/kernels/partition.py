@@ -57,7 +57,7 @@ def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, 
             work.by_rank[feature.width - 1] = SPREAD
         else:
             items = pooled(problem, feature, node, scoring, work)
-            members = category_branches(problem, test, items, scoring)
+            members = category_branches(problem, test, items, scoring, work)
         branches = 2 if problem.settings.subsets else len(members)
         pool = add_pooled(problem, feature, node, members, scoring, work)
         for rank, branch in members:
@@ -97,13 +97,17 @@ def default_branch(problem: Problem, test: Test, heaviest: int) -> int:
 
 def partition_rows(problem: Problem, node: Open, branches: int, name: int, work: Work) -> Division:
     """By `work.branch`, keeping the cases' order. The children's parent is `name`."""
-    sizes, weights = np.zeros(branches + 1, np.int64), np.zeros(branches + 1)
-    weighted = is_weighted(problem, node)
+    sizes, weights, weighted = work.sizes, work.weights, is_weighted(problem, node)
+    for slot in range(branches + 1):
+        sizes[slot], weights[slot] = 0, 0.0
     for case in range(node.size):
         slot = work.branch[case] + 1  # the first is for SPREAD
         work.place[case] = sizes[slot]
         sizes[slot] += 1
-        weights[slot] += work.weight[case] if weighted else 1.0
+        if weighted:
+            weights[slot] += work.weight[case]
+    for slot in range(0 if weighted else branches + 1):
+        weights[slot] = sizes[slot]
     spread, known, heaviest = int(sizes[0]), 0.0, 0
     for branch in range(branches):
         known += weights[branch + 1]

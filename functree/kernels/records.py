@@ -120,6 +120,7 @@ class Scoring(NamedTuple):
 
     criterion: int
     classes: int
+    cases: int
     weight: float
     weighted: bool  # whether any mass is other than 1
     scaled: bool  # whether mass is `unit` times the weight, and not a count
@@ -141,20 +142,13 @@ class Scoring(NamedTuple):
 
 
 class Items(NamedTuple):
-    """A run of keys. Each names a case, or all the cases of one rank and class added together.
-
-    A moment is mass times the target's deviation. `totals` is the mass of each class.
-    """
+    """A run of keys. Each names a case, or the sum of all the cases of one rank and class."""
 
     keys: Ints
     first: int
     size: int
     weighted: bool
-    label: Int32s
-    mass: Ints
-    moment: Ints
-    totals: Ints
-    total: int
+    total: int  # of the masses
 
 
 class Test(NamedTuple):
@@ -179,12 +173,13 @@ class Test(NamedTuple):
 class Work(NamedTuple):
     """Buffers that one thread reuses from node to node."""
 
-    # By case:
-    weight: Floats
-    deviation: Floats
+    # By case, with any sums of cases after them. A moment is mass times the deviation.
     label: Int32s  # a class's place among those present
     mass: Ints
     moment: Ints
+    # By case:
+    weight: Floats
+    deviation: Floats
     branch: Int32s
     place: Int32s
     previous: Int32s
@@ -192,9 +187,6 @@ class Work(NamedTuple):
     # By item:
     keys: Ints
     spare: Ints
-    item_label: Int32s
-    item_mass: Ints
-    item_moment: Ints
     scores: Floats
     numerators: Ints
     left_value: Floats
@@ -204,9 +196,11 @@ class Work(NamedTuple):
     present: Int32s
     counts: Floats
     totals: Ints
-    known: Ints
     left: Ints
     terms: Ints
     # By rank, or by a digit of one:
     by_rank: Int32s
+    # By branch:
+    sizes: Ints
+    weights: Floats
     tests: list[Test]

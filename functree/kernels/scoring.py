@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from functree.kernels.criteria import GINI_SHRINK, entropy_term, gini_term
+from functree.kernels.criteria import ANY_SCORE, GINI_SHRINK, entropy_term, gini_term
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     ENTROPY,
@@ -30,7 +30,6 @@ from functree.kernels.summaries import (
 MASS_BITS = 52  # of a node's total, where weights are scaled
 LOG_BITS = 36  # after the point, in the table of n·log n
 MOST_COUNTED = 1 << 21  # the cube of such a weight, or its n·log n in fixed point, is an int64
-ANY_SCORE = 1e300  # as slack, it admits every test
 
 
 def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Work) -> Scoring:
@@ -88,9 +87,9 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
     # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
     bit = (weight / worth if criterion == ENTROPY else 2 * math.log(2.0) * impurity) / tally.rows
     return Scoring(
-        criterion, tally.classes, weight, weighted, scaled, unit, total, moment, least, impurity,
-        worth, ANY_SCORE if every else slack, log_scale, negligible, per_mass, factor, centre, step,
-        tally.rows, bit,
+        criterion, tally.classes, cases, weight, weighted, scaled, unit, total, moment, least,
+        impurity, worth, ANY_SCORE if every else slack, log_scale, negligible, per_mass, factor,
+        centre, step, tally.rows, bit,
     )  # fmt: skip
 
 

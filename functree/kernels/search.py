@@ -2,11 +2,10 @@
 
 from functree.kernels.categories import shortlist_many_way, shortlist_subsets
 from functree.kernels.charge import charge_for, charged, pooled
-from functree.kernels.criteria import NO_SCORE
+from functree.kernels.criteria import ANY_SCORE, NO_SCORE
 from functree.kernels.j48 import offer
 from functree.kernels.ordering import rank_at
-from functree.kernels.records import Open, Problem, Scoring, Work
-from functree.kernels.scoring import ANY_SCORE
+from functree.kernels.records import Feature, Open, Problem, Scoring, Work
 from functree.kernels.thresholds import shortlist_thresholds
 
 
@@ -21,20 +20,27 @@ def search(
     best = NO_SCORE
     if problem.settings.draws:
         for column in drawn_columns(problem, node):
-            best = search_column(problem, node, column, best, scoring, work)
+            best = search_column(
+                problem, node, column, problem.features[column], best, scoring, work
+            )
             if is_unbeatable(problem, node, best, scoring):
                 break
     for column in range(first, first if len(work.tests) else stop):
-        best = search_column(problem, node, column, best, scoring, work)
+        best = search_column(problem, node, column, problem.features[column], best, scoring, work)
         if is_unbeatable(problem, node, best, scoring):
             break
 
 
 def search_column(
-    problem: Problem, node: Open, column: int, best: float, scoring: Scoring, work: Work
+    problem: Problem,
+    node: Open,
+    column: int,
+    feature: Feature,
+    best: float,
+    scoring: Scoring,
+    work: Work,
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
-    feature = problem.features[column]
     items = pooled(problem, feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
         return best

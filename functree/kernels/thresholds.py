@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from functree.kernels.cuts import shortlist_cuts
-from functree.kernels.ordering import rank_at, rearranged
+from functree.kernels.ordering import rank_at
 from functree.kernels.records import (
     MISSING_LEFT,
     MISSING_RIGHT,
@@ -38,7 +38,7 @@ def shortlist_thresholds(
         work.spare[i] = items.keys[items.first + known + i]
     for i in range(known):
         work.spare[missing + i] = items.keys[items.first + i]
-    missing_first = rearranged(items, work.spare, items.size)
+    missing_first = Items(work.spare, 0, items.size, items.weighted, items.total)
     return shortlist_cuts(problem, node, column, MISSING_LEFT, missing_first, most, scoring, work)
 
 

@@ -116,10 +116,13 @@ def tells_nothing(problem: Problem, node: Open, column: int, scoring: Scoring, w
         return False
     items = merged(ordered(problem.features[column], node, scoring, work), scoring, work)
     unit = int(scoring.unit)
-    for value in categories_in(items):
+    for value in categories_in(items, work):
         for i in range(value.start, value.stop):
-            of_class = int(items.totals[items.label[items.keys[i] & CASE]]) // unit
-            if mass_at(items, i) // unit * (items.total // unit) != value.mass // unit * of_class:
+            of_class = int(work.totals[work.label[items.keys[i] & CASE]]) // unit
+            if (
+                mass_at(items, i, work) // unit * (items.total // unit)
+                != value.mass // unit * of_class
+            ):
                 return False
     return True
 

@@ -16,22 +16,19 @@ def work_for(problem: Problem, cases: int) -> Work:
             widest = max(widest, feature.width)
             moves = max(moves, min(classes, cases) << min(feature.width, MOST_ENUMERATED))
     items = max(cases, moves) + 1
-    merged = 4 * cases + 64
+    with_sums = 5 * cases + 64
     return Work(
         weight=np.empty(cases),
         deviation=np.empty(cases),
-        label=np.empty(cases, np.int32),
-        mass=np.empty(cases, np.int64),
-        moment=np.empty(cases, np.int64),
+        label=np.empty(with_sums, np.int32),
+        mass=np.empty(with_sums, np.int64),
+        moment=np.empty(with_sums, np.int64),
         branch=np.empty(cases, np.int32),
         place=np.empty(cases, np.int32),
         previous=np.empty(cases + 2, np.int32),
         following=np.empty(cases + 2, np.int32),
         keys=np.empty(cases + 1, np.int64),
         spare=np.empty(items, np.int64),
-        item_label=np.empty(merged, np.int32),
-        item_mass=np.empty(merged, np.int64),
-        item_moment=np.empty(merged, np.int64),
         scores=np.empty(items),
         numerators=np.empty(items, np.int64),
         left_value=np.empty(items),
@@ -40,9 +37,10 @@ def work_for(problem: Problem, cases: int) -> Work:
         present=np.empty(classes, np.int32),
         counts=np.empty(classes),
         totals=np.zeros(classes, np.int64),
-        known=np.empty(classes, np.int64),
         left=np.empty(classes, np.int64),
         terms=np.empty(classes, np.int64),
         by_rank=np.empty(widest + 1, np.int32),
+        sizes=np.empty(widest + 1, np.int64),
+        weights=np.empty(widest + 1),
         tests=[],
     )
