@@ -48,7 +48,7 @@ def test_missing_values_go_where_training_sent_them():
 def test_text_meets_the_category_that_it_spells():
     assert answer(TREE, 有自己的房子="1") == answer(TREE, 有自己的房子=np.float32(1)) == "yes"
     text = ft.grow(table("abcc", x=["1", "TRUE", "007", "007"]), ft.ID3())
-    assert [answer(text, x=x) for x in (1, 1.0, np.True_, "1.0", 7)] == list("aabcc")
+    assert [answer(text, x=x) for x in (1, 1.0, np.True_, "1.0", 7)] == list("aabac")
 
 
 def test_dates_are_ordered():

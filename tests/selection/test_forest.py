@@ -4,14 +4,15 @@ from sklearn import metrics
 
 import functree as ft
 from functree.selection.bagging import _bootstrap
-from functree.selection.old_folds import canonical_order
+from functree.selection.cases import cases_of
 from tests.selection.tables import columns, shuffled, table
 
 ALGORITHMS = [ft.CART(), ft.C45(), ft.J48(), ft.Regression()]
 
 
 def samples(data, trees):
-    return [_bootstrap(canonical_order(data), 0, member)[0] for member in range(trees)]
+    draws = (_bootstrap(data, cases_of(data), np.random.default_rng([0, i])) for i in range(trees))
+    return [np.arange(len(data)).repeat(times) for times, _ in draws]
 
 
 @pytest.mark.parametrize("algorithm", [None, ft.ID3(), ft.Regression()], ids=str)
