@@ -43,12 +43,14 @@ class Contender:
 
     def errors(self, score: Score, strengths: Sequence[float], unit: float) -> Floats:
         """Folds × strengths × αs."""
-        lines = [
-            held.errors(answers, spans, self.alphas * share, score, unit)
-            for held, spans, share in self.folds
-            for answers in answers_at(held.tree, strengths)
-        ]
-        return np.array(lines).reshape(len(self.folds), len(strengths), len(self.alphas))
+        return np.array(
+            [
+                held.errors_of_each(
+                    answers_at(held.tree, strengths), spans, self.alphas * share, score, unit
+                )
+                for held, spans, share in self.folds
+            ]
+        )
 
 
 def contender(

@@ -11,7 +11,7 @@ from functree.values.errors import DataError
 
 CLASSIFIER = CART(criterion="entropy", charge="all")
 REGRESSION = Regression(charge="all")
-STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)  # a regression tries 0 too
+STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0)  # a regression tries 0 too
 
 _MOST_NUMBERED_CLASSES = 20
 

@@ -1,6 +1,6 @@
 """Rows that a tree has not seen, and how far off it is for them at every step of pruning."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -57,18 +57,29 @@ class HeldOut:
         distance. Distances are in this `unit`, which can keep their squares within range.
         AUC, and rows that `J48` spreads over several leaves, take O(rows) for each α.
         """
+        return self.errors_of_each([answers], spans, alphas, score, unit)[0]
+
+    def errors_of_each(
+        self, several: Iterable[Answers], spans: Spans, alphas: Floats, score: Score, unit: float
+    ) -> list[Floats]:
+        if score == "auc" or len(self.landed.row):
+            _, first, tree = np.unique(spans.sizes(alphas), return_index=True, return_inverse=True)
+            leaves = list(map(spans.leaves_at, alphas[first]))
+            return [
+                np.take([self._error(self.predictions(each, ends), score) for ends in leaves], tree)
+                for each in several
+            ]
+        totals = spans.totals_at(alphas)
+        return [np.maximum(totals(self._as_leaves(each, score, unit)), 0) for each in several]
+
+    def _as_leaves(self, answers: Answers, score: Score, unit: float) -> Floats:
+        """The error of the rows that pass each node, were it a leaf."""
         parent, at, weights = self.tree.parent, self.landed.at, self.weights
         if answers.shares is None:
             actual, values = self.actual / unit, answers.label / unit
-            as_leaf = value_errors(parent, at, actual, weights, values, score != "mae")
-        elif score == "auc" or len(self.landed.row):
-            _, first, tree = np.unique(spans.sizes(alphas), return_index=True, return_inverse=True)
-            pruned = (self.predictions(answers, spans.leaves_at(alpha)) for alpha in alphas[first])
-            return np.array([self._error(given, score) for given in pruned])[tree]
-        else:
-            costs = self._costs(answers, score)
-            as_leaf = class_errors(parent, at, np.asarray(self.actual, np.int64), weights, costs)
-        return np.maximum(spans.totals(as_leaf, alphas), 0)
+            return value_errors(parent, at, actual, weights, values, score != "mae")
+        costs = self._costs(answers, score)
+        return class_errors(parent, at, np.asarray(self.actual, np.int64), weights, costs)
 
     def _error(self, given: Answers, score: Score) -> float:
         rows, actual = np.arange(len(self.actual)), np.asarray(self.actual, np.int64)

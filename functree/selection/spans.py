@@ -4,7 +4,7 @@
 """
 
 import sys
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 from attrs import frozen
@@ -39,11 +39,21 @@ class Spans:
 
     def totals(self, amounts: Floats, alphas: Floats) -> Floats:
         """At each of these ascending αs, the sum of the amounts of the nodes that are leaves."""
+        return self.totals_at(alphas)(amounts)
+
+    def totals_at(self, alphas: Floats) -> Callable[[Floats], Floats]:
+        """`totals` for any number of amounts, with the search among the αs done once."""
         alphas, size = np.minimum(alphas, sys.float_info.max), len(alphas) + 1
         first, last = alphas.searchsorted(self.start), alphas.searchsorted(self.stop)
-        used = np.where(first < last, amounts, 0.0)
-        changes = np.bincount(first, used, size) - np.bincount(last, used, size)
-        return changes.cumsum(dtype=np.float64)[:-1]
+        used = (first < last).nonzero()[0]
+        first, last = first[used], last[used]
+
+        def totals(amounts: Floats) -> Floats:
+            own = amounts[used]
+            changes = np.bincount(first, own, size) - np.bincount(last, own, size)
+            return changes.cumsum(dtype=np.float64)[:-1]
+
+        return totals
 
     def sizes(self, alphas: Floats) -> Ints:
         return self.totals(np.ones(len(self.start)), alphas).astype(np.int64)
