@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -37,6 +38,23 @@ assert_type(counts.pipe(ft.grow, ft.Regression()), ft.Tree[float])
 assert_type(counts.pipe(ft.fit, ft.Regression()), ft.Tree[float])
 assert_type(ft.forest(counts, ft.Regression()), ft.Forest[float])
 
+assert_type(data.labels, tuple[str, ...])
+assert_type(data.where(lambda row: row.number("x") > 1).assign("z", len).drop("x"), ft.Dataset[str])
+assert_type(ft.holdout(data, share=0.5, seed=0), tuple[ft.Dataset[str], ft.Dataset[str]])
+assert_type(ft.evaluate(tree, data).accuracy, float)
+assert_type(ft.cross_validate(data).accuracy, float)
+assert_type(ft.partition(data, ft.Known("x")), tuple[ft.Dataset[str], ...])
+assert_type(ft.summarise(counts, ft.Regression()).label, float)
+assert_type(ft.candidates(data, ft.CART())[0].branches[0].label, str)
+assert_type(ft.grow_with(counts, ft.Regression(), lambda rows, depth: None), ft.Tree[float])
+assert_type(tree.pipe(ft.refit, ft.read("f.csv")).pipe(ft.simplify), ft.Tree[str])
+assert_type(ft.cut(tree, lambda node: node.label.isupper()), ft.Tree[str])
+assert_type(ft.map_leaves(tree, lambda leaf: leaf), ft.Tree[str])
+assert_type(ft.unfold(0, lambda _: ft.Leaf(tree.summary)), ft.Tree[str])
+assert_type(ft.replace(tree, ft.path_of(tree, {"x": 1}), ft.at(tree, ())), ft.Tree[str])
+assert_type(ft.prune(tree, alpha=1, loss=lambda leaf: len(leaf.label)), ft.Tree[str])
+assert_type(ft.working(data, ft.ID3()).tree, ft.Tree[str])
+
 
 def whole(tree: ft.Tree[str]) -> str:
     match tree:
@@ -62,7 +80,14 @@ number: int = ft.predict(tree, {"x": 1})  # rejected
 tree.summary = tree.summary  # rejected
 tree.label = "c"  # rejected
 ft.CART(criterion="mse")  # rejected
+ft.grow_with(data, ft.ID3(), lambda rows, depth: "x")  # rejected
+ft.map_leaves(tree, lambda leaf: leaf.label)  # rejected
+ft.dataset([[1, 2]], count="x0")  # rejected
 """
+PAGE = (ROOT / "docs" / "typing.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"^```python\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
+MANUAL = {f"program{i}.py": text for i, text in enumerate(BLOCKS[:5], 1)}
+MANUAL["rest.py"] = "\n".join(["import functree as ft", *BLOCKS[5:]])
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +97,9 @@ def outside(tmp_path_factory):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", site]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     zipfile.ZipFile(next(site.glob("*.whl"))).extractall(site)
-    (project / "user.py").write_text(PROGRAM)
+    for name, text in {"user.py": PROGRAM, **MANUAL}.items():
+        (project / name).write_text(text, encoding="utf-8")
+    shutil.copytree(ROOT / "docs" / "examples", project / "docs" / "examples")
     options = {"cwd": project, "env": {**os.environ, "PYTHONPATH": str(site)}, "encoding": "utf-8"}
     return lambda *words: subprocess.run([sys.executable, *words], capture_output=True, **options)
 
@@ -81,6 +108,15 @@ def test_mypy_accepts_and_rejects_what_it_should(outside):
     report = outside("-m", "mypy", "--strict", "user.py").stdout
     rejected = {i for i, line in enumerate(PROGRAM.splitlines(), 1) if line.endswith("# rejected")}
     assert set(map(int, re.findall(r"^user.py:(\d+): error", report, re.M))) == rejected, report
+
+
+def test_the_manuals_programs_are_short_and_typed_and_stand_alone(outside):
+    for text in MANUAL.values():
+        assert len(text.splitlines()) <= 25 and not re.search(r"\bcast\b|\bAny\b|type: ", text)
+    checked = outside("-m", "mypy", "--strict", *MANUAL)
+    assert checked.returncode == 0, checked.stdout
+    ran = outside("-c", f"import runpy; [runpy.run_path(name) for name in {list(MANUAL)}]")
+    assert ran.returncode == 0, ran.stderr
 
 
 def test_the_wheel_fits_and_draws(outside, examples):
