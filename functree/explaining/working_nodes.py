@@ -1,7 +1,7 @@
 """What an algorithm weighed at each node of its tree, and why it did what it did."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import final
+from typing import NamedTuple, final
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -18,7 +18,7 @@ from functree.values.split import Split
 from functree.values.summary import Summary
 from functree.values.tree import Leaf, Tree
 
-MOST_TESTS = 100_000
+_MOST_TESTS = 100_000
 
 
 @final
@@ -39,38 +39,53 @@ class WorkedNode:
     missing: tuple[tuple[str, Summary[Hashable]], ...] = field(default=(), repr=False)
 
 
+class _Visit(NamedTuple):
+    subtree: Tree[Hashable]
+    rows: Dataset[Hashable]
+    path: tuple[int, ...]
+    stop: str | None  # what ended the branch before any test was tried
+
+
 def worked_nodes(
     tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm
 ) -> Iterator[WorkedNode]:
     """For each of `subtrees` of the tree that the algorithm grew on the data."""
-    pending: list[tuple[Tree[Hashable], Dataset[Hashable], tuple[int, ...]]]
-    pending, room = [(tree, settled(data, algorithm), ())], MOST_TESTS
+    visits, tests = [], 0
+    for visit in _visits(tree, settled(data, algorithm), algorithm):  # thresholds are quick to count
+        visits.append(visit)
+        numeric = (c for c in visit.rows.columns if isinstance(c, Numeric) and not visit.stop)
+        _require_few(tests := tests + sum(len(np.unique(c.values)) - 1 for c in numeric))
+    tests = 0
+    for visit in visits:
+        yield (node := _worked(visit, algorithm))
+        _require_few(tests := tests + len(node.tried))
+
+
+def _visits(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm) -> Iterator[_Visit]:
+    pending = [_Visit(tree, data, (), None)]
     while pending:
-        top, rows, path = pending.pop()
-        stop = why_leaf(rows, algorithm, len(path)) if rows else "empty"
-        if stop and isinstance(top, Leaf):
-            yield WorkedNode(path, top.summary, _stopped(stop, algorithm))
-            continue
-        _require_room(
-            sum(len(set(c.cells())) for c in rows.columns if isinstance(c, Numeric)), room
-        )
-        seen = _with_classes(rows, tree.schema.labels) if isinstance(algorithm, J48) else rows
-        tried, best = candidates(seen, algorithm), splits(seen, algorithm)
-        _require_room(len(tried), room)
-        room -= len(tried)
-        missing = tuple(_missing(rows, algorithm))
+        top, rows, path, _ = pending.pop()
         if isinstance(top, Leaf):
-            reason = _declined(best, algorithm)
-            yield WorkedNode(path, top.summary, reason, tried, missing=missing)
+            yield _Visit(top, rows, path, why_leaf(rows, algorithm, len(path)) if rows else "empty")
             continue
-        split = top.split
-        if isinstance(algorithm, J48):
-            split = next(each.split for each in best if each.feature == split.feature)
-        winner = next(each for each in tried if each.split == split)
-        reason = _won(winner, tried, best, algorithm)
-        yield WorkedNode(path, top.summary, reason, tried, winner, top.split, missing)
+        yield _Visit(top, rows, path, None)
         below = zip(top.children, partition(rows, top.split), strict=True)
-        pending += reversed([(*pair, (*path, branch)) for branch, pair in enumerate(below)])
+        pending += [_Visit(*pair, (*path, i), None) for i, pair in enumerate(below)][::-1]
+
+
+def _worked(visit: _Visit, algorithm: Algorithm) -> WorkedNode:
+    top, rows, path, stop = visit
+    if stop:
+        return WorkedNode(path, top.summary, _stopped(stop, algorithm))
+    missing, is_j48 = tuple(_missing(rows, algorithm)), isinstance(algorithm, J48)
+    rows = _with_classes(rows, top.schema.labels) if is_j48 else rows
+    tried, best = candidates(rows, algorithm), splits(rows, algorithm)
+    if isinstance(top, Leaf):
+        return WorkedNode(path, top.summary, _declined(best, algorithm), tried, missing=missing)
+    split = {each.feature: each.split for each in best}[top.split.feature] if is_j48 else top.split
+    winner = next(each for each in tried if each.split == split)
+    reason = _won(winner, tried, best, algorithm)
+    return WorkedNode(path, top.summary, reason, tried, winner, top.split, missing)
 
 
 def _missing(
@@ -87,10 +102,10 @@ def _with_classes(rows: Dataset[Hashable], labels: tuple[Hashable, ...]) -> Data
     return evolve(rows, target=Categorical(rows.target.name, codes.tobytes(), labels))
 
 
-def _require_room(tests: int, room: int) -> None:
-    if tests > room:
+def _require_few(tests: int) -> None:
+    if tests > _MOST_TESTS:
         raise DataError(
-            f"the working would list more than {MOST_TESTS:,} tests; "
+            f"the working would list more than {_MOST_TESTS:,} tests; "
             "give fewer rows or features, or a smaller max_depth"
         )
 

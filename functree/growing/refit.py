@@ -8,9 +8,11 @@ from typing import NamedTuple, cast
 import numpy as np
 from attrs import evolve
 
+from functree.data import encoding
 from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
+from functree.data.unseen import warn_of_unseen
 from functree.growing.compose import emptied
 from functree.growing.parts import divide, summarise
 from functree.trees.decide import relabelled
@@ -19,7 +21,7 @@ from functree.trees.unfold import Sprout, unfold, with_schema
 from functree.values.algorithm import CART, J48, Algorithm, Regression
 from functree.values.cell import sort_key
 from functree.values.errors import DataError
-from functree.values.split import Known
+from functree.values.split import Categories, Known
 from functree.values.summary import L, Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, require_tree, subtrees
 
@@ -45,6 +47,8 @@ def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
     require_target(tree.schema, data)
     nodes = [top for top in subtrees(tree) if isinstance(top, Node)]
     columns = {name: data.column(name) for name in dict.fromkeys(n.split.feature for n in nodes)}
+    listed = {node.split.feature for node in nodes if isinstance(node.split, Categories)}
+    warn_of_unseen(tree.schema, (encoding.categorical(f, columns[f]) for f in sorted(listed)))
     algorithm, schema, targets = _counting_as(tree, nodes), tree.schema, data.select(())
     if schema.labels:
         targets = evolve(targets, target=(classes := outcomes(data, schema.labels)))

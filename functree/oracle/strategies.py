@@ -13,7 +13,7 @@ from functree.data.source import Row
 from functree.growing.grow import grow
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import GREEDY as GREEDY
-from functree.oracle.hunting.tables import Tables, Weights
+from functree.oracle.hunting.tables import Extremes, Tables, Weights
 from functree.oracle.shapes import built_tree
 from functree.values.algorithm import CART, J48, Algorithm, Regression, RegressionCriterion
 from functree.values.errors import FunctreeError
@@ -41,7 +41,7 @@ class Options(TypedDict, total=False):
     weights: Weights
     regression: bool
     classes: int
-    extremes: bool
+    extremes: Extremes
     largest: float
     max_rows: int
     max_features: int

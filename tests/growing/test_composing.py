@@ -82,6 +82,15 @@ def test_refit_keeps_the_type_of_the_labels(labels):
 def test_refit_reads_categories_as_predict_does():
     tree = ft.grow(table("ab", c=["north", "south"]), ft.CART())
     assert ft.refit(tree, table("ab", c=["North", "SOUTH "])) == tree
+    with pytest.warns(ft.FunctreeWarning, match="no training row had in 1 of 2 rows: 'east'"):
+        ft.refit(tree, table("ab", c=["east", "south"]))
+
+
+@pytest.mark.parametrize("options", [{}, {"costs": "balanced"}, {"algorithm": ft.J48()}])
+def test_refitting_a_fitted_tree_on_its_own_rows_changes_nothing(options, examples):
+    data = ft.read(examples / "credit-2024.csv", ignore="account")
+    tree = ft.fit(data, **options)
+    assert isinstance(tree, ft.Node) and ft.refit(tree, data) == tree
 
 
 def test_refit_needs_only_the_features_that_are_tested():
