@@ -51,7 +51,9 @@ def worked_nodes(
 ) -> Iterator[WorkedNode]:
     """For each of `subtrees` of the tree that the algorithm grew on the data."""
     visits, tests = [], 0
-    for visit in _visits(tree, settled(data, algorithm), algorithm):  # thresholds are quick to count
+    for visit in _visits(
+        tree, settled(data, algorithm), algorithm
+    ):  # thresholds are quick to count
         visits.append(visit)
         numeric = (c for c in visit.rows.columns if isinstance(c, Numeric) and not visit.stop)
         _require_few(tests := tests + sum(len(np.unique(c.values)) - 1 for c in numeric))
@@ -61,7 +63,9 @@ def worked_nodes(
         _require_few(tests := tests + len(node.tried))
 
 
-def _visits(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm) -> Iterator[_Visit]:
+def _visits(
+    tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm
+) -> Iterator[_Visit]:
     pending = [_Visit(tree, data, (), None)]
     while pending:
         top, rows, path, _ = pending.pop()

@@ -10,7 +10,7 @@ from functree.values.tree import Node, Tree, subtrees
 _UNSEEN = object()  # stands for every category that the tree does not name
 
 
-class Values(NamedTuple):
+class Domain(NamedTuple):
     """What one feature may be: a number from `low` to `high`, one of `categories`, or missing."""
 
     low: float = -math.inf
@@ -22,14 +22,14 @@ class Values(NamedTuple):
 class Region(NamedTuple):
     """The rows of the region `within` whose features have these values."""
 
-    values: dict[str, Values]
+    values: dict[str, Domain]
     within: "Region | None" = None
 
-    def of(self, feature: str) -> Values:
+    def of(self, feature: str) -> Domain:
         region = self
         while feature not in region.values and region.within:
             region = region.within
-        return region.values.get(feature, Values())
+        return region.values.get(feature, Domain())
 
 
 def regions(tree: Tree[Hashable]) -> list[Region | None]:
@@ -40,7 +40,7 @@ def regions(tree: Tree[Hashable]) -> list[Region | None]:
             listed = (c for group in top.split.groups for c in group if c is not None)
             named.setdefault(top.split.feature, {_UNSEEN: None}).update(dict.fromkeys(listed))
     found: list[Region | None] = []
-    pending: list[Region | None] = [Region({f: Values(categories=(*named[f],)) for f in named})]
+    pending: list[Region | None] = [Region({f: Domain(categories=(*named[f],)) for f in named})]
     for top in subtrees(tree):
         found.append(region := pending.pop())
         if isinstance(top, Node):
