@@ -90,7 +90,7 @@ class Dataset(Pipeable, Generic[L_co]):
         """With these features only, in this order. The target always stays."""
         wanted = [name for name in listed_names("names", names) if not self._is_target(name)]
         place = {name: i for i, name in enumerate(self.features)}
-        places = [place[self.column(name).name] for name in dict.fromkeys(wanted)]
+        places = [place[name] for name in dict.fromkeys(self._known(wanted))]
         dropped = place.keys() - wanted
         return evolve(
             self,
@@ -101,7 +101,7 @@ class Dataset(Pipeable, Generic[L_co]):
 
     def drop(self, names: Names) -> Self:
         """Without these features."""
-        dropped = {self.column(name).name for name in listed_names("names", names)}
+        dropped = set(self._known(listed_names("names", names)))
         return self.select(name for name in self.features if name not in dropped)
 
     def assign(self, name: str, function: Callable[[Observation], object]) -> Self:
@@ -109,18 +109,16 @@ class Dataset(Pipeable, Generic[L_co]):
         require_function("function", function, "a row")
         if not isinstance(name, str) or self._is_target(name):
             raise OptionError(f"name is {name!r}; give a feature's name, and not the target's")
-        size, others = len(self), self.unlabelled
-        column = encoding.inferred(name, [*map(function, self.rows()), *[None] * others])
+        own, rest = np.split(np.arange(len(self) + self.unlabelled), [len(self)])
+        column = encoding.inferred(name, [*map(function, self.rows()), *[None] * len(rest)])
 
         def placed(columns: tuple[Column, ...], rows: Ints) -> tuple[Column, ...]:
             return tuple(({old.name: old for old in columns} | {name: column.take(rows)}).values())
 
         return evolve(
             self,
-            columns=placed(self.columns, np.arange(size)),
-            unlabelled_columns=placed(self.unlabelled_columns, np.arange(others) + size)
-            if others
-            else (),
+            columns=placed(self.columns, own),
+            unlabelled_columns=placed(self.unlabelled_columns, rest) if len(rest) else (),
             formats=tuple(written for written in self.formats if written.name != name),
         )
 
@@ -138,6 +136,12 @@ class Dataset(Pipeable, Generic[L_co]):
         ):
             raise DataError(f"take needs positions below {size}, or one boolean for each row")
         return rows_at(self, given.astype(np.intp, copy=False))
+
+    def _known(self, names: list[str]) -> list[str]:
+        """The same names, or the error for one that is no feature's."""
+        for unknown in sorted(set(names).difference(self.features)):
+            self.column(unknown)
+        return names
 
     def _is_target(self, name: str) -> bool:
         return name == self.target.name and name not in self.features

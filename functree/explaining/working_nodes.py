@@ -129,9 +129,11 @@ def _declined(best: Sequence[Candidate], algorithm: Algorithm) -> str:
     if isinstance(algorithm, J48) and not any(each.gain > 0 for each in best):
         return f"no test with two branches of min_leaf, {least}, gains anything"
     if not best:
-        sizes = f" into branches of min_leaf, {least}" if algorithm.min_leaf else ""
-        return f"no test separates its rows{sizes}"
-    if best[0].gain < algorithm.min_gain:
+        needs = [f"branches of min_leaf, {least}"] * bool(algorithm.min_leaf)
+        needs += ["branches whose means are above 0"] * (algorithm.criterion == "poisson")
+        needs += ["branches in monotone order"] * _is_monotone(algorithm)
+        return "no test separates its rows" + " into " * bool(needs) + ", and ".join(needs)
+    if algorithm.min_gain and best[0].gain + best[0].charge < algorithm.min_gain:
         return f"the best test gains less than min_gain, {algorithm.min_gain:g}"
     if algorithm.max_leaves:
         causes.append(

@@ -33,28 +33,23 @@ def table_of(node: WorkedNode, algorithm: Algorithm, notation: Notation) -> list
         if is_j48:
             lacking, whole = missing.get(test.feature), node.summary.weight
             branches = [_less(b, lacking, b.weight / whole) if lacking else b for b in branches]
-            known = sum(branch.weight for branch in branches)
+            known = sum(branch.weight for branch in branches) or 1
             after = sum(notation.impurity(branch) * branch.weight / known for branch in branches)
         scores = [*map(notation.figure, (after, *[test.charge] * charged, test.gain))]
         if algorithm.by_ratio:
             scores += [notation.figure(test.split_information), f"{test.gain_ratio:.6f}"]
-        for i, branch in enumerate(branches):
-            line = [
-                branch_text(test.split, i, incomplete=test.feature in missing),
-                *figures(branch),
-            ]
-            yield (
-                ["", *line]
-                if i
-                else [shown(test.feature), *line, *scores, "←" * (test is node.winner)]
-            )
+        first, *others = (
+            [branch_text(test.split, i, incomplete=test.feature in missing), *figures(branch)]
+            for i, branch in enumerate(branches)
+        )
+        yield [shown(test.feature), *first, *scores, "←" * (test is node.winner)]
+        yield from (["", *line] for line in others)
 
     table = [header]
     for feature, tests in groupby(node.tried, lambda test: test.feature):
         if is_j48 and feature in missing:
-            table.append(
-                [shown(feature), "known", *figures(_less(node.summary, missing[feature], 1))]
-            )
+            known = _less(node.summary, missing[feature], 1)
+            table.append([shown(feature), "known", *figures(known)])
         table += [line for test in tests for line in lines_of(test)]
     return [line + [""] * (len(header) - len(line)) for line in table]
 

@@ -98,7 +98,7 @@ def a_table_is_predicted_as_its_rows_are(tree: Tree, rows: Sequence[Row]) -> Non
 def consistent_data_is_fitted(
     data: Data, algorithm: ft.Algorithm, *, grow: Grower = ft.grow
 ) -> None:
-    """With no limits, and of the rows with equal features only the first. Not for J48."""
+    """With no limits, and one of the rows with equal features. Not for J48, Poisson or monotone."""
     keys = [tuple(row.values()) for row in data.rows()]
     firsts = data.take([keys.index(key) for key in dict.fromkeys(keys)])
     unlimited = evolve(

@@ -77,7 +77,7 @@ def tables_and_rows(draw):
 
 
 def fitting(draw):
-    laws.consistent_data_is_fitted(*problem(draw, CHOOSERS, monotone=False), grow=ft.grow)
+    laws.consistent_data_is_fitted(*problem(draw, CHOOSERS[:-1], monotone=False), grow=ft.grow)
 
 
 def row_order(draw):
@@ -201,7 +201,8 @@ def lens(draw):
 
 
 def last_column_unseen(data, algorithm):
-    return REAL["grow"](evolve(data, columns=data.columns[:-1] or data.columns), algorithm)
+    blind = data.assign(data.features[-1], lambda _: 0.5)
+    return REAL["grow"](blind, algorithm)
 
 
 def one_row_too_many(data, algorithm):
