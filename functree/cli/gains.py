@@ -45,7 +45,8 @@ def gains(
     """Show each feature's best test and its gain, or the working of a whole tree.
 
     The algorithm is ID3 unless -a names another. ID3 alone scores a column of up to 10 whole
-    numbers by value, unless it is named in --numeric. J48's gain is net of a threshold's charge.
+    numbers by value, unless it is named in --numeric. J48 charges a threshold for the cuts tried,
+    and has no test where that leaves no gain.
     """
     algorithm = choice.build(ID3())
     notation = Notation(algorithm.criterion, base)
