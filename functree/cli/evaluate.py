@@ -33,9 +33,10 @@ def evaluate(
     as_json: bool,
     source: DataOptions,
 ) -> None:
-    """Score a saved tree or forest on FILE, which has the true outcomes.
+    """Score a saved tree or forest on other rows.
 
-    FILE is read as the training file was. --costs replaces the model's own, to try others.
+    FILE has the true outcomes, and is read as the training file was. --costs replaces the model's
+    own, to try others.
     """
     if model == file == "-":
         raise click.UsageError("Only one of MODEL and FILE can be standard input.")
