@@ -18,7 +18,7 @@ from functree.files.options import Settings
 from functree.oracle.deployed.comparing import judged
 from functree.oracle.deployed.probing import aimed_probes
 from functree.oracle.deployed.proving import difference
-from functree.oracle.deployed.regions import Probe, Space
+from functree.oracle.deployed.space import Probe, Space
 from functree.oracle.report import counted
 
 _probe_options = grouped(

@@ -1,4 +1,4 @@
-"""Correct builders, on which `check` must raise no alarm.
+"""Correct builders, on which `check` and `survey` must raise no alarm.
 
 For a longer run than the tests make: python -m tests.oracle.correct 2000 [pruning]
 """
@@ -15,6 +15,10 @@ from tests.oracle.builders import RandomTies
 
 LIMITS = [{}, {"min_leaf": 2, "max_depth": 3}, {"min_split": 4, "min_gain": 0.125}]
 EVERYTHING = {"numbers": True, "categories": True, "missing": True}
+
+
+class ByRatio(RandomTies):
+    threshold_merit = RandomTies.merit
 
 
 def own(algorithm):
@@ -50,6 +54,21 @@ def runs():
                 if peer.VERSION >= (1, 10):
                     told |= {"categories": True, "classes": 2}
                     yield "sklearn categories", peer.builder(algorithm), algorithm, told
+    for criterion in ("absolute_error", "poisson"):
+        algorithm = ft.Regression(criterion=criterion)
+        yield "sklearn", peer.builder(algorithm), algorithm, {"weights": True}
+        yield "functree", own(algorithm), algorithm, EVERYTHING | {"weights": True}
+    for algorithm in (ft.CART(monotone={"x0": 1}), ft.Regression(monotone={"x0": -1})):
+        yield "functree", own(algorithm), algorithm, EVERYTHING | {"weights": True}
+    for option, stated, algorithm in [
+        ({"max_features": 2}, {"max_features": 2}, ft.CART()),
+        ({"class_weight": "balanced"}, {"class_weights": "balanced"}, ft.CART()),
+        ({}, {"relative_sizes": True}, ft.CART(min_leaf=0.2)),
+    ]:
+        told = {"conventions": evolve(oracle.SKLEARN, **stated)}
+        yield f"sklearn {stated}", peer.builder(algorithm, **option), algorithm, told
+    told = {"conventions": oracle.Conventions(threshold_by="ratio")}
+    yield "random ties by ratio", ByRatio(ft.C45()), ft.C45(), EVERYTHING | told
     for algorithm in (ft.J48(pruned=False), ft.J48(pruned=False, min_leaf=1)):
         for weights in (False, True):
             told = {"weights": weights, "conventions": oracle.FUNCTREE, "predict": ft.predict}
@@ -60,4 +79,5 @@ if __name__ == "__main__":
     for name, build, algorithm, told in runs():
         if sys.argv[2:] != ["pruning"]:
             told.pop("pruning", None)
-        print(name, algorithm, oracle.check(build, algorithm, examples=int(sys.argv[1]), **told))
+        survey = oracle.survey(build, algorithm, examples=int(sys.argv[1]), **told)
+        print(name, algorithm, str(survey).splitlines()[0] if survey else survey, flush=True)

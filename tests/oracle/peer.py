@@ -14,7 +14,7 @@ def as_array(rows):
     return np.array(cells, object if any(isinstance(c, str) for r in rows for c in r) else float)
 
 
-def builder(algorithm):
+def builder(algorithm, **more):
     def build(rows, names, weights=None, alpha=0):
         options = {
             "max_depth": algorithm.max_depth,
@@ -32,7 +32,7 @@ def builder(algorithm):
             if isinstance(algorithm, ft.Regression)
             else DecisionTreeClassifier
         )
-        model = kind(criterion=algorithm.criterion, **options)
+        model = kind(criterion=algorithm.criterion, **options | more)
         return model.fit(as_array([r[:-1] for r in rows]), [r[-1] for r in rows], weights)
 
     return build

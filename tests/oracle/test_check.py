@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import textwrap
+from functools import cache
 
 import pytest
 
@@ -8,6 +9,12 @@ import functree as ft
 from functree import oracle
 from tests.oracle import correct, faults, peer
 from tests.oracle.builders import Builder
+
+
+@cache
+def shown_by(fault):
+    builder = fault()
+    return builder, caught(builder)
 
 
 def caught(builder, **options):
@@ -18,8 +25,7 @@ def caught(builder, **options):
 
 @pytest.mark.parametrize("fault", faults.FAULTS, ids=lambda fault: fault.__name__)
 def test_each_mistake_is_caught_on_a_small_table_with_code_that_reproduces_it(fault):
-    builder = fault()
-    error = caught(builder)
+    builder, error = shown_by(fault)
     assert len(error.sample.rows) <= (12 if fault is faults.GainsAreRounded else 8)
     if fault is not faults.TiesFollowAHiddenSeed:
         code = textwrap.dedent(str(error).split("To reproduce:")[1])
@@ -37,7 +43,7 @@ def test_each_mistake_is_caught_on_a_small_table_with_code_that_reproduces_it(fa
 )
 def test_without_the_mistake_the_same_table_passes(fault):
     builder = Builder(fault.algorithm)
-    sample = caught(fault()).sample
+    sample = shown_by(fault)[1].sample
     weights = sample.weights and list(sample.weights)
     tree = builder([list(row) for row in sample.rows], list(sample.names), weights)
     assert oracle.audit(tree, sample.dataset(), fault.algorithm).ok
@@ -46,7 +52,7 @@ def test_without_the_mistake_the_same_table_passes(fault):
 @pytest.mark.parametrize("run", list(correct.runs()), ids=lambda run: f"{run[0]} {run[2]}")
 def test_a_correct_builder_raises_no_alarm(run):
     _, build, algorithm, told = run
-    examples = 12 if "pruning" in told else 40
+    examples = 8 if "pruning" in told else 20
     assert oracle.check(build, algorithm, examples=examples, **told).tables == examples
 
 

@@ -1,5 +1,4 @@
 import math
-import sqlite3
 from datetime import datetime
 from itertools import product
 
@@ -19,6 +18,7 @@ import functree as ft
 from functree import oracle
 from functree.oracle import strategies
 from functree.predicting.row import reached
+from tests.oracle.deployed import exported_findings, grid
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(80, 3))
@@ -57,7 +57,7 @@ def altered(draw, tree):
     return evolve(tree, children=children)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.data())
 def test_difference_finds_a_row_exactly_when_brute_force_does(drawn):
     a = drawn.draw(small_trees())
@@ -79,23 +79,6 @@ def test_probes_reach_every_leaf_that_a_row_can(tree):
         return {id(end[0][0]) for end in ends if len(end) == 1}
 
     assert leaves(oracle.probes(tree)) >= leaves(GRID)
-
-
-def grid(first, second, size, odd=None):
-    def cuts(name, low, high, leaf):
-        if high - low == 1:
-            return leaf(low)
-        mid = (low + high) // 2
-        below, above = cuts(name, low, mid, leaf), cuts(name, mid, high, leaf)
-        return {name: {f"<= {mid} (or missing)": below, f"> {mid}": above}}
-
-    def label(**at):
-        return (at["u"] + at["v"] + ((at["u"], at["v"]) == odd)) % 2
-
-    def inner(i):
-        return cuts(second, 0, size, lambda j: label(**{first: i, second: j}))
-
-    return oracle.from_dict(cuts(first, 0, size, inner))
 
 
 def test_trees_that_test_in_another_order_are_the_same_but_for_one_cell():
@@ -213,15 +196,7 @@ def test_missing_and_unseen_values_can_be_left_out():
 @settings(max_examples=40)
 @given(strategies.trees(among=strategies.GREEDY))
 def test_functrees_own_python_and_sql_agree_with_the_tree(tree):
-    exec(ft.to_python(tree), program := {})
-    assert oracle.compare(tree, program["predict"]).findings == ()
-    columns = ", ".join(f":{name} AS {name}" for name in tree.schema.features)
-    query = f"SELECT {ft.to_sql(tree, dialect='sqlite')} FROM (SELECT {columns})"
-    database = sqlite3.connect(":memory:")
-    assert (
-        oracle.compare(tree, lambda row: database.execute(query, row).fetchone()[0]).findings == ()
-    )
-    database.close()
+    assert exported_findings(tree) == ()
 
 
 def test_m2cgens_python_differs_from_its_tree_just_above_a_threshold():

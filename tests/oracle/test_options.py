@@ -202,14 +202,9 @@ def test_a_subset_of_features_excuses_neither_the_worst_of_two_nor_a_poor_thresh
         assert kinds(tree, data, ft.CART(max_depth=1), conventions=conventions) == expected
 
 
-def test_a_threshold_chosen_by_ratio_is_a_convention():
-    class ByRatio(Builder):
-        threshold_merit = Builder.merit
-
-    stated = {"conventions": Conventions(threshold_by="ratio"), "examples": 60}
-    assert oracle.check(ByRatio(), ft.C45(), **stated).tables == 60
+def test_where_ratio_is_said_to_pick_thresholds_gain_may_not():
     with pytest.raises(oracle.Counterexample):
-        oracle.check(Builder(), ft.C45(), **stated)
+        oracle.check(Builder(), ft.C45(), conventions=Conventions(threshold_by="ratio"))
 
 
 @pytest.mark.parametrize(

@@ -165,3 +165,16 @@ def test_messages_number_rows_as_printed_and_leave_out_what_was_not_tried():
 def test_a_threshold_with_one_branch_says_which_is_missing():
     data = ft.dataset({"x0": [0.0, 1.0], "y": ["b", "a"]})
     assert "'>' branch is missing" in str(oracle.audit({"x0": {"<= 0.0": "b"}}, data, ft.CART()))
+
+
+@pytest.mark.parametrize(
+    ("other", "algorithm"),
+    [
+        (faults.MinSplitIsExclusive, ft.ID3(min_split=2)),
+        (faults.CutsCategoriesAtCommas, ft.ID3()),
+        (faults.StopsAtZeroGainUnannounced, ft.ID3()),
+    ],
+)
+def test_a_wrong_choice_of_tests_hides_no_other_fault(other, algorithm):
+    both = type("Both", (faults.BranchesAreNotWeighted, other), {})
+    assert len(surveyed(both(algorithm)).faults) == 2

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from functree.data.source import Row
 from functree.explaining.wording import shown
-from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting
+from functree.oracle.checker.site import Site
 from functree.oracle.checker.summaries import is_value, majorities, near, shown_counts, shown_value
 from functree.oracle.report import Finding
 from functree.values.cell import plain
@@ -17,27 +17,27 @@ _SINGLE_PRECISION = Fraction(1, 2**22)  # in which probabilities often come
 
 
 def prediction_faults(
-    setting: Setting, root: Place, rows: Sequence[Row], predictions: Iterable[Hashable]
+    setting: Setting, root: Site, rows: Sequence[Row], predictions: Iterable[Hashable]
 ) -> Iterator[Finding]:
     for row, name, reached, given in _each(setting, root, rows, predictions, "predictions"):
-        place = reached[0][0] if len(reached) == 1 else root
+        site = reached[0][0] if len(reached) == 1 else root
         if not setting.labels:
             right = all(is_value(setting, _informed(leaf).tally, given) for leaf, _ in reached)
-            allowed = shown_value(setting, _informed(place).tally)
+            allowed = shown_value(setting, _informed(site).tally)
         elif len(reached) == 1:
-            right = setting.code(given) == setting.code(place.tree.label)
-            allowed = f"{shown(place.tree.label)}, the label of the leaf that it reaches"
+            right = setting.code(given) == setting.code(site.tree.label)
+            allowed = f"{shown(site.tree.label)}, the label of the leaf that it reaches"
         else:
             top = majorities(setting, _shares(setting, reached))
             right = setting.code(given) in top
             allowed = " or ".join(shown(setting.labels[k]) for k in top)
         if not right:
             found = f"{plain(given)!r:.60} for {name}"
-            yield Finding("prediction", place.path, found, allowed, row=row)
+            yield Finding("prediction", site.path, found, allowed, row=row)
 
 
 def probability_faults(
-    setting: Setting, root: Place, rows: Sequence[Row], probabilities: Iterable[object]
+    setting: Setting, root: Site, rows: Sequence[Row], probabilities: Iterable[object]
 ) -> Iterator[Finding]:
     for row, name, reached, given in _each(setting, root, rows, probabilities, "probabilities"):
         if not are_shares(setting, given, shares := _shares(setting, reached)):
@@ -71,21 +71,21 @@ def row_names(setting: Setting, rows: Sequence[Row]) -> list[str]:
 
 
 def _each(
-    setting: Setting, root: Place, rows: Sequence[Row], answers: Iterable[object], option: str
-) -> Iterator[tuple[Row, str, list[tuple[Place, Fraction]], object]]:
+    setting: Setting, root: Site, rows: Sequence[Row], answers: Iterable[object], option: str
+) -> Iterator[tuple[Row, str, list[tuple[Site, Fraction]], object]]:
     """Each row, its name, the leaves that it reaches with its part in each, and its answer."""
     if len(given := list(answers)) != len(rows):
         raise DataError(f"{option}= has {len(given)} values for {len(rows)} rows; give one per row")
     for row, name, answer in zip(rows, row_names(setting, rows), given, strict=True):
         pending, reached = [(root, Fraction(1))], []
         while pending:
-            place, part = pending.pop()
-            if not (isinstance(node := place.tree, Node) and place.children):
-                reached.append((place, part))
+            site, part = pending.pop()
+            if not (isinstance(node := site.tree, Node) and site.children):
+                reached.append((site, part))
             elif (branch := node.split.branch(_cell(row, node.split.feature))) is not None:
-                pending.append((place.children[branch], part))
-            elif place.weight:
-                pending += [(c, part * c.weight / place.weight) for c in place.children if c.weight]
+                pending.append((site.children[branch], part))
+            elif site.weight:
+                pending += [(c, part * c.weight / site.weight) for c in site.children if c.weight]
         yield row, name, reached, answer
 
 
@@ -95,14 +95,14 @@ def _cell(row: Row, feature: str) -> object:
     return row[feature]
 
 
-def _informed(place: Place) -> Place:
+def _informed(site: Site) -> Site:
     """An empty leaf borrows from its parent."""
-    while not place.weight and place.parent is not None:
-        place = place.parent
-    return place
+    while not site.weight and site.parent is not None:
+        site = site.parent
+    return site
 
 
-def _shares(setting: Setting, reached: list[tuple[Place, Fraction]]) -> list[Fraction]:
+def _shares(setting: Setting, reached: list[tuple[Site, Fraction]]) -> list[Fraction]:
     sources = [(_informed(leaf), part) for leaf, part in reached]
     return [
         sum((part * source.counts[k] / source.weight for source, part in sources), Fraction())

@@ -11,8 +11,8 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.data.source import Row
 from functree.oracle.checker import growth, j48
 from functree.oracle.checker.answers import prediction_faults, probability_faults
-from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting
+from functree.oracle.checker.site import Site
 from functree.oracle.checker.size import best_first_faults, pruning_faults
 from functree.oracle.checker.summaries import summary_faults
 from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conventions
@@ -70,14 +70,14 @@ def audit(
         if not isinstance(tree, Mapping):  # it is not one tree at all, which is the caller's slip
             raise
         return Report((Finding("structure", (), str(error), "a tree"),), (), 0)
-    root = Place(aligned(given, data, algorithm))
+    root = Site(aligned(given, data, algorithm))
     setting = Setting(data, algorithm, conventions or usual(tree, given, algorithm))
 
     remarks = list(_judged(setting, root, pruned=alpha is not None))
     if alpha is not None:
         grown = None
         if full is not None:
-            grown = Place(aligned(as_tree(full, data, algorithm), data, algorithm))
+            grown = Site(aligned(as_tree(full, data, algorithm), data, algorithm))
             remarks += _judged(setting, grown, pruned=False)
         elif algorithm.max_leaves is not None:
             remarks.append(root.doubt("the order of tests under max_leaves; give the full tree"))
@@ -97,14 +97,14 @@ def audit(
     )
 
 
-def _judged(setting: Setting, root: Place, *, pruned: bool) -> Iterator[Remark]:
+def _judged(setting: Setting, root: Site, *, pruned: bool) -> Iterator[Remark]:
     algorithm = setting.algorithm
     if isinstance(algorithm, J48):
         yield from j48.walk(setting, root, algorithm)
     else:
         yield from growth.walk(setting, root)
     if algorithm.max_leaves is None:
-        yield from (place.unfinished for place in root.below() if place.unfinished and not pruned)
+        yield from (site.unfinished for site in root.below() if site.unfinished and not pruned)
     elif (size := len(leaves(root.tree))) > algorithm.max_leaves:
         yield root.fault(
             "limit",
@@ -119,7 +119,7 @@ def _judged(setting: Setting, root: Place, *, pruned: bool) -> Iterator[Remark]:
     yield from summary_faults(setting, root, labels=not how)
 
 
-def _relabelled(root: Place) -> str:
+def _relabelled(root: Site) -> str:
     summary = root.tree.summary
     shrunk = summary.schema.strength or summary.shares or summary.unshrunk is not None
     return "shrunk" if shrunk else "decided by costs" if summary.schema.costs else ""
@@ -136,11 +136,11 @@ def require_understood(algorithm: Algorithm) -> None:
 
 def usual(source: object, tree: Tree[Hashable] | None, algorithm: Algorithm) -> Conventions:
     """Those of the program that the tree seems to come from."""
-    places = [] if tree is None else list(subtrees(tree))
+    sites = [] if tree is None else list(subtrees(tree))
     if isinstance(algorithm, J48):
-        printed = all(round(top.weight, 2) == top.weight for top in places if isinstance(top, Leaf))
+        printed = all(round(top.weight, 2) == top.weight for top in sites if isinstance(top, Leaf))
         return WEKA if printed else Conventions()
-    splits = (top.split for top in places if isinstance(top, Node))
+    splits = (top.split for top in sites if isinstance(top, Node))
     single = any(getattr(split, "comparison", None) == "float32" for split in splits)
     return SKLEARN if single or hasattr(getattr(source, "tree_", None), "value") else Conventions()
 

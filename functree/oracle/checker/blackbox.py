@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from functree.oracle.checker.answers import are_shares
-from functree.oracle.checker.candidates import Bounds, Cut, Scored, Search, Test
+from functree.oracle.checker.candidates import Bounds, Contest, Cut, Scored, Test
 from functree.oracle.checker.growth import may_grow, may_stop, worthwhile
 from functree.oracle.checker.setting import Setting, Tally
 from functree.oracle.checker.summaries import is_value, majorities
@@ -24,11 +24,11 @@ class Answer(NamedTuple):
     """What was predicted for a row. `shares` is None where probabilities are not judged."""
 
     row: dict[str, Hashable]
-    label: object
+    label: Hashable
     shares: object = None
 
 
-class Growth(NamedTuple):
+class Subtree(NamedTuple):
     """What `max_leaves` needs to know of a subtree: its size, the least gain of a test in it, and
     the most that a leaf could still gain, which is no more than any test above that leaf did.
     """
@@ -51,8 +51,8 @@ class Trees:
         for name in setting.cells:
             cells: Any = [answer.row[name] for answer in answers]
             self.cells[name] = setting.stored(cells).tolist() if name in setting.numbers else cells
-        self.searches: dict[tuple[Rows, Bounds, Tally], Search] = {}
-        self.known: dict[tuple[Rows, Rows, int, Bounds], set[Growth]] = {}
+        self.contests: dict[tuple[Rows, Bounds, Tally], Contest] = {}
+        self.known: dict[tuple[Rows, Rows, int, Bounds], set[Subtree]] = {}
         self.tried = 0
 
     def conflict(self) -> list[Answer]:
@@ -82,7 +82,7 @@ class Trees:
 
     def _ways(
         self, rows: Rows, asked: Rows, depth: int, bounds: Bounds, parent: Tally
-    ) -> set[Growth]:
+    ) -> set[Subtree]:
         """The subtrees on these rows that give these answers. Without `max_leaves`, one will do."""
         if (key := (rows, asked, depth, bounds)) in self.known:
             return self.known[key]
@@ -90,41 +90,41 @@ class Trees:
         most, ways = setting.algorithm.max_leaves, self.known.setdefault(key, set())
         fits = self._fits(tally, asked)
         if fits and not may_grow(setting, rows, tally, depth, surely=True):
-            ways.add(Growth(1))
+            ways.add(Subtree(1))
         if (ways and not most) or not may_grow(setting, rows, tally, depth, surely=False):
             return ways
-        if (search := self.searches.get((rows, bounds, parent))) is None:
-            search = Search(setting, rows, setting.slack(tally, parent), bounds, {})
-            self.searches[rows, bounds, parent] = search
+        if (contest := self.contests.get((rows, bounds, parent))) is None:
+            contest = Contest(setting, rows, setting.slack(tally, parent), bounds, {})
+            self.contests[rows, bounds, parent] = contest
         # max_leaves skips a test that has more branches than there is room for.
-        if fits and (may_stop(search) or (most and any(s.test.parts[2:] for s in search.best))):
-            ways.add(Growth(1))
+        if fits and (may_stop(contest) or (most and any(s.test.parts[2:] for s in contest.best))):
+            ways.add(Subtree(1))
         elif fits and most:
-            ways.add(Growth(1, most_left=min(s.gain for s in search.best)))
-        for scored in search.best if depth + 1 < (most or math.inf) else ():
-            if (most or not ways) and worthwhile(search, scored):
-                ways |= self._below(search, scored, asked, depth)
+            ways.add(Subtree(1, most_left=min(s.gain for s in contest.best)))
+        for scored in contest.best if depth + 1 < (most or math.inf) else ():
+            if (most or not ways) and worthwhile(contest, scored):
+                ways |= self._below(contest, scored, asked, depth)
         return ways
 
-    def _below(self, search: Search, scored: Scored, asked: Rows, depth: int) -> set[Growth]:
+    def _below(self, contest: Contest, scored: Scored, asked: Rows, depth: int) -> set[Subtree]:
         """Those that begin with this test."""
         self.tried += 1
-        if self.tried > _MOST_TESTS or search.slack > search.impurity:
+        if self.tried > _MOST_TESTS or contest.slack > contest.impurity:
             raise TooManyTiesError
         (test, gain, _), most = scored, self.setting.algorithm.max_leaves or math.inf
-        grown = {Growth(0, gain)}
-        for branch, bounds in enumerate(search.bounds_below(test)):
+        grown = {Subtree(0, gain)}
+        for branch, bounds in enumerate(contest.bounds_below(test)):
             if grown:
-                rows = _taking(test, branch, self.setting.cells[test.feature], search.rows)
+                rows = _taking(test, branch, self.setting.cells[test.feature], contest.rows)
                 theirs = _taking(test, branch, self.cells[test.feature], asked)
                 grown = {
-                    Growth(
+                    Subtree(
                         a.leaves + leaves,
                         min(a.least_taken, taken),
                         max(a.most_left, min(gain, left)),
                     )
                     for leaves, taken, left in self._ways(
-                        rows, theirs, depth + 1, bounds, search.tally
+                        rows, theirs, depth + 1, bounds, contest.tally
                     )
                     for a in grown
                     if a.leaves + leaves <= most

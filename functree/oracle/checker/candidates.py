@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from functree.oracle.checker.setting import Setting, Span, Tally
+from functree.oracle.checker.setting import Estimate, Setting, Tally
 from functree.values.cell import sort_key
 
 
@@ -29,8 +29,8 @@ class Bounds(NamedTuple):
     been dropped there as `idle`.
     """
 
-    lower: Span | None = None
-    upper: Span | None = None
+    lower: Estimate | None = None
+    upper: Estimate | None = None
     idle: frozenset[str] = frozenset()
 
 
@@ -51,7 +51,7 @@ class Scored(NamedTuple):
     per: Fraction
 
 
-class Search:
+class Contest:
     """The tests at one node.
 
     `leaders` has the tests that may stand for each feature, `bar` is the score that some feature is
@@ -138,7 +138,7 @@ class Search:
             bounds = bounds._replace(idle=bounds.idle.union(idle))
         if not (sign := self.sign(test)):
             return [bounds] * len(test.parts)
-        middle = Span.midpoint(*map(self.setting.value, test.parts))
+        middle = Estimate.midpoint(*map(self.setting.value, test.parts))
         return [bounds._replace(upper=middle), bounds._replace(lower=middle)][::sign]
 
     def _by_number(self, feature: str, worth: set[float] | None) -> Iterator[Test]:

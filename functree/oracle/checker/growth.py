@@ -6,36 +6,36 @@ from fractions import Fraction
 from attrs import evolve
 
 from functree.explaining.wording import shown
-from functree.oracle.checker.candidates import Cut, Scored, Search, Test
-from functree.oracle.checker.place import Place, malformed, misplaced
+from functree.oracle.checker.candidates import Contest, Cut, Scored, Test
 from functree.oracle.checker.setting import ROUNDING, Setting, Tally
 from functree.oracle.checker.shortlist import shortlist
+from functree.oracle.checker.site import Site, malformed, misplaced
 from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.cell import is_missing, plain
 from functree.values.split import Categories, Known
 from functree.values.tree import Node
 
 
-def walk(setting: Setting, root: Place) -> Iterator[Remark]:
-    """Send the rows down the tree, filling in each place and judging each test."""
+def walk(setting: Setting, root: Site) -> Iterator[Remark]:
+    """Send the rows down the tree, filling in each site and judging each test."""
     pending = [(root, list(range(len(setting.data))))]
     while pending:
-        place, rows = pending.pop()
-        node = place.tree
+        site, rows = pending.pop()
+        node = site.tree
         if rows:
-            place.tally = setting.tally(rows)
-            place.weight, place.rows = setting.weight(place.tally), Fraction(place.tally.rows)
-            place.counts = [Fraction(n, setting.per_weight) for n in place.tally.sums]
-            place.slack = setting.slack(place.tally, (place.parent or place).tally)
+            site.tally = setting.tally(rows)
+            site.weight, site.rows = setting.weight(site.tally), Fraction(site.tally.rows)
+            site.counts = [Fraction(n, setting.per_weight) for n in site.tally.sums]
+            site.slack = setting.slack(site.tally, (site.parent or site).tally)
         if not isinstance(node, Node):
-            yield from _leaf(setting, place, rows)
+            yield from _leaf(setting, site, rows)
         elif not rows:
-            yield place.fault("structure", "a test that no row reaches", "a leaf", rule="empty")
-        elif faults := list(malformed(setting, place, node)):
+            yield site.fault("structure", "a test that no row reaches", "a leaf", rule="empty")
+        elif faults := list(malformed(setting, site, node)):
             yield from faults
         else:
             cells, split = setting.cells[node.split.feature], node.split
-            place.saw_missing = any(is_missing(cells[row]) for row in rows)
+            site.saw_missing = any(is_missing(cells[row]) for row in rows)
             # A value seen in training is not unseen, but a cut's default takes the missing ones.
             if isinstance(split, Categories) and not split.ordered:
                 split = evolve(split, default=None)
@@ -45,13 +45,13 @@ def walk(setting: Setting, root: Place) -> Iterator[Remark]:
             if None in branches:
                 lost = f"{shown(node.split.feature)} = {shown(plain(cells[branches[None][0]]))}"
                 has = ", ".join(
-                    place.condition(i).test.removeprefix("= ") for i in range(len(node.children))
+                    site.condition(i).test.removeprefix("= ") for i in range(len(node.children))
                 )
                 found = f"no branch for {lost}, only for {has:.200}"
-                yield place.fault("structure", found, "a branch for every row")
+                yield site.fault("structure", found, "a branch for every row")
             else:
-                parts, children = list(branches.values()), place.descend()
-                yield from _node(setting, place, node, rows, parts)
+                parts, children = list(branches.values()), site.descend()
+                yield from _node(setting, site, node, rows, parts)
                 pending += reversed(list(zip(children, parts, strict=True)))
 
 
@@ -63,97 +63,99 @@ def may_grow(
     return large and not _is_pure(setting, rows) and not _too_deep(setting, depth)
 
 
-def worthwhile(search: Search, scored: Scored) -> bool:
+def worthwhile(contest: Contest, scored: Scored) -> bool:
     """Whether a test may gain enough to be made."""
-    stops = search.setting.conventions.zero_gain == "stop" and not search.setting.tolerance
-    return scored.gain + search.slack >= _least_gain(search) and not (stops and not scored.gain)
+    stops = contest.setting.conventions.zero_gain == "stop" and not contest.setting.tolerance
+    return scored.gain + contest.slack >= _least_gain(contest) and not (stops and not scored.gain)
 
 
-def may_stop(search: Search) -> bool:
+def may_stop(contest: Contest) -> bool:
     """Whether the test that would be chosen may be none, or not worth making."""
-    least, conventions = _least_gain(search), search.setting.conventions
-    splits = conventions.zero_gain == "split" and not _blurs_zero(search.setting)
-    return search.bar is None or any(
-        (least and s.gain < least + search.slack) or (not splits and s.gain <= search.slack)
-        for s in search.best
+    least, conventions = _least_gain(contest), contest.setting.conventions
+    splits = conventions.zero_gain == "split" and not _blurs_zero(contest.setting)
+    return contest.bar is None or any(
+        (least and s.gain < least + contest.slack) or (not splits and s.gain <= contest.slack)
+        for s in contest.best
     )
 
 
-def _least_gain(search: Search) -> Fraction:
-    setting = search.setting
-    tally = setting.total if setting.conventions.min_gain_per == "root" else search.tally
+def _least_gain(contest: Contest) -> Fraction:
+    setting = contest.setting
+    tally = setting.total if setting.conventions.min_gain_per == "root" else contest.tally
     return Fraction(float(setting.algorithm.min_gain)) * setting.weight(tally)
 
 
-def _leaf(setting: Setting, place: Place, rows: list[int]) -> Iterator[Remark]:
+def _leaf(setting: Setting, site: Site, rows: list[int]) -> Iterator[Remark]:
     """Leaves `offers` at a leaf that could grow. Only pruning or `max_leaves` can excuse it."""
-    if not rows or not may_grow(setting, rows, place.tally, place.depth, surely=True):
+    if not rows or not may_grow(setting, rows, site.tally, site.depth, surely=True):
         return
-    search = _search(setting, place, rows, None)
-    if may_stop(search):
-        yield from _doubts(place, search)
+    contest = _contest(setting, site, rows, None)
+    if may_stop(contest):
+        yield from _doubts(site, contest)
     else:
-        place.offers = [(s.gain, s.test.parts) for s in search.best]
+        site.offers = [(s.gain, s.test.parts) for s in contest.best]
         found = f"a leaf of {counted(len(rows), 'row')} that is not pure and meets no limit"
-        allowed, rule = _alternatives(search, search.best), "missed"
-        if search.best[0].gain <= search.slack:
+        allowed, rule = _alternatives(contest, contest.best), "missed"
+        if contest.best[0].gain <= contest.slack:
             allowed, rule = f"{allowed}; or else state the convention zero_gain='stop'", "zero gain"
-        place.unfinished = place.fault("stop", found, allowed, rule=rule)
+        site.unfinished = site.fault("stop", found, allowed, rule=rule)
 
 
 def _node(
-    setting: Setting, place: Place, node: Node[Hashable], rows: list[int], parts: list[list[int]]
+    setting: Setting, site: Site, node: Node[Hashable], rows: list[int], parts: list[list[int]]
 ) -> Iterator[Remark]:
     feature, conventions = node.split.feature, setting.conventions
-    search = _search(setting, place, rows, feature)
+    contest = _contest(setting, site, rows, feature)
     test, branches = _made(setting, feature, parts)
-    for branch, bounds in zip(branches, search.bounds_below(test), strict=True):
-        place.children[branch].bounds = bounds
-    made, name = search.score(test), _name(place, node)
-    place.gain = made.gain
+    for branch, bounds in zip(branches, contest.bounds_below(test), strict=True):
+        site.children[branch].bounds = bounds
+    made, name = contest.score(test), _name(site, node)
+    site.gain = made.gain
     if (len(parts) < 2 or not all(parts)) and not conventions.empty_branches:
         found = f"{name}, whose branches get {[len(part) for part in parts]} rows"
         allowed = "two or more branches, all with rows; or else state the convention empty_branches"
-        yield place.fault("structure", found, allowed, rule="empty")
+        yield site.fault("structure", found, allowed, rule="empty")
         return
     if _is_pure(setting, rows):
         inexact = conventions.running_sums and not (setting.labels and setting.whole)
         if not inexact and not _blurs_zero(setting):
             found = f"{name} on rows that all have one target"
-            yield place.fault("stop", found, "a leaf", rule="pure")
+            yield site.fault("stop", found, "a leaf", rule="pure")
         return
     faults = [
-        *_shape_faults(setting, place, node, parts, test),
-        *_limit_faults(search, place, made),
+        *_shape_faults(setting, site, node, parts, test),
+        *_limit_faults(contest, site, made),
     ]
     if faults:
         yield from faults
         return
 
-    found = f"{name} ({_scores(search, made)})"
-    rivals = [s for s in search.leaders[feature] if search.required(s.test)]
-    own_best = max(map(search.merit, rivals), default=0)
-    overall = search.bar is not None and not search.reaches_bar(made)
-    if search.merit(made, search.slack) < own_best and (setting.algorithm.by_ratio or not overall):
+    found = f"{name} ({_scores(contest, made)})"
+    rivals = [s for s in contest.leaders[feature] if contest.required(s.test)]
+    own_best = max(map(contest.merit, rivals), default=0)
+    overall = contest.bar is not None and not contest.reaches_bar(made)
+    if contest.merit(made, contest.slack) < own_best and (
+        setting.algorithm.by_ratio or not overall
+    ):
         by_gain = setting.algorithm.by_ratio and conventions.threshold_by == "gain"
         why = "; gain, not ratio, picks a feature's threshold" if by_gain else ""
-        lost = (own_best - search.merit(made)) / (
-            place.weight if conventions.threshold_by == "gain" else 1
+        lost = (own_best - contest.merit(made)) / (
+            site.weight if conventions.threshold_by == "gain" else 1
         )
-        yield place.fault("split", found, _alternatives(search, rivals) + why, lost)
-    elif search.bar is not None and overall:
-        lost = search.bar - made.gain / made.per
-        yield place.fault("split", found, _alternatives(search, search.best), lost)
-    elif not worthwhile(search, made):
-        yield place.fault("stop", found, "a leaf, as zero_gain is 'stop'", rule="no gain")
-    elif conventions.ties == "first" and not setting.tolerance and not search.unsearched:
-        yield from _tie_faults(search, place, node, made)
-    yield from _doubts(place, search)
+        yield site.fault("split", found, _alternatives(contest, rivals) + why, lost)
+    elif contest.bar is not None and overall:
+        lost = contest.bar - made.gain / made.per
+        yield site.fault("split", found, _alternatives(contest, contest.best), lost)
+    elif not worthwhile(contest, made):
+        yield site.fault("stop", found, "a leaf, as zero_gain is 'stop'", rule="no gain")
+    elif conventions.ties == "first" and not setting.tolerance and not contest.unsearched:
+        yield from _tie_faults(contest, site, node, made)
+    yield from _doubts(site, contest)
 
 
-def _search(setting: Setting, place: Place, rows: list[int], keep: str | None) -> Search:
-    worth = shortlist(setting, rows, place.slack, keep)
-    return Search(setting, rows, place.slack, place.bounds, worth)
+def _contest(setting: Setting, site: Site, rows: list[int], keep: str | None) -> Contest:
+    worth = shortlist(setting, rows, site.slack, keep)
+    return Contest(setting, rows, site.slack, site.bounds, worth)
 
 
 def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Test, list[int]]:
@@ -172,75 +174,75 @@ def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Test,
 
 
 def _shape_faults(
-    setting: Setting, place: Place, node: Node[Hashable], parts: list[list[int]], test: Test
+    setting: Setting, site: Site, node: Node[Hashable], parts: list[list[int]], test: Test
 ) -> Iterator[Finding]:
-    feature, name = node.split.feature, _name(place, node)
+    feature, name = node.split.feature, _name(site, node)
     if (setting.algorithm.subsets or feature in setting.numbers) and len(test.parts) > 2:
-        yield place.fault("structure", f"{len(test.parts)} branches", "two branches")
+        yield site.fault("structure", f"{len(test.parts)} branches", "two branches")
     elif feature in setting.levels and isinstance(cut := test.how, Cut):
         if cut.low > cut.high:
-            yield place.fault("structure", name, "a cut that keeps the levels in their order")
+            yield site.fault("structure", name, "a cut that keeps the levels in their order")
         else:
-            yield from misplaced(setting, place, node, int(cut.low + cut.high) // 2)
+            yield from misplaced(setting, site, node, int(cut.low + cut.high) // 2)
     elif feature not in setting.numbers and not setting.algorithm.subsets:
         for part in parts:
             if len(values := {shown(setting.cells[feature][row]) for row in part}) > 1:
                 found = f"one branch of {name} for {', '.join(sorted(values))}"
-                yield place.fault("structure", found, "a branch for each value")
+                yield site.fault("structure", found, "a branch for each value")
 
 
-def _limit_faults(search: Search, place: Place, made: Scored) -> Iterator[Finding]:
-    setting, parts = search.setting, made.test.parts
+def _limit_faults(contest: Contest, site: Site, made: Scored) -> Iterator[Finding]:
+    setting, parts = contest.setting, made.test.parts
 
     def fault(option: str, found: str) -> Finding:
         value = dict(setting.signs) if option == "monotone" else getattr(setting.algorithm, option)
-        return place.fault("limit", found, f"no such test, as {option} is {value!r}", rule=option)
+        return site.fault("limit", found, f"no such test, as {option} is {value!r}", rule=option)
 
-    if _too_deep(setting, place.depth):
-        yield fault("max_depth", f"a test at depth {place.depth}, where the root is at 0")
-    if (size := setting.size(place.tally)) < setting.min_split.low:
+    if _too_deep(setting, site.depth):
+        yield fault("max_depth", f"a test at depth {site.depth}, where the root is at 0")
+    if (size := setting.size(site.tally)) < setting.min_split.low:
         yield fault("min_split", f"a test on a node of size {figure(size)}")
-    if made.gain + search.slack < _least_gain(search):
-        yield fault("min_gain", f"a test with {_scores(search, made)}")
-    match search.objection(made.test):
+    if made.gain + contest.slack < _least_gain(contest):
+        yield fault("min_gain", f"a test with {_scores(contest, made)}")
+    match contest.objection(made.test):
         case "min_leaf":
             yield fault("min_leaf", f"a branch of size {figure(min(map(setting.size, parts)))}")
         case "poisson":
             yield fault("criterion", "a branch whose targets add up to 0")
         case "monotone":
             values = " and ".join(figure(sum(setting.value(part)) / 2) for part in parts)
-            low, high = (figure(sum(b) / 2) if b else "none" for b in search.bounds[:2])
+            low, high = (figure(sum(b) / 2) if b else "none" for b in contest.bounds[:2])
             yield fault("monotone", f"branches of {values}, where the bounds are {low} and {high}")
 
 
 def _tie_faults(
-    search: Search, place: Place, node: Node[Hashable], made: Scored
+    contest: Contest, site: Site, node: Node[Hashable], made: Scored
 ) -> Iterator[Finding]:
     """With ties="first". It leaves open which of two equal subsets is taken."""
-    split, numeric = node.split, node.split.feature in search.setting.numbers
-    same = [s for s in search.best if s.test.feature == split.feature]
+    split, numeric = node.split, node.split.feature in contest.setting.numbers
+    same = [s for s in contest.best if s.test.feature == split.feature]
     own = next((s for s in same if not numeric or s.test.parts == made.test.parts), made)
     firsts = [
-        next((s for s in tied if search.required(s.test) or s is own), None)
-        for tied in search.leaders.values()
+        next((s for s in tied if contest.required(s.test) or s is own), None)
+        for tied in contest.leaders.values()
     ]
     first = max(filter(None, firsts), key=lambda s: s.gain / s.per, default=made)
     if first.test.feature != split.feature or (numeric and first.test.parts != made.test.parts):
-        allowed = f"{_alternatives(search, [first])}, first of a tie"
-        yield place.fault("split", _name(place, node), allowed, rule="ties")
+        allowed = f"{_alternatives(contest, [first])}, first of a tie"
+        yield site.fault("split", _name(site, node), allowed, rule="ties")
     weights = [part.weight for part in made.test.parts]
-    heaviest, free = weights.index(max(weights)), numeric and place.saw_missing
+    heaviest, free = weights.index(max(weights)), numeric and site.saw_missing
     if node.weight and not (isinstance(split, Known) or free or split.default == heaviest):
         found = f"branch {split.default} for values that fit no other"
         allowed = f"branch {heaviest}, the first of the heaviest"
-        yield place.fault("split", found, allowed, rule="ties")
+        yield site.fault("split", found, allowed, rule="ties")
 
 
-def _doubts(place: Place, search: Search) -> Iterator[Remark]:
-    if search.bar is not None and search.slack > search.impurity:
-        yield place.doubt("the conventions allow for more rounding than there is impurity")
-    for feature in search.unsearched:
-        yield place.doubt(f"not every subset of the categories of {shown(feature)} was compared")
+def _doubts(site: Site, contest: Contest) -> Iterator[Remark]:
+    if contest.bar is not None and contest.slack > contest.impurity:
+        yield site.doubt("the conventions allow for more rounding than there is impurity")
+    for feature in contest.unsearched:
+        yield site.doubt(f"not every subset of the categories of {shown(feature)} was compared")
 
 
 def _blurs_zero(setting: Setting) -> bool:
@@ -256,15 +258,15 @@ def _too_deep(setting: Setting, depth: int) -> bool:
     return setting.algorithm.max_depth is not None and depth >= setting.algorithm.max_depth
 
 
-def _name(place: Place, node: Node[Hashable]) -> str:
+def _name(site: Site, node: Node[Hashable]) -> str:
     if isinstance(node.split, Categories) and all(len(g) == 1 for g in node.split.groups):
         return f"a test of {shown(node.split.feature)}"
-    return f"the test {place.condition(0)}"
+    return f"the test {site.condition(0)}"
 
 
-def _alternatives(search: Search, tied: list[Scored]) -> str:
+def _alternatives(contest: Contest, tied: list[Scored]) -> str:
     more = f" or {len(tied) - 3} more" if len(tied) > 3 else ""
-    tests = (f"{_described(search.setting, s.test)} ({_scores(search, s)})" for s in tied[:3])
+    tests = (f"{_described(contest.setting, s.test)} ({_scores(contest, s)})" for s in tied[:3])
     return " or ".join(tests) + more
 
 
@@ -283,7 +285,7 @@ def _described(setting: Setting, test: Test) -> str:
     return f"{name} in {{{', '.join(map(shown, test.how[0]))}}}"
 
 
-def _scores(search: Search, scored: Scored) -> str:
-    gain = f"gain {figure(scored.gain / search.setting.weight(search.tally))}"
-    ratio = search.setting.algorithm.by_ratio
+def _scores(contest: Contest, scored: Scored) -> str:
+    gain = f"gain {figure(scored.gain / contest.setting.weight(contest.tally))}"
+    ratio = contest.setting.algorithm.by_ratio
     return f"{gain}, ratio {figure(scored.gain / scored.per)}" if ratio else gain

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from attrs import evolve
 
 from functree.explaining.wording import shown
-from functree.oracle.checker.place import Place, malformed, misplaced
 from functree.oracle.checker.setting import Setting
+from functree.oracle.checker.site import Site, malformed, misplaced
 from functree.oracle.report import Remark, figure
 from functree.values.algorithm import J48
 from functree.values.cell import is_missing, sort_key
@@ -125,62 +125,62 @@ class Definition:
         return Threshold(name, low, None)
 
 
-def walk(setting: Setting, root: Place, algorithm: J48) -> Iterator[Remark]:
-    """Send the rows down the tree, filling in each place and judging each test."""
+def walk(setting: Setting, root: Site, algorithm: J48) -> Iterator[Remark]:
+    """Send the rows down the tree, filling in each site and judging each test."""
     definition = Definition(setting, algorithm)
     limited = evolve(algorithm, min_leaf=2, pruned=True, confidence=0.25) != J48()
     if algorithm.pruned:
         yield root.doubt("J48 pruning moves tests to other rows; audit the unpruned tree for those")
     elif limited:
         yield root.doubt("Weka defines no limit but min_leaf, so the leaves were not judged")
-    errors: dict[Place, float] = {}  # when grown in full, or as estimated for pruning
+    errors: dict[Site, float] = {}  # when grown in full, or as estimated for pruning
     pending = [(root, list(enumerate(setting.weights.tolist())))]
     while pending:
-        place, cases = pending.pop()
-        node, counts = place.tree, definition.counts(cases)
-        if sum(counts) >= EPSILON or place is root:
-            place.counts, place.weight = list(map(Fraction, counts)), Fraction(sum(counts))
-            place.rows = Fraction(sum(w / setting.weights[r] * setting.counts[r] for r, w in cases))
+        site, cases = pending.pop()
+        node, counts = site.tree, definition.counts(cases)
+        if sum(counts) >= EPSILON or site is root:
+            site.counts, site.weight = list(map(Fraction, counts)), Fraction(sum(counts))
+            site.rows = Fraction(sum(w / setting.weights[r] * setting.counts[r] for r, w in cases))
         if not isinstance(node, Node):
             if algorithm.pruned:
-                errors[place] = _estimate(counts, algorithm.confidence)
+                errors[site] = _estimate(counts, algorithm.confidence)
             elif not limited:
-                errors[place] = definition.errors_when_grown(cases)
-                if errors[place] < _errors(counts) - 0.001:
+                errors[site] = definition.errors_when_grown(cases)
+                if errors[site] < _errors(counts) - 0.001:
                     allowed = (
                         f"{_named(definition.best(cases)[0])}, whose subtree makes fewer errors"
                     )
-                    yield place.fault(
-                        "stop", "a leaf", allowed, _errors(counts) - errors[place], rule="missed"
+                    yield site.fault(
+                        "stop", "a leaf", allowed, _errors(counts) - errors[site], rule="missed"
                     )
-        elif faults := list(malformed(setting, place, node)):
+        elif faults := list(malformed(setting, site, node)):
             yield from faults
         else:
             parts = definition.divide(node.split, cases)
-            if algorithm.max_depth is not None and place.depth >= algorithm.max_depth:
-                yield place.fault(
+            if algorithm.max_depth is not None and site.depth >= algorithm.max_depth:
+                yield site.fault(
                     "limit",
-                    f"a test at depth {place.depth}",
+                    f"a test at depth {site.depth}",
                     "a leaf, by max_depth",
                     rule="max_depth",
                 )
             if not algorithm.pruned:
-                yield from _test_faults(definition, place, node, cases, parts)
-            pending += reversed(list(zip(place.descend(), parts, strict=True)))
+                yield from _test_faults(definition, site, node, cases, parts)
+            pending += reversed(list(zip(site.descend(), parts, strict=True)))
 
-    for place in reversed(root.below()):
-        if place.children and all(child in errors for child in place.children):
-            errors[place] = below = sum(errors[child] for child in place.children)
-            counts = list(map(float, place.counts)) or [0.0]
+    for site in reversed(root.below()):
+        if site.children and all(child in errors for child in site.children):
+            errors[site] = below = sum(errors[child] for child in site.children)
+            counts = list(map(float, site.counts)) or [0.0]
             own = _estimate(counts, algorithm.confidence) if algorithm.pruned else _errors(counts)
             if not limited and own < below + (0.1 if algorithm.pruned else 0.001) - EPSILON:
                 what = "estimated errors" if algorithm.pruned else "errors"
                 found = f"a subtree with {figure(below)} {what}"
-                yield place.fault("pruning", found, f"a leaf, with {figure(own)}")
+                yield site.fault("pruning", found, f"a leaf, with {figure(own)}")
 
 
 def _test_faults(
-    definition: Definition, place: Place, node: Node[Hashable], cases: Cases, parts: list[Cases]
+    definition: Definition, site: Site, node: Node[Hashable], cases: Cases, parts: list[Cases]
 ) -> Iterator[Remark]:
     def partition(parts: list[Cases]) -> Counter[tuple[int, ...]]:
         return Counter(tuple(row for row, _ in part) for part in parts if part)
@@ -192,11 +192,11 @@ def _test_faults(
             if levels := definition.setting.levels.get(split.feature):
                 seen = definition.seen[split.feature]
                 last = max(i for i in range(int(middle) + 1) if levels[i] in seen)
-                yield from misplaced(definition.setting, place, node, last)
+                yield from misplaced(definition.setting, site, node, last)
             return
     sizes = ", ".join(figure(sum(weight for _, weight in part)) for part in parts)
     found = f"a test of {shown(node.split.feature)} with branches of weight {sizes}"
-    yield place.fault("split", found, _named(best[0]) if best else "a leaf")
+    yield site.fault("split", found, _named(best[0]) if best else "a leaf")
 
 
 def _named(offer: Offer) -> str:

@@ -47,14 +47,14 @@ class Tally(NamedTuple):
         return Tally(self.rows - part.rows, self.weight - part.weight, sums, members)
 
 
-class Span(NamedTuple):
+class Estimate(NamedTuple):
     """A number that rounding may have put anywhere from `low` to `high`."""
 
     low: Fraction
     high: Fraction
 
-    def midpoint(self, other: "Span") -> "Span":
-        return Span((self.low + other.low) / 2, (self.high + other.high) / 2)
+    def midpoint(self, other: "Estimate") -> "Estimate":
+        return Estimate((self.low + other.low) / 2, (self.high + other.high) / 2)
 
 
 class Setting:
@@ -149,11 +149,11 @@ class Setting:
             return arithmetic.entropy(weights)
         return arithmetic.rounded_entropy(weights) / self.per_weight
 
-    def value(self, tally: Tally) -> Span:
+    def value(self, tally: Tally) -> Estimate:
         """The mean, the median, or the share of the last class."""
         if self.labels:
             low = high = Fraction(tally.sums[-1], tally.weight)
-            return Span(low - self.tolerance - _SUMMING, high + self.tolerance + _SUMMING)
+            return Estimate(low - self.tolerance - _SUMMING, high + self.tolerance + _SUMMING)
         if self.algorithm.criterion == "absolute_error":
             below, above = self._middle(tally, 0 if self.whole else Fraction(ROUNDING))
             low, high = Fraction(below, self.per_target), Fraction(above, self.per_target)
@@ -166,7 +166,7 @@ class Setting:
         # A program may add a leaf's value to the root's, so a stated tolerance is relative to both.
         stated, size = Fraction(float(self.conventions.tolerance)), self._magnitude(tally)
         error += _SUMMING * size + (stated and stated * max(size, self._magnitude(self.total)))
-        return Span(low - error, high + error)
+        return Estimate(low - error, high + error)
 
     def slack(self, tally: Tally, parent: Tally, loss: str | None = None) -> Fraction:
         """By how much rounding may move an `impurity`, or a gain, at a node."""
@@ -211,13 +211,13 @@ class Setting:
         by_code = {self.code(label): weight for label, weight in stated}
         return np.array([by_code.get(k, 1) for k in range(len(self.labels))], np.float64)
 
-    def _limit(self, size: float) -> Span:
+    def _limit(self, size: float) -> Estimate:
         least = Fraction(float(size))
         if share := self.conventions.relative_sizes and size < 1:
             least *= self.size(self.total)
         inexact = share or not (self.whole or self.conventions.sizes == "rows")
         doubt = least * Fraction(ROUNDING) * inexact
-        return Span(least - doubt, least + doubt)
+        return Estimate(least - doubt, least + doubt)
 
     def _require_suitable(self) -> None:
         if self.algorithm.criterion == "poisson" and min(self.targets) < 0:

@@ -7,8 +7,8 @@ from fractions import Fraction
 from numbers import Integral, Real
 
 from functree.explaining.wording import shown
-from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting, Tally
+from functree.oracle.checker.site import Site
 from functree.oracle.report import Finding, figure, rounded
 from functree.values.tree import Leaf
 
@@ -16,65 +16,65 @@ _LAST_PRINTED_DIGIT = Fraction(501, 100_000)
 _UNDERFLOW = Fraction(sys.float_info.min)
 
 
-def summary_faults(setting: Setting, root: Place, *, labels: bool) -> Iterator[Finding]:
+def summary_faults(setting: Setting, root: Site, *, labels: bool) -> Iterator[Finding]:
     """A tree without counts claims nothing but the labels of its leaves."""
-    places = root.below()
-    summaries = [place.tree.summary for place in places]
+    sites = root.below()
+    summaries = [site.tree.summary for site in sites]
     counted = any(summary.weight for summary in summaries)
     # These two have defaults, so they are a claim only where something else is given.
     has_rows = any(summary.rows != summary.weight for summary in summaries)
     has_squares = any(summary.squared_error for summary in summaries)
     criterion = setting.algorithm.criterion
     losses = () if setting.labels else dict.fromkeys([criterion, *["squared_error"] * has_squares])
-    for place in places:
-        if isinstance(place.tree, Leaf) or (counted and not setting.conventions.printed_counts):
+    for site in sites:
+        if isinstance(site.tree, Leaf) or (counted and not setting.conventions.printed_counts):
             if counted:
-                yield from _count_faults(setting, place, has_rows, losses)
+                yield from _count_faults(setting, site, has_rows, losses)
             if labels:
-                yield from _label_faults(setting, place)
+                yield from _label_faults(setting, site)
 
 
 def _count_faults(
-    setting: Setting, place: Place, has_rows: bool, losses: Iterable[str]
+    setting: Setting, site: Site, has_rows: bool, losses: Iterable[str]
 ) -> Iterator[Finding]:
-    summary, printed = place.tree.summary, setting.conventions.printed_counts
+    summary, printed = site.tree.summary, setting.conventions.printed_counts
     digits = _LAST_PRINTED_DIGIT if printed else 0
-    slack = setting.tolerance * place.weight + digits
-    if not near(summary.weight, place.weight, slack):
-        yield place.fault("count", f"a weight of {summary.weight}", f"{rounded(place.weight):.15g}")
+    slack = setting.tolerance * site.weight + digits
+    if not near(summary.weight, site.weight, slack):
+        yield site.fault("count", f"a weight of {summary.weight}", f"{rounded(site.weight):.15g}")
         return
-    if has_rows and not near(summary.rows, place.rows, setting.tolerance * place.rows + digits):
-        yield place.fault("count", f"{summary.rows} rows", f"{rounded(place.rows):.15g}")
+    if has_rows and not near(summary.rows, site.rows, setting.tolerance * site.rows + digits):
+        yield site.fault("count", f"{summary.rows} rows", f"{rounded(site.rows):.15g}")
     if setting.labels:
         claimed = {setting.code(label): count for label, count in summary.counts}
-        actual: dict[int | None, Fraction] = dict(enumerate(place.counts))
+        actual: dict[int | None, Fraction] = dict(enumerate(site.counts))
         compared = claimed.keys() | (() if printed else actual.keys())
         if not all(near(claimed.get(k, 0), actual.get(k, Fraction()), 2 * slack) for k in compared):
             found = ", ".join(f"{shown(label)}: {count}" for label, count in summary.counts)
-            yield place.fault("count", f"counts {{{found}}}", shown_counts(setting, place.counts))
-    for loss in losses if place.weight else ():
+            yield site.fault("count", f"counts {{{found}}}", shown_counts(setting, site.counts))
+    for loss in losses if site.weight else ():
         name = "deviance" if loss == "poisson" else loss
-        error, stated = setting.impurity(place.tally, loss), getattr(summary, name)
-        slack = setting.slack(place.tally, (place.parent or place).tally, loss) + _UNDERFLOW
+        error, stated = setting.impurity(site.tally, loss), getattr(summary, name)
+        slack = setting.slack(site.tally, (site.parent or site).tally, loss) + _UNDERFLOW
         if stated is None or not near(stated, error, slack):
-            yield place.fault("count", f"{name} {stated}", repr(rounded(error)))
+            yield site.fault("count", f"{name} {stated}", repr(rounded(error)))
 
 
-def _label_faults(setting: Setting, place: Place) -> Iterator[Finding]:
-    label, source = place.tree.label, place if place.weight else place.parent
-    if source is None or not source.weight or (source is not place and label is None):
+def _label_faults(setting: Setting, site: Site) -> Iterator[Finding]:
+    label, source = site.tree.label, site if site.weight else site.parent
+    if source is None or not source.weight or (source is not site and label is None):
         return
-    whose = "" if source is place else "the parent's, as no row arrives: "
+    whose = "" if source is site else "the parent's, as no row arrives: "
     if setting.labels:
         if setting.code(label) not in (allowed := majorities(setting, source.counts)):
             names = " or ".join(shown(setting.labels[k]) for k in allowed)
             why = f"{whose}{names}, the majority of {shown_counts(setting, source.counts)}"
             code = setting.code(label)
             tied = code is not None and source.counts[code] == max(source.counts)
-            yield place.fault("label", f"the label {label!r:.60}", why, rule="ties" * tied)
+            yield site.fault("label", f"the label {label!r:.60}", why, rule="ties" * tied)
     elif not is_value(setting, source.tally, label):
         found = figure(int(label)) if isinstance(label, Integral) else f"{label!r:.60}"
-        yield place.fault("label", f"the value {found}", whose + shown_value(setting, source.tally))
+        yield site.fault("label", f"the value {found}", whose + shown_value(setting, source.tally))
 
 
 def majorities(setting: Setting, counts: Sequence[Fraction]) -> list[int]:

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from functree.oracle.crashes import crash
 from functree.oracle.deployed.probing import aimed_probes, native
-from functree.oracle.deployed.regions import Probe, Space
+from functree.oracle.deployed.space import Probe, Space
 from functree.oracle.readers.foreign import as_model
 from functree.oracle.report import Finding, Report
 from functree.predicting.cells import Query

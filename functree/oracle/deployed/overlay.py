@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from functree.oracle.deployed.regions import Region, Space
+from functree.oracle.deployed.space import Region, Space
 from functree.values.tree import Leaf, Node, Tree, fold, subtrees
 
 

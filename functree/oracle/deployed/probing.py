@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.explaining.wording import shown, shown_threshold
 from functree.oracle.deployed.overlay import Shape, overlay, shapes
-from functree.oracle.deployed.regions import DAY, Probe, Region, Space, Values, trees_of
+from functree.oracle.deployed.space import DAY, Domain, Probe, Region, Space, trees_of
 from functree.oracle.readers.foreign import as_model
 from functree.values.forest import Model
 from functree.values.split import Categories, Threshold
@@ -64,7 +64,7 @@ def _at_test(
     split, feature, name = node.split, node.split.feature, shown(node.split.feature)
     if isinstance(split, Threshold) and math.isfinite(split.bound):
         cells = [space.as_cell(feature, x) for x in _beside(split)]
-        if row := _telling(space, region, shape, feature, Values((), split.bound, split.bound)):
+        if row := _telling(space, region, shape, feature, Domain((), split.bound, split.bound)):
             aim = f"{name} beside the threshold {shown_threshold(split)}"
             yield from (({**row, feature: cell}, aim) for cell in cells)
     named = (
@@ -76,7 +76,7 @@ def _at_test(
             c for c in cells if c not in named and c is not None and c != space.unseen.get(feature)
         ]
         for cell in (c for c in cells if c not in set(others[1:])):
-            if row := _telling(space, region, shape, feature, Values((cell,)), branch or 0):
+            if row := _telling(space, region, shape, feature, Domain((cell,)), branch or 0):
                 what = (
                     "missing"
                     if cell is None
@@ -88,7 +88,7 @@ def _at_test(
 
 
 def _telling(
-    space: Space, region: Region, shape: Shape, feature: str, values: Values, branch: int = 0
+    space: Space, region: Region, shape: Shape, feature: str, values: Domain, branch: int = 0
 ) -> Probe | None:
     """A row that comes to a test with such a value, and if possible gets another label should it
     take another branch.

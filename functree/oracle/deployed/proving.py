@@ -6,7 +6,7 @@ from contextlib import suppress
 from functree.oracle.deployed.comparing import same_label
 from functree.oracle.deployed.overlay import overlay, shapes
 from functree.oracle.deployed.probing import tree_probes
-from functree.oracle.deployed.regions import Probe, Region, Space, trees_of
+from functree.oracle.deployed.space import Probe, Region, Space, trees_of
 from functree.oracle.readers.foreign import as_model
 from functree.predicting.row import predict
 from functree.values.errors import FunctreeError, ModelError

@@ -19,7 +19,6 @@ from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.trial import Outcome, Subject, unseen_faults, unseen_rows
 from functree.oracle.report import Finding
 from functree.values.algorithm import J48, Regression
-from functree.values.cell import plain
 
 Cells = tuple[Hashable, ...]
 _MOST_MIXED = 100
@@ -53,8 +52,9 @@ def questioned(subject: Subject, sample: Sample) -> Iterator[Outcome]:
     labels, crashed = _asked(subject, outcome, "predict", rows + novel)
     yield from crashed
     yield from unseen_faults(subject, outcome, {row: labels[row] for row in novel if row in labels})
-    named = {row: dict(zip(sample.names, row, strict=True)) for row in rows if row in labels}
-    answers = {row: Answer(named[row], labels[row]) for row in named}
+    answers = {
+        r: Answer(dict(zip(sample.names, r, strict=True)), labels[r]) for r in rows if r in labels
+    }
     yield (judged := _judged(subject, outcome, list(answers.values()), "prediction"))
     if hasattr(model, "predict_proba") and not isinstance(subject.algorithm, Regression):
         shares, crashed = _asked(subject, outcome, "predict_proba", list(answers))
@@ -75,10 +75,10 @@ def _mixed(sample: Sample) -> list[Cells]:
 @np.errstate(all="ignore")
 def _asked(
     subject: Subject, outcome: Outcome, method: str, rows: list[Cells]
-) -> tuple[dict[Cells, object], list[Outcome]]:
+) -> tuple[dict[Cells, Any], list[Outcome]]:
     """The answers, and the first crash. If the whole table fails, its rows are asked one by one."""
     sample, model = outcome.sample, outcome.answer
-    answers: dict[Cells, object] = {}
+    answers: dict[Cells, Any] = {}
     crashed, batches = [], [rows] if rows else []
     for batch in batches:
         try:
@@ -86,9 +86,7 @@ def _asked(
             given = given.ravel() if method == "predict" else given
             if len(given) != len(batch):
                 raise ValueError(f"{method} gave {len(given)} answers for {len(batch)} rows")
-            answers.update(
-                zip(batch, map(plain, given) if given.ndim == 1 else given.tolist(), strict=True)
-            )
+            answers.update(zip(batch, given.tolist(), strict=True))
         except Exception as error:
             # Away from the training rows, a category or a gap may be new to a node.
             excused = not subject.unseen and (sample.categorical or None in batch[0])
@@ -103,38 +101,37 @@ def _asked(
 def _judged(subject: Subject, outcome: Outcome, answers: list[Answer], what: str) -> Outcome:
     data, algorithm = outcome.sample.dataset(), subject.algorithm
     conventions = evolve(subject.conventions, most_categories=12)  # so that every tie is listed
-    outcome, rule = evolve(outcome, checked=(what,)), what if what == "probabilities" else ""
-    if isinstance(algorithm, J48):  # Weka leaves no tie open, so there is only one right tree
-        rows, labels, shares = ([answer[i] for answer in answers] for i in range(3))
-        given: dict[str, Any] = {
-            "rows": rows,
-            **({what: shares} if rule else {"predictions": labels}),
-        }
-        findings = audit(grow(data, algorithm), data, algorithm, **given).findings[:1]
-        asked = tuple(
-            tuple(answer.row.values())
-            for f in findings
-            for answer in answers
-            if answer.row is f.row
-        )
-        return evolve(outcome, findings=findings, asked=asked)
-    setting = Setting(data, algorithm, conventions)
+    setting, outcome = Setting(data, algorithm, conventions), evolve(outcome, checked=(what,))
+    rule = what if what == "probabilities" else ""
     try:
-        if not (conflict := Trees(setting, answers).conflict()):
-            return outcome
-        lenient = Setting(data, algorithm, evolve(conventions, zero_gain="either"))
-        if Trees(lenient, answers).give(range(len(answers))):
-            rule = "zero gain"
+        if isinstance(algorithm, J48):
+            conflict = _against_weka(setting, answers)
+        elif conflict := Trees(setting, answers).conflict():
+            lenient = Setting(data, algorithm, evolve(conventions, zero_gain="either"))
+            rule = "zero gain" if Trees(lenient, answers).give(range(len(answers))) else rule
     except TooManyTiesError:
         return evolve(outcome, unverified=True)
+    if not conflict:
+        return outcome
     names = row_names(setting, [answer.row for answer in conflict])
     said = [answer.label if answer.shares is None else answer.shares for answer in conflict]
     found = ", and ".join(f"{it!r:.80} for {name}" for it, name in zip(said, names, strict=True))
     allowed = f"what some tree of {algorithm!r} gives; however ties are broken, none gives this"
     finding = Finding("prediction", (), found, allowed, rule=rule, row=conflict[0].row)
-    return evolve(
-        outcome, findings=(finding,), asked=tuple(tuple(a.row.values()) for a in conflict)
+    asked = tuple(tuple(answer.row.values()) for answer in conflict)
+    return evolve(outcome, findings=(finding,), asked=asked)
+
+
+def _against_weka(setting: Setting, answers: list[Answer]) -> list[Answer]:
+    """The first wrong answer. J48 leaves no tie between tests open, so one tree is right."""
+    data, algorithm = setting.data, setting.algorithm
+    shares = [answer.shares for answer in answers if answer.shares is not None]
+    rows, labels = [a.row for a in answers], [a.label for a in answers]
+    tree = grow(data, algorithm)
+    report = audit(
+        tree, data, algorithm, rows=rows, predictions=labels, probabilities=shares or None
     )
+    return [a for finding in report.findings[:1] for a in answers if a.row is finding.row]
 
 
 def _array(sample: Sample, rows: Sequence[Cells]) -> np.typing.NDArray[Any]:

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 from functree.exports.nested import to_dict
 from functree.oracle.checker.auditing import Loss, audit
 from functree.oracle.checker.growth import walk
-from functree.oracle.checker.place import Place
 from functree.oracle.checker.setting import Setting
+from functree.oracle.checker.site import Site
 from functree.oracle.conventions import Conventions
 from functree.oracle.crashes import Declined, crash
 from functree.oracle.hunting.sample import Sample
@@ -198,14 +198,14 @@ def _pruned(subject: Subject, sample: Sample, full: Tree[Hashable]) -> Iterator[
     """At prices a little above and below those at which the upper subtrees stop paying."""
     if subject.pruning is None:
         return
-    data, algorithm, root = sample.dataset(), subject.algorithm, Place(full)
+    data, algorithm, root = sample.dataset(), subject.algorithm, Site(full)
     setting = Setting(data, algorithm, subject.conventions)
     list(walk(setting, root))
     alphas = []
-    for place in root.below()[:4]:
-        ends = [end.tally for end in place.below() if end.weight and not end.children]
+    for site in root.below()[:4]:
+        ends = [end.tally for end in site.below() if end.weight and not end.children]
         if len(ends) > 1:
-            saved = setting.impurity(place.tally, subject.pruning)
+            saved = setting.impurity(site.tally, subject.pruning)
             saved -= sum(setting.impurity(end, subject.pruning) for end in ends)
             even = max(rounded(saved / (len(ends) - 1)), 0)
             alphas += [float(f"{even * factor:.4g}") for factor in (0.98, 1.02)]

@@ -7,7 +7,7 @@ from functree.explaining.condition import condition
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
 from functree.oracle.checker.auditing import audit, pruning_loss
-from functree.oracle.checker.candidates import Bounds, Cut, Scored, Search
+from functree.oracle.checker.candidates import Bounds, Contest, Cut, Scored
 from functree.oracle.checker.setting import Setting
 from functree.oracle.conventions import FUNCTREE, Conventions
 from functree.oracle.hunting.protocol import request
@@ -76,15 +76,15 @@ def _nodes(setting: Setting, tree: Tree[Hashable]) -> Iterator[Json]:
     pending = [(tree, list(range(len(setting.data))), [])]
     while pending:
         top, rows, path = pending.pop()
-        search = Search(
+        contest = Contest(
             setting, rows, setting.slack(tally := setting.tally(rows), tally), Bounds(), {}
         )
         yield {
             "path": path,
             "rows": rows,
-            "impurity": rounded(search.impurity / setting.weight(search.tally)),
-            "features": [_test(search, tied[0]) for tied in search.leaders.values() if tied],
-            "acceptable": [_test(search, s) for s in search.best if isinstance(top, Node)],
+            "impurity": rounded(contest.impurity / setting.weight(contest.tally)),
+            "features": [_test(contest, tied[0]) for tied in contest.leaders.values() if tied],
+            "acceptable": [_test(contest, s) for s in contest.best if isinstance(top, Node)],
         }
         if isinstance(top, Node):
             cells = setting.cells[top.split.feature]
@@ -93,14 +93,14 @@ def _nodes(setting: Setting, tree: Tree[Hashable]) -> Iterator[Json]:
                 pending.append((child, part, [*path, str(condition(top.split, i))]))
 
 
-def _test(search: Search, scored: Scored) -> Json:
-    test, weight = scored.test, search.setting.weight(search.tally)
-    information = search.setting.entropy([part.weight for part in test.parts])
+def _test(contest: Contest, scored: Scored) -> Json:
+    test, weight = scored.test, contest.setting.weight(contest.tally)
+    information = contest.setting.entropy([part.weight for part in test.parts])
     how: Json = {"known": True} if test.how is None else {"groups": test.how}
     if isinstance(test.how, Cut):
         how = test.how._asdict()
     scores = {"gain": scored.gain / weight, "split_information": information / weight}
-    if search.setting.algorithm.criterion == "entropy":
+    if contest.setting.algorithm.criterion == "entropy":
         scores["gain_ratio"] = scored.gain / information
     return {"feature": test.feature, **how, **{k: rounded(v) for k, v in scores.items()}}
 

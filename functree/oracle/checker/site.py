@@ -16,7 +16,7 @@ from functree.values.tree import Node, Tree
 
 
 @define(eq=False)
-class Place:
+class Site:
     """`counts` has the weight of each class, and is empty where no row arrives.
 
     `gain` is that of a node's test. At a leaf that had no reason to stop, `offers` has the gain and
@@ -24,7 +24,7 @@ class Place:
     """
 
     tree: Tree[Hashable]
-    parent: "Place | None" = None
+    parent: "Site | None" = None
     branch: int = 0
     depth: int = 0
     bounds: Bounds = Factory(Bounds)
@@ -37,14 +37,14 @@ class Place:
     gain: Fraction = Fraction()
     offers: Sequence[tuple[Fraction, tuple[Tally, ...]]] = ()
     unfinished: Finding | None = None
-    children: "list[Place]" = Factory(list)
+    children: "list[Site]" = Factory(list)
 
     @property
     def path(self) -> tuple[str, ...]:
-        steps, place = [], self
-        while place.parent is not None:
-            steps.append(str(place.parent.condition(place.branch)))
-            place = place.parent
+        steps, site = [], self
+        while site.parent is not None:
+            steps.append(str(site.parent.condition(site.branch)))
+            site = site.parent
         return tuple(reversed(steps))
 
     def condition(self, branch: int) -> Condition:
@@ -56,17 +56,17 @@ class Place:
             split = evolve(split, default=None)
         return condition(split, branch)
 
-    def descend(self) -> "list[Place]":
+    def descend(self) -> "list[Site]":
         below = enumerate(self.tree.children if isinstance(self.tree, Node) else ())
-        self.children = [Place(child, self, i, self.depth + 1, self.bounds) for i, child in below]
+        self.children = [Site(child, self, i, self.depth + 1, self.bounds) for i, child in below]
         return self.children
 
-    def below(self) -> "list[Place]":
-        """This place and all those under it, parents first."""
-        places = [self]
-        for place in places:
-            places += place.children
-        return places
+    def below(self) -> "list[Site]":
+        """This site and all those under it, parents first."""
+        sites = [self]
+        for site in sites:
+            sites += site.children
+        return sites
 
     def fault(
         self,
@@ -84,25 +84,25 @@ class Place:
         return Unverified(self.path, reason)
 
 
-def malformed(setting: Setting, place: Place, node: Node[Hashable]) -> Iterator[Finding]:
+def malformed(setting: Setting, site: Site, node: Node[Hashable]) -> Iterator[Finding]:
     """Why a node's test cannot be applied to the data at all."""
     split, name = node.split, shown(node.split.feature)
     numeric = split.feature in setting.numbers and split.feature not in setting.levels
     if split.feature not in setting.cells:
         what = "the target" if split.feature == setting.data.target.name else "no feature"
         hint = suggestion(split.feature, setting.cells)
-        yield place.fault("structure", f"a test of {name}, which is {what}", f"a feature; {hint}")
+        yield site.fault("structure", f"a test of {name}, which is {what}", f"a feature; {hint}")
     elif isinstance(split, Threshold) and not numeric:
         allowed = "a test by category; if it is a quantity, name it in the dataset's numeric="
-        yield place.fault("structure", f"a threshold on {name}, which is categorical", allowed)
+        yield site.fault("structure", f"a threshold on {name}, which is categorical", allowed)
     elif isinstance(split, Threshold) and not abs(split.threshold) < float("inf"):
-        yield place.fault("structure", f"the threshold {split.threshold}", "a finite number")
+        yield site.fault("structure", f"the threshold {split.threshold}", "a finite number")
     elif isinstance(split, Categories) and numeric:
         allowed = "a threshold; if it holds codes, name it in the dataset's categorical="
-        yield place.fault("structure", f"a test of numeric {name} by category", allowed)
+        yield site.fault("structure", f"a test of numeric {name} by category", allowed)
 
 
-def misplaced(setting: Setting, place: Place, node: Node[Hashable], last: int) -> Iterator[Finding]:
+def misplaced(setting: Setting, site: Site, node: Node[Hashable], last: int) -> Iterator[Finding]:
     """With ties="first", an ordered test lists every level, and sends those up to `last` left."""
     split, levels = node.split, setting.levels[node.split.feature]
     if setting.conventions.ties == "first" and isinstance(split, Categories) and node.weight:
@@ -111,4 +111,4 @@ def misplaced(setting: Setting, place: Place, node: Node[Hashable], last: int) -
             allowed = (
                 f"an ordered test of all the levels, with those up to {shown(levels[last])} left"
             )
-            yield place.fault("split", f"the groups {split.groups!r:.200}", allowed, rule="ties")
+            yield site.fault("split", f"the groups {split.groups!r:.200}", allowed, rule="ties")
