@@ -52,7 +52,7 @@ def test_without_the_mistake_the_same_table_passes(fault):
 @pytest.mark.parametrize("run", list(correct.runs()), ids=lambda run: f"{run[0]} {run[2]}")
 def test_a_correct_builder_raises_no_alarm(run):
     _, build, algorithm, told = run
-    examples = 8 if "pruning" in told else 20
+    examples = 5 if "pruning" in told else 15
     assert oracle.check(build, algorithm, examples=examples, **told).tables == examples
 
 

@@ -54,7 +54,7 @@ def test_a_hidden_mistake_is_caught_on_a_small_table(fault):
 @pytest.mark.parametrize(
     ("options", "claim"),
     [
-        ({"criterion": "entropy"}, ft.CART()),
+        ({"min_samples_leaf": 2}, ft.CART()),
         ({"max_depth": 2}, ft.CART(max_depth=3)),
         ({"max_leaf_nodes": 3}, ft.CART(max_leaves=4)),
         ({"max_leaf_nodes": 4}, ft.CART(max_leaves=3)),
@@ -64,7 +64,7 @@ def test_a_hidden_mistake_is_caught_on_a_small_table(fault):
     ids=str,
 )
 def test_a_false_claim_is_caught(options, claim):
-    error = failure(partial(DecisionTreeClassifier, random_state=0, **options), claim)
+    error = failure(partial(DecisionTreeClassifier, random_state=0, **options), claim, examples=8)
     assert error.report.findings[0].kind == "prediction"
 
 
