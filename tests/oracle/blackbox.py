@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import functree as ft
 from functree import oracle
 from functree.oracle.hunting.tables import GREEDY
-from tests.oracle import faults
+from tests.oracle import faults, peer
 from tests.oracle.builders import RandomTies
 
 
@@ -62,7 +62,7 @@ def runs():
         for criterion in criteria:
             for own, limits in [({}, {}), ({"max_leaf_nodes": 4}, {"max_leaves": 4})]:
                 make = partial(kind, criterion=criterion, **own)
-                yield "sklearn", make, claim(criterion=criterion, **limits), {"weights": True}
+                yield "sklearn", make, claim(criterion=criterion, **limits), peer.options(criterion)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def runs():
                     yield "sklearn categories", peer.builder(algorithm), algorithm, told
     for criterion in ("absolute_error", "poisson"):
         algorithm = ft.Regression(criterion=criterion)
-        yield "sklearn", peer.builder(algorithm), algorithm, {"weights": True}
+        yield "sklearn", peer.builder(algorithm), algorithm, peer.options(criterion)
         yield "functree", own(algorithm), algorithm, EVERYTHING | {"weights": True}
     for algorithm in (ft.CART(monotone={"x0": 1}), ft.Regression(monotone={"x0": -1})):
         yield "functree", own(algorithm), algorithm, EVERYTHING | {"weights": True}

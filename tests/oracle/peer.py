@@ -9,6 +9,11 @@ import functree as ft
 VERSION = tuple(int(part) for part in sklearn.__version__.split(".")[:2])
 
 
+def options(criterion):
+    """Under Poisson, a sum of zeros that rounds to above 0 makes it stop where it should split."""
+    return {"extremes": "ordinary"} if criterion == "poisson" else {"weights": True}
+
+
 def as_array(rows):
     cells = [[np.nan if cell is None else cell for cell in row] for row in rows]
     return np.array(cells, object if any(isinstance(c, str) for r in rows for c in r) else float)

@@ -207,3 +207,11 @@ def test_m2cgens_python_differs_from_its_tree_just_above_a_threshold():
     above = {math.nextafter(threshold, math.inf) for threshold in model.tree_.threshold}
     assert any(above & set(finding.row.values()) for finding in report.findings)
     assert all("beside the threshold" in finding.found for finding in report.findings)
+
+
+def test_a_feature_that_is_never_tested_still_gets_a_cell_of_its_type(tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "x,kind,when,y\n1.5,p,2024-01-01,a\n2.5,p,2024-01-01,b\n"
+    )
+    rows = oracle.probes(ft.grow(ft.read(path), ft.CART()))
+    assert {(row["kind"], type(row["when"])) for row in rows} == {("p", datetime)}

@@ -98,3 +98,11 @@ def test_both_released_faults_of_imodels_are_found():
     crashes = [fault for fault in found if fault.report.findings[0].kind == "crash"]
     assert any(len({row[0] for row in fault.sample.rows}) == 1 for fault in crashes)
     assert any(fault.report.findings[0].rule == "probabilities" for fault in found)
+
+
+def test_an_estimator_that_never_predicts_is_not_said_to_be_wrong():
+    class Mute:
+        def fit(self, x, y):
+            pass
+
+    assert "check the adapter" in str(failure(Mute, ft.CART()))

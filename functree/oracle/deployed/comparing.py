@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
+from functree.data.observation import Observation
 from functree.oracle.crashes import crash
 from functree.oracle.deployed.probing import aimed_probes, native
 from functree.oracle.deployed.space import Probe, Space
@@ -23,7 +24,7 @@ from functree.values.forest import Forest, Model
 
 def compare(
     model: object,
-    predict: Callable[[dict[str, Any]], object],
+    predict: Callable[[Observation], object],
     *,
     missing: bool = True,
     unseen: bool = True,
@@ -50,7 +51,7 @@ def judged(
     source: object,
     model: Model[Hashable],
     aimed: Sequence[tuple[Probe, str]],
-    predict: Callable[[Probe], object],
+    predict: Callable[[Observation], object],
     tolerance: float,
 ) -> Report:
     """`predict` is called once for each probe, in their order. `model` was read from `source`."""
@@ -66,7 +67,7 @@ def judged(
         row, due = native(source, probe), dict(zip(classes, odds, strict=True))
         where = f"for {row!r:.300}" + f", with {aim}" * bool(aim)
         try:
-            given = plain(_unwrapped(predict(dict(row))))
+            given = plain(_unwrapped(predict(Observation(row))))
         except Exception as error:
             finding = crash(error, f"{label!r}")
             findings.append(evolve(finding, found=f"{finding.found} {where}", row=row))

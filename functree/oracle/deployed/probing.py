@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
+from functree.data.observation import Observation
 from functree.explaining.wording import shown, shown_threshold
 from functree.oracle.deployed.overlay import Shape, overlay, shapes
 from functree.oracle.deployed.space import DAY, Domain, Probe, Region, Space, trees_of
@@ -16,7 +17,7 @@ from functree.values.tree import Node, Tree
 _STEPS = 60  # in the search for a row on which a wrong turn changes the label
 
 
-def probes(model: object, *, missing: bool = True, unseen: bool = True) -> list[Probe]:
+def probes(model: object, *, missing: bool = True, unseen: bool = True) -> list[Observation]:
     """Rows that reach every leaf, and that bring to each test its categories, numbers on and beside
     its threshold in both float widths, a missing value and an unseen category.
 
@@ -31,10 +32,10 @@ def probes(model: object, *, missing: bool = True, unseen: bool = True) -> list[
     return [native(model, row) for row, _ in aimed_probes(space, ours)]
 
 
-def native(model: object, row: Probe) -> Probe:
+def native(model: object, row: Probe) -> Observation:
     """A copy of the row, with missing values as the model's own library writes them."""
     gap = math.nan if hasattr(model, "get_params") else None
-    return {feature: gap if cell is None else cell for feature, cell in row.items()}
+    return Observation({feature: gap if cell is None else cell for feature, cell in row.items()})
 
 
 def aimed_probes(space: Space, model: Model[Hashable]) -> list[tuple[Probe, str]]:

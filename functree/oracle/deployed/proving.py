@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
+from functree.data.observation import Observation
 from functree.oracle.deployed.comparing import same_label
 from functree.oracle.deployed.overlay import overlay, shapes
 from functree.oracle.deployed.probing import tree_probes
@@ -17,7 +18,7 @@ _MOST_STEPS = 300_000
 Pending = tuple[Region, tuple[Tree[Hashable], ...]]  # some rows, and the subtrees still before them
 
 
-def difference(a: object, b: object) -> Probe | None:
+def difference(a: object, b: object) -> Observation | None:
     """A row that two models label differently, or None if there is none. It is a proof.
 
     Each is a functree or scikit-learn tree or forest. For two trees the time is in proportion to
@@ -33,7 +34,7 @@ def difference(a: object, b: object) -> Probe | None:
     for row in _candidates(first, second):
         with suppress(FunctreeError):  # one of them has no label for this row
             if row is not None and not same_label(predict(first, row), predict(second, row)):
-                return row
+                return Observation(row)
     return None
 
 

@@ -51,6 +51,10 @@ class Space:
                 )
             elif isinstance(top, Node) and isinstance(top.split, Threshold):
                 dates[top.split.feature].add(top.split.dates)
+        for written in (written for model in models for written in model.schema.formats):
+            if written.name not in named and written.name not in dates:  # only its type matters
+                named[written.name].update(dict.fromkeys(written.categories[:1]))
+                dates.update({written.name: {True}} if written.kind == "dates" else {})
         self.dates = {feature for feature, kinds in dates.items() if all(kinds)}
         self.spelt = {feature: set(map(spelling, cells)) for feature, cells in named.items()}
         self.unseen: dict[str, Hashable] = {}

@@ -55,11 +55,13 @@ def questioned(subject: Subject, sample: Sample) -> Iterator[Outcome]:
     answers = {
         r: Answer(dict(zip(sample.names, r, strict=True)), labels[r]) for r in rows if r in labels
     }
+    if not answers:
+        return
     yield (judged := _judged(subject, outcome, list(answers.values()), "prediction"))
     if hasattr(model, "predict_proba") and not isinstance(subject.algorithm, Regression):
         shares, crashed = _asked(subject, outcome, "predict_proba", list(answers))
         yield from crashed
-        if not judged.findings:
+        if shares and not judged.findings:
             both = [answers[row]._replace(shares=shares[row]) for row in shares]
             yield _judged(subject, outcome, both, "probabilities")
 

@@ -77,6 +77,8 @@ class Hunt:
 
     def _suits(self, sample: Sample) -> bool:
         algorithm = self.subject.algorithm
+        if algorithm.criterion == "poisson" and not any(row[-1] for row in sample.rows):
+            return False
         if self.subject.estimator and isinstance(algorithm, ID3):  # it may take 0, 1, 2 for codes
             named = (pair for row in sample.rows for pair in zip(sample.names, row, strict=False))
             return {name for name, x in named if isinstance(x, float) and x % 1} == {
