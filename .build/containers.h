@@ -10,6 +10,14 @@
 
 typedef long long Int;
 
+#ifdef _MSC_VER
+#define ALWAYS_INLINE __forceinline
+#define NEVER_INLINE __declspec(noinline)
+#else
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+#endif
+
 #ifdef CHECKED
 #define CHECK(i, size) if (i < 0 || i >= size) throw std::out_of_range("out of a kernel's bounds")
 #else
@@ -19,12 +27,12 @@ typedef long long Int;
 template <class Content> struct Shared {
     struct Box { Int references; Content content; } *box = nullptr;
     Shared() {}
-    Shared(const Shared& other) : box(other.box) { if (box) box->references++; }
-    Shared(Shared&& other) noexcept : box(other.box) { other.box = nullptr; }
-    Shared& operator=(Shared other) { std::swap(box, other.box); return *this; }
-    ~Shared() { if (box && !--box->references) release(); }
+    ALWAYS_INLINE Shared(const Shared& other) : box(other.box) { if (box) box->references++; }
+    ALWAYS_INLINE Shared(Shared&& other) noexcept : box(other.box) { other.box = nullptr; }
+    ALWAYS_INLINE Shared& operator=(Shared other) { std::swap(box, other.box); return *this; }
+    ALWAYS_INLINE ~Shared() { if (box && !--box->references) release(); }
     void create() { box = new Box{1, {}}; }
-    void release() { delete box; }
+    NEVER_INLINE void release() { delete box; }
 };
 
 struct Memory {
@@ -73,7 +81,10 @@ template <class T> struct List {
     std::vector<T>& items() const { return shared.box->content; }
     T& operator[](Int i) const { CHECK(i, size()); return items()[i]; }
     Int size() const { return items().size(); }
-    void append(const T& item) const { items().push_back(item); }
+    void append(const T& item) const {
+        if (!items().capacity()) items().reserve(16);
+        items().push_back(item);
+    }
     T pop() const { T last = std::move((*this)[size() - 1]); items().pop_back(); return last; }
     void clear() const { items().clear(); }
     void sort() const { std::sort(items().begin(), items().end()); }

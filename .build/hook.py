@@ -19,16 +19,10 @@ from translate import HERE, KERNELS, entry_modules, translated
 
 MODE = os.environ.get("FUNCTREE_KERNELS", "")
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
+FLAGS = ["-std=c++17", "-O3", "-g0", "-w", "-fno-wrapv", "-fvisibility-inlines-hidden"]
+FLAGS += ["--param=max-unswitch-insns=200", "-fno-math-errno", "-fno-trapping-math"]
 # Fused multiply-adds would round differently from Python, and from one processor to another.
-FLAGS = [
-    "-std=c++17",
-    "-O3",
-    "-g0",
-    "-w",
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    "-fno-trapping-math",
-]
+FLAGS += ["-ffp-contract=off"]
 if sys.platform == "win32":
     FLAGS = ["/std:c++17", "/O2", "/EHsc"]
 SETUP = """

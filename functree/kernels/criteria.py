@@ -89,14 +89,16 @@ def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
         before, after = work.left[k], work.totals[k] - work.left[k]
         work.left[k] = before + mass
         passed += mass
-        left_squares += gini_term(before + mass, scaled) - gini_term(before, scaled)
-        right_squares += gini_term(after - mass, scaled) - gini_term(after, scaled)
         a, b = max(passed, 1), max(items.total - passed, 1)
         if scaled:
+            left_squares += gini_term(before + mass, True) - gini_term(before, True)
+            right_squares += gini_term(after - mass, True) - gini_term(after, True)
             both = (float(left_squares) * b + float(right_squares) * a) / GINI_SHRINK**2
         else:
-            work.numerators[i] = left_squares * b + right_squares * a
-            both = float(work.numerators[i])
+            left_squares += mass * (2 * before + mass)
+            right_squares -= mass * (2 * after - mass)
+            numerator = left_squares * b + right_squares * a
+            work.numerators[i], both = numerator, float(numerator)
         work.scores[i] = both / (float(a) * b) - scoring.factor
         best = max(best, work.scores[i])
     return best

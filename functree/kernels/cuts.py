@@ -1,7 +1,5 @@
 """Which cuts of some ordered items are allowed, and which of those may be the best."""
 
-import numpy as np
-
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE, phi, scan
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
@@ -35,25 +33,44 @@ def shortlist_cuts(
     later = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
     if highest < best - scoring.slack or (later and highest <= best):
         return best
-    missing = problem.features[column].missing
     if problem.settings.monotone:
         forbid_against_bounds(problem, node, column, form, items, scoring, work)
+
+    # Often the highest cut is allowed. If it is not, the best of those that are sets the bar.
+    missing, first = problem.features[column].missing, len(work.tests)
+    top = max(best, highest)
+    for _ in range(2):
+        passed, most, bar = 0, best, max(top - scoring.slack, NO_SCORE / 2)
+        for i in range(items.size):
+            passed += mass_at(items, i, work)
+            if work.scores[i] >= bar and is_allowed(form, missing, items, i, passed, scoring):
+                work.tests.append(test_at(problem, column, form, items, i, passed, scoring, work))
+                most = max(most, work.scores[i])
+        if most == top:
+            break
+        while len(work.tests) > first:
+            work.tests.pop()
+        top = best_allowed(form, missing, items, best, scoring, work)
+    return float(top)
+
+
+def best_allowed(
+    form: int, missing: int, items: Items, best: float, scoring: Scoring, work: Work
+) -> float:
     passed, most = 0, best
     for i in range(items.size):
         passed += mass_at(items, i, work)
-        rank = rank_at(items, i)
-        between = i + 1 == items.size or rank != rank_at(items, i + 1)
-        heavy = min(passed, items.total - passed) >= scoring.least
-        allowed = between and heavy and (form != MISSING_LEFT or rank != missing)
-        work.scores[i] = work.scores[i] if allowed else NO_SCORE
-        most = max(most, work.scores[i])
+        allowed = is_allowed(form, missing, items, i, passed, scoring)
+        most = max(most, work.scores[i] if allowed else NO_SCORE)
+    return most
 
-    passed, bar = 0, max(most - scoring.slack, NO_SCORE / 2) if most > NO_SCORE else np.inf
-    for i in range(items.size):
-        passed += mass_at(items, i, work)
-        if work.scores[i] >= bar:
-            work.tests.append(test_at(problem, column, form, items, i, passed, scoring, work))
-    return float(most)
+
+def is_allowed(form: int, missing: int, items: Items, i: int, left: int, scoring: Scoring) -> bool:
+    """The cut after item i must part two values, and leave enough on each side."""
+    rank = rank_at(items, i)
+    parts = i + 1 == items.size or rank != rank_at(items, i + 1)
+    heavy = min(left, items.total - left) >= scoring.least
+    return parts and heavy and (form != MISSING_LEFT or rank != missing)
 
 
 def test_at(

@@ -48,11 +48,10 @@ def counted(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items
     for cell in range(table, table + feature.width * classes):
         work.mass[cell], work.moment[cell] = 0, 0
     for case in range(node.size):
-        rank = int(feature.codes[node.sample.rows[node.start + case]])
+        cell = table + int(feature.codes[node.sample.rows[node.start + case]]) * classes
         if scoring.classes:
-            cell = table + rank * classes + int(work.label[case])
+            cell += int(work.label[case])
         else:
-            cell = table + rank
             work.moment[cell] += work.moment[case]
         work.mass[cell] += work.mass[case] if scoring.weighted else 1
     count = 0

@@ -178,10 +178,11 @@ def partition_in_two(
     """Each key is written to both sides, and one side keeps it: a branch would be mispredicted."""
     left, right = start, 0
     for i in range(start, start + count):
-        case = keys[i] & CASE
-        key = keys[i] - case + int(place[case])
+        key = keys[i]
+        moved = int(place[key & CASE])
+        key += moved - (key & CASE)
         keys[left], spare[right] = key, key - left_count
-        goes_right = int(place[case] >= left_count)
+        goes_right = int(moved >= left_count)
         left, right = left + 1 - goes_right, right + goes_right
     for i in range(right):
         keys[left + i] = spare[i]

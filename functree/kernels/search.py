@@ -4,7 +4,7 @@ from functree.kernels.categories import shortlist_many_way, shortlist_subsets
 from functree.kernels.charge import charge_for, charged, pooled
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE
 from functree.kernels.j48 import offer
-from functree.kernels.ordering import rank_at
+from functree.kernels.ordering import ordered, rank_at
 from functree.kernels.records import Feature, Open, Problem, Scoring, Work
 from functree.kernels.thresholds import shortlist_thresholds
 
@@ -41,7 +41,10 @@ def search_column(
     work: Work,
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
-    items = pooled(problem, feature, node, scoring, work)
+    if problem.settings.charge:
+        items = pooled(problem, feature, node, scoring, work)
+    else:
+        items = ordered(feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
         return best
     if problem.settings.j48:
