@@ -6,6 +6,8 @@ from functree.data.observation import Observation
 from functree.explaining.condition import Among, Condition, Interval
 from functree.explaining.explain import Explanation, explain
 from functree.explaining.rules import Rule, rules
+from functree.explaining.working import Working, working
+from functree.explaining.working_nodes import WorkedNode
 from functree.exports import notebook as _notebook  # noqa: F401  (registers the display of trees)
 from functree.exports.dot import to_dot
 from functree.exports.html import to_html
@@ -102,6 +104,8 @@ __all__ = [
     "Tree",
     "Trial",
     "Tuning",
+    "WorkedNode",
+    "Working",
     "at",
     "candidates",
     "conditional_entropy",
@@ -159,4 +163,5 @@ __all__ = [
     "to_text",
     "tune",
     "unfold",
+    "working",
 ]

@@ -19,6 +19,7 @@ _MODULES = {
     "tune": "tuning",
     "forest": "training",
     "cross-validate": "training",
+    "evaluate": "evaluate",
     "gains": "gains",
     "predict": "predict",
     "show": "models",
@@ -27,7 +28,10 @@ _MODULES = {
     "audit": "oracle",
     "check": "oracle",
     "vectors": "oracle",
-    "evaluate": "evaluate",
+    "survey": "oracle",
+    "probes": "deployed",
+    "compare": "deployed",
+    "diff": "deployed",
 }
 
 

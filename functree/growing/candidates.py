@@ -189,4 +189,4 @@ def _as_weka(parent: Summary[Hashable], test: Test) -> Merits:
     entropy = nearest_float(leaf_cost(parent, "entropy"), amount(parent.weight))
     ratio = test.score / test.information if test.information > 0 else 0.0
     charge = math.log2(test.numerator) / parent.weight if test.numerator else 0.0
-    return Merits(test.score, test.information, ratio, entropy - test.score, charge)
+    return Merits(test.score, test.information, ratio, entropy - test.score - charge, charge)

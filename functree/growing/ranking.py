@@ -1,5 +1,6 @@
 """A dataset as the kernels read it, with each cell replaced by its rank in its column."""
 
+import math
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 
@@ -125,12 +126,11 @@ def _if_few_values(column: Column) -> Feature:
         return Feature(
             True, width, missing, 0, -1, np.asarray(few, np.uint8), ranks, NO_FLOATS, NO_FLOATS
         )
-    values, few, width, any_missing = numbers_in(column), NO_BYTES, 0, False
+    values, few, width = numbers_in(column), NO_BYTES, 0
     if len(values) >= _FEWEST_TO_COUNT:
-        few, width, any_missing = few_ranks(values, min(len(values) // 32, 255))
-    return Feature(
-        False, width, width - 1 if any_missing else -1, 0, -1, few, NO_INT32S, values, NO_FLOATS
-    )
+        few, width = few_ranks(values.view(np.int64), min(len(values) // 32, 256))
+    missing = width - 1 if width and math.isnan(values[few.argmax()]) else -1
+    return Feature(False, width, missing, 0, -1, few, NO_INT32S, values, NO_FLOATS)
 
 
 def numbers_in(column: Column) -> Floats:

@@ -56,7 +56,7 @@ def shortlist_many_way(
     problem: Problem, column: int, items: Items, best: float, scoring: Scoring, work: Work
 ) -> float:
     x_log_x = problem.target.x_log_x
-    lightest, branches, cells = many_way_terms(items, scoring, x_log_x, work)
+    lightest, _, branches, cells = many_way_terms(items, scoring, x_log_x, work)
     information, classes = phi(items.total, scoring, x_log_x) - branches, 0
     for k in range(scoring.classes):
         classes += phi(work.totals[k], scoring, x_log_x)
@@ -69,16 +69,17 @@ def shortlist_many_way(
 
 def many_way_terms(
     items: Items, scoring: Scoring, x_log_x: Ints, work: Work
-) -> tuple[int, int, int]:
-    """The lightest category, Σ φ(category) and Σ φ(class within a category)."""
-    lightest, branches, cells, mass = items.total, 0, 0, 0
+) -> tuple[int, int, int, int]:
+    """The mass of the lightest category and of the second heaviest, Σ φ(category) and Σ φ(item)."""
+    lightest, second, heaviest, branches, cells, mass = items.total, 0, 0, 0, 0, 0
     for i in range(items.size):
         mass += mass_at(items, i, work)
         cells += phi(mass_at(items, i, work), scoring, x_log_x)
         if i + 1 == items.size or rank_at(items, i + 1) != rank_at(items, i):
             branches += phi(mass, scoring, x_log_x)
+            second, heaviest = max(second, min(heaviest, mass)), max(heaviest, mass)
             lightest, mass = min(lightest, mass), 0
-    return lightest, branches, cells
+    return lightest, second, branches, cells
 
 
 def shortlist_subsets(

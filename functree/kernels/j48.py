@@ -5,7 +5,7 @@ A test's `score` is here its gain in bits on the known cases, times their share 
 
 import math
 
-from functree.kernels.categories import categories_in, many_way_terms
+from functree.kernels.categories import many_way_terms
 from functree.kernels.criteria import ANY_SCORE, BITS_PER_NAT, entropy_scan, phi
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
@@ -57,11 +57,9 @@ def add_missing(items: Items, known: int, sign: int, work: Work) -> int:
 def offer_categories(
     problem: Problem, column: int, known: Items, scoring: Scoring, work: Work
 ) -> None:
-    heavy, x_log_x = 0, problem.target.x_log_x
-    for category in categories_in(known, work):
-        heavy += int(problem.settings.min_leaf - category.mass / scoring.unit < EPSILON)
-    if heavy >= 2:
-        _, branches, cells = many_way_terms(known, scoring, x_log_x, work)
+    x_log_x = problem.target.x_log_x
+    _, second, branches, cells = many_way_terms(known, scoring, x_log_x, work)
+    if second and problem.settings.min_leaf - second / scoring.unit < EPSILON:
         score = phi(known.total, scoring, x_log_x) - branches + cells
         for k in range(scoring.classes):
             score -= phi(work.totals[k], scoring, x_log_x)

@@ -6,47 +6,47 @@ import numpy as np
 
 from functree.kernels.records import CASE
 from functree.kernels.scoring import LOG_BITS
-from functree.kernels.types import Bytes, Floats, Int32s, Ints
+from functree.kernels.types import Bytes, Int32s, Ints
 
 __all__ = ["few_ranks", "keys_in_order", "n_log_n_table", "preorder", "sampled_keys", "sortable"]
 
+SLOTS = 1024  # in a hash table of up to 256 values
 
-def few_ranks(values: Floats, most: int) -> tuple[Bytes, int, bool]:
-    """Each cell's rank, the number of ranks, and whether the last is missing. 0 if over `most`."""
-    distinct, count, missing = np.empty(most + 1), 0, False
-    for x in values:
-        if math.isnan(x):
-            missing = True
-            continue
-        place = places_below(distinct, count, x)
-        if place == count or distinct[place] != x:
+
+def few_ranks(bits: Ints, most: int) -> tuple[Bytes, int]:
+    """Each cell's rank and the number of ranks, or 0 if that is over `most`."""
+    slot_bits, slot_code = np.empty(SLOTS, np.int64), np.full(SLOTS, -1, np.int32)
+    keys, codes, count = np.empty(most, np.int64), np.empty(len(bits), np.uint8), 0
+    for row in range(len(bits)):
+        x = int(bits[row])
+        slot = ((x ^ x >> 32) & CASE) * 0x61C88647 >> 22 & SLOTS - 1
+        while slot_code[slot] >= 0 and slot_bits[slot] != x:
+            slot = slot + 1 & SLOTS - 1
+        if slot_code[slot] < 0:
             if count == most:
-                return np.empty(0, np.uint8), 0, False
-            for i in range(count, place, -1):
-                distinct[i] = distinct[i - 1]
-            distinct[place] = x
+                return np.empty(0, np.uint8), 0
+            slot_bits[slot], slot_code[slot], keys[count] = x, count, in_float_order(x)
             count += 1
-    codes = np.empty(len(values), np.uint8)
-    for row in range(len(values)):
-        codes[row] = (
-            count if math.isnan(values[row]) else places_below(distinct, count, values[row])
-        )
-    return codes, count + int(missing), missing
+        codes[row] = slot_code[slot]
+    by_value = [(int(keys[code]), code) for code in range(count)]
+    rank = np.empty(count, np.uint8)
+    by_value.sort()
+    for place in range(count):
+        rank[by_value[place][1]] = place
+    for row in range(len(bits)):
+        codes[row] = rank[codes[row]]
+    return codes, count
 
 
-def places_below(ascending: Floats, count: int, x: float) -> int:
-    low, size = 0, count
-    while size > 1:
-        half = size >> 1
-        low += half * int(ascending[low + half - 1] < x)
-        size -= half
-    return low + int(size > 0 and ascending[low] < x)
+def in_float_order(bits: int) -> int:
+    """Integers in the order of the floats with these bits, NaN last."""
+    return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 
 def sortable(bits: Ints, keys: Ints) -> None:
-    """Integers in the order of the floats with these bits, NaN last. NumPy sorts them quicker."""
+    """NumPy sorts these quicker than floats with a NaN among them."""
     for row in range(len(bits)):
-        keys[row] = bits[row] ^ (bits[row] >> 63 & 0x7FFFFFFFFFFFFFFF)
+        keys[row] = in_float_order(int(bits[row]))
 
 
 def keys_in_order(bits: Ints, order: Ints, keys: Ints) -> int:

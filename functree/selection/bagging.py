@@ -36,7 +36,8 @@ if TYPE_CHECKING:
 
 Features: TypeAlias = int | Literal["sqrt", "all"] | None
 
-_CELLS_AT_ONCE = 1 << 17
+_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # between the random streams of two trees
+_CELLS_AT_ONCE = 1 << 16
 _WIDE = 8  # from so many features for each one drawn, sorting at each node beats keeping all sorted
 
 
@@ -100,7 +101,9 @@ def forest(
         1, min(_CELLS_AT_ONCE // (len(data) * max(len(data.columns), 1)), trees // batches)
     )
     jobs = [range(trees)[start : start + together] for start in range(0, trees, together)]
-    grown = list(chain.from_iterable(runner.run(begin, jobs, cells=len(data) * len(data.columns))))
+    grown = list(
+        chain.from_iterable(runner.run(begin, jobs, cells=together * len(data) * len(data.columns)))
+    )
     first = grown[0][0]
     members = [
         evolve(tree, schema=first.schema, inputs=first.inputs) if executor else tree
@@ -127,22 +130,21 @@ def _drawn(features: Features, data: Dataset[Hashable]) -> int:
 def _bootstrap(
     data: Dataset[Hashable], cases: Cases, random: np.random.Generator
 ) -> tuple[Ints, LeftOut]:
-    """How many cases of each row are drawn, and those that are not. Groups are drawn whole."""
+    """How many cases of each row are drawn, and the share that is not. Groups are drawn whole."""
     if data.groups:
         groups = len(data.groups.categories)
         drawn = np.bincount(random.integers(groups, size=groups), minlength=groups)
         drawn = drawn[data.groups.codes[cases.rows]] * cases.counts
-        left = cases.counts * (drawn == 0.0)
-    elif (total := int(cases.counts.sum())) == len(cases.rows):
+        left = drawn == 0
+    elif (total := len(cases.rows)) == len(data) and not data.counts:
         drawn = np.bincount(random.integers(total, size=total), minlength=total)
         left = drawn == 0
-    else:  # of equal cases, so many are missed on average
-        drawn = random.multinomial(total, cases.counts / total)
-        left = cases.counts * (1 - 1 / cases.counts) ** drawn
-    times, unseen = np.zeros(len(data), np.int64), np.zeros(len(data))
-    times[cases.rows], unseen[cases.rows] = drawn, left
-    rows = cases.rows[left.nonzero()[0]]
-    return times, (rows, unseen[rows])
+    else:  # of equal cases, this share is missed on average
+        drawn = random.multinomial(total := cases.counts.sum(), cases.counts / total)
+        left = (1 - 1 / cases.counts) ** drawn
+    times, unseen = np.zeros(len(data), np.int64), left.nonzero()[0]
+    times[cases.rows] = drawn
+    return times, (cases.rows[unseen], left[unseen].astype(np.float64))
 
 
 def _begin(
@@ -150,19 +152,18 @@ def _begin(
 ) -> Work[range, list[tuple[TreeArrays[Hashable], LeftOut]]]:
     table = ranked(data, algorithm, presort=not draws or len(data.columns) < _WIDE * draws)
 
-    def member(number: int, pace: Pace) -> tuple[TreeArrays[Hashable], LeftOut]:
-        random = np.random.default_rng([seed, number])
-        times, left_out = _bootstrap(data, cases, random)
-        own = random.bit_generator.random_raw() >> 32
-        tree = grow_arrays(
-            table,
-            algorithm,
-            times,
-            draws=draws,
-            seed=own,
-            threads=pace.threads,
-            progress=pace.progress,
-        )
-        return tree, left_out
+    def members(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
+        random = np.random.Generator(bits := np.random.PCG64(seed))
+        start, grown = bits.state, []
+        for number in numbers:
+            bits.state = start
+            bits.advance(number * _STRIDE)  # as `jumped` does, at a fraction of the cost
+            times, left_out = _bootstrap(data, cases, random)
+            tree = grow_arrays(
+                table, algorithm, times, draws=draws, seed=bits.random_raw() >> 32,
+                threads=pace.threads, progress=pace.progress,
+            )  # fmt: skip
+            grown.append((tree, left_out))
+        return grown
 
-    return lambda numbers, pace: [member(number, pace) for number in numbers]
+    return members

@@ -20,7 +20,7 @@ from functree.selection.scores import Predictions, scores_of
 from functree.values.arrays import TreeArrays
 from functree.workers import in_parallel
 
-LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and how many cases of each
+LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and the share of each one's cases
 
 _GROUPS = 4  # of trees, each added up by one thread; fixed, so that sums round alike anywhere
 
@@ -37,22 +37,20 @@ def out_of_bag(
     label = classes_of(data).codes.astype(np.int32) if schema.labels else np.zeros(0, np.int32)
     value = np.zeros(0) if schema.labels else measurements_of(data)
     unit = math.ldexp(0.5, math.frexp(np.abs(value).max(initial=1e-300))[1])
-    weight = np.ones(size) if data.weights is None else data.weights.values
+    weight = cases.times().astype(np.float64) * (data.weights.values if data.weights else 1)
 
     def add_up(group: int) -> tuple[FloatTable, Floats, Floats]:
         sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))
-        for tree, (rows, counts) in zip(
+        for tree, (rows, share) in zip(
             trees[group::_GROUPS], left_out[group::_GROUPS], strict=True
         ):
             if len(rows):
                 votes = shares_of(tree) if schema.labels else means_of(tree, len(trees))
-                unseen = Unseen(rows, counts / cases_in_row[rows], weight, label, value, unit)
+                unseen = Unseen(rows, share, weight, label, value, unit)
                 add_unseen(routes_of(tree), votes, cells, unseen, *sums)
         return sums
 
-    cases_in_row = cases.times()
-    weight = weight * cases_in_row
-    groups = in_parallel(add_up, range(_GROUPS), 10 * size * len(trees))
+    groups = in_parallel(add_up, range(_GROUPS), 4 * size * len(trees))
     totals, voters, credits = (np.sum(parts, axis=0) for parts in zip(*groups, strict=True))
     if not len(rows := cases.rows[voters[cases.rows] > 0]):
         return None, ()

@@ -67,8 +67,14 @@ class TreeArrays(Generic[L_co]):
     def __len__(self) -> int:
         return len(self.size)
 
-    def __getstate__(self) -> dict[str, object]:
-        return {f.name: getattr(self, f.name) for f in fields(TreeArrays)}
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpacked, (self.packed(),)
+
+    def packed(self) -> dict[str, object]:
+        """The fields, with arrays as bytes, which pickle and compare several times faster."""
+        own = vars(self)
+        packed = {name: _packed(own[name]) for name in _FIELDS if own[name] is not None}
+        return packed | {"rows": packed["weight"]} if self.rows is self.weight else packed
 
     @property
     def is_leaf(self) -> Mask:
@@ -201,16 +207,27 @@ class Place(Unbuilt[L_co]):
     def surely_equals(self, other: Unbuilt[Hashable] | None) -> bool:
         if not isinstance(other, Place):
             return False
-        ours, theirs = (p.arrays.subtree(p.position).__getstate__() for p in (self, other))
-        return all(map(_same, ours.values(), theirs.values()))
+        ours, theirs = (place.arrays.subtree(place.position) for place in (self, other))
+        return ours.packed() == theirs.packed()
 
 
-def _same(a: object, b: object) -> bool:
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-        return np.array_equal(a, b, equal_nan=True)
-    if isinstance(a, Ragged) and isinstance(b, Ragged):
-        return all(map(_same, a, b))
-    return type(a) is type(b) and a == b
+_FIELDS = [f.name for f in fields(TreeArrays)]
+
+
+def _packed(value: object) -> object:
+    if type(value) is np.ndarray:
+        return [value.dtype.str, value.tobytes(), value.shape]
+    return [None, *map(_packed, value)] if type(value) is Ragged else value
+
+
+def _unpacked(packed: dict[str, Any]) -> TreeArrays[Hashable]:
+    def restored(value: Any) -> Any:
+        if type(value) is not list:
+            return value
+        kind, *parts = value
+        return np.ndarray(parts[1], kind, parts[0]) if kind else Ragged(*map(restored, parts))
+
+    return TreeArrays(**{name: restored(value) for name, value in packed.items()})
 
 
 def _whole(weight: float) -> float:

@@ -11,7 +11,8 @@ ALGORITHMS = [ft.CART(), ft.C45(), ft.J48(), ft.Regression()]
 
 
 def samples(data, trees):
-    draws = (_bootstrap(data, cases_of(data), np.random.default_rng([0, i])) for i in range(trees))
+    streams = (np.random.PCG64(0).jumped(i) for i in range(trees))
+    draws = (_bootstrap(data, cases_of(data), np.random.Generator(bits)) for bits in streams)
     return [np.arange(len(data)).repeat(times) for times, _ in draws]
 
 
@@ -29,7 +30,11 @@ def test_a_forest_is_a_function_of_the_rows_in_any_order_and_the_seed(algorithm)
 def test_bagging_grows_the_ordinary_tree_on_each_sample(algorithm):
     data = table(regression=algorithm == ft.Regression())
     forest = ft.forest(data, algorithm, trees=3, features="all")
-    assert forest.trees == tuple(ft.grow(data.take(rows), algorithm) for rows in samples(data, 3))
+    ordinary = [ft.grow(data.take(rows), algorithm) for rows in samples(data, 3)]
+    if algorithm == ft.J48():  # parts of rows add up in another order
+        assert list(map(ft.to_text, forest.trees)) == list(map(ft.to_text, ordinary))
+    else:
+        assert list(forest.trees) == ordinary
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
@@ -54,10 +59,10 @@ def test_a_row_that_every_tree_saw_has_no_score():
 def test_nodes_draw_their_features():
     x = np.random.default_rng(0).normal(size=(60, 9))
     data = ft.dataset(x, target=x[:, 0] > 0)
-    drawn, bagged = (ft.forest(data, trees=30, features=count) for count in (None, "all"))
+    drawn, bagged = (ft.forest(data, trees=300, features=count) for count in (None, "all"))
     assert {tree.split.feature for tree in bagged.trees} == {"x0"}
-    assert 4 < sum(tree.split.feature == "x0" for tree in drawn.trees) < 18  # 10 are expected
-    assert drawn == ft.forest(data, trees=30, features=3)
+    assert 70 < sum(tree.split.feature == "x0" for tree in drawn.trees) < 130  # 100 are expected
+    assert drawn == ft.forest(data, trees=300, features=3)
     assert next(iter(ft.importances(drawn))) == "x0"
 
 
