@@ -65,10 +65,8 @@ def compare(
     the last column. The status is 1 if any differs.
     """
     ours = model_in(model)
-    aimed, given = (
-        _probes(ours, omitted),
-        _answers(answers, ours.schema.labels, Settings(**settings)),
-    )
+    aimed = _probes(ours, omitted)
+    given = _answers(answers, ours.schema.labels, Settings(**settings))
     if len(given) != len(aimed):
         raise ft.DataError(
             f"{counted(len(given), 'answer')} for {counted(len(aimed), 'probe')}; give one each, "
@@ -96,10 +94,8 @@ def diff(first: str, second: str, as_json: bool) -> None:
         say(["The two models give every row the same prediction."])
     else:
         cells = [f"  {shown(feature)} = {shown(cell)}" for feature, cell in row.items()]
-        says = [
-            f"{shown(p)} predicts {shown(k)}" for p, k in zip((first, second), labels, strict=True)
-        ]
-        say([f"{' and '.join(says)} for", *cells])
+        one, other = map(shown, labels)
+        say([f"The first model predicts {one}, and the second {other}, for", *cells])
     raise click.exceptions.Exit(int(row is not None))
 
 
@@ -107,9 +103,7 @@ def _probes(model: ft.Model[Hashable], omitted: set[str]) -> list[tuple[Probe, s
     """Without the categories that CSV would change, so that a spreadsheet does not run them."""
     cells = {cell for values in Space([model]).whole.values() for cell in values.cells}
     left_out = [cell for cell in cells if _is_formula(cell)]
-    say_aside(
-        f"no probe has {cell!r}, which looks like a formula" for cell in sorted(map(str, left_out))
-    )
+    say_aside(sorted(f"no probe has {cell!r}, which looks like a formula" for cell in left_out))
     left_out += [None] * ("no_missing" in omitted)
     return aimed_probes(Space([model], unseen="no_unseen" not in omitted, left_out=left_out), model)
 
@@ -124,14 +118,10 @@ def _answers(path: str, labels: tuple[Hashable, ...], settings: Settings) -> Seq
 
     if len(shares) > 1 and table.columns.keys() >= set(shares):
         return [list(row) for row in zip(*map(cells, shares), strict=True)]
-    given = cells(
-        "prediction" if "prediction" in table.columns else list(table.columns)[-1], labels
-    )
+    column = "prediction" if "prediction" in table.columns else list(table.columns)[-1]
     escaped: dict[Hashable, Hashable] = {f"'{k}": k for k in labels if _is_formula(k)}
-    return [escaped.get(cell, cell) for cell in given]
+    return [escaped.get(cell, cell) for cell in cells(column, labels)]
 
 
 def _is_formula(cell: Hashable) -> bool:
-    return isinstance(cell, str) and csv_text([[cell]]).lstrip('"').startswith(
-        "'"
-    ) > cell.startswith("'")
+    return isinstance(cell, str) and csv_text([[cell]]).count("'") > cell.count("'")

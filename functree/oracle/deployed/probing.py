@@ -11,7 +11,7 @@ from functree.oracle.deployed.overlay import Shape, overlay, shapes
 from functree.oracle.deployed.space import DAY, Domain, Probe, Region, Space, trees_of
 from functree.oracle.readers.foreign import as_model
 from functree.values.forest import Model
-from functree.values.split import Categories, Threshold
+from functree.values.split import Threshold
 from functree.values.tree import Node, Tree
 
 _STEPS = 60  # in the search for a row on which a wrong turn changes the label
@@ -68,24 +68,17 @@ def _at_test(
         if row := _telling(space, region, shape, feature, Domain((), split.bound, split.bound)):
             aim = f"{name} beside the threshold {shown_threshold(split)}"
             yield from (({**row, feature: cell}, aim) for cell in cells)
-    named = (
-        {cell for group in split.groups for cell in group} if isinstance(split, Categories) else ()
-    )
+    named = {cell for group in getattr(split, "groups", ()) for cell in group}
     for branch, part in space.divided(node, region).items():
-        cells = list(part[feature].cells)
-        others = [
-            c for c in cells if c not in named and c is not None and c != space.unseen.get(feature)
-        ]
-        for cell in (c for c in cells if c not in set(others[1:])):
+        aims: dict[str, Hashable] = {}  # one will do for all the categories that the test omits
+        for cell in part[feature].cells:
+            known = cell in named or cell == space.unseen.get(feature)
+            aims["missing" if cell is None else f"= {cell!r}" if known else "new to its node"] = (
+                cell
+            )
+        for aim, cell in aims.items():
             if row := _telling(space, region, shape, feature, Domain((cell,)), branch or 0):
-                what = (
-                    "missing"
-                    if cell is None
-                    else f"= {cell!r}"
-                    if cell in named
-                    else "new to its node"
-                )
-                yield row, f"{name} {what}"
+                yield row, f"{name} {aim}"
 
 
 def _telling(
@@ -112,10 +105,9 @@ def _beside(split: Threshold) -> list[float]:
     with np.errstate(over="ignore"):
         single = np.float32(at)
         near = [single, *(np.nextafter(single, np.float32(end)) for end in (-np.inf, np.inf))]
-    doubles = [math.nextafter(x, end) for x in (at, split.bound) for end in (x, math.inf)]
-    return [
-        x for x in (*doubles, math.nextafter(at, -math.inf), *map(float, near)) if math.isfinite(x)
-    ]
+    doubles = [at, split.bound, math.nextafter(at, -math.inf)]
+    doubles += [math.nextafter(x, math.inf) for x in (at, split.bound)]
+    return [x for x in (*doubles, *map(float, near)) if math.isfinite(x)]
 
 
 def _oddity(space: Space, row: Probe) -> tuple[int, int]:
