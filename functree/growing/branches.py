@@ -36,7 +36,7 @@ class Trials:
         leaf = grow_nodes(problem, [self.root], 0, 0)[0]
         self.parent = assembled(self.table, algorithm, [leaf]).summary(0)
         self.problem = problem._replace(
-            settings=problem.settings._replace(max_depth=1, min_split=0)
+            parameters=problem.parameters._replace(max_depth=1, min_split=0)
         )
         self._rows = np.arange(len(data))
 
@@ -52,12 +52,12 @@ class Trials:
 
     def _stump(self, test: Test) -> Stump:
         tree = assembled(self.table, self.algorithm, tried(self.problem, self.root, test))
-        if self.problem.settings.j48:
+        if self.problem.parameters.j48:
             tree = j48.with_empty_leaves(j48.with_observed_thresholds(tree, self.table, self._rows))
         return with_levels(tree).split(0), tuple(map(tree.summary, range(1, len(tree))))
 
     def _thresholds(self, tests: Sequence[Test]) -> Iterator[Stump]:
-        column, is_j48 = tests[0].column, self.problem.settings.j48
+        column, is_j48 = tests[0].column, self.problem.parameters.j48
         feature, read = self.table.features[column], self.table.inputs[column]
         values, ranks = np.unique(feature.values, return_inverse=True)
         low, form, high = np.array([(t.low, t.form, t.high) for t in tests]).T

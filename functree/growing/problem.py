@@ -1,4 +1,4 @@
-"""One tree's problem as the kernels take it: the algorithm's settings, and the root's cases."""
+"""One tree's problem as the kernels take it: the algorithm's parameters, and the root's cases."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
 from functree.kernels import charge, records
 from functree.kernels.ranking import sampled_keys
-from functree.kernels.records import EPSILON, Feature, Open, Problem, Sample, Settings, Target
+from functree.kernels.records import EPSILON, Feature, Open, Parameters, Problem, Sample, Target
 from functree.kernels.types import Int32s, Ints
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import CART, J48, Algorithm, Regression
@@ -32,7 +32,7 @@ def problem_of(
     target, features = _target(table, algorithm, times), _signed(table, algorithm)
     j48, needed = isinstance(algorithm, J48), max(algorithm.min_split, 2 * algorithm.min_leaf)
     depth = _DEEPEST if algorithm.max_depth is None else algorithm.max_depth
-    settings = Settings(
+    parameters = Parameters(
         criterion=_CRITERIA[algorithm.criterion],
         subsets=algorithm.subsets,
         by_ratio=algorithm.by_ratio,
@@ -48,7 +48,7 @@ def problem_of(
         draws=draws,
         seed=seed,
     )
-    return Problem(features, target, settings)
+    return Problem(features, target, parameters)
 
 
 def root_of(
@@ -59,7 +59,7 @@ def root_of(
     rows = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0].astype(np.int32)
     unsorted = rows
     # In this order sums do not depend on the table's, and medians are at hand.
-    if problem.settings.criterion in (records.ABSOLUTE_ERROR, records.POISSON):
+    if problem.parameters.criterion in (records.ABSOLUTE_ERROR, records.POISSON):
         weights = [target.weight[rows]] if len(target.weight) else []
         rows = rows[np.lexsort([*weights, target.value[rows]])]
     elif not target.whole:

@@ -58,7 +58,7 @@ def _plan(problem: Problem, threads: int, nodes: Sequence[Open]) -> tuple[list[O
     waiting, total = sorted(map(Open._make, nodes), key=lambda node: node.size), cases_in(nodes)
     rows = len(problem.target.label) + len(problem.target.value)
     small, shared = max(rows // (8 * threads), _SMALL // columns), []
-    while waiting and columns >= threads and not problem.settings.draws:
+    while waiting and columns >= threads and not problem.parameters.draws:
         largest = waiting[-1].size
         if largest * columns < _WORTH_SHARING or largest * threads <= 1.3 * total:
             break
@@ -92,7 +92,7 @@ def _split(
     def search(share: range) -> list[Test]:
         return tests_of(problem, node, share.start, share.stop, False)
 
-    searches = _shares(columns, 1 if problem.settings.draws else threads)
+    searches = _shares(columns, 1 if problem.parameters.draws else threads)
     tests = list(chain.from_iterable(workers.map(search, searches)))
     fragment, division = split_node(problem, node, tests, name)
     if not len(fragment[0]):
@@ -101,7 +101,7 @@ def _split(
     def partition(share: range) -> None:
         partition_keys(node, division, share.start, share.stop, np.empty(node.size, np.int64))
 
-    if (children := division[0]) and node.depth + 1 != problem.settings.max_depth:
+    if (children := division[0]) and node.depth + 1 != problem.parameters.max_depth:
         workers.map(partition, _shares(lines, threads))
     return fragment, children
 

@@ -15,7 +15,7 @@ from functree.measures.impurity import Loss, impurity
 
 def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
     """The first of largest gain; or the first of largest ratio among each column's such."""
-    loss: Loss = "gini" if problem.settings.criterion == GINI else "entropy"
+    loss: Loss = "gini" if problem.parameters.criterion == GINI else "entropy"
 
     @cache
     def gain_and_information(test: Test) -> tuple[Amount, Amount]:
@@ -29,7 +29,7 @@ def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
         return gain_and_information(test)[0]
 
     in_order = sorted(map(Test._make, tests))
-    if not problem.settings.by_ratio:
+    if not problem.parameters.by_ratio:
         return max(in_order, key=gain)
     offers = [max(own, key=gain) for _, own in groupby(in_order, attrgetter("column"))]
     return max(offers, key=lambda test: Fraction(*gain_and_information(test)))
@@ -39,9 +39,9 @@ def tried(problem: Problem, node: Open, test: Test) -> tuple[Fragment, Fragment]
     """The node split by this test, and its children as leaves. Its cases stay where they are."""
     rows, parts, keys = node.sample
     copy = node._replace(sample=Sample(rows.copy(), parts.copy(), keys))
-    settings = problem.settings._replace(
+    parameters = problem.parameters._replace(
         max_depth=node.depth + 1, min_gain=0, many_values=float("inf")
     )
-    problem = problem._replace(settings=settings)
+    problem = problem._replace(parameters=parameters)
     top, (children, *_) = split_node(problem, copy, [test._replace(score=1, information=1)], 0)
     return Fragment._make(top), Fragment._make(grow_nodes(problem, children, 1, 0)[0])

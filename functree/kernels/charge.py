@@ -16,7 +16,7 @@ from functree.kernels.records import (
     Work,
 )
 
-# The levels of `Settings.charge`, past 0 for none.
+# The levels of `Parameters.charge`, past 0 for none.
 CHARGE_CATEGORIES = 1
 CHARGE_ALL = 2
 
@@ -26,7 +26,7 @@ RARE = 2.5  # rows of the node's average weight
 
 def has_many_categories(problem: Problem, feature: Feature) -> bool:
     return (
-        problem.settings.charge > 0
+        problem.parameters.charge > 0
         and feature.categorical
         and feature.width > MOST_PLAIN_CATEGORIES
     )
@@ -34,7 +34,7 @@ def has_many_categories(problem: Problem, feature: Feature) -> bool:
 
 def charge_for(problem: Problem, feature: Feature, items: Items, scoring: Scoring) -> float:
     """In the units of a score: k − 1 bits for k categories, or half of log2(cuts) for a number."""
-    if problem.settings.charge < CHARGE_ALL and not has_many_categories(problem, feature):
+    if problem.parameters.charge < CHARGE_ALL and not has_many_categories(problem, feature):
         return 0.0
     cuts = 0
     for i in range(1, items.size):

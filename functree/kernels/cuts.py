@@ -33,7 +33,7 @@ def shortlist_cuts(
     later = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
     if highest < best - scoring.slack or (later and highest <= best):
         return best
-    if problem.settings.monotone:
+    if problem.parameters.monotone:
         forbid_against_bounds(problem, node, column, form, items, scoring, work)
 
     # Often the highest cut is allowed. If it is not, the best of those that are sets the bar.
@@ -84,13 +84,13 @@ def test_at(
     work: Work,
 ) -> Test:
     right, information, numerator, denominator, middle = items.total - left, 0, 0, 0, 0.0
-    if problem.settings.by_ratio:
+    if problem.parameters.by_ratio:
         x_log_x = problem.target.x_log_x
         sides = phi(left, scoring, x_log_x) + phi(right, scoring, x_log_x)
         information = phi(items.total, scoring, x_log_x) - sides
     if scoring.criterion == GINI and not scoring.scaled:
         numerator, denominator = int(work.numerators[i]), left * right
-    if problem.settings.monotone:
+    if problem.parameters.monotone:
         low, high = float(work.left_value[i]), float(work.right_value[i])
         middle = min(max(low / 2 + high / 2, min(low, high)), max(low, high))
     above, score = rank_at(items, min(i + 1, items.size - 1)), float(work.scores[i])

@@ -65,7 +65,7 @@ def grow_nodes(
             write_leaf(journal, node, tally, work)
         else:
             division = split(problem, node, tally, work.tests[place], job, scoring, journal, work)
-            if node.size > 2 and node.depth + 1 != problem.settings.max_depth:
+            if node.size > 2 and node.depth + 1 != problem.parameters.max_depth:
                 lines = len(node.sample.keys) // len(node.sample.rows)
                 partition_keys(node, division, 0, lines, work.spare)
             for branch in range(len(division.children) - 1, -1, -1):
@@ -74,20 +74,22 @@ def grow_nodes(
 
 
 def may_split(problem: Problem, node: Open, tally: Tally) -> bool:
-    settings = problem.settings
-    return tally.impure and node.depth != settings.max_depth and tally.weight >= settings.min_split
+    parameters = problem.parameters
+    return (
+        tally.impure and node.depth != parameters.max_depth and tally.weight >= parameters.min_split
+    )
 
 
 def chosen(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, work: Work) -> int:
     """No test that is clearly below `min_gain`. The finished tree settles the rest exactly."""
     place = choose(problem, node, tests, scoring, work)
-    if place < 0 or problem.settings.j48:
+    if place < 0 or problem.parameters.j48:
         return place
     most = (tests[place].score + scoring.slack) * (scoring.worth / scoring.weight)
     most += tests[place].charge
     return (
         NO_TEST
-        if most < problem.settings.min_gain * (1 - 1e-6) and problem.settings.min_gain
+        if most < problem.parameters.min_gain * (1 - 1e-6) and problem.parameters.min_gain
         else place
     )
 

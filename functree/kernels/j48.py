@@ -59,7 +59,7 @@ def offer_categories(
 ) -> None:
     x_log_x = problem.target.x_log_x
     _, second, branches, cells = many_way_terms(known, scoring, x_log_x, work)
-    if second and problem.settings.min_leaf - second / scoring.unit < EPSILON:
+    if second and problem.parameters.min_leaf - second / scoring.unit < EPSILON:
         score = phi(known.total, scoring, x_log_x) - branches + cells
         for k in range(scoring.classes):
             score -= phi(work.totals[k], scoring, x_log_x)
@@ -74,8 +74,8 @@ def offer_threshold(
     """The cut of largest gain, charged for the cuts tried, which its `numerator` counts."""
     feature, x_log_x = problem.features[column], problem.target.x_log_x
     required = 0.1 * (known.total / scoring.unit) / problem.target.classes
-    if required - problem.settings.min_leaf < EPSILON:
-        required = problem.settings.min_leaf
+    if required - problem.parameters.min_leaf < EPSILON:
+        required = problem.parameters.min_leaf
     elif required - MOST_REQUIRED > EPSILON:
         required = MOST_REQUIRED
     if len(problem.target.copies) and 2 * required - known_rows(problem, node, feature) > EPSILON:
@@ -135,7 +135,7 @@ def weka_choice(problem: Problem, tests: list[Test]) -> int:
     for test in tests:
         feature = problem.features[test.column]
         values = feature.width - int(feature.missing >= 0)
-        if not feature.categorical or problem.settings.many_values - values > EPSILON:
+        if not feature.categorical or problem.parameters.many_values - values > EPSILON:
             total, counted = total + test.score, counted + 1
     chosen, best = -1, 0.0
     for place in range(len(tests) if counted else 0):

@@ -50,7 +50,7 @@ class Division(NamedTuple):
 
 def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, work: Work) -> Fork:
     """Fills `work.branch`. J48 has a branch for every category, and none for missing values."""
-    feature, j48 = problem.features[test.column], problem.settings.j48
+    feature, j48 = problem.features[test.column], problem.parameters.j48
     if feature.categorical:
         if j48:
             members = [(rank, rank) for rank in range(feature.width - int(feature.missing >= 0))]
@@ -58,7 +58,7 @@ def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, 
         else:
             items = pooled(problem, feature, node, scoring, work)
             members = category_branches(problem, test, items, scoring, work)
-        branches = 2 if problem.settings.subsets else len(members)
+        branches = 2 if problem.parameters.subsets else len(members)
         pool = add_pooled(problem, feature, node, members, scoring, work)
         for rank, branch in members:
             work.by_rank[rank] = branch
@@ -88,7 +88,7 @@ def cut_between(a: float, b: float, j48: bool) -> float:
 
 
 def default_branch(problem: Problem, test: Test, heaviest: int) -> int:
-    if problem.settings.j48:
+    if problem.parameters.j48:
         return SPREAD
     if test.form == MISSING_LEFT or test.form == MISSING_RIGHT:
         return int(test.form == MISSING_RIGHT)

@@ -54,7 +54,7 @@ class Target(NamedTuple):
     x_log_x: Ints  # n·log2(n) in fixed point
 
 
-class Settings(NamedTuple):
+class Parameters(NamedTuple):
     criterion: int
     subsets: bool
     by_ratio: bool
@@ -73,7 +73,7 @@ class Settings(NamedTuple):
 class Problem(NamedTuple):
     features: list[Feature]
     target: Target
-    settings: Settings
+    parameters: Parameters
 
 
 class Sample(NamedTuple):

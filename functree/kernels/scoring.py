@@ -34,7 +34,7 @@ MOST_COUNTED = 1 << 21  # the cube of such a weight, or its n·log n in fixed po
 
 def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Work) -> Scoring:
     """With `every`, the search lists all tests and not only those that may be best."""
-    criterion, weight, cases = problem.settings.criterion, tally.weight, node.size
+    criterion, weight, cases = problem.parameters.criterion, tally.weight, node.size
     most = len(problem.target.x_log_x) if criterion == ENTROPY else MOST_COUNTED
     scaled = not is_whole(problem, node) or (tally.classes > 0 and weight >= most)
     weighted = scaled or is_weighted(problem, node) or criterion == ABSOLUTE_ERROR
@@ -45,10 +45,10 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
         for k in range(tally.classes):
             work.totals[k] = int(work.counts[k])
     rounding = 0 if is_whole(problem, node) else cases + 64
-    least = max(problem.settings.min_leaf * unit - rounding, 1.0)
+    least = max(problem.parameters.min_leaf * unit - rounding, 1.0)
 
-    log_scale = 1 / unit if problem.settings.j48 else 2.0**-MASS_BITS
-    negligible = max(EPSILON * unit, 1.0) if problem.settings.j48 else 1.0
+    log_scale = 1 / unit if problem.parameters.j48 else 2.0**-MASS_BITS
+    negligible = max(EPSILON * unit, 1.0) if problem.parameters.j48 else 1.0
     moment, per_mass, factor, centre, step = 0, 1.0, 1.0, 0.0, 1.0
     if criterion == ENTROPY:
         terms = entropy_term(total, problem.target.x_log_x, scaled, log_scale, negligible)
@@ -111,7 +111,7 @@ def fill_moments(
     problem: Problem, node: Open, tally: Tally, centre: float, power: int, work: Work
 ) -> tuple[int, int]:
     """Their sum, and that of their sizes. Deviations are from `centre`, in units of 2**power."""
-    criterion, deviation = problem.settings.criterion, work.deviation
+    criterion, deviation = problem.parameters.criterion, work.deviation
     if criterion == ABSOLUTE_ERROR or criterion == POISSON:
         first, second = powers_of_two(-power)
         for i in range(node.size):

@@ -18,7 +18,7 @@ def search(
     """
     work.tests.clear()
     best = NO_SCORE
-    if problem.settings.draws:
+    if problem.parameters.draws:
         for column in drawn_columns(problem, node):
             best = search_column(
                 problem, node, column, problem.features[column], best, scoring, work
@@ -41,20 +41,20 @@ def search_column(
     work: Work,
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
-    if problem.settings.charge:
+    if problem.parameters.charge:
         items = pooled(problem, feature, node, scoring, work)
     else:
         items = ordered(feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
         return best
-    if problem.settings.j48:
+    if problem.parameters.j48:
         offer(problem, node, column, items, scoring, work)
         return best
     charge, first = charge_for(problem, feature, items, scoring), len(work.tests)
-    bar = NO_SCORE if problem.settings.by_ratio else best + charge
+    bar = NO_SCORE if problem.parameters.by_ratio else best + charge
     if not feature.categorical:
         most = shortlist_thresholds(problem, node, column, items, bar, scoring, work)
-    elif problem.settings.subsets:
+    elif problem.parameters.subsets:
         most = shortlist_subsets(problem, node, column, items, bar, scoring, work)
     else:
         most = shortlist_many_way(problem, column, items, bar, scoring, work)
@@ -65,17 +65,17 @@ def search_column(
 
 def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring) -> bool:
     """Whether a test leaves no impurity, so that one on a later column could only tie with it."""
-    if best == NO_SCORE or problem.settings.by_ratio or scoring.slack == ANY_SCORE:
+    if best == NO_SCORE or problem.parameters.by_ratio or scoring.slack == ANY_SCORE:
         return False
-    pair = node.size == 2 and not problem.settings.charge
+    pair = node.size == 2 and not problem.parameters.charge
     return pair or (not scoring.scaled and best >= scoring.impurity - scoring.slack / 4)
 
 
 def drawn_columns(problem: Problem, node: Open) -> list[int]:
     """Floyd's sample, from the tree's seed and the node's place alone."""
-    columns, state = len(problem.features), mixed(mixed(problem.settings.seed) + node.start)
+    columns, state = len(problem.features), mixed(mixed(problem.parameters.seed) + node.start)
     state = mixed(mixed(state + node.depth) + node.size)
-    drawn = [0] * problem.settings.draws
+    drawn = [0] * problem.parameters.draws
     for i in range(len(drawn)):
         last = columns - len(drawn) + i
         column = mixed(state + i * 0x9E3779B9) * (last + 1) >> 32

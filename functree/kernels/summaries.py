@@ -57,7 +57,7 @@ def class_counts(problem: Problem, node: Open, weight: float, rows: float, work:
     if classes > 1:
         work.present[:classes].sort()
 
-    tolerance = EPSILON if problem.settings.j48 else 0.0
+    tolerance = EPSILON if problem.parameters.j48 else 0.0
     majority, most = 0, 0.0
     for k in range(classes):
         label = work.present[k]
@@ -67,7 +67,7 @@ def class_counts(problem: Problem, node: Open, weight: float, rows: float, work:
     if classes < problem.target.classes:
         for i in range(node.size):
             work.label[i] = work.left[work.label[i]]
-    impure = classes > 1 and (weight - most >= EPSILON or not problem.settings.j48)
+    impure = classes > 1 and (weight - most >= EPSILON or not problem.parameters.j48)
     return Tally(weight, rows, float(majority), impure, classes, 0.0, 0.0, 0.0, 0)
 
 
@@ -95,9 +95,9 @@ def mean_and_error(problem: Problem, node: Open, weight: float, rows: float, wor
     label = min(max(middle + times_two_to(shift, exponent), low), high)
     squared_error, own_error = times_two_to(variance * weight, 2 * exponent), 0.0
 
-    if problem.settings.criterion == ABSOLUTE_ERROR:
+    if problem.parameters.criterion == ABSOLUTE_ERROR:
         label = median(problem, node, weight, work)
-    if problem.settings.criterion == ABSOLUTE_ERROR or problem.settings.criterion == POISSON:
+    if problem.parameters.criterion == ABSOLUTE_ERROR or problem.parameters.criterion == POISSON:
         own_error = error_around(label, problem, node, work)
     return Tally(
         weight, rows, within(label, node), True, 0, squared_error, own_error, variance, exponent
@@ -157,7 +157,7 @@ def error_around(centre: float, problem: Problem, node: Open, work: Work) -> flo
     for i in range(node.size):
         value = float(problem.target.value[node.sample.rows[node.start + i]])
         own = abs(value - centre)
-        if problem.settings.criterion == POISSON:
+        if problem.parameters.criterion == POISSON:
             own = 2 * excess_log((value - centre) / centre) * centre if centre else 0.0
         error += own * (float(work.weight[i]) if weighted else 1.0)
     return error

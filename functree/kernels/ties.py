@@ -18,12 +18,12 @@ CERTAIN = 32  # up to this weight, entropies that are equal in fixed point are e
 
 def choose(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, work: Work) -> int:
     """The place of the best test. Sorts them into the order of the tie rule."""
-    if problem.settings.j48:
+    if problem.parameters.j48:
         return weka_choice(problem, tests)
     if len(tests) < 2:
         return len(tests) - 1
     tests.sort()
-    if not problem.settings.by_ratio:
+    if not problem.parameters.by_ratio:
         return best_by_gain(problem, node, tests, 0, len(tests), scoring, work)
 
     offers: list[int] = []

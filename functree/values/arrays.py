@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
-from attrs import evolve, field, fields, frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from functree.kernels.routing import parents
@@ -21,6 +21,18 @@ Mask: TypeAlias = NDArray[np.bool_]
 # The columns that only some trees have. NaN stands for a summary's None.
 OPTIONAL = ("absolute_error", "deviance", "unshrunk")
 _OF_SUMMARIES = ("label", "weight", "rows", "squared_error", "shares", *OPTIONAL)
+_OF_LISTS = (
+    "count_start",
+    "count_label",
+    "count_weight",
+    "member_start",
+    "member_code",
+    "member_branch",
+)
+_WIDEST_FIRST = (  # so that each is aligned when they are packed
+    *("count_start", "count_weight", "member_start", "threshold", *_OF_SUMMARIES[::-1]),
+    *("size", "input", "default", "count_label", "member_code", "member_branch"),
+)
 
 
 class Input(NamedTuple):
@@ -62,19 +74,23 @@ class TreeArrays(Generic[L_co]):
     deviance: Floats | None = None
     unshrunk: Floats | None = None
     shares: FloatTable | None = None  # nodes × the schema's labels
-    as_grown: bool = field(default=False)
+    as_grown: bool = False
 
     def __len__(self) -> int:
         return len(self.size)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpacked, (self.packed(),)
+        return _unpacked, self.packed()
 
-    def packed(self) -> dict[str, object]:
-        """The fields, with arrays as bytes, which pickle and compare several times faster."""
-        own = vars(self)
-        packed = {name: _packed(own[name]) for name in _FIELDS if own[name] is not None}
-        return packed | {"rows": packed["weight"]} if self.rows is self.weight else packed
+    def packed(self) -> tuple[object, ...]:
+        """With the columns in one run of bytes, which is quickest to pickle and to compare."""
+        columns = vars(self) | dict(zip(_OF_LISTS, (*self.counts, *self.members), strict=True))
+        if self.rows is self.weight:
+            columns["rows"] = None
+        names = [name for name in _WIDEST_FIRST if columns[name] is not None]
+        arrays = [np.ascontiguousarray(columns[name]) for name in names]
+        layout = " ".join(names), "".join([a.dtype.char for a in arrays]), [a.size for a in arrays]
+        return self.schema, self.inputs, self.labels, self.as_grown, *layout, b"".join(arrays)  # type: ignore[arg-type]
 
     @property
     def is_leaf(self) -> Mask:
@@ -144,7 +160,7 @@ class TreeArrays(Generic[L_co]):
         """The subtree there as a value. O(1), since a node makes its children when first asked."""
         if self.input.item(node) < 0:
             return Leaf(self.summary(node))
-        return Place(self, node).node(self.split(node), self.summary(node))
+        return InArrays(self, node).node(self.split(node), self.summary(node))
 
     def split(self, node: int) -> Split:
         feature, kind, comparison, categories = self.inputs[self.input.item(node)]
@@ -190,7 +206,7 @@ def once_per_tree(
     return derived
 
 
-class Place(Unbuilt[L_co]):
+class InArrays(Unbuilt[L_co]):
     """The children of one node of a tree's arrays."""
 
     __slots__ = ("arrays", "position")
@@ -205,29 +221,32 @@ class Place(Unbuilt[L_co]):
         return TreeArrays.tree, (self.arrays.subtree(self.position),)
 
     def surely_equals(self, other: Unbuilt[Hashable] | None) -> bool:
-        if not isinstance(other, Place):
+        if not isinstance(other, InArrays):
             return False
         ours, theirs = (place.arrays.subtree(place.position) for place in (self, other))
         return ours.packed() == theirs.packed()
 
 
-_FIELDS = [f.name for f in fields(TreeArrays)]
-
-
-def _packed(value: object) -> object:
-    if type(value) is np.ndarray:
-        return [value.dtype.str, value.tobytes(), value.shape]
-    return [None, *map(_packed, value)] if type(value) is Ragged else value
-
-
-def _unpacked(packed: dict[str, Any]) -> TreeArrays[Hashable]:
-    def restored(value: Any) -> Any:
-        if type(value) is not list:
-            return value
-        kind, *parts = value
-        return np.ndarray(parts[1], kind, parts[0]) if kind else Ragged(*map(restored, parts))
-
-    return TreeArrays(**{name: restored(value) for name, value in packed.items()})
+def _unpacked(
+    schema: Schema[Hashable],
+    inputs: tuple[Input, ...],
+    labels: tuple[Hashable, ...],
+    as_grown: bool,
+    names: str,
+    kinds: str,
+    sizes: list[int],
+    content: bytes,
+) -> TreeArrays[Hashable]:
+    columns, offset = dict[str, Any](), 0
+    for name, kind, size in zip(names.split(), kinds, sizes, strict=True):
+        columns[name] = column = np.ndarray(size, kind, content, offset)
+        offset += column.nbytes
+    parts = list(map(columns.pop, _OF_LISTS))
+    columns |= {"counts": Ragged(*parts[:3]), "members": Ragged(*parts[3:])}
+    columns.setdefault("rows", columns["weight"])
+    if "shares" in columns:
+        columns["shares"] = columns["shares"].reshape(-1, len(schema.labels))
+    return TreeArrays(schema=schema, inputs=inputs, labels=labels, as_grown=as_grown, **columns)
 
 
 def _whole(weight: float) -> float:

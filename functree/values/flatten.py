@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.kernels.routing import sizes
 from functree.kernels.types import Floats
-from functree.values.arrays import OPTIONAL, Input, Place, TreeArrays
+from functree.values.arrays import OPTIONAL, InArrays, Input, TreeArrays
 from functree.values.freezing import freeze
 from functree.values.ragged import ragged
 from functree.values.split import Categories, Known, Split, Threshold, branch_count
@@ -17,12 +17,14 @@ from functree.values.tree import Node, Tree, subtrees
 
 def arrays_of(tree: Tree[L]) -> TreeArrays[L]:
     """O(1) for a tree as it was grown or loaded. Any other takes O(nodes), the first time."""
-    if isinstance(tree, Node) and isinstance(place := tree.source, Place) and not place.position:
+    if isinstance(tree, Node) and isinstance(place := tree.source, InArrays) and not place.position:
         return cast("TreeArrays[L]", place.arrays)
     if (kept := getattr(tree, "_arrays", None)) is None:
         place = tree.source if isinstance(tree, Node) else None
         kept = (
-            place.arrays.subtree(place.position) if isinstance(place, Place) else _flattened(tree)
+            place.arrays.subtree(place.position)
+            if isinstance(place, InArrays)
+            else _flattened(tree)
         )
         freeze(tree, "_arrays", kept)
     return cast("TreeArrays[L]", kept)

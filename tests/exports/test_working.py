@@ -54,7 +54,11 @@ def test_a_regression_shows_means_and_variances():
         (LOANS, ft.ID3(min_gain=0.5), "less than min_gain, 0.5"),
         (LOANS, ft.ID3(max_leaves=2), "max_leaves being 2"),
         (table("aaaaab", x="pppqqq"), ft.J48(), "correct no training error"),
-        (table("aaaabbb" + "aaabbbb", x="p" * 7 + "q" * 7), ft.J48(confidence=0.01), "2 leaves down to 1"),
+        (
+            table("aaaabbb" + "aaabbbb", x="p" * 7 + "q" * 7),
+            ft.J48(confidence=0.01),
+            "2 leaves down to 1",
+        ),
     ],
 )
 def test_the_reasons_are_given(data, algorithm, reason):

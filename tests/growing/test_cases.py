@@ -217,3 +217,9 @@ def test_a_very_light_row_still_has_its_squared_error():
     data = table([0.2, 0.2, 0.1], x=[2, 0, 1], weights=[1e6, 1e-9, 1e-12])
     root = ft.grow(data, ft.Regression(max_depth=0))
     assert ft.cost(root, alpha=0) == pytest.approx(1e-14, rel=1e-9, abs=0)
+
+
+def test_when_every_cut_ties_the_first_is_taken():
+    """Each row is its own class, so under Gini all 599 cuts of the root are equally good."""
+    tree = ft.grow(table(range(600), x=range(600)), ft.CART())
+    assert tree.split.threshold == 0.5 and ft.depth(tree) == 599

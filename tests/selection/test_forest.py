@@ -109,3 +109,30 @@ def test_every_split_of_a_random_tree_divides_its_sample_as_its_counts_say(algor
             for branch, child in enumerate(getattr(top, "children", ())):
                 own = [row for row in rows if top.split.branch(row[top.split.feature]) == branch]
                 pending.append((child, own))
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_out_of_bag_rows_give_noise_no_importance(regression):
+    random = np.random.default_rng(0)
+    flag = random.integers(2, size=200)
+    y = flag + random.normal(size=200) if regression else flag ^ (random.random(200) < 0.25)
+    data = ft.dataset({"noise": random.random(200), "flag": flag}, target=y)
+    forest = ft.forest(data)
+    assert ft.importances(forest)["flag"] > 0.8
+    assert ft.importances(ft.Forest(forest.trees))["flag"] < 0.4  # by the rows that were seen
+    assert ft.importances(ft.from_json(ft.to_json(forest))) == ft.importances(forest)
+
+
+def test_a_group_is_drawn_whole():
+    random = np.random.default_rng(0)
+    x, y, twice = random.random((200, 3)), random.integers(2, size=200), np.arange(400) // 2
+    assert ft.forest(ft.dataset(x[twice], target=y[twice]), trees=30).oob_score > 0.8
+    assert ft.forest(ft.dataset(x[twice], target=y[twice], groups=twice), trees=30).oob_score < 0.6
+
+
+def test_a_forest_of_counts_is_that_of_the_rows_written_out():
+    data, counts = table(), np.arange(90) % 3 + 1
+    counted = ft.dataset(columns(90), counts=counts)
+    assert ft.forest(counted, trees=4) == ft.forest(
+        data.take(np.arange(90).repeat(counts)), trees=4
+    )
