@@ -1,4 +1,4 @@
-"""Columns out of Arrow arrays. Of text, only the distinct values become Python objects."""
+"""Columns out of Arrow arrays. A text that recurs becomes just one Python object."""
 
 from typing import Any, cast
 
@@ -9,10 +9,11 @@ from arro3.core.types import ArrowArrayExportable, ArrowStreamExportable
 from numpy.typing import NDArray
 
 from functree.data import encoding
-from functree.data.column import Codes, Floats
+from functree.data.column import Codes, Floats, Ints
 from functree.data.encoding import Cells
 
 _NOT_A_TIME = np.iinfo(np.int64).min
+_SAMPLE = 2000  # if so many cells all differ, looking for repeats is not worth the time
 
 
 def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable) -> Cells:
@@ -32,7 +33,7 @@ def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable)
     if DataType.is_boolean(kind):
         return encoding.coded(name, _filled(array.cast(DataType.int8()), -1), [False, True])
     if kind in (DataType.string(), DataType.large_string(), DataType.string_view()):
-        return encoding.coded(name, *distinct_texts(array))
+        return encoding.coded(name, *coded_texts(array))
     return cast("list[object]", array.to_pylist())
 
 
@@ -48,11 +49,28 @@ def times(array: Array) -> NDArray[np.generic]:
     return ticks.view(f"{letter}8[{array.type.time_unit}]")
 
 
-def distinct_texts(array: Array) -> tuple[Codes, list[str]]:
-    """Each cell's place among the distinct texts, -1 if it is missing, and those texts."""
+def coded_texts(array: Array) -> tuple[Codes, list[str]]:
+    """Each cell's place in a list of texts, or -1 if it is missing. Few of the texts repeat."""
+    if len(array) > _SAMPLE and len(set(array.slice(0, _SAMPLE).to_pylist())) == _SAMPLE:
+        known = compute.is_not_null(array)
+        rows = known.to_numpy().nonzero()[0][_rough_order(compute.filter(array, known))]
+        codes = np.full(len(array), -1)
+        codes[rows] = np.arange(len(rows))
+        return codes, array.take(Array.from_numpy(rows)).to_numpy().tolist()
     encoded = array.cast(DataType.dictionary(DataType.int32(), DataType.large_string()))
     texts = dictionary_dictionary(encoded).to_numpy().tolist()
     return _filled(dictionary_indices(encoded), -1), texts
+
+
+def _rough_order(texts: Array) -> Ints:
+    """By their first 32 bytes. Python is several times slower to sort them."""
+    starts = texts.cast(DataType.large_binary()).to_numpy().astype("S32")
+    table = starts.view(np.uint8).reshape(len(texts), -1)
+    sample = table[:: len(texts) // _SAMPLE + 1]
+    varying = np.argsort((sample == sample[0]).all(axis=0), kind="stable")[:8]
+    # Sorting eight bytes that vary, as one number, is quick and leaves little to do.
+    order = table.take(varying, axis=1).view(">u8").ravel().astype(np.uint64).argsort()
+    return order[starts[order].argsort(kind="stable")]
 
 
 def _filled(array: Array, filler: float) -> NDArray[Any]:

@@ -4,8 +4,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import date
-from itertools import count
-from operator import itemgetter
+from itertools import compress, count, islice
+from operator import itemgetter, lt, ne
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -86,7 +86,7 @@ def categorical(name: str, cells: Cells) -> Categorical:
 
 def from_codes(name: str, codes: Codes, values: Sequence[object]) -> Categorical:
     """The column whose cells are `values[code]`. The values may repeat, in any order."""
-    if len(values) > _MANY and (column := _from_distinct_texts(name, codes, values)):
+    if len(values) > _MANY and (column := _from_many_texts(name, codes, values)):
         return column
     cleaned = [value if type(value) is str and value else _category(value) for value in values]
     distinct: dict[Any, None] = dict.fromkeys(cleaned)
@@ -173,15 +173,19 @@ def _from_distinct_numbers(name: str, cells: NDArray[np.generic]) -> Categorical
     return from_codes(name, codes, values.tolist())
 
 
-def _from_distinct_texts(name: str, codes: Codes, values: Sequence[Any]) -> Categorical | None:
-    """The quick way in for many texts that all differ, perhaps with None after them."""
-    texts = values[:-1] if values[-1] is None else values
-    if set(map(type, texts)) != {str} or "" in texts or len(set(texts)) < len(texts):
+def _from_many_texts(name: str, codes: Codes, values: Sequence[Any]) -> Categorical | None:
+    """The quick way in for many texts, perhaps with None after them."""
+    texts, missing = (values[:-1], [None]) if values[-1] is None else (values, [])
+    if set(map(type, texts)) != {str} or not all(texts):
         return None
-    order = [*sorted(range(len(texts)), key=texts.__getitem__), *range(len(texts), len(values))]
-    places = np.empty(len(values), np.int32)
-    places[order] = np.arange(len(values))
-    return occurring(name, places.take(codes), itemgetter(*order)(values))
+    if all(map(lt, texts, islice(texts, 1, None))):
+        return occurring(name, codes % len(values), values)
+    order = sorted(range(len(texts)), key=texts.__getitem__)
+    ranked = itemgetter(*order)(texts)
+    new = list(map(ne, ranked, (None, *ranked)))
+    places = np.full(len(values), sum(new))
+    places[order] = np.cumsum(new) - 1
+    return occurring(name, places.take(codes), [*compress(ranked, new), *missing])
 
 
 def _from_few_texts(name: str, cells: NDArray[np.generic]) -> Categorical | None:

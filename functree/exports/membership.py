@@ -9,7 +9,7 @@ from enum import Enum
 from functree.exports.dialects import Dialect, literal, number
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
-from functree.values.matching import TRUTHS, loose_key
+from functree.values.matching import TRUTHS, cleaned, close_key, loose_key
 from functree.values.split import Categories
 
 # A cell as `loose_key` has it, but for zeros, and for the case of letters that the database's
@@ -20,6 +20,11 @@ _FOLDED: dict[Dialect, str] = {
     "postgresql": (
         r"""regexp_replace(lower(CAST({0} AS TEXT) COLLATE "C"), E'[\\s\\xa0\\u3000]', '', 'g')"""
     ),
+}
+_TRIMMED: dict[Dialect, str] = {
+    "sqlite": "trim(replace({0}, char(160), ' '), char(9, 10, 13, 32, 12288))",
+    "duckdb": r"trim(replace(CAST({0} AS TEXT), chr(160), ' '), E' \t\n\r' || chr(12288))",
+    "postgresql": r"btrim(replace(CAST({0} AS TEXT), E'\u00a0', ' '), E' \t\n\r\u3000')",
 }
 _ZEROS = "^0*([0-9]+)([.]0+)?$|([0-9])[.]0+$"
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
@@ -37,6 +42,7 @@ def among(
     exact: list[object] = []
     floats: list[object] = []
     texts: list[str] = []
+    close: list[str] = []
     for category in categories:
         for form in _forms(plain(category), dialect):
             if split.branch(form) not in branches:  # it is another category's name too
@@ -47,12 +53,14 @@ def among(
                 texts += _cases(form, key)
             else:
                 exact.append(form)
+                if isinstance(form, str) and aliases.get(close_key(form)) in categories:
+                    close += [unicodedata.normalize(how, cleaned(form)) for how in ("NFC", "NFD")]
     texts += [word for word in TRUTHS if aliases.get(word) in categories]
     # A SQLite column may have been declared to ignore case.
     tests = _within(column + " COLLATE BINARY" * (dialect == "sqlite"), exact, dialect)
-    return (
-        tests + _within(number(column, dialect), floats, dialect) + _loosely(column, texts, dialect)
-    )
+    tests += _within(_TRIMMED[dialect].format(column), close, dialect)
+    tests += _within(number(column, dialect), floats, dialect)
+    return tests + _loosely(column, texts, dialect)
 
 
 def _loosely(column: str, texts: list[str], dialect: Dialect) -> list[str]:

@@ -92,6 +92,8 @@ def category(cell, aliases):
     whole, point, zeros = key.partition(".")
     if whole.isascii() and whole.isdecimal() and not zeros.strip("0") and (zeros or not point):
         key = whole.lstrip("0") or "0"
+    if isinstance(cell, str):  # categories that differ only in case are met as they are spelt
+        cell = aliases.get(" " + cell.strip().replace("\xa0", " "), cell)
     return aliases.get(key, cell)
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, time
-from functools import cache, partial
 
-from functree.values.cell import to_number
+from functree.values.cell import EPOCH, to_number
 from functree.values.formats import DateOrder
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
@@ -43,24 +42,14 @@ def date_seconds(cell: str, order: DateOrder) -> float | None:
             hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
             clock = time.fromisoformat(f"{hours:02}{rest}{zone if zone[:1] in '+-' else ''}")
             day = datetime.combine(day, clock)
-        return to_number(day, dates=True)
+        return to_number(day, dates=True) if day.tzinfo else (day - EPOCH).total_seconds()
     except ValueError:
         return None
 
 
 def dates_in(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
-    """The `date_seconds` of the cells that are dates. Each day and time is read once."""
-    seconds_of = cache(partial(date_seconds, order=order))
-    found = {}
-    for cell in cells:
-        day, _, clock = cell.partition(" ")
-        apart = ":" in clock[:3] and "." not in clock and not day.endswith(",")
-        if apart and (time_of_day := seconds_of(f"1/1/1970 {clock}")) is not None:
-            if (midnight := seconds_of(day)) is not None:
-                found[cell] = midnight + time_of_day
-        elif (seconds := date_seconds(cell, order)) is not None:
-            found[cell] = seconds
-    return found
+    """The `date_seconds` of the cells that are dates."""
+    return {cell: s for cell in cells if (s := date_seconds(cell, order)) is not None}
 
 
 def is_date(cell: str) -> bool:

@@ -92,14 +92,17 @@ def _regular(text: str, top: Top, separator: str) -> Body | None:
     if start >= end or empty_or_header.search(text, max(start - 1, 0), end):
         return None
     # Arrow would not see a quote that has spaces before it, or is still open at the end.
-    if '"' in text and (' "' in text or text.count('"', text.rfind("\n", 0, end) + 1) % 2):
+    quoted, last = '"' in text, text.rfind("\n", 0, end) + 1
+    if quoted and (re.search('"(?<= ")', text) or text.count('"', last) % 2):
         return None
-    size, width = text.count("\n", start, end) + 1, len(top.names)
-    texts = parsed(text[start:end].encode(), len(top.cells), separator)
-    if not texts or len(texts[0]) != size or any(t.array.null_count < size for t in texts[width:]):
+    if not (texts := parsed(text[start:end].encode(), len(top.cells), separator)):
         return None
-    below = enumerate(text[end + 1 :].split("\n"), first + size)
-    gaps = [number for number, line in below if separator in line or (line and width == 1)]
+    size, width = len(texts[0]), len(top.names)
+    has_breaks = quoted and size != text.count("\n", start, end) + 1
+    if has_breaks or any(unnamed.array.null_count < size for unnamed in texts[width:]):
+        return None
+    below = enumerate(_lines(text[end + 1 :]), first + size)
+    gaps = [number for number, line in below if separator in line or width == 1]
     return Body(texts[:width], range(first, first + size), gaps)
 
 
@@ -121,7 +124,7 @@ def _require_meant_quotes(text: str, separator: str, top: Top, body: Body) -> No
 def _checked_rows(text: str, separator: str, *, quotes: bool) -> Iterator[Row]:
     """Spaces after a closing quote are harmless, but strict parsing would refuse them."""
     padding = re.compile(rf'" +(?=[{re.escape(separator)}\n]|$)')
-    if not quotes or separator == " " or '" ' not in text or not padding.search(text):
+    if not quotes or separator == " " or not padding.search(text):
         return _rows(text, separator, quotes=quotes)
     for _ in _rows(padding.sub('"', text), separator):
         pass

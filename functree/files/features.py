@@ -9,18 +9,19 @@ from attrs import evolve
 from functree.data import encoding
 from functree.data.column import Categorical, Column
 from functree.data.encoding import Cells
-from functree.data.unseen import warn_of_unseen
+from functree.explaining.wording import counted
 from functree.files.meaning import Wanted, read_column, recoded
 from functree.files.numerals import MARKERS, decimal_mark, numeral
 from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
-from functree.files.table import FileTable, Text, cleaned, folded, matching
+from functree.files.table import FileTable, Text, folded, matching
 from functree.files.words import is_ordered
 from functree.values.cell import spelling
 from functree.values.errors import DataError, FunctreeWarning
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.formats import ColumnFormat, Kind
+from functree.values.matching import aliases, cleaned, loose_key
 from functree.values.summary import L
 
 
@@ -36,7 +37,6 @@ def read_features(path: File, model: Model[L], **options: Unpack[FileOptions]) -
     columns, notes = features_in(table, model, settings)
     for note in (*table.notes, *notes):
         warnings.warn(note, FunctreeWarning, stacklevel=2)
-    warn_of_unseen(model.schema, (c for c in columns.values() if isinstance(c, Categorical)))
     return columns
 
 
@@ -54,8 +54,12 @@ def table_to_predict(
         table = table.noted(f"{table.place(-1)} looks like totals; footer=1 leaves it out")
     # Spreadsheets leave empty rows below a table, where a real one would have its name or target.
     bare = set(map(folded, table.columns)) <= set(map(folded, model.schema.features))
-    last = table.numbers[-1] if table.numbers and not bare else None
-    gaps = [gap for gap in table.gaps if last is None or gap < last]
+    last = table.numbers[-1] if table.numbers else 0
+    below = [gap for gap in table.gaps if gap > last > 0]
+    if below and (not bare or len(table.columns) == 1):
+        done = "predicted for" if bare else "left out"
+        table = table.noted(f"{done} {counted(len(below), 'empty row', 'empty rows')} at the end")
+    gaps = table.gaps if bare else table.gaps[: len(table.gaps) - len(below)]
     return table.with_rows(sorted([*table.numbers, *gaps])) if gaps else table
 
 
@@ -157,7 +161,8 @@ def _meanings(
     cells = [word for word in words.categories if isinstance(word, str)]
     meant: dict[str, Hashable] = {}
     if complete or all(text.isdigit() for text in texts):  # NA is missing unless it is a category
-        meant = dict.fromkeys(MARKERS)
+        fitting = aliases(known) if complete else {}
+        meant = {marker: None for marker in MARKERS if loose_key(marker) not in fitting}
     if not texts:
         mark = decimal_mark(cells) or settings.decimal or "."
         found = ((cell, numeral(cell, mark)) for cell in cells if not cell.isdigit())

@@ -14,9 +14,10 @@ from functree.data.frames import require_unique
 from functree.files.heading import Row, has_header, lacks_a_corner, reach, start_of
 from functree.files.numerals import MARKERS, MARKS, numeral
 from functree.files.options import Settings
-from functree.files.table import FileTable, Text, cleaned, folded
+from functree.files.table import FileTable, Text, folded
 from functree.values.errors import DataError
 from functree.values.formats import Mark
+from functree.values.matching import cleaned
 
 SAMPLE = 300
 _BLOCK = 256  # rows that stay in the processor's cache while they are turned into columns
@@ -75,13 +76,14 @@ def top_of(
 
 
 def body_of(rows: Iterator[Row], top: Top) -> Body:
-    numbers, gaps, blanks, width = array("q"), list[int](), list[int](), len(top.names)
+    numbers, gaps, width = array("q"), list[int](), len(top.names)
     pieces: list[list[Text]] = [[] for _ in range(width)]
     while block := list(islice(rows, _BLOCK)):
         filled = []
         for number, cells in block:
             if not any(map(str.strip, cells)):
-                (gaps if cells and (len(cells) > 1 or width == 1) else blanks).append(number)
+                # In a table of one column, an empty line is an empty cell.
+                gaps += [number] * (len(cells) > 1 or width == 1)
                 continue
             if len(cells) != width:
                 _require_width(number, cells, top)
@@ -97,8 +99,6 @@ def body_of(rows: Iterator[Row], top: Top) -> Body:
                 f"no rows follow the header in {top.unit} {top.number}; give at least one"
             )
         return Body([Text.of(()) for _ in pieces], numbers, gaps)
-    if width == 1:  # an empty line between rows is then an empty cell
-        gaps += [number for number in blanks if number < max([numbers[-1], *gaps[-1:]])]
     texts = [Text(ChunkedArray([t.array for t in piece]).combine_chunks()) for piece in pieces]
     return Body(texts, numbers, gaps)
 
@@ -120,7 +120,7 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
         notes=tuple(notes),
         gaps=body.gaps,
         header=top.header,
-        totalled=_totalled(columns),
+        totalled=_totals(columns),
     )
 
 
@@ -141,19 +141,22 @@ def _are_row_names(text: Text) -> bool:
     return len(numbers) > 1 and bool(whole.all() and (numbers[1:] > numbers[:-1]).all())
 
 
-def _totalled(columns: Mapping[str, Text]) -> frozenset[str]:
+def _totals(columns: Mapping[str, Text]) -> dict[str, list[float]]:
     """The columns whose sum is in a last row that has a title, and otherwise only numbers."""
     last = {name: "".join(text.cells(-1)) for name, text in columns.items()}
     titled = [name for name, cell in last.items() if folded(cell).rstrip(":") in _TOTALS]
     if len(titled) != 1 or columns[titled[0]].cells().count(last.pop(titled[0])) > 1:
-        return frozenset()
+        return {}
     figures = {name: cell for name, cell in last.items() if cell.strip(" -") not in MARKERS}
     if not all(any(numeral(cell.strip(), mark) for mark in MARKS) for cell in figures.values()):
-        return frozenset()
-    return frozenset(name for name in figures if any(_adds_up(columns[name], m) for m in MARKS))
+        return {}
+    return {name: sums for name in figures for m in MARKS if (sums := _summed(columns[name], m))}
 
 
-def _adds_up(text: Text, mark: Mark) -> bool:
+def _summed(text: Text, mark: Mark) -> list[float]:
+    """The numbers, if the last cell is the sum of the others."""
     *above, total = (numeral(cell.strip(), mark) for cell in text.cells())
     terms = [read.value for read in above if read]
-    return bool(total and len(terms) > 1 and math.isclose(sum(terms), total.value, rel_tol=1e-4))
+    if total and len(terms) > 1 and math.isclose(sum(terms), total.value, rel_tol=1e-4):
+        return [*terms, total.value]
+    return []

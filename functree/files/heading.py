@@ -35,6 +35,8 @@ def start_of(
             return False  # with no header below to mark the start, a sparse row is data
         if separator in (" ", "\t") and not marked and lacks_a_corner(head[i:]):
             return False
+        if (marked or reach(cells) != width) and _are_titles(head[i + 1 :], width):
+            return True
         count = _filled(cells)
         narrow = count <= max(1, width / 2) and (reach(cells) < width or count < width - 1)
         set_apart = marked or following > number + 1
@@ -96,6 +98,14 @@ def has_header(
 def reach(cells: Sequence[str]) -> int:
     """The number of cells up to the last that holds anything."""
     return next(i for i in range(len(cells), 0, -1) if cells[i - 1].strip())
+
+
+def _are_titles(rows: Sequence[Row], width: int) -> bool:
+    """Whether the first row is all words, and one of them stands above nothing but numbers."""
+    first, *below = ([cell.strip() for cell in cells] for _, cells in rows[:20])
+    if not below or len(first) != width or any(c in MARKERS or is_ordered(c) for c in first):
+        return False
+    return any(all(map(is_ordered, column)) for column in zip(*below, strict=False))
 
 
 def _filled(cells: Sequence[str]) -> int:

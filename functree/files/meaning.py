@@ -18,12 +18,20 @@ from functree.data.encoding import Cells
 from functree.files.dates import dates_in, has_short_year, is_date, is_month
 from functree.files.numerals import CLOCK, CURRENCIES, MARKERS, decimal_mark, numeral
 from functree.files.options import Settings
-from functree.files.plain import first_known, lines_of, plain_dates, plain_numbers, stripped
-from functree.files.table import UNCOMPUTED, FileTable, Text, cleaned
+from functree.files.plain import (
+    days_and_times,
+    first_known,
+    lines_of,
+    plain_dates,
+    plain_numbers,
+    stripped,
+)
+from functree.files.table import UNCOMPUTED, FileTable, Text
 from functree.files.units import clock_unit, suits
 from functree.files.words import FEW, are_categories, is_prose, one_spelling, outnumbered, truths_of
 from functree.values.errors import DataError
 from functree.values.formats import ColumnFormat, Mark
+from functree.values.matching import cleaned
 
 # "any" is inferred, as are "labels", in which 01 stays text. "codes" are categories that may be
 # numbers, and "ordered" is numbers or dates.
@@ -92,9 +100,11 @@ class _ColumnReader:
 
     @cached_property
     def _words(self) -> Categorical:
-        codes, cells = arrow.distinct_texts(self.text.array)
-        clean = str.strip if "".join(cells).isascii() else cleaned
-        words = [None if word in self.settings.missing else word for word in map(clean, cells)]
+        codes, cells = arrow.coded_texts(self.text.array)
+        clean = str.strip if all(map(str.isascii, cells)) else cleaned
+        words: list[str | None] = list(map(clean, cells))
+        if missing := self.settings.missing:
+            words = [None if word in missing else word for word in words]
         words += [None] if self.text.array.null_count else []
         return encoding.from_codes(self.name, codes, words)
 
@@ -108,11 +118,17 @@ class _ColumnReader:
         missing, order = self.settings.missing, self.settings.dates
         if self.wanted != "numbers" and (dates := plain_dates(self.name, self.text, missing)):
             return dates, ColumnFormat(self.name, "dates", dates=order)
+        if self.wanted != "numbers" and " " in self._first and is_date(self._first):
+            return self._timestamps() if ":" in self._first else None
         sample = numeral(self._first, ".") or numeral(self._first, ",")
         unit = sample.unit if sample else CLOCK
         if self.wanted == "dates" or unit not in _SYMBOLS - {CLOCK} or not self._suits(unit):
             return None
-        if not unit and (found := plain_numbers(self.text, self.text, missing)):
+        if (
+            not unit
+            and "," not in self._first
+            and (found := plain_numbers(self.text, self.text, missing))
+        ):
             values, pointed = found
             if not pointed or self._mark(self.text) == (".", ""):
                 return self._numeric(values, "." if pointed else None, unit, pointed=pointed)
@@ -122,6 +138,19 @@ class _ColumnReader:
         if bare and (found := plain_numbers(self.text, bare, missing)):
             return self._numeric(found[0], mark if shown else None, unit, pointed=found[1])
         return None
+
+    def _timestamps(self) -> Written | None:
+        if any(map(is_date, self.settings.missing)) or not (halves := days_and_times(self.text)):
+            return None
+        days, seconds = halves
+        try:
+            column, written = evolve(self, text=days, wanted="dates").read()
+        except DataError:  # the whole cells show what is wrong
+            return None
+        values = encoding.numeric(self.name, column).values
+        if seconds[np.isnan(values)].any():
+            return None
+        return encoding.from_floats(self.name, values + seconds, dates=True), written
 
     def _suits(self, unit: str) -> bool:
         return suits(unit, self.unit, workbook=self.table.workbook)
@@ -199,8 +228,8 @@ class _ColumnReader:
 
     def _dates(self) -> Written | None:
         counts, order = self._counts, self.settings.dates
-        readings = {order or "dmy": dates_in(counts, order or "dmy")}
-        dated = [cell for cell in counts if cell in readings[order or "dmy"] or is_date(cell)]
+        readings = {order or "dmy": (first := dates_in(counts, order or "dmy"))}
+        dated = [cell for cell in counts if cell in first or is_date(cell)]
         if self._inferring and (
             outnumbered(dated, counts) or (len(dated) < len(counts) and all(map(is_month, dated)))
         ):

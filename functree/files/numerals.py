@@ -18,7 +18,12 @@ MARKERS = frozenset(
 )
 CURRENCIES = "$€£¥￥₹₩₽"
 CLOCK = ":"
-_CLOCK = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+# Python, pandas and databases write the days of a duration before its hours.
+_CLOCK = re.compile(
+    r"(?:(-?\d{1,9}) days?,? ([-+]?))?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
+    r"(?: ?([ap])m)?",
+    re.IGNORECASE,
+)
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 # Ł is the byte of £ in Windows-1250, which cannot be told from Windows-1252 by that alone.
 _VARIANTS = str.maketrans("−–－＋．，％\xa0\u202f\u2009’Ł", "---+.,%   '£")
@@ -45,8 +50,10 @@ def numeral(cell: str, mark: Mark) -> Numeral | None:
     if "-" in text and (dash := _DASH.fullmatch(text)):
         return Numeral(0.0, dash[1] or dash[2])
     if clock := _CLOCK.fullmatch(text):
-        hours, minutes, seconds = map(float, clock.groups("0"))
-        return Numeral(hours * 3600 + minutes * 60 + seconds, CLOCK)
+        days, sign, hour, minutes, seconds, half = clock.groups("")
+        hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
+        within = hours * 3600 + int(minutes) * 60 + float(seconds or 0)
+        return Numeral(int(days or 0) * 86400 + (-within if sign == "-" else within), CLOCK)
     if _INFINITY.fullmatch(text) and text.isascii():
         return Numeral(float(text))
     if not (parts := _pattern(mark).fullmatch(text)):

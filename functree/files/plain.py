@@ -16,8 +16,9 @@ from functree.data import arrow, encoding
 from functree.data.column import Floats, Mask, Numeric
 from functree.files.dates import is_date
 from functree.files.numerals import MARKERS
-from functree.files.table import Text, cleaned, parsed
+from functree.files.table import Text, parsed
 from functree.values.formats import Mark
+from functree.values.matching import cleaned
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -36,6 +37,25 @@ def plain_dates(name: str, text: Text, missing: Collection[str]) -> Numeric | No
         return None
     times = arrow.times(text.array.cast(DataType.timestamp("us")))
     return encoding.numeric(name, times) if _are_missing(text, np.isnat(times), missing) else None
+
+
+def days_and_times(text: Text) -> tuple[Text, Floats] | None:
+    """Cells such as 1/31/2024 9:30 PM, as their days, which recur, and the seconds into them."""
+    lines = lines_of(text).replace(" ", "\x1f")
+    if "M" in lines or "m" in lines:
+        lines = re.sub("\x1f(?=[AaPp][Mm]\n)", " ", lines)
+    if lines.count("\x1f") != len(text):  # some cells have no time
+        lines = re.sub("\n[^\x1f\n]++(?=\n)", "\\g<0>\x1f", lines)
+    halves = parsed(lines.encode(), 2, "\x1f")
+    if not halves or len(halves[0]) != len(text):
+        return None
+    days, clocks = halves
+    times = clocks.array.cast(DataType.time64("us"))
+    # Arrow would take a bare number for a count of microseconds.
+    bare = clocks.array.cast(DataType.int64()).null_count < len(text)
+    if bare or times.null_count > clocks.array.null_count:
+        return None
+    return days, np.nan_to_num(arrow.floats(times.cast(DataType.int64())) / 1e6)
 
 
 def plain_numbers(text: Text, bare: Text, missing: Collection[str]) -> tuple[Floats, bool] | None:
@@ -83,7 +103,7 @@ def _are_missing(text: Text, unread: Mask, missing: Collection[str]) -> bool:
     rest = Text(_where(text, unread))
     if first_known(Text(rest.array.slice(0, 1)), missing):
         return False
-    _, words = arrow.distinct_texts(rest.array)
+    _, words = arrow.coded_texts(rest.array)
     return all(word in MARKERS or word in missing for word in map(cleaned, words))
 
 

@@ -16,9 +16,8 @@ from functree.files.features import names_in, with_target
 from functree.files.meaning import Wanted, read_column
 from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
-from functree.files.remarks import remarks
+from functree.files.remarks import ends_in_sum, remarks
 from functree.files.table import FileTable, Text, matching
-from functree.files.words import FEW
 from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
 from functree.values.forest import Model, require_model
 from functree.values.formats import ColumnFormat
@@ -171,7 +170,7 @@ def _with_cases(table: FileTable, target: str | None, settings: Settings) -> Fil
         return table
     text = table.columns.get(target or "")
     unlabelled = isinstance(text, Text) and not text.cells(-1)[0].strip()
-    if not unlabelled and not (target in table.totalled and len(table.numbers) > FEW):
+    if not unlabelled and not ends_in_sum(table.totalled.get(target or "", ())):
         raise DataError(
             f"{table.place(-1)} may be totals or data; give footer=1 to leave it out, "
             "or footer=0 to keep it"

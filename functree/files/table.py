@@ -1,7 +1,6 @@
 """What a format finds in a file, before any cell of text is given a meaning."""
 
 import io
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,11 +8,12 @@ from typing import cast
 
 from arro3.core import Array, DataType, Field, Schema
 from arro3.io import read_csv
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from functree.data.encoding import Cells
 from functree.files.numerals import decimal_mark
 from functree.values.formats import Mark
+from functree.values.matching import cleaned
 
 # The text of a workbook's cell whose value is unknown, which is an error if its column is used.
 UNCOMPUTED = "has a formula with no stored value; open the workbook in a spreadsheet and save it"
@@ -50,7 +50,7 @@ class FileTable:
     """Columns, with the number in the file of each row, counted in `unit`s.
 
     `notes` tell of what was guessed or left out on the way. `gaps` are the numbers of the rows
-    that have nothing in their cells. `totalled` names the columns that the last row adds up, if
+    that have nothing in their cells. `totalled` has the columns that the last row adds up, if
     that is called a total. In a `workbook`, the text of a number is ours and not the author's.
     """
 
@@ -60,7 +60,7 @@ class FileTable:
     separator: str = ","
     notes: tuple[str, ...] = ()
     gaps: Sequence[int] = ()
-    totalled: frozenset[str] = frozenset()
+    totalled: Mapping[str, Sequence[float]] = field(factory=dict)
     header: bool = True
     workbook: bool = False
     weights: Sequence[float] | None = None
@@ -96,11 +96,6 @@ def parsed(content: bytes, width: int, separator: str) -> list[Text] | None:
         return [Text(column.combine_chunks()) for column in rows.read_all().columns]
     except Exception:  # the library has no class of its own for this
         return None
-
-
-def cleaned(cell: str) -> str:
-    """Without spaces around it, with plain ones in it, and each accent joined to its letter."""
-    return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
 
 
 def matching(name: str, names: Iterable[str]) -> str:

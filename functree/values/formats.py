@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from functree.values.cell import is_missing
 from functree.values.errors import DataError
-from functree.values.matching import aliases, loose_key
+from functree.values.matching import aliases, close_key, loose_key
 
 Kind: TypeAlias = Literal["numbers", "dates", "categories"]
 Mark: TypeAlias = Literal[".", ","]
@@ -44,7 +44,8 @@ class ColumnFormat:
                 return cell
         except TypeError:
             raise DataError(f"{self.name!r} is {cell!r}; give one category") from None
-        return self.aliases.get(loose_key(cell), cell)
+        close = self.aliases.get(close_key(cell), cell) if isinstance(cell, str) else cell
+        return self.aliases.get(loose_key(cell), close)
 
     @cached_property
     def aliases(self) -> dict[str, Hashable]:

@@ -16,6 +16,16 @@ TRUTHS = {
 _WHOLE = re.compile(r"([0-9]+)(?:\.0+)?")
 
 
+def cleaned(cell: str) -> str:
+    """Without spaces around it, with plain ones in it, and each accent joined to its letter."""
+    return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
+
+
+def close_key(cell: str) -> str:
+    """The text as a file gives it. The space in front tells it from any `loose_key`."""
+    return " " + cleaned(cell)
+
+
 def loose_key(cell: object) -> str:
     """What is left of a cell without its letter case, spaces and leading zeros.
 
@@ -32,6 +42,7 @@ def loose_key(cell: object) -> str:
 def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:
     """Each `loose_key` that fits just one of the categories, with that category.
 
+    Texts that share one, such as "Bath" and "bath", go by their `close_key`.
     Where the categories are a word for true, one for false or both, every other such word fits too.
     """
     keys = {category: loose_key(category) for category in categories if category is not None}
@@ -39,6 +50,8 @@ def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:
     if len(truths) == len(keys) and None not in truths:
         return {word: truths[truth] for word, truth in TRUTHS.items() if truth in truths}
     sharing = Counter(keys.values())
+    keys |= {c: close_key(c) for c, key in keys.items() if sharing[key] > 1 and type(c) is str}
+    sharing.update(key for key in keys.values() if key.startswith(" "))
     return {key: category for category, key in keys.items() if sharing[key] == 1}
 
 

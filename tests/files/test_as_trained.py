@@ -169,8 +169,9 @@ def test_a_model_without_formats_matches_exactly():
 def test_values_that_no_training_row_had_are_counted():
     tree = ft.grow(ft.dataset({"m": ["u", "v"], "y": ["a", "b"]}), ft.C45())
     message = "'m' has a value that no training row had in 3 of 6 rows: 'z', 'w'$"
-    with pytest.warns(ft.FunctreeWarning, match=message):
-        ft.read_features(file("m / U / w / z / z / NA / v"), tree)
+    with pytest.warns(ft.FunctreeWarning, match=message) as warned:
+        predicted(tree, "m / U / w / z / z / NA / v")
+    assert len(warned) == 1
     with pytest.warns(ft.FunctreeWarning, match=message):
         ft.predict_many(tree, {"m": ["U", "w", "z", "z", None, "v"]})
 
@@ -216,3 +217,10 @@ def test_columns_with_other_uses_are_named_in_any_letter_case():
     assert data == ft.dataset(
         columns, groups="who", counts=[2, 1], time="day", ordered={"size": ["S", "L"]}
     )
+
+
+def test_a_file_and_its_raw_cells_meet_the_same_categories():
+    tree = trained("job,y / clerk,a / Clerk,b / NA,c / cook,d / cook,d / ,d", ft.ID3())
+    cells = ["clerk ", " Clerk", "na", "CLERK"]
+    assert predicted(tree, " / ".join(["job", *cells])) == "abcd"
+    assert ft.predict_many(tree, {"job": cells}) == tuple("abcd")

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 import functree as ft
 from functree.files import meaning
 
+JAN_13 = datetime(2024, 1, 13, 9, 30)
+
 
 def file(cells, separator=","):
     rows = [f'"{cell}"{separator}{"ab"[i % 2]}' for i, cell in enumerate(cells)]
@@ -68,6 +70,9 @@ def test_categories_stay_as_written(cells):
         (["2024-03", "2023-11"], [datetime(2024, 3, 1), datetime(2023, 11, 1)]),
         (["2024-01-31T12:00:00+02:00", "NA"], [datetime(2024, 1, 31, 10), None]),
         (["1/13/2024 12:05 AM"], [datetime(2024, 1, 13, 0, 5)]),
+        (["13.1.2024 9:30", "NA", "", "1.2.2024"], [JAN_13, None, None, datetime(2024, 2, 1)]),
+        (["9:30 AM", "12:15 am", "1:15 PM"], [34200, 900, 47700]),
+        (["0 days 07:00:00", "1 day, 0:00:01", "-1 days +23:00:00"], [25200, 86401, -3600]),
         (["", ""], [None, None]),
     ],
     ids=lambda cells: str(cells[0]),
@@ -160,10 +165,13 @@ NUMBERS = st.text("0123456789.,+-eE $%", min_size=1, max_size=5) | st.sampled_fr
 DATES = st.from_regex(
     r"\A[01]99\d-[01]\d-[0-3]\d([T ][0-2]\d:\d\d(:[0-5]\d(\.\d{1,8})?)?(Z|\+02:00)?)?\Z"
 )
+TIMESTAMPS = st.from_regex(
+    r"\A(NA|[01]?[13]/1[23]/2024)( [012]?[024](:[05][09](:[05][09](\.5)?)?)?( ?[AP]M| am)?)?\Z"
+)
 
 
-@settings(max_examples=300)
-@given(st.lists(NUMBERS, min_size=1, max_size=3) | st.lists(DATES, min_size=1, max_size=2))
+@settings(max_examples=400)
+@given(st.one_of(st.lists(kind, min_size=1, max_size=3) for kind in (NUMBERS, DATES, TIMESTAMPS)))
 def test_the_quick_way_agrees_with_the_rules(cells):
     def outcome():
         try:
@@ -172,8 +180,17 @@ def test_the_quick_way_agrees_with_the_rules(cells):
             return str(error)
 
     quick = outcome()
-    with mock.patch.multiple(meaning, plain_numbers=lambda *_: None, plain_dates=lambda *_: None):
+    declining = dict.fromkeys(["plain_numbers", "plain_dates", "days_and_times"], lambda *_: None)
+    with mock.patch.multiple(meaning, **declining):
         assert outcome() == quick
+
+
+@pytest.mark.parametrize("start", ["", "é", "a long start that they all have in common "])
+@pytest.mark.parametrize("last", [[], [""], ["k5", " k7", "", "k"]])
+def test_a_text_in_each_row_is_read_as_it_is_in_memory(start, last):
+    cells = [f"{start}k{i * 7919 % 3000}" for i in range(3000)] + last
+    expected = ft.dataset({"x": [cell.strip() for cell in cells]}, target=range(len(cells)))
+    assert ft.read(file(cells)).column("x") == expected.column("x")
 
 
 @pytest.mark.parametrize(

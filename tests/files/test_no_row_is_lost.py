@@ -28,7 +28,8 @@ def test_total_is_a_category_where_it_recurs():
         (b"x,w\n,\n1,0\n20,0\n,\n", "aaba"),
         (b'x\n1.0\n""\n20.0\n""\n', "aaba"),
         (b"x\n1\n\n20\n", "aab"),
-        (b"x\r\n\r\n1\r\n \r\n20\r\n\r\n", "aaab"),
+        (b"x\r\n\r\n1\r\n \r\n20\r\n\r\n", "aaaba"),
+        (b"x\n1\n20\n\n", "aba"),
         (b'x\n""\n', "a"),
         (b"x\n1,5\n20,5\n", "ab"),
         (b"cover,x,claims\nbasic,1,0\npartial,19,0\ntotal,20,0\n", "abb"),
@@ -46,6 +47,8 @@ def test_every_row_gets_its_prediction(content, expected):
         ("kind,y\npartial,1\nannular,2\ntotal,3\n", {"footer": 0}, 3),
         ("kind,y\npartial,1\nannular,2\ntotal,3\n", {"footer": 1}, 2),
         ("kind,y\n" + "partial,2\n" * 20 + "Total,40\n", {}, 20),
+        ("Exported by Ann, 3 May\nx,z,y\n1,2,a\n3,4,b\n", {}, 2),
+        ("# one\n# two, three, four\nx,z,y\n1,2,a\n3,4,b\n", {}, 2),
         ("x,y\n1,a\n2,b\n\nSource: a, b and c\n", {"footer": 1}, 2),
         ("remark\n25,p,a\n38,q,b\n25,q,a\n41,p,b\n", {}, 4),
         ("# by me, today\n25,p,a\n38,q,b\n25,q,a\n41,p,b\n", {}, 4),
@@ -68,3 +71,17 @@ def test_rows_that_could_be_taken_for_something_else(text, options, rows):
 )
 def test_columns_aligned_by_spaces(text):
     assert ft.read(BytesIO(text.encode())) == ft.dataset([(0.5, 18, 2, "a"), (1.5, 0, 12, "b")])
+
+
+@pytest.mark.parametrize("targets", [[0] * 12, [0] * 11 + [1], [1, -1] * 9 + [1], [9] + [0.1] * 12])
+def test_a_total_that_could_be_a_case_is_asked_about(targets):
+    text = "kind,y\n" + "".join(f"part,{y}\n" for y in targets) + f"total,{sum(targets)}\n"
+    with pytest.raises(ft.DataError, match="may be totals or data"):
+        ft.read(BytesIO(text.encode()))
+
+
+@pytest.mark.parametrize("title", ["", "All", "Итого"])
+def test_a_total_under_another_name_is_kept_and_pointed_out(title):
+    text = "kind,y\n" + "part,2.5\n" * 12 + f"{title},30\n"
+    with pytest.warns(ft.FunctreeWarning, match="sum of the others.*footer=1"):
+        assert len(ft.read(BytesIO(text.encode()))) == 13
