@@ -1,5 +1,6 @@
 """What `fit` does unless told otherwise. docs/selection.md tells how it was chosen."""
 
+import math
 from collections.abc import Hashable
 
 import numpy as np
@@ -28,9 +29,10 @@ def default_algorithm(data: Dataset[Hashable]) -> CART | Regression:
 def price(leaves: Ints, rows: float) -> Floats:
     """The part of a lone leaf's error that trees of these sizes must save to be worth reading.
 
-    Each leaf costs 0.6 rows' worth. Splitting at all costs 5 more, so that noise gives a leaf.
+    A leaf costs √rows / 40 rows' worth, which keeps pace with the score's noise, but 1.2 at most.
+    Splitting at all costs 5 rows' worth more, so that noise gives a lone leaf.
     """
-    return 0.6 * leaves / rows + (leaves > 1) * 5 / max(rows, 100)
+    return leaves * min(math.sqrt(rows) / 40, 1.2) / rows + (leaves > 1) * 5 / max(rows, 100)
 
 
 def is_regression(data: Dataset[Hashable]) -> bool:
