@@ -7,6 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from functree.data.column import Floats
+from functree.measures.impurity import SMALLEST_ERROR
 from functree.selection.examination import Examination
 from functree.selection.grid import Arrays
 from functree.selection.heldout import HeldOut, Score
@@ -17,6 +18,7 @@ from functree.values.algorithm import Algorithm
 from functree.values.errors import DataError
 
 _MOST_ALPHAS_FOR_AUC = 60  # each of them needs a sort
+_MOST_SHARES = 1 << 22  # in a tree's leaves, each of which has one for every class
 
 
 class FoldTree(NamedTuple):
@@ -25,6 +27,15 @@ class FoldTree(NamedTuple):
     held: HeldOut
     spans: Spans
     share: float
+
+    def pruned(self, alpha: float) -> "FoldTree":
+        """Without the nodes that no α from this one up has a use for."""
+        if alpha <= 0:
+            return self
+        ends = self.spans.start <= alpha * self.share
+        kept = ~self.held.tree.below(ends)
+        spans = Spans(self.spans.start[kept], self.spans.stop[kept])
+        return FoldTree(self.held.cut(ends), spans, self.share)
 
     def answers(self, alpha: float, strength: float) -> tuple[Answers, int]:
         """For the held-out rows, and how many leaves gave them."""
@@ -58,23 +69,17 @@ def contender(
 ) -> Contender:
     """From its tree on all rows, followed by those of the folds."""
     whole, *parts = trees
-    if (
-        plan.regression
-        and len(whole) > 1
-        and not 1e-280 < whole.summary(0).squared_error < LARGEST_COST
-    ):
+    error = whole.summary(0).squared_error
+    if plan.regression and len(whole) > 1 and not SMALLEST_ERROR < error < LARGEST_COST:
         raise DataError("the target's squares are beyond a float's range; give it another unit")
     spans = spans_of(whole, plan.loss_of(algorithm), algorithm.max_depth)
     folds = fold_trees(exam, plan, algorithm, parts)
     alphas = _along_path(algorithm, spans, folds) if plan.alphas is None else plan.alphas
-    if plan.max_leaves:
-        alphas = alphas[spans.sizes(alphas) <= plan.max_leaves]
-    if plan.alphas is None and (plan.tiny or prunes_itself(algorithm)):
-        alphas = alphas[:1]
-    if plan.alphas is None and plan.score == "auc" and len(alphas) > _MOST_ALPHAS_FOR_AUC:
-        from_end = np.geomspace(1, len(alphas), _MOST_ALPHAS_FOR_AUC).round().astype(np.intp)
-        alphas = np.unique(alphas[-from_end])
-    return Contender(algorithm, whole, spans, folds, alphas)
+    alphas = alphas[spans.sizes(alphas) <= (plan.max_leaves or len(whole))]
+    if plan.alphas is None:
+        alphas = _worth_trying(plan, algorithm, whole, spans, alphas)
+    least = float(alphas.min(initial=np.inf))
+    return Contender(algorithm, whole, spans, [fold.pruned(least) for fold in folds], alphas)
 
 
 def fold_trees(
@@ -99,3 +104,16 @@ def _along_path(algorithm: Algorithm, spans: Spans, folds: list[FoldTree]) -> Fl
     last = 2 * max(steps[-1], *(fold.spans.start[0] / fold.share for fold in folds))
     alphas = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), last).clip(steps)
     return np.append(AS_GROWN, alphas) if prunes_itself(algorithm) else alphas
+
+
+def _worth_trying(
+    plan: Plan, algorithm: Algorithm, tree: Arrays, spans: Spans, alphas: Floats
+) -> Floats:
+    if plan.tiny or prunes_itself(algorithm):
+        return alphas[:1]
+    if classes := len(tree.schema.labels):
+        alphas = alphas[spans.sizes(alphas) <= max(_MOST_SHARES // classes, 4 * classes)]
+    if plan.score == "auc" and len(alphas) > _MOST_ALPHAS_FOR_AUC:
+        from_end = np.geomspace(1, len(alphas), _MOST_ALPHAS_FOR_AUC).round().astype(np.intp)
+        return np.unique(alphas[-from_end])
+    return alphas

@@ -14,7 +14,7 @@ from functree.predicting.routing import Landings, landings
 from functree.selection.scores import auc
 from functree.selection.spans import Spans
 from functree.trees.shrink import Answers
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Mask, TreeArrays
 from functree.values.split import WEKA_TOLERANCE
 
 ClassScore: TypeAlias = Literal["accuracy", "auc", "log_loss", "brier", "cost"]
@@ -33,6 +33,12 @@ class HeldOut:
     landed: Landings
     actual: Ints | Floats
     weights: Floats
+
+    def cut(self, marked: Mask) -> "HeldOut":
+        """In the tree with a leaf in place of each marked node."""
+        place, (at, row, leaf, part) = (~self.tree.below(marked)).cumsum() - 1, self.landed
+        landed = Landings(place[at].astype(np.int32), row, place[leaf], part)
+        return HeldOut(self.tree.cut(marked), landed, self.actual, self.weights)
 
     def predictions(self, answers: Answers, leaves: Ints) -> Answers:
         """For each row, from the tree pruned to these leaves."""

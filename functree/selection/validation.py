@@ -79,8 +79,8 @@ def cross_validate(
         found = runner.run(begin, dealt, cells=0)
     else:
         ((algorithm, trees),) = grown(ready.data, plan.algorithms, dealt, runner).items()
-        setting = plan.alphas.item(), plan.strengths[0]
-        found = [tree.answers(*setting) for tree in fold_trees(exam, plan, algorithm, trees)]
+        at, each = plan.alphas.item(), fold_trees(exam, plan, algorithm, trees)
+        found = [tree.pruned(at).answers(at, plan.strengths[0]) for tree in each]
     return cast("Scores[L]", exam.scores(found))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.selection import grid
+from functree.selection import contenders, grid
 from tests.selection.tables import columns, shuffled, table
 
 
@@ -68,6 +68,14 @@ def test_max_leaves_binds_a_tree_that_would_not_be_pruned(rows, algorithm, most)
     data = table(rows)
     assert 1 < len(ft.leaves(ft.fit(data, algorithm, max_leaves=most))) <= most
     assert len(ft.leaves(ft.fit(data, algorithm))) > most
+
+
+def test_with_very_many_classes_only_trees_of_a_few_leaves_for_each_are_tried(monkeypatch):
+    data = table(300)
+    every = ft.tune(data).table
+    monkeypatch.setattr(contenders, "_MOST_SHARES", 1)
+    few, same = ft.tune(data).table, [trial for trial in every if trial.leaves <= 12]
+    assert [trial.objective for trial in few] == pytest.approx([t.objective for t in same])
 
 
 def test_costs_change_the_labels_and_the_choice_and_leave_the_counts_true():
