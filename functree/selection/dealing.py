@@ -35,8 +35,7 @@ def dealt(
     few = cases.counts.sum() <= _MOST_DEALT_SINGLY
     singly = cases.counts if few else cases.counts.clip(max=_FEWEST_DEALT_SINGLY)
     row = np.arange(len(singly)).repeat(singly)
-    hand = hands(len(row))
-    part = _parts(targets[row].astype(np.intp), np.zeros_like(row), hand, random, width)
+    part = _parts(targets[row].astype(np.intp), np.zeros_like(row), hands(len(row)), random, width)
     # The other cases are too many to line up, and enough to even out by chance.
     many = np.flatnonzero(cases.counts > singly)
     others = random.multinomial((cases.counts - singly)[many], shares)

@@ -22,7 +22,12 @@ def default_algorithm(data: Dataset[Hashable]) -> CART | Regression:
     require_dataset(data)
     if is_regression(data):
         return REGRESSION
-    require_few_classes(data)
+    if has_many_numbers(data):
+        raise DataError(
+            f"target {data.target.name!r} holds more than {_MOST_NUMBERED_CLASSES} different whole "
+            "numbers; to predict a number use Regression, and if they are classes name the target "
+            "in categorical="
+        )
     return CLASSIFIER
 
 
@@ -44,12 +49,3 @@ def has_many_numbers(data: Dataset[Hashable]) -> bool:
     """Whether the target holds more different numbers than classes are likely to."""
     target = data.target
     return isinstance(target, Numeric) and len(np.unique(target.values)) > _MOST_NUMBERED_CLASSES
-
-
-def require_few_classes(data: Dataset[Hashable]) -> None:
-    if has_many_numbers(data):
-        raise DataError(
-            f"target {data.target.name!r} holds more than {_MOST_NUMBERED_CLASSES} different whole "
-            "numbers; to predict a number use Regression, and if they are classes name the target "
-            "in categorical="
-        )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable
 import numpy as np
 from attrs import evolve
 
-from functree.data.column import Categorical, Column, Numeric
+from functree.data.column import Categorical, Column, Floats, Numeric
 from functree.data.dataset import Dataset
 from functree.kernels.charge import MOST_PLAIN_CATEGORIES
 from functree.selection.cases import cases_of, ranks_of
@@ -18,20 +18,21 @@ _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
 def identifiers(data: Dataset[Hashable]) -> tuple[str, ...]:
     """The features that only tell the rows apart, unless the table has no others."""
     found = tuple(
-        column.name
-        for column in data.columns
-        if (
-            _counts_rows(column, data) if isinstance(column, Numeric) else _names_rows(column, data)
-        )
+        c.name
+        for c in data.columns
+        if (_counts_rows(c, data) if isinstance(c, Numeric) else _names_rows(c, data))
     )
     return found if len(found) < len(data.columns) else ()
 
 
 def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
-    """Other features that follow the rows of a table sorted by class, which may be real or not."""
+    """Other features that follow the rows of a table sorted by its target. They may be real."""
     numeric = [column for column in data.columns if isinstance(column, Numeric)]
     found = tuple(column.name for column in numeric if _follows_rows(column, data))
-    return found if 0 < len(found) < len(data.columns) and _is_sorted(data.target) else ()
+    if not 0 < len(found) < len(data.columns):
+        return ()
+    rising = isinstance(data.target, Numeric) and _is_monotone(data.target.values)
+    return found if rising or _is_sorted(data.target) else ()
 
 
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
@@ -79,13 +80,16 @@ def _follows_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
     values = column.values
     if column.declared or column.dates or (data.time and data.time.name == column.name):
         return False
-    if not (values[1:] >= values[:-1]).all() and not (values[1:] <= values[:-1]).all():
+    if not _is_monotone(values):
         return False
     numbers = np.unique(values)
-    whole = np.isfinite(numbers).all() and not (numbers % 1).any()
-    return bool(whole and len(numbers) >= _FEWEST_VALUES) and len(numbers) == len(
-        cases_of(data).rows
-    )
+    if len(numbers) < _FEWEST_VALUES or np.isinf(numbers).any() or (numbers % 1).any():
+        return False
+    return len(numbers) == len(cases_of(data).rows)
+
+
+def _is_monotone(values: Floats) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
 
 
 def _is_sorted(target: Column) -> bool:

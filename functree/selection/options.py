@@ -97,7 +97,8 @@ def planned(
     grid = _listed(default.default_algorithm(data) if algorithms is None else algorithms)
     regression = isinstance(grid[0], Regression)
     task = "regression" if regression else "classification"
-    losses = {"squared_error", *(each.criterion for each in grid[:1])}
+    criteria = {each.criterion for each in grid}  # a tree knows its own, and its squared error
+    losses = {"squared_error", *(criteria if len(criteria) == 1 else ())}
     _require_among("loss", loss, sorted(losses) if regression else get_args(Loss)[:3], task)
     _require_among("score", score, get_args(ValueScore if regression else ClassScore), task)
     if strength is not None:

@@ -47,7 +47,7 @@ def _on_identifiers(ready: Prepared) -> Iterator[str]:
         yield f"ignoring {name!r}: it only tells the rows apart; ignore_identifiers=False keeps it"
     for name in suspects(ready.data):
         yield (
-            f"{name!r} follows the order of the rows, which are sorted by class; if it only "
+            f"{name!r} follows the order of the rows, which are sorted by the target; if it only "
             "numbers them put it in ignore=, and if it measures something, in numeric="
         )
 

@@ -89,6 +89,13 @@ def test_spaced_numbers_in_a_table_sorted_by_class_are_kept_but_pointed_out():
         ft.fit(ft.dataset(source, numeric="n"))
 
 
+def test_so_are_numbers_that_follow_a_sorted_measurement():
+    source = columns(ROWS, regression=True)
+    data = ft.dataset({"n": range(1001, 1001 + ROWS)} | source | {"y": np.sort(source["y"])})
+    with pytest.warns(ft.FunctreeWarning, match="'n' follows the order of the rows"):
+        ft.fit(data)
+
+
 def test_years_in_order_are_kept_unless_the_table_is_sorted_by_class():
     random, year = np.random.default_rng(0), np.arange(1900, 2020)
     y = (year > 1970) ^ (random.random(120) < 0.1)
