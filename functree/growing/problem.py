@@ -7,7 +7,7 @@ import numpy as np
 from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
 from functree.kernels import charge, records
 from functree.kernels.ranking import sampled_keys
-from functree.kernels.records import EPSILON, Feature, Open, Parameters, Problem, Sample, Target
+from functree.kernels.records import EPSILON, Feature, Open, Parameters, Problem, CaseTable, Target
 from functree.kernels.types import Int32s, Ints
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import CART, J48, Algorithm, Regression
@@ -73,7 +73,7 @@ def root_of(
 
 
 def whole_sample(rows: Int32s, keys: Ints = NO_INTS) -> Open:
-    return Open(Sample(rows, NO_FLOATS, keys), 0, len(rows), 0, 0, 0, -math.inf, math.inf)
+    return Open(CaseTable(rows, NO_FLOATS, keys), 0, len(rows), 0, 0, 0, -math.inf, math.inf)
 
 
 def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from functree.kernels.fragments import Fragment
 from functree.kernels.growth import grow_nodes, split_node
-from functree.kernels.records import GINI, Open, Problem, Sample, Test
+from functree.kernels.records import GINI, Open, Problem, CaseTable, Test
 from functree.measures.exact import Amount
 from functree.measures.impurity import Loss, impurity
 
@@ -38,7 +38,7 @@ def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
 def tried(problem: Problem, node: Open, test: Test) -> tuple[Fragment, Fragment]:
     """The node split by this test, and its children as leaves. Its cases stay where they are."""
     rows, parts, keys = node.sample
-    copy = node._replace(sample=Sample(rows.copy(), parts.copy(), keys))
+    copy = node._replace(sample=CaseTable(rows.copy(), parts.copy(), keys))
     parameters = problem.parameters._replace(
         max_depth=node.depth + 1, min_gain=0, many_values=float("inf")
     )

@@ -15,7 +15,7 @@ from functree.kernels.records import (
     MISSING_RIGHT,
     Open,
     Problem,
-    Sample,
+    CaseTable,
     Scoring,
     Test,
     Work,
@@ -127,7 +127,7 @@ def partition_rows(problem: Problem, node: Open, branches: int, name: int, work:
     sample, first = source, node.start
     if spread:  # the children then have more cases than fit in their parent's place
         keys = np.empty(len(source.keys) // len(source.rows) * count, np.int64)
-        sample, first = Sample(np.empty(count, np.int32), np.empty(count), keys), 0
+        sample, first = CaseTable(np.empty(count, np.int32), np.empty(count), keys), 0
     children, start = [node] * branches, first
     for branch in range(branches):
         size = int(sizes[branch + 1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.kernels.fragments import Fragment, Journal, as_fragment, write_leaf, write_node
 from functree.kernels.partition import Fork, partition_rows
-from functree.kernels.records import EPSILON, Open, Problem, Sample, Tally, Work
+from functree.kernels.records import EPSILON, Open, Problem, CaseTable, Tally, Work
 from functree.kernels.routes import SPREAD
 from functree.kernels.summaries import tally_of, weigh
 from functree.kernels.types import Floats, Int32s
@@ -150,7 +150,7 @@ def copied(cases: Open, skip_from: int, skip: int) -> Open:
         if len(parts):
             parts[i] = source.parts[place]
     return Open(
-        Sample(rows, parts, np.empty(0, np.int64)), 0, count, 0, 0, 0, cases.lower, cases.upper
+        CaseTable(rows, parts, np.empty(0, np.int64)), 0, count, 0, 0, 0, cases.lower, cases.upper
     )
 
 

@@ -76,7 +76,7 @@ class Problem(NamedTuple):
     parameters: Parameters
 
 
-class Sample(NamedTuple):
+class CaseTable(NamedTuple):
     """The cases of some nodes, node after node. A split reorders its node's run in place.
 
     `parts` is the fraction of its row that each case is, and empty if all are whole. `keys` has a
@@ -91,7 +91,7 @@ class Sample(NamedTuple):
 class Open(NamedTuple):
     """A node yet to be grown. Its value must stay from `lower` to `upper` in a monotone tree."""
 
-    sample: Sample
+    sample: CaseTable
     start: int
     size: int
     depth: int
