@@ -1,6 +1,5 @@
 """Typed columns. Their cells live in `bytes`, so nothing can change them."""
 
-import math
 from collections.abc import Hashable, Sequence
 from typing import TypeAlias, final
 
@@ -37,11 +36,6 @@ class Numeric:
     @property
     def missing(self) -> Mask:
         return np.isnan(self.values)
-
-    @property
-    def any_missing(self) -> bool:
-        values = self.values
-        return math.isnan(values[values.argmax()])  # NaN counts as the largest
 
     def __len__(self) -> int:
         return len(self.buffer) // 8

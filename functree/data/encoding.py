@@ -126,6 +126,11 @@ def from_floats(
     return Numeric(name, values.tobytes(), dates, False, integers)
 
 
+def are_whole(values: Floats) -> bool:
+    """Apart from those that are missing."""
+    return not (np.isinf(values) | (values > np.floor(values))).any()
+
+
 def _category(value: object) -> Hashable:
     value = plain(value)
     return int(value) if type(value) is float and value.is_integer() else value

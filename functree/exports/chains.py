@@ -20,11 +20,12 @@ Link: TypeAlias = tuple[Split, tuple[tuple[int, "Chain"], ...]]
 class Chain:
     """The links from the first to the last, and the leaf for rows that leave at none.
 
-    `answer` is what the program gives there.
+    `number` is that leaf's place in `leaves`, from 1, and `answer` is what the program gives there.
     """
 
     links: tuple[Link, ...]
     end: Leaf[Hashable]
+    number: int
     answer: Hashable
 
 
@@ -33,10 +34,10 @@ _Growing: TypeAlias = tuple[int, list[Link], Chain]  # nesting, links from the l
 
 def chained(tree: Tree[Hashable], answers: Sequence[Hashable]) -> Chain:
     """With an answer for each of `leaves`. O(nodes)."""
-    last_first = reversed(answers)
+    last_first = reversed(list(enumerate(answers, 1)))
 
     def leaf(leaf: Leaf[Hashable]) -> _Growing:
-        return 0, [], Chain((), leaf, next(last_first))
+        return 0, [], Chain((), leaf, *next(last_first))
 
     def node(node: Node[Hashable], below: tuple[_Growing, ...]) -> _Growing:
         # On a tie the default branch carries on, as its condition is the longest to write.

@@ -48,20 +48,24 @@ def to_sql(
             named = (category for group in split.groups for category in group)
             _require_one_type(named, f"the categories of {split.feature!r}", dialect)
     aliases = {c.name: c.aliases for c in tree.schema.formats if c.name in tested}
-    return _Writer(dialect, aliases).expression(chained(tree, given), 0)
+    writer = _Writer(dialect, aliases, numbered=bool(splits) and output != "leaf")
+    return writer.expression(chained(tree, given), 0)
 
 
 @frozen
 class _Writer:
     dialect: Dialect
     aliases: Mapping[str, Mapping[str, Hashable]]
+    numbered: bool  # so that a reader can match the answers to a picture or the rules
 
     def expression(self, chain: Chain, nesting: int) -> str:
-        otherwise = literal(chain.answer, self.dialect)
         if not (cases := list(self._cases(chain, nesting, ""))):
-            return otherwise
+            return self._answer(chain)
         indent = "\n" + "  " * nesting
-        return f"{indent}  ".join(["CASE", *cases, f"ELSE {otherwise}"]) + f"{indent}END"
+        return f"{indent}  ".join(["CASE", *cases, f"ELSE {self._answer(chain)}"]) + f"{indent}END"
+
+    def _answer(self, chain: Chain) -> str:
+        return literal(chain.answer, self.dialect) + f" /* leaf {chain.number} */" * self.numbered
 
     def _cases(self, chain: Chain, nesting: int, given: str) -> Iterator[str]:
         """The WHEN clauses. Past the nesting limit, inner ones repeat the conditions around."""
@@ -72,7 +76,7 @@ class _Writer:
                     yield f"WHEN {test} THEN {self.expression(side, nesting + 1)}"
                 else:
                     yield from self._cases(side, nesting, f"{test} AND ")
-                    yield f"WHEN {test} THEN {literal(side.answer, self.dialect)}"
+                    yield f"WHEN {test} THEN {self._answer(side)}"
 
     def _test(self, split: Split, branch: int) -> str:
         """True for the rows that take the branch, and false or NULL for the rest."""

@@ -86,14 +86,14 @@ def _attributes(lines: Iterator[tuple[int, list[str]]]) -> Iterator[_Attribute]:
             case ["@end", *_]:
                 depth -= 1
             case ["@attribute", name, "{", _, *_, "}"]:
-                yield from [_Attribute(_unquoted(name), "{", tokens[3:-1])] * (not depth)
+                yield from [_Attribute(unquoted(name), "{", tokens[3:-1])] * (not depth)
             case ["@attribute", name, kind, *details] if (kind := kind.lower()) in (
                 *_NUMERIC,
                 "string",
                 "date",
                 "relational",
             ):
-                yield from [_Attribute(_unquoted(name), kind, details)] * (not depth)
+                yield from [_Attribute(unquoted(name), kind, details)] * (not depth)
                 depth += kind == "relational"
             case _:
                 raise DataError(f"line {number} is no ARFF declaration; give @attribute NAME TYPE")
@@ -117,17 +117,17 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
         values: dict[str, object] = dict.fromkeys(tokens)
         for token in values:
             try:
-                values[token] = None if token == "?" else convert(_unquoted(token))
+                values[token] = None if token == "?" else convert(unquoted(token))
             except (ValueError, KeyError, re.error):
                 place = f"line {numbers[tokens.index(token)]}, column {name!r}"
                 raise DataError(f"{place}: {token:.60} is not {wanted}; correct it") from None
         return list(map(values.__getitem__, tokens))
 
     if kind == "{":
-        declared = {value: value for value in map(_unquoted, details)}
+        declared = {value: value for value in map(unquoted, details)}
         return encoding.categorical(name, converted(declared.__getitem__, "a declared value"))
     if kind == "date":
-        form = _unquoted(details[0]) if details else "yyyy-MM-dd'T'HH:mm:ss"
+        form = unquoted(details[0]) if details else "yyyy-MM-dd'T'HH:mm:ss"
         pattern = re.sub(r"'([^']*)'|([A-Za-z])\2*|%", _directive, form)
         parse = datetime.strptime if details else lambda text, _: datetime.fromisoformat(text)
         dates = converted(
@@ -137,8 +137,7 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
     if kind not in _NUMERIC:
         return Text.of(converted(str, "text"))
     values = np.array(converted(float, "a number"), np.float64)
-    whole = not (np.isinf(values) | (values > np.floor(values))).any()
-    return encoding.from_floats(name, values, integers=whole)
+    return encoding.from_floats(name, values, integers=encoding.are_whole(values))
 
 
 def _directive(field: re.Match[str]) -> str:
@@ -147,7 +146,7 @@ def _directive(field: re.Match[str]) -> str:
     return _FIELDS.get(field[0]) or _FIELDS.get(field[2], "%?")
 
 
-def _unquoted(token: str) -> str:
+def unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])

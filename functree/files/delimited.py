@@ -13,6 +13,7 @@ from itertools import islice
 
 from attrs import evolve
 
+from functree.files.arff import unquoted
 from functree.files.grid import SAMPLE, Body, Top, body_of, table_of, top_of
 from functree.files.heading import Row
 from functree.files.options import Settings
@@ -21,6 +22,7 @@ from functree.values.errors import DataError
 
 _SEPARATORS = "\t;|,"  # on a tie the first wins, since cells hold commas more often than the others
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_IN_APOSTROPHES = re.compile(r"'(?<![^,\n]')(?:[^'\\\n]|\\['\\%nt])++'(?![^,\n])")
 
 
 def delimited_table(text: str, settings: Settings, known: Collection[str]) -> FileTable:
@@ -36,6 +38,8 @@ def delimited_table(text: str, settings: Settings, known: Collection[str]) -> Fi
     separator = separator or _separator(text[: 1 << 18], settings, known)
     if separator == " ":
         text = text.replace("\t", " ")
+    if separator == "," and settings.quotes is not False and "'" in text and '"' not in text:
+        text = _requoted(text)
     if settings.footer:
         text = text.rstrip("\n").rsplit("\n", settings.footer)[0]
     quotes = settings.quotes is not False and '"' in text
@@ -64,6 +68,13 @@ def _separator(sample: str, settings: Settings, known: Collection[str]) -> str:
     if (incidental and lined_up) or shares[best] < 1 / 2 <= spaced:
         return " "
     return best if shares[best] else ","
+
+
+def _requoted(text: str) -> str:
+    """Weka puts cells in apostrophes. A pair with a comma between them might be two stray ones."""
+    if all("," in cell[0] for cell in _IN_APOSTROPHES.finditer(text)):
+        return text
+    return _IN_APOSTROPHES.sub(lambda cell: f'"{unquoted(cell[0])}"', text)
 
 
 def _regularity(sample: str, separator: str) -> float:

@@ -10,6 +10,7 @@ from functree.data import encoding
 from functree.data.column import Categorical, Column
 from functree.data.encoding import Cells
 from functree.explaining.wording import counted
+from functree.files.arff import unquoted
 from functree.files.meaning import Wanted, read_column, recoded
 from functree.files.numerals import MARKERS, decimal_mark, numeral
 from functree.files.opening import File, table_in
@@ -169,4 +170,5 @@ def _meanings(
         meant |= {cell: read.value for cell, read in found if read and not read.unit.isalpha()}
     truths = {spelling(text): text for text in texts if spelling(text) in ("true", "false")}
     meant |= {cell: truths[cell.lower()] for cell in cells if cell.lower() in truths}
+    meant |= {unquoted(text): text for text in texts if text[0] == text[-1] == "'"}
     return meant | {cleaned(text): text for text in texts} | {text: text for text in texts}

@@ -1,8 +1,7 @@
 """From the rows of a CSV file or a worksheet to named columns of text."""
 
-import math
 from array import array
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
@@ -12,11 +11,11 @@ from arro3.core import ChunkedArray
 from functree.data import arrow
 from functree.data.frames import require_unique
 from functree.files.heading import Row, has_header, lacks_a_corner, reach, start_of
-from functree.files.numerals import MARKERS, MARKS, numeral
+from functree.files.numerals import MARKERS
 from functree.files.options import Settings
 from functree.files.table import FileTable, Text, folded
+from functree.files.words import is_ordered
 from functree.values.errors import DataError
-from functree.values.formats import Mark
 from functree.values.matching import cleaned
 
 SAMPLE = 300
@@ -120,7 +119,7 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
         notes=tuple(notes),
         gaps=body.gaps,
         header=top.header,
-        totalled=_totals(columns),
+        totalled=_is_totalled(columns.values()),
     )
 
 
@@ -141,22 +140,11 @@ def _are_row_names(text: Text) -> bool:
     return len(numbers) > 1 and bool(whole.all() and (numbers[1:] > numbers[:-1]).all())
 
 
-def _totals(columns: Mapping[str, Text]) -> dict[str, list[float]]:
-    """The columns whose sum is in a last row that has a title, and otherwise only numbers."""
-    last = {name: "".join(text.cells(-1)) for name, text in columns.items()}
-    titled = [name for name, cell in last.items() if folded(cell).rstrip(":") in _TOTALS]
-    if len(titled) != 1 or columns[titled[0]].cells().count(last.pop(titled[0])) > 1:
-        return {}
-    figures = {name: cell for name, cell in last.items() if cell.strip(" -") not in MARKERS}
-    if not all(any(numeral(cell.strip(), mark) for mark in MARKS) for cell in figures.values()):
-        return {}
-    return {name: sums for name in figures for m in MARKS if (sums := _summed(columns[name], m))}
-
-
-def _summed(text: Text, mark: Mark) -> list[float]:
-    """The numbers, if the last cell is the sum of the others."""
-    *above, total = (numeral(cell.strip(), mark) for cell in text.cells())
-    terms = [read.value for read in above if read]
-    if total and len(terms) > 1 and math.isclose(sum(terms), total.value, rel_tol=1e-4):
-        return [*terms, total.value]
-    return []
+def _is_totalled(texts: Collection[Text]) -> bool:
+    """Whether the last row has a title such as Total, as no other has, and otherwise numbers."""
+    last = [(text, "".join(text.cells(-1))) for text in texts]
+    filled = [(text, cell) for text, cell in last if cell.strip(" -") not in MARKERS]
+    match [(text, cell) for text, cell in filled if not is_ordered(cell.strip())]:
+        case [(text, title)] if folded(title).rstrip(":") in _TOTALS and len(filled) > 1:
+            return text.cells().count(title) == 1
+    return False

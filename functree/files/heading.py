@@ -22,7 +22,7 @@ def start_of(
     """The number of titles and remarks above the table, whose header may hold `known` names."""
     usual = Counter(len(cells) for _, cells in reversed(head)).most_common(1)[0][0]
     reaches = sorted(reach(cells) for _, cells in head if len(cells) == usual)
-    width = reaches[len(reaches) * 3 // 4]
+    width = reaches[(len(reaches) - 1) * 3 // 4 or -1]
 
     headless = header is False or (
         _are_unnamed(known) and not any(_names_any(c, known) for _, c in head)

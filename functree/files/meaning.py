@@ -163,8 +163,8 @@ class _ColumnReader:
     ) -> Written:
         """`mark` is None if no cell shows which it is."""
         values = _without_codes(values, self.settings)
-        whole = not (np.isinf(values) | (values > np.floor(values))).any()
-        column = encoding.from_floats(self.name, values, integers=whole and not pointed)
+        integers = not pointed and encoding.are_whole(values)
+        column = encoding.from_floats(self.name, values, integers=integers)
         if self.table.workbook:  # its own numbers do not show how its author writes them
             mark, unit = None, unit or None
         return column, ColumnFormat(self.name, "numbers", self.settings.decimal or mark, unit=unit)
@@ -278,6 +278,9 @@ class _ColumnReader:
         strays = np.array([cell in counts and cell not in values for cell in words.categories])
         cell = str(words.categories[words.codes[strays.take(words.codes).argmax()]])
         remedy = "correct it, give it in missing="
+        last = [text.cells(-1)[0] for text in self.table.columns.values() if isinstance(text, Text)]
+        if len(last) > 1 and cleaned("".join(last)) == cell:  # a remark below the table
+            remedy += ", leave the row out with footer="
         if among == "numbers" and "," in cell and (read := numeral(cell, ",")) and not read.unit:
             remedy = "correct it, give decimal=','"
         raise self._error(cell, f"is not one of the {among} around it", remedy)

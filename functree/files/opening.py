@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -24,6 +25,10 @@ File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
 MOST_UNPACKED = 1 << 30
 _ZIP, _OLD_EXCEL, _ZSTANDARD = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x28\xb5\x2f\xfd"
+_PART = re.compile(r"part|^data_\d")
+_MARKUP = re.compile(
+    r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*": ?|<(?:\?xml|!doctype|html|table)\b)', re.IGNORECASE
+)
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
     b"\xfd7zXZ\0": lzma.LZMAFile,
@@ -45,18 +50,20 @@ def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTabl
             return parquet_table(content, known)
     text, notes = _decoded(content, settings.encoding)
     del content
+    if _MARKUP.match(text):
+        raise DataError("the file is JSON, HTML or XML; save the table as CSV, Excel or Parquet")
     table = arff_table(text) if ARFF.match(text) else delimited_table(text, settings, known)
     return table.noted(*notes)
 
 
 def _folder_table(folder: Path, settings: Settings, known: Collection[str]) -> FileTable:
-    """The parts of one table, as Spark, Dask and Arrow write them."""
+    """The parts of one table, as Spark, Dask, DuckDB and Arrow write them."""
     files = sorted(path for path in folder.rglob("*") if _is_data(path.relative_to(folder).parts))
     files = [path for path in files if path.is_file() and path.stat().st_size]
     if files and all(_is_parquet(_content(path, 4096)) for path in files):
         with _parsing("Parquet"):
             return parquet_table(folder, known)
-    if not files or not all(path.parent == folder and "part" in path.name for path in files):
+    if not files or not all(path.parent == folder and _PART.search(path.name) for path in files):
         raise DataError(
             f"cannot read {str(folder)!r}: it is a folder, but not of the parts of one table; "
             "give the path of a file"

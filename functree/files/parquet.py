@@ -21,10 +21,18 @@ def parquet_table(source: bytes | Path, known: Collection[str]) -> FileTable:
     # Spark's timestamps would be read as nanoseconds, which wrap around after the year 2262.
     options = {"coerce_int96_timestamp_unit": "us"}
     if isinstance(source, Path):
-        table = parquet.read_table(source.resolve(), **options)
+        parts = parquet.ParquetDataset(source.resolve(), **options)
+        table, stored = parts.read(), parts.fragments[0].physical_schema.names
     else:
         table = parquet.ParquetFile(io.BytesIO(source), **options).read()
-    index = (table.schema.pandas_metadata or {}).get("index_columns", ())
+        stored = table.column_names
+    frame = table.schema.pandas_metadata or {}
+    # Columns from the names of folders come last, where one would be taken for the target.
+    order = [column.get("field_name") for column in frame.get("columns", ())] or stored
+    if len(stored) < table.num_columns:
+        places = {name: i for i, name in enumerate(order)}
+        table = table.select(sorted(table.column_names, key=lambda name: places.get(name, -1)))
+    index = frame.get("index_columns", ())
     wanted = set(map(folded, known))
     unused = [name for name in table.column_names if name in index and folded(name) not in wanted]
     named = [name for name in unused if not name.startswith("__index_level_")]

@@ -60,20 +60,20 @@ def days_and_times(text: Text) -> tuple[Text, Floats] | None:
 
 def plain_numbers(text: Text, bare: Text, missing: Collection[str]) -> tuple[Floats, bool] | None:
     """The numbers in `bare`, which is `text` or that `stripped`, and whether any has a point."""
+    if len(bare) != len(text):
+        return None
     values = arrow.floats(bare.array)
     known = np.isfinite(values)
     if not known.any() or not _are_missing(text, ~known, missing):
         return None
     values, cells = np.where(known, values, np.nan), _where(bare, known)
-    if "." in cells[0].as_py() or (values > np.floor(values)).any():
+    if "." in cells[0].as_py() or not encoding.are_whole(values):
         return values, True
     # Whole numbers that have leading zeros, or are too long for a float, may be identifiers.
     exact = np.nanmax(np.abs(values)) < 2**53
-    return (
-        (values, False)
-        if exact and cells.cast(DataType.int64()).cast(cells.field) == cells
-        else None
-    )
+    if exact and cells.cast(DataType.int64()).cast(cells.field) == cells:
+        return values, False
+    return None
 
 
 def lines_of(text: Text) -> str:
@@ -85,7 +85,8 @@ def lines_of(text: Text) -> str:
 
 def stripped(lines: str, mark: Mark, unit: str) -> Text | None:
     """The cells without their spaces, thousands separators and unit, and with a decimal point."""
-    group, lines = "," if mark == "." else ".", lines.replace("\n ", "\n")
+    group = "," if mark == "." else "."
+    lines = lines.replace("\n ", "\n") if " " in lines else lines
     if unit or group in lines or " " in lines:
         digits = rf"(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})++|\d++)(?:[{mark}]\d*+)?"
         cell = f"{digits} ?[{unit}]" if unit else digits
@@ -94,7 +95,7 @@ def stripped(lines: str, mark: Mark, unit: str) -> Text | None:
             return None
         lines = lines.replace(group, "").replace(" ", "").replace(unit, "e-2" * (unit == "%"))
     columns = parsed(lines.replace(mark, ".").encode(), 1, "\x1f")
-    return columns[0] if columns and len(columns[0]) == lines.count("\n") - 1 else None
+    return columns[0] if columns else None
 
 
 def _are_missing(text: Text, unread: Mask, missing: Collection[str]) -> bool:

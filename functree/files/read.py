@@ -14,6 +14,7 @@ from functree.data.encoding import Cells
 from functree.data.source import Source
 from functree.files.features import names_in, with_target
 from functree.files.meaning import Wanted, read_column
+from functree.files.numerals import decimal_mark, numeral
 from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
 from functree.files.remarks import ends_in_sum, remarks
@@ -169,8 +170,10 @@ def _with_cases(table: FileTable, target: str | None, settings: Settings) -> Fil
     if not table.totalled or settings.footer is not None:
         return table
     text = table.columns.get(target or "")
-    unlabelled = isinstance(text, Text) and not text.cells(-1)[0].strip()
-    if not unlabelled and not ends_in_sum(table.totalled.get(target or "", ())):
+    cells = [cell.strip() for cell in text.cells()] if isinstance(text, Text) else []
+    mark = settings.decimal or decimal_mark(cells) or "."
+    numbers = [read.value for cell in cells if (read := numeral(cell, mark))]
+    if not cells or (cells[-1].strip("-") and not ends_in_sum(numbers)):
         raise DataError(
             f"{table.place(-1)} may be totals or data; give footer=1 to leave it out, "
             "or footer=0 to keep it"

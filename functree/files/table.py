@@ -8,7 +8,7 @@ from typing import cast
 
 from arro3.core import Array, DataType, Field, Schema
 from arro3.io import read_csv
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from functree.data.encoding import Cells
 from functree.files.numerals import decimal_mark
@@ -50,8 +50,8 @@ class FileTable:
     """Columns, with the number in the file of each row, counted in `unit`s.
 
     `notes` tell of what was guessed or left out on the way. `gaps` are the numbers of the rows
-    that have nothing in their cells. `totalled` has the columns that the last row adds up, if
-    that is called a total. In a `workbook`, the text of a number is ours and not the author's.
+    that have nothing in their cells. It is `totalled` if the last row looks like totals. In a
+    `workbook`, the text of a number is ours and not the author's.
     """
 
     columns: Mapping[str, Text | Cells]
@@ -60,7 +60,7 @@ class FileTable:
     separator: str = ","
     notes: tuple[str, ...] = ()
     gaps: Sequence[int] = ()
-    totalled: Mapping[str, Sequence[float]] = field(factory=dict)
+    totalled: bool = False
     header: bool = True
     workbook: bool = False
     weights: Sequence[float] | None = None

@@ -362,3 +362,9 @@ def test_names_that_a_database_confuses_are_refused(dialect, names):
     tree = ft.grow(ft.dataset([(0, 0, "a"), (0, 1, "b")], names=list(names)), ft.CART())
     with pytest.raises(ft.ModelError, match="for one column"):
         ft.to_sql(tree, dialect=dialect)
+
+
+def test_a_comment_numbers_each_leaf():
+    tree = ft.grow(ft.dataset({"x": [1, 2, 3], "y": ["a", "b", "c"]}), ft.CART())
+    sql = ft.to_sql(tree)
+    assert all(f"'{label}' /* leaf {i} */" in sql for i, label in enumerate("abc", 1))

@@ -198,7 +198,7 @@ def test_both_parsers_find_the_same_table(lines):
         assert outcome() == quick
 
 
-def test_a_last_row_that_is_called_total_but_adds_nothing_up_is_kept():
+def test_a_last_row_that_is_called_total_but_has_a_class_is_kept():
     assert len(read("kind,x,y\npartial,1,a\nannular,2,b\ntotal,7,a\n")) == 3
 
 
@@ -269,3 +269,23 @@ def test_public_files(public_data, name, numeric, nominal, missing):
     assert sum(hasattr(column, "categories") for column in columns) == nominal
     assert len(columns) == numeric + nominal
     assert sum(column.missing.sum() for column in columns) == missing
+
+
+def test_cells_in_apostrophes_as_weka_writes_them():
+    text = "job,y\n'new car',a\n'it\\'s, 5\\%',b\nowner's,a\n"
+    assert read(text).column("job").cells() == ["new car", "it's, 5%", "owner's"]
+    assert read("era,y\n'90s,fans'\n'90s,bands\n", header=True).labels == ("fans'", "bands")
+    tree = ft.grow(ft.dataset({"job": ["'new car'", "van", "van"], "y": list("abb")}), ft.CART())
+    assert ft.predict_many(tree, ft.read_features(BytesIO(text.encode()), tree))[0] == "a"
+
+
+@pytest.mark.parametrize("text", ['[{"x":1,"y":"a"}]', '{"x": 1}\n{"x": 2}', "<table>\n<tr>"])
+def test_other_kinds_of_text_are_named(text):
+    with pytest.raises(ft.DataError, match="JSON, HTML or XML"):
+        read(text)
+
+
+def test_a_last_row_of_averages_or_remarks_is_asked_about():
+    for last in ("Total,1.5,3.5", ",by me,"):
+        with pytest.raises(ft.DataError, match="footer="):
+            read(f"kind,x,y\npartial,1,3\nannular,2,4\n{last}\n")

@@ -314,3 +314,10 @@ def test_any_input_gives_a_dataset_or_a_functree_error(content, options):
         assert len(
             ft.predict_many(tree, ft.read_features(BytesIO(content), tree, **layout))
         ) >= len(data)
+
+
+@pytest.mark.parametrize(("by", "from_pandas"), [("region", True), ("y", True), ("region", False)])
+def test_the_folders_of_parquet_parts_do_not_change_the_target(tmp_path, by, from_pandas):
+    table = pa.Table.from_pandas(pd.DataFrame({"region": ["n", "s"], "x": [1, 2], "y": ["a", "b"]}))
+    pq.write_to_dataset(table if from_pandas else table.replace_schema_metadata(), tmp_path, [by])
+    assert ft.read(tmp_path) == ft.dataset(table)
