@@ -215,3 +215,9 @@ def test_a_feature_that_is_never_tested_still_gets_a_cell_of_its_type(tmp_path):
     )
     rows = oracle.probes(ft.grow(ft.read(path), ft.CART()))
     assert {(row["kind"], type(row["when"])) for row in rows} == {("p", datetime)}
+
+
+def test_a_difference_is_shown_without_missing_values_if_it_can_be():
+    a = {"x": {"<= 1 (or missing)": "a", "> 1": {"z": {"p": "b", "q": "b"}}}}
+    b = {"x": {"<= 1": "a", "> 1 (or missing)": {"z": {"p": "b", "q": "c"}}}}
+    assert oracle.difference(a, b) == {"x": 2, "z": "q"}

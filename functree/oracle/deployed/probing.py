@@ -42,12 +42,12 @@ def aimed_probes(space: Space, model: Model[Hashable]) -> list[tuple[Probe, str]
     """Each distinct row with what it is aimed at, and those with unseen or missing cells last."""
     distinct: dict[tuple[Hashable, ...], tuple[Probe, str]] = {}
     for tree in trees_of(model):
-        for row, aim in tree_probes(space, tree):
+        for row, aim in _tree_probes(space, tree):
             distinct.setdefault(tuple(row.values()), (row, aim))
     return sorted(distinct.values(), key=lambda probe: (_oddity(space, probe[0]), bool(probe[1])))
 
 
-def tree_probes(space: Space, tree: Tree[Hashable]) -> Iterator[tuple[Probe, str]]:
+def _tree_probes(space: Space, tree: Tree[Hashable]) -> Iterator[tuple[Probe, str]]:
     pending: list[tuple[Region, Shape]] = [({}, shapes([tree], whole=True)[0])]
     while pending:
         region, shape = pending.pop()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functree.data.observation import Observation
 from functree.oracle.deployed.comparing import same_label
 from functree.oracle.deployed.overlay import overlay, shapes
-from functree.oracle.deployed.probing import tree_probes
+from functree.oracle.deployed.probing import aimed_probes
 from functree.oracle.deployed.space import Probe, Region, Space, trees_of
 from functree.oracle.readers.foreign import as_model
 from functree.predicting.row import predict
@@ -46,13 +46,15 @@ def _candidates(a: Model[Hashable], b: Model[Hashable]) -> Iterator[Probe | None
     if [shape.key for shape in both[:size]] == [shape.key for shape in both[size:]]:
         return
     combined: list[Pending] = [({}, trees)] * forest
-    for region, x, y in () if forest else overlay(space, {}, both[0], both[1]):
-        if x.below or y.below:
-            combined.append((region, (x.tree, y.tree)))
-        else:
-            yield space.example(region)
+    ordinary = Space([a, b], unseen=False, left_out=[None])  # such a row is the better example
+    for rows in () if forest else (ordinary, space):
+        for region, x, y in overlay(rows, {}, both[0], both[1]):
+            if not (x.below or y.below):
+                yield rows.example(region)
+            elif rows is space:
+                combined.append((region, (x.tree, y.tree)))
     if combined:  # the probes are quick to find most differences, though they prove nothing
-        yield from (row for tree in trees for row, _ in tree_probes(space, tree))
+        yield from (row for tree in trees for row, _ in aimed_probes(space, tree))
         yield from map(space.example, _pieces(space, combined))
 
 

@@ -15,7 +15,7 @@ from functree.oracle.crashes import Declined, crash
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.readers.foreign import as_tree
 from functree.oracle.report import Finding, rounded
-from functree.values.algorithm import Algorithm, Regression
+from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.errors import FunctreeError
 from functree.values.split import Categories, Threshold
 from functree.values.tree import Node, Tree, subtrees
@@ -100,7 +100,8 @@ def related(subject: Subject, sample: Sample, relation: int) -> Iterator[Outcome
     algorithm, fixed = subject.algorithm, subject.conventions.ties == "first"
     same = relation == 0 or (relation == 1 and not (algorithm.min_leaf or algorithm.min_split))
     if fixed and same and twin.tree is not None and not twin.findings:
-        exact = not isinstance(algorithm, Regression) and sample.dataset().whole_weights
+        # In J48 the order of the rows picks among values that are within its tolerance.
+        exact = not isinstance(algorithm, Regression | J48) and sample.dataset().whole_weights
         first, tree = built(subject, sample), to_dict(twin.tree)
         if exact and first.tree is not None and to_dict(first.tree) != tree:
             found = f"{tree!r} when {what}"

@@ -1,6 +1,6 @@
 """Whatever a builder returns, as a tree."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from numbers import Real
 
 from attrs import evolve
@@ -37,7 +37,9 @@ def as_tree(source: object, data: Dataset[Hashable], algorithm: Algorithm) -> Tr
 
 
 def as_model(source: object) -> Model[Hashable]:
-    """A functree or scikit-learn tree or forest."""
+    """A functree or scikit-learn tree or forest, or nested dictionaries."""
+    if isinstance(source, Mapping):
+        return from_dict(source)
     for model in (source, getattr(source, "tree_", None), getattr(source, "forest_", None)):
         if isinstance(model, Leaf | Node | Forest):
             return model
