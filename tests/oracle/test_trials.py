@@ -132,4 +132,6 @@ def test_conventions_are_guessed_from_a_table_that_gives_a_test(algorithm):
 def test_j48s_threshold_may_follow_the_order_of_nearly_equal_rows():
     algorithm = ft.J48(pruned=False, min_leaf=1)
     sample = Sample(("x",), ((3.3, "b"), (0.7 + 0.1, "a"), (0.8, "a")), ("x",))
-    assert not kinds(related(Subject(correct.own(algorithm), algorithm, oracle.FUNCTREE), sample, 0))
+    assert not kinds(
+        related(Subject(correct.own(algorithm), algorithm, oracle.FUNCTREE), sample, 0)
+    )

@@ -11,9 +11,9 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from functree.oracle.checker.answers import are_shares
-from functree.oracle.checker.candidates import Bounds, Contest, Cut, Scored, Test
+from functree.oracle.checker.candidates import Bounds, Contest, Cut, Proposal, Scored
 from functree.oracle.checker.growth import may_grow, may_stop, worthwhile
-from functree.oracle.checker.setting import Setting, Tally
+from functree.oracle.checker.setting import Setting, Totals
 from functree.oracle.checker.summaries import is_value, majorities
 
 _MOST_TESTS = 1000
@@ -51,7 +51,7 @@ class Trees:
         for name in setting.cells:
             cells: Any = [answer.row[name] for answer in answers]
             self.cells[name] = setting.stored(cells).tolist() if name in setting.numbers else cells
-        self.contests: dict[tuple[Rows, Bounds, Tally], Contest] = {}
+        self.contests: dict[tuple[Rows, Bounds, Totals], Contest] = {}
         self.known: dict[tuple[Rows, Rows, int, Bounds], set[Subtree]] = {}
         self.tried = 0
 
@@ -81,7 +81,7 @@ class Trees:
         )
 
     def _ways(
-        self, rows: Rows, asked: Rows, depth: int, bounds: Bounds, parent: Tally
+        self, rows: Rows, asked: Rows, depth: int, bounds: Bounds, parent: Totals
     ) -> set[Subtree]:
         """The subtrees on these rows that give these answers. Without `max_leaves`, one will do."""
         if (key := (rows, asked, depth, bounds)) in self.known:
@@ -131,7 +131,7 @@ class Trees:
                 }
         return grown
 
-    def _fits(self, tally: Tally, asked: Rows) -> bool:
+    def _fits(self, tally: Totals, asked: Rows) -> bool:
         """Whether a leaf of these rows may give these answers."""
         setting, answers = self.setting, [self.answers[i] for i in asked]
         # A leaf has one label, so two rows that reach it cannot take different sides of a tie.
@@ -148,7 +148,7 @@ class Trees:
         )
 
 
-def _taking(test: Test, branch: int, cells: Sequence[Hashable], rows: Iterable[int]) -> Rows:
+def _taking(test: Proposal, branch: int, cells: Sequence[Hashable], rows: Iterable[int]) -> Rows:
     """The rows that surely take a branch."""
 
     def takes(cell: Any) -> bool:

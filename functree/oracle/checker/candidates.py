@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from functree.oracle.checker.setting import Estimate, Setting, Tally
+from functree.oracle.checker.setting import Estimate, Setting, Totals
 from functree.values.cell import sort_key
 
 
@@ -34,19 +34,19 @@ class Bounds(NamedTuple):
     idle: frozenset[str] = frozenset()
 
 
-class Test(NamedTuple):
+class Proposal(NamedTuple):
     """`how` is None for "known or missing". An implementation may overlook an `optional` test."""
 
     feature: str
     how: Cut | Groups | None
-    parts: tuple[Tally, ...]
+    parts: tuple[Totals, ...]
     optional: bool = False
 
 
 class Scored(NamedTuple):
     """`gain` and `per` are multiplied by the node's weight, and features compete on gain/per."""
 
-    test: Test
+    test: Proposal
     gain: Fraction
     per: Fraction
 
@@ -87,7 +87,7 @@ class Contest:
         self.bar = sorted(floors, reverse=True)[left_out] if left_out < len(floors) else None
         self.best = [s for tied in self.leaders.values() for s in tied if self.reaches_bar(s)]
 
-    def score(self, test: Test) -> Scored:
+    def score(self, test: Proposal) -> Scored:
         gain = self.impurity
         for part in test.parts:
             gain -= self.setting.impurity(part)
@@ -105,7 +105,7 @@ class Contest:
     def reaches_bar(self, scored: Scored) -> bool:
         return self.bar is None or (scored.gain + self.slack) / scored.per >= self.bar
 
-    def objection(self, test: Test, *, doubtful: bool = False) -> str | None:
+    def objection(self, test: Proposal, *, doubtful: bool = False) -> str | None:
         """The option that rules a test out or, if `doubtful`, that might once it is rounded."""
         setting = self.setting
         least = setting.min_leaf.high if doubtful else setting.min_leaf.low
@@ -122,13 +122,13 @@ class Contest:
                 return "monotone"
         return None
 
-    def required(self, test: Test) -> bool:
+    def required(self, test: Proposal) -> bool:
         return not test.optional and not self.objection(test, doubtful=True)
 
-    def sign(self, test: Test) -> int:
+    def sign(self, test: Proposal) -> int:
         return self.setting.signs.get(test.feature, 0) if isinstance(test.how, Cut) else 0
 
-    def bounds_below(self, test: Test) -> list[Bounds]:
+    def bounds_below(self, test: Proposal) -> list[Bounds]:
         """For each branch. A monotone cut puts the midpoint of its two values between them."""
         bounds = self.bounds
         if self.setting.conventions.drops_idle_features:
@@ -141,7 +141,7 @@ class Contest:
         middle = Estimate.midpoint(*map(self.setting.value, test.parts))
         return [bounds._replace(upper=middle), bounds._replace(lower=middle)][::sign]
 
-    def _by_number(self, feature: str, worth: set[float] | None) -> Iterator[Test]:
+    def _by_number(self, feature: str, worth: set[float] | None) -> Iterator[Proposal]:
         setting, x = self.setting, self.setting.numbers[feature]
         known = sorted((row for row in self.rows if x[row] == x[row]), key=x.__getitem__)
         missing = setting.tally([row for row in self.rows if x[row] != x[row]])
@@ -152,28 +152,28 @@ class Contest:
                 narrow = bool(gap and high <= setting.stored(low + setting.stored(gap)))
                 sides = [(1, below), (0, below.plus(missing))] if missing.rows else [(None, below)]
                 for side, left in sides:
-                    yield Test(feature, Cut(low, high, side), self._halves(left), narrow)
+                    yield Proposal(feature, Cut(low, high, side), self._halves(left), narrow)
         if known and missing.rows:
-            yield Test(feature, None, self._halves(self.tally.minus(missing)))
+            yield Proposal(feature, None, self._halves(self.tally.minus(missing)))
 
-    def _by_category(self, feature: str, worth: set[float] | None) -> Iterator[Test]:
+    def _by_category(self, feature: str, worth: set[float] | None) -> Iterator[Proposal]:
         setting, rows_with = self.setting, defaultdict(list)
         for row in self.rows:
             rows_with[setting.cells[feature][row]].append(row)
         tallies = {c: setting.tally(rows_with[c]) for c in sorted(rows_with, key=sort_key)}
         first, *others = tallies
 
-        def subset(chosen: Sequence[Hashable]) -> Test:
+        def subset(chosen: Sequence[Hashable]) -> Proposal:
             inside = set(chosen)
             groups = tuple(chosen), tuple(c for c in tallies if c not in inside)
-            left = reduce(Tally.plus, map(tallies.__getitem__, chosen))
-            return Test(feature, groups, self._halves(left))
+            left = reduce(Totals.plus, map(tallies.__getitem__, chosen))
+            return Proposal(feature, groups, self._halves(left))
 
         present = [k for k, n in enumerate(self.tally.sums) if n] if setting.labels else [0]
         if not others:
             return
         if not setting.algorithm.subsets:
-            yield Test(feature, tuple((c,) for c in tallies), tuple(tallies.values()))
+            yield Proposal(feature, tuple((c,) for c in tallies), tuple(tallies.values()))
         elif len(tallies) <= max(2, setting.conventions.most_categories):
             for bits in range(2 ** len(others) - 1) if worth is None else sorted(map(int, worth)):
                 yield subset([first, *(c for i, c in enumerate(others) if bits >> i & 1)])
@@ -194,5 +194,5 @@ class Contest:
             for s, (a, b) in zip(prefixes, pairwise(order), strict=True):
                 yield s.test._replace(optional=(means[b] - means[a]) * 10**9 <= reach)  # a near tie
 
-    def _halves(self, left: Tally) -> tuple[Tally, Tally]:
+    def _halves(self, left: Totals) -> tuple[Totals, Totals]:
         return left, self.tally.minus(left)

@@ -6,8 +6,8 @@ from fractions import Fraction
 from attrs import evolve
 
 from functree.explaining.wording import shown
-from functree.oracle.checker.candidates import Contest, Cut, Scored, Test
-from functree.oracle.checker.setting import ROUNDING, Setting, Tally
+from functree.oracle.checker.candidates import Contest, Cut, Proposal, Scored
+from functree.oracle.checker.setting import ROUNDING, Setting, Totals
 from functree.oracle.checker.shortlist import shortlist
 from functree.oracle.checker.site import Site, malformed, misplaced
 from functree.oracle.report import Finding, Remark, counted, figure
@@ -56,7 +56,7 @@ def walk(setting: Setting, root: Site) -> Iterator[Remark]:
 
 
 def may_grow(
-    setting: Setting, rows: Sequence[int], tally: Tally, depth: int, *, surely: bool
+    setting: Setting, rows: Sequence[int], tally: Totals, depth: int, *, surely: bool
 ) -> bool:
     """Whether these rows are impure and within the limits, `surely` or if rounding allows."""
     large = setting.size(tally) >= (setting.min_split.high if surely else setting.min_split.low)
@@ -158,7 +158,7 @@ def _contest(setting: Setting, site: Site, rows: list[int], keep: str | None) ->
     return Contest(setting, rows, site.slack, site.bounds, worth)
 
 
-def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Test, list[int]]:
+def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Proposal, list[int]]:
     """The test that divides the rows so, and the branch that each of its parts takes."""
     branches, x, cut = (
         [i for i, part in enumerate(parts) if part],
@@ -170,11 +170,11 @@ def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Test,
         if all(known.values()):
             branches.sort(key=lambda i: min(known[i]))
             cut = Cut(max(known[branches[0]]), min(known[branches[1]]), None)
-    return Test(feature, cut, tuple(setting.tally(parts[i]) for i in branches)), branches
+    return Proposal(feature, cut, tuple(setting.tally(parts[i]) for i in branches)), branches
 
 
 def _shape_faults(
-    setting: Setting, site: Site, node: Node[Hashable], parts: list[list[int]], test: Test
+    setting: Setting, site: Site, node: Node[Hashable], parts: list[list[int]], test: Proposal
 ) -> Iterator[Finding]:
     feature, name = node.split.feature, _name(site, node)
     if (setting.algorithm.subsets or feature in setting.numbers) and len(test.parts) > 2:
@@ -270,7 +270,7 @@ def _alternatives(contest: Contest, tied: list[Scored]) -> str:
     return " or ".join(tests) + more
 
 
-def _described(setting: Setting, test: Test) -> str:
+def _described(setting: Setting, test: Proposal) -> str:
     name = shown(test.feature)
     if test.how is None:
         return f"{name} is known"

@@ -26,7 +26,7 @@ _MOST_EXACT_WEIGHT = 2**40
 _EPSILON = Fraction(1, 2**52)
 
 
-class Tally(NamedTuple):
+class Totals(NamedTuple):
     """What some rows add up to, in units of 1/`per_weight` and 1/`per_target`.
 
     `sums` has the weight of each class, or else Σwy, Σwy² and, for Poisson, Σwy log y.
@@ -38,13 +38,13 @@ class Tally(NamedTuple):
     sums: tuple[int, ...] = ()
     members: frozenset[int] = frozenset()
 
-    def plus(self, other: "Tally") -> "Tally":
+    def plus(self, other: "Totals") -> "Totals":
         sums, members = tuple(map(add, self.sums, other.sums)), self.members | other.members
-        return Tally(self.rows + other.rows, self.weight + other.weight, sums, members)
+        return Totals(self.rows + other.rows, self.weight + other.weight, sums, members)
 
-    def minus(self, part: "Tally") -> "Tally":
+    def minus(self, part: "Totals") -> "Totals":
         sums, members = tuple(map(sub, self.sums, part.sums)), self.members - part.members
-        return Tally(self.rows - part.rows, self.weight - part.weight, sums, members)
+        return Totals(self.rows - part.rows, self.weight - part.weight, sums, members)
 
 
 class Estimate(NamedTuple):
@@ -106,20 +106,20 @@ class Setting:
         with np.errstate(over="ignore"):
             return np.asarray(values, "f4" if self.conventions.float32 else "f8").astype(np.float64)
 
-    def tally(self, rows: Sequence[int]) -> Tally:
+    def tally(self, rows: Sequence[int]) -> Totals:
         terms: Iterable[tuple[int, ...]] = map(self.terms.__getitem__, rows)
         count, weight, *sums = map(sum, zip((0,) * len(self.terms[0]), *terms, strict=True))
         members = rows if self.algorithm.criterion == "absolute_error" else ()
-        return Tally(count, weight, tuple(sums), frozenset(members))
+        return Totals(count, weight, tuple(sums), frozenset(members))
 
-    def weight(self, tally: Tally) -> Fraction:
+    def weight(self, tally: Totals) -> Fraction:
         return Fraction(tally.weight, self.per_weight)
 
-    def size(self, tally: Tally) -> int | Fraction:
+    def size(self, tally: Totals) -> int | Fraction:
         """What `min_leaf` and `min_split` count."""
         return tally.rows if self.conventions.sizes == "rows" else self.weight(tally)
 
-    def impurity(self, tally: Tally, loss: str | None = None) -> Fraction:
+    def impurity(self, tally: Totals, loss: str | None = None) -> Fraction:
         """The weight of some rows times their impurity."""
         _, weight, sums, members = tally
         match loss or self.algorithm.criterion:
@@ -149,7 +149,7 @@ class Setting:
             return arithmetic.entropy(weights)
         return arithmetic.rounded_entropy(weights) / self.per_weight
 
-    def value(self, tally: Tally) -> Estimate:
+    def value(self, tally: Totals) -> Estimate:
         """The mean, the median, or the share of the last class."""
         if self.labels:
             low = high = Fraction(tally.sums[-1], tally.weight)
@@ -168,7 +168,7 @@ class Setting:
         error += _SUMMING * size + (stated and stated * max(size, self._magnitude(self.total)))
         return Estimate(low - error, high + error)
 
-    def slack(self, tally: Tally, parent: Tally, loss: str | None = None) -> Fraction:
+    def slack(self, tally: Totals, parent: Totals, loss: str | None = None) -> Fraction:
         """By how much rounding may move an `impurity`, or a gain, at a node."""
         if self.labels:
             return self.tolerance * self.weight(tally)
@@ -191,7 +191,7 @@ class Setting:
             return [y == k for k in range(len(self.labels))]
         return y, y * y, y * arithmetic.ln(y) if self.algorithm.criterion == "poisson" else 0
 
-    def _middle(self, tally: Tally, doubt: Fraction | int) -> tuple[int, int]:
+    def _middle(self, tally: Totals, doubt: Fraction | int) -> tuple[int, int]:
         """The targets just below and just above half the weight, give or take a share of it."""
         order = sorted(tally.members, key=self.targets.__getitem__)
         twice = list(accumulate(2 * self.terms[row][1] for row in order))
@@ -199,7 +199,7 @@ class Setting:
         above = order[bisect_right(twice, tally.weight * (1 + doubt))]
         return self.targets[below], self.targets[above]
 
-    def _magnitude(self, tally: Tally) -> Fraction:
+    def _magnitude(self, tally: Totals) -> Fraction:
         """The root mean square of the targets."""
         return arithmetic.root(Fraction(tally.sums[1], tally.weight * self.per_target**2))
 

@@ -8,7 +8,7 @@ from attrs import Factory, define, evolve
 from functree.explaining.condition import Condition, condition
 from functree.explaining.wording import shown
 from functree.oracle.checker.candidates import Bounds
-from functree.oracle.checker.setting import Setting, Tally
+from functree.oracle.checker.setting import Setting, Totals
 from functree.oracle.report import Finding, Kind, Unverified, rounded
 from functree.values.errors import suggestion
 from functree.values.split import Categories, Known, Threshold
@@ -28,14 +28,14 @@ class Site:
     branch: int = 0
     depth: int = 0
     bounds: Bounds = Factory(Bounds)
-    tally: Tally = Factory(Tally)
+    tally: Totals = Factory(Totals)
     counts: Sequence[Fraction] = ()
     weight: Fraction = Fraction()
     rows: Fraction = Fraction()
     slack: Fraction = Fraction()
     saw_missing: bool = False
     gain: Fraction = Fraction()
-    offers: Sequence[tuple[Fraction, tuple[Tally, ...]]] = ()
+    offers: Sequence[tuple[Fraction, tuple[Totals, ...]]] = ()
     unfinished: Finding | None = None
     children: "list[Site]" = Factory(list)
 

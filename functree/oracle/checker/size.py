@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from functree.oracle.checker.setting import Setting, Tally
+from functree.oracle.checker.setting import Setting, Totals
 from functree.oracle.checker.site import Site
 from functree.oracle.report import Finding, Remark, counted, figure
 from functree.values.tree import Node
@@ -50,7 +50,7 @@ def pruning_faults(
 ) -> Iterator[Remark]:
     """Whether the tree has the least C_α of the subtrees of `full`, or else of its own."""
 
-    def as_leaf(tally: Tally) -> Fraction:
+    def as_leaf(tally: Totals) -> Fraction:
         return alpha + (setting.impurity(tally, loss) if tally.rows else 0)
 
     least: dict[Site, Fraction] = {}

@@ -7,7 +7,7 @@ from fractions import Fraction
 from numbers import Integral, Real
 
 from functree.explaining.wording import shown
-from functree.oracle.checker.setting import Setting, Tally
+from functree.oracle.checker.setting import Setting, Totals
 from functree.oracle.checker.site import Site
 from functree.oracle.report import Finding, figure, rounded
 from functree.values.tree import Leaf
@@ -83,13 +83,13 @@ def majorities(setting: Setting, counts: Sequence[Fraction]) -> list[int]:
     return tied[:1] if setting.conventions.ties == "first" and not setting.tolerance else tied
 
 
-def is_value(setting: Setting, tally: Tally, value: object) -> bool:
+def is_value(setting: Setting, tally: Totals, value: object) -> bool:
     low, high = setting.value(tally)
     number = _exact(value)
     return number is not None and low <= number <= high
 
 
-def shown_value(setting: Setting, tally: Tally) -> str:
+def shown_value(setting: Setting, tally: Totals) -> str:
     name = "median" if setting.algorithm.criterion == "absolute_error" else "mean"
     return f"the {name}, {rounded(sum(setting.value(tally)) / 2)!r}"
 

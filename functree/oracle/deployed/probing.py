@@ -8,7 +8,7 @@ import numpy as np
 from functree.data.observation import Observation
 from functree.explaining.wording import shown, shown_threshold
 from functree.oracle.deployed.overlay import Shape, overlay, shapes
-from functree.oracle.deployed.space import DAY, Domain, Probe, Region, Space, trees_of
+from functree.oracle.deployed.space import DAY, Extent, Probe, Region, Space, trees_of
 from functree.oracle.readers.foreign import as_model
 from functree.values.forest import Model
 from functree.values.split import Threshold
@@ -65,7 +65,7 @@ def _at_test(
     split, feature, name = node.split, node.split.feature, shown(node.split.feature)
     if isinstance(split, Threshold) and math.isfinite(split.bound):
         cells = [space.as_cell(feature, x) for x in _beside(split)]
-        if row := _telling(space, region, shape, feature, Domain((), split.bound, split.bound)):
+        if row := _telling(space, region, shape, feature, Extent((), split.bound, split.bound)):
             aim = f"{name} beside the threshold {shown_threshold(split)}"
             yield from (({**row, feature: cell}, aim) for cell in cells)
     named = {cell for group in getattr(split, "groups", ()) for cell in group}
@@ -77,12 +77,12 @@ def _at_test(
                 cell
             )
         for aim, cell in aims.items():
-            if row := _telling(space, region, shape, feature, Domain((cell,)), branch or 0):
+            if row := _telling(space, region, shape, feature, Extent((cell,)), branch or 0):
                 yield row, f"{name} {aim}"
 
 
 def _telling(
-    space: Space, region: Region, shape: Shape, feature: str, values: Domain, branch: int = 0
+    space: Space, region: Region, shape: Shape, feature: str, values: Extent, branch: int = 0
 ) -> Probe | None:
     """A row that comes to a test with such a value, and if possible gets another label should it
     take another branch.

@@ -17,7 +17,7 @@ from functree.values.tree import Node, Tree, subtrees
 DAY = 86400
 
 
-class Domain(NamedTuple):
+class Extent(NamedTuple):
     """A feature may be any of `cells`, or a number from `low` to `high` that is no category."""
 
     cells: tuple[Hashable, ...] = ()
@@ -25,7 +25,7 @@ class Domain(NamedTuple):
     high: float = -math.inf
 
 
-Region: TypeAlias = Mapping[str, Domain]  # a feature that is not named may be anything
+Region: TypeAlias = Mapping[str, Extent]  # a feature that is not named may be anything
 Probe: TypeAlias = dict[str, Hashable]
 
 
@@ -58,14 +58,14 @@ class Space:
         self.dates = {feature for feature, kinds in dates.items() if all(kinds)}
         self.spelt = {feature: set(map(spelling, cells)) for feature, cells in named.items()}
         self.unseen: dict[str, Hashable] = {}
-        self.whole: dict[str, Domain] = {}
+        self.whole: dict[str, Extent] = {}
         for feature in (feature for model in models for feature in model.schema.features):
             known = list(named.get(feature, ()))
             numeric = feature in dates or not known
             if unseen and not numeric and not all(isinstance(cell, bool) for cell in known):
                 known.append(self.unseen.setdefault(feature, _new(known)))
             cells = tuple(cell for cell in (*known, None) if cell not in left_out)
-            self.whole[feature] = Domain(cells, -math.inf, math.inf) if numeric else Domain(cells)
+            self.whole[feature] = Extent(cells, -math.inf, math.inf) if numeric else Extent(cells)
         self._usual = {
             feature: next(self._examples(feature, v), None) for feature, v in self.whole.items()
         }
@@ -93,7 +93,7 @@ class Space:
             spans = {0 if isinstance(split, Known) else split.default: (low, high)}
         spans = {branch: span for branch, span in spans.items() if span[0] <= span[1]}
         return {
-            branch: {**region, feature: Domain(tuple(taking[branch]), *spans.get(branch, ()))}
+            branch: {**region, feature: Extent(tuple(taking[branch]), *spans.get(branch, ()))}
             for branch in dict.fromkeys([*spans, *taking])
             if branch is not None or any(child.weight for child in node.children)
         }
@@ -114,7 +114,7 @@ class Space:
                 return date
         return x
 
-    def _examples(self, feature: str, values: Domain) -> Iterator[Hashable]:
+    def _examples(self, feature: str, values: Extent) -> Iterator[Hashable]:
         if values.low <= values.high:
             for x in _inside(values.low, values.high, DAY if feature in self.dates else 1):
                 if feature not in self.spelt or spelling(x) not in self.spelt[feature]:
