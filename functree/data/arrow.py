@@ -1,5 +1,6 @@
 """Columns out of Arrow arrays. A text that recurs becomes just one Python object."""
 
+from datetime import date
 from typing import Any, cast
 
 import numpy as np
@@ -30,6 +31,9 @@ def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable)
         return encoding.with_gaps(name, _filled(array, 0), compute.is_null(array).to_numpy())
     if DataType.is_timestamp(kind) or DataType.is_duration(kind):
         return encoding.inferred(name, times(array))
+    if kind == DataType.date32():  # a database's "infinity" is beyond Python's dates
+        days = times(array.cast(DataType.timestamp("s"))).astype("M8[D]")
+        return cast("list[object]", days.clip(*np.array([date.min, date.max], "M8[D]")).tolist())
     if DataType.is_boolean(kind):
         return encoding.coded(name, _filled(array.cast(DataType.int8()), -1), [False, True])
     if kind in (DataType.string(), DataType.large_string(), DataType.string_view()):

@@ -115,7 +115,7 @@ def _polars_cells(name: str, series: Any) -> Cells:
     beyond_arrow = kind in ("Null", "Object", "Int128", "UInt128")
     if kind.startswith(("Float", "Int", "UInt")) and not beyond_arrow and not series.null_count():
         return np.asarray(series.to_numpy())
-    if beyond_arrow or len(series) < _SHORT:
+    if beyond_arrow or (len(series) < _SHORT and kind != "Date"):
         return list(series.to_list())
     # Older versions of Polars export a series with the wrong type, but a frame rightly.
     return arrow_cells(name, Table.from_arrow(series.to_frame()).column(0))

@@ -51,6 +51,8 @@ def numeral(cell: str, mark: Mark) -> Numeral | None:
         return Numeral(0.0, dash[1] or dash[2])
     if clock := _CLOCK.fullmatch(text):
         days, sign, hour, minutes, seconds, half = clock.groups("")
+        if half and int(hour) > 12:
+            return None
         hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
         within = hours * 3600 + int(minutes) * 60 + float(seconds or 0)
         return Numeral(int(days or 0) * 86400 + (-within if sign == "-" else within), CLOCK)

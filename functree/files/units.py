@@ -14,6 +14,8 @@ def clock_unit(times: Mapping[str, float], trained: str | None) -> str | None:
     ('m:s', 'h:m')
     """
     short = [seconds for cell, seconds in times.items() if cell.count(":") == 1]
+    if any(cell.endswith(("M", "m")) for cell in times):  # AM and PM follow hours
+        return None if trained == "m:s" else "h:m" if len(short) == len(times) else "h:m:s"
     if trained == "m:s":
         return trained
     if trained == "h:m":  # a time with seconds shows that those of training may have been minutes

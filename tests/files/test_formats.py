@@ -321,3 +321,11 @@ def test_the_folders_of_parquet_parts_do_not_change_the_target(tmp_path, by, fro
     table = pa.Table.from_pandas(pd.DataFrame({"region": ["n", "s"], "x": [1, 2], "y": ["a", "b"]}))
     pq.write_to_dataset(table if from_pandas else table.replace_schema_metadata(), tmp_path, [by])
     assert ft.read(tmp_path) == ft.dataset(table)
+
+
+def test_an_endless_date_is_the_last_one_and_not_missing():
+    polars = pytest.importorskip("polars")
+    table = pa.table({"until": pa.array([2**31 - 1, None, 0], pa.date32()), "y": list("aba")})
+    for source in (table, polars.from_arrow(table)):
+        cells = ft.dataset(source).column("until").cells()
+        assert cells == [datetime(9999, 12, 31), None, datetime(1970, 1, 1)]
