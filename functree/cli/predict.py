@@ -61,7 +61,8 @@ def predict(
         found: dict[str, Sequence[object]] = {"prediction": predict_many(tree, features)}
         found |= _whereabouts(tree, features, leaf=leaf, reasons=reasons) if leaf or reasons else {}
         shares = probabilities_many(tree, features).T.tolist() if probabilities else []
-    kept = {name: _cells(table, name) for name in (column_named("keep", k, table) for k in keep)}
+    names = [column_named("keep", name, table.columns) for name in keep]
+    kept = {name: _cells(table, name) for name in names}
     by_class = dict(zip(tree.schema.labels, shares, strict=False))
     say_aside([*(one_line(respelt(note)) for note in (*table.notes, *notes)), *warned])
     if as_json:

@@ -1,23 +1,25 @@
 """Columns out of Arrow arrays. A text that recurs becomes just one Python object."""
 
 from datetime import date
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from arro3 import compute
 from arro3.core import Array, ChunkedArray, DataType, dictionary_dictionary, dictionary_indices
-from arro3.core.types import ArrowArrayExportable, ArrowStreamExportable
 from numpy.typing import NDArray
 
 from functree.data import encoding
 from functree.data.column import Codes, Floats, Ints
 from functree.data.encoding import Cells
 
+if TYPE_CHECKING:
+    from arro3.core.types import ArrowArrayExportable, ArrowStreamExportable
+
 _NOT_A_TIME = np.iinfo(np.int64).min
 _SAMPLE = 2000  # if so many cells all differ, looking for repeats is not worth the time
 
 
-def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable) -> Cells:
+def arrow_cells(name: str, column: "ArrowArrayExportable | ArrowStreamExportable") -> Cells:
     chunks = ChunkedArray.from_arrow(column)
     if DataType.is_dictionary(kind := chunks.type) and kind.value_type is not None:
         # The dictionaries of all the chunks together may need wider codes.

@@ -1,6 +1,6 @@
 """Making a dataset from a table, and from what the caller says of its columns."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias, TypedDict, TypeVar, Unpack, overload
 
@@ -88,7 +88,9 @@ def dataset(
     table = columns_of(source, names)
     if not table:
         raise DataError("the table has no rows or no columns; give at least one of each")
-    kinds = _kinds(table, categorical, numeric, ordered)
+    # A target that is given as values goes by this name, unless a column has it.
+    unnamed = ["target"] * (not isinstance(target, str | None) and "target" not in table)
+    kinds = _kinds([*table, *unnamed], categorical, numeric, ordered)
     if time is not None and not isinstance(time, str):
         raise OptionError(f"time= is {time!r:.60}; give a column's name")
     uses = dict.fromkeys(_chosen("time", time or (), table), "time")
@@ -111,7 +113,7 @@ def dataset(
     if not size:
         raise DataError("the table has no rows; give at least one")
     name, cells = _role("target", target, table, size)
-    convert = kinds.get(name, roles.target) if isinstance(target, str) else roles.target
+    convert = kinds.get(name, roles.target) if isinstance(target, str) or unnamed else roles.target
     labels = roles.narrowed(convert(name, cells), label)
     kept = ~labels.missing
 
@@ -132,7 +134,7 @@ def dataset(
     return _usable(data, kept)
 
 
-def _chosen(option: str, names: Names, table: Mapping[str, Cells]) -> list[str]:
+def _chosen(option: str, names: Names, table: Collection[str]) -> list[str]:
     chosen = listed_names(option, names)
     for name in chosen:
         if name not in table:
@@ -152,7 +154,7 @@ def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> 
 
 
 def _kinds(
-    table: Mapping[str, Cells], categorical: Names, numeric: Names, ordered: Orders | None
+    table: Collection[str], categorical: Names, numeric: Names, ordered: Orders | None
 ) -> dict[str, _Convert]:
     """How to convert each column whose kind was declared."""
     kinds: dict[str, _Convert] = dict.fromkeys(

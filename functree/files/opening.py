@@ -1,15 +1,14 @@
-"""The table in a file of any format. Its first bytes tell which, so a pipe works as a path does."""
+"""The table in a file of any format. Its first bytes tell which, so a pipe works as a path does.
 
-import bz2
-import gzip
+The library for a format is imported when a file needs it, to keep the package quick to import.
+"""
+
 import io
-import lzma
 import os
 import re
-import tarfile
-import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
 
@@ -29,11 +28,7 @@ _PART = re.compile(r"part|^data_\d")
 _MARKUP = re.compile(
     r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*": ?|<(?:\?xml|!doctype|html|table)\b)', re.IGNORECASE
 )
-_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
-    b"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
-    b"\xfd7zXZ\0": lzma.LZMAFile,
-    **{b"BZh%d1AY&SY" % level: bz2.BZ2File for level in range(1, 10)},
-}
+_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "lzma": rb"\xfd7zXZ\0", "bz2": rb"BZh[1-9]1AY&SY"}
 
 
 def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTable:
@@ -101,15 +96,19 @@ def _unpacked(content: bytes) -> bytes:
     if content.startswith(_ZSTANDARD):
         raise DataError("the file is compressed with Zstandard; unpack it, or use gzip")
     with _parsing("an archive"):
-        for magic, opened in _COMPRESSIONS.items():
-            if content.startswith(magic):
-                content = opened(io.BytesIO(content)).read(MOST_UNPACKED + 1)
+        for module, magic in _COMPRESSIONS.items():
+            if re.match(magic, content):
+                content = import_module(module).open(io.BytesIO(content)).read(MOST_UNPACKED + 1)
                 _require_small(len(content))
         if content[257:263] in (b"ustar\0", b"ustar ") and b"\0" in content[:100]:
+            import tarfile
+
             with tarfile.open(fileobj=io.BytesIO(content)) as tar:
                 member = tar.getmember(_lone([entry.name for entry in tar if entry.isfile()]))
                 return content[member.offset_data :][: member.size]
         if content.startswith(_ZIP):
+            import zipfile
+
             archive = zipfile.ZipFile(io.BytesIO(content))
             _require_small(sum(entry.file_size for entry in archive.infolist()))
             if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):

@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Unpack, cast, overload
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import Any, Unpack, cast, get_args, overload
 
 from attrs import evolve, frozen
 
@@ -21,7 +21,7 @@ from functree.files.remarks import ends_in_sum, remarks
 from functree.files.table import FileTable, Text, matching
 from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
 from functree.values.forest import Model, require_model
-from functree.values.formats import ColumnFormat
+from functree.values.formats import ColumnFormat, Use
 from functree.values.summary import L
 
 # The options that name columns, and what each says of a column's kind. The later ones win.
@@ -99,7 +99,12 @@ def reading(
         require_model(like)
         known += names_in(like)
     table = table_in(path, settings, known)
-    given = {option: _as_in_file(option, value, table) for option, value in given.items()}
+    names = [*table.columns, *["target"] * (not isinstance(given.get("target", ""), str))]
+    given = {option: _as_in_file(option, value, names) for option, value in given.items()}
+    if like is not None:
+        taken = _uses_in(like, table, given)
+        given |= taken
+        table = table.noted(*(f"took {n!r} for the {o}, as in training" for o, n in taken.items()))
     if "target" not in given:
         given["target"] = _default_target(table, given, like)
     target = given["target"] if isinstance(given["target"], str) else None
@@ -112,10 +117,9 @@ def reading(
     return evolve(found, notes=(*table.notes, *found.notes))
 
 
-def column_named(option: str, name: str, table: FileTable) -> str:
-    if (found := matching(name, table.columns)) not in table.columns:
-        remedy = suggestion(name, table.columns)
-        raise DataError(f"{option}=: no column is named {name!r}; {remedy}")
+def column_named(option: str, name: str, names: Collection[str]) -> str:
+    if (found := matching(name, names)) not in names:
+        raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, names)}")
     return found
 
 
@@ -133,12 +137,19 @@ def _uses(given: Mapping[str, Any]) -> dict[str, str]:
     return {str(name): option for option in _KINDS for name in names.get(option, ())}
 
 
-def _as_in_file(option: str, value: Any, table: FileTable) -> object:
+def _as_in_file(option: str, value: Any, names: Collection[str]) -> object:
     if option == "ordered":
-        return {column_named(option, str(name), table): order for name, order in value.items()}
+        return {column_named(option, str(name), names): order for name, order in value.items()}
     if option in _LISTS:
-        return [column_named(option, name, table) for name in value]
-    return column_named(option, value, table) if isinstance(value, str) else value
+        return [column_named(option, name, names) for name in value]
+    return column_named(option, value, names) if isinstance(value, str) else value
+
+
+def _uses_in(model: Model[Hashable], table: FileTable, given: Mapping[str, Any]) -> dict[str, str]:
+    """The weights, counts and groups of training that the file has, and no option speaks of."""
+    names = {f.use: matching(f.name, table.columns) for f in model.schema.formats if f.use}
+    free = table.columns.keys() - _uses(given).keys()
+    return {option: name for option, name in names.items() if option not in given and name in free}
 
 
 def _default_target(
@@ -195,7 +206,13 @@ def _read_afresh(
     columns: dict[str, Cells] = dict.fromkeys(table.columns, range(len(table.numbers)))
     columns |= {name: cells for name, (cells, _) in found.items()}
     data = _dataset(table, columns, label=label, **given)
-    data = evolve(data, formats=_settled(data, [written for _, written in found.values()]))
+    formats = _settled(data, [written for _, written in found.values()])
+    formats += tuple(
+        evolve(found[name][1], use=use)
+        for use in get_args(Use)
+        if isinstance(name := given.get(use), str)
+    )
+    data = evolve(data, formats=formats)
     texts = {name for name in used if isinstance(table.columns[name], Text)}
     return Reading(data, tuple(remarks(data, inferred=texts - uses.keys())))
 
@@ -209,9 +226,11 @@ def _read_like(
 ) -> Reading:
     """The model has settled the kinds of the features, and which of them are needed."""
     roles = {option: value for option, value in given.items() if option in _ROLES}
-    columns = {
-        n: read_column(table, n, _KINDS[use], settings)[0] for n, use in _uses(roles).items()
-    }
+    marks = {matching(known.name, table.columns): known.decimal for known in model.schema.formats}
+    columns = {}
+    for name, use in _uses(roles).items():
+        own = evolve(settings, decimal=settings.decimal or marks.get(name))
+        columns[name], _ = read_column(table, name, _KINDS[use], own)
     target = given["target"] if isinstance(given["target"], str) else None
     trained, notes = with_target(table, model, target, settings)
     data = _dataset(table, {**columns, **trained}, label=label, target=given["target"], **roles)

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from attrs import evolve
-from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from functree.files.grid import body_of, table_of, top_of
 from functree.files.options import Settings
@@ -18,10 +17,13 @@ _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -> FileTable:
+    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
+
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     merges = b"opendocument" not in content[:100]  # the library cannot find that format's
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     sheets = []
-    for name in _sheet_names(book, settings.sheet):
+    for name in visible if settings.sheet is None else [_named(settings.sheet, book.sheet_names)]:
         formulas = surveyed(content, name)
         sheets.append((book.get_sheet_by_name(name, load_merged_cells=merges), formulas))
         if min(sheets[-1][0].height, sheets[-1][0].width) > 1:  # it has room for a table
@@ -33,7 +35,10 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
     filled = (len(row) - row.count("") for row in sheet.iter_rows())
     require_compact(sheet.height, sheet.width, filled)
     mark, (above, left) = settings.decimal or ".", sheet.start
-    rows = [[_spelt(cell, mark) for cell in row] for row in sheet.to_python(preserve_errors=True)]
+    rows = [
+        [cell.value if isinstance(cell, CellError) else _spelt(cell, mark) for cell in row]
+        for row in sheet.to_python(preserve_errors=True)
+    ]
     for row, column in formulas:
         if not (0 <= row - above < sheet.height and 0 <= column - left < sheet.width):
             raise DataError(f"row {row + 1} {UNCOMPUTED}")
@@ -50,15 +55,10 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
     return table.noted(f"read the sheet {sheet.name!r}; sheet= names another") if several else table
 
 
-def _sheet_names(book: CalamineWorkbook, name: str | None) -> list[str]:
-    """The one named, or else the visible ones."""
-    if name is None:
-        return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    if (found := matching(str(name), book.sheet_names)) not in book.sheet_names:
-        raise DataError(
-            f"sheet=: no sheet is named {found!r}; {suggestion(found, book.sheet_names)}"
-        )
-    return [found]
+def _named(name: str, sheets: list[str]) -> str:
+    if (found := matching(str(name), sheets)) not in sheets:
+        raise DataError(f"sheet=: no sheet is named {found!r}; {suggestion(found, sheets)}")
+    return found
 
 
 def _spelt(cell: object, mark: str) -> str:
@@ -70,6 +70,4 @@ def _spelt(cell: object, mark: str) -> str:
             return str(cell).upper()
         case timedelta():
             return _spelt(cell.total_seconds(), mark)
-        case CellError():
-            return cell.value
     return str(cell).replace("\0", "")

@@ -2,10 +2,8 @@
 
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable
-from xml.etree import ElementTree
 
 from functree.values.errors import DataError
 
@@ -22,11 +20,13 @@ def surveyed(content: bytes, sheet: str) -> list[tuple[int, int]]:
 
     Refuses a sheet with a stray cell far from the rest, as calamine would fill the space between.
     """
+    import zipfile
+
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
     if archive is None or "xl/workbook.xml" not in archive.namelist():
         return []
     book = archive.read("xl/workbook.xml")
-    xml = archive.read(_part(archive, book, sheet))
+    xml = archive.read(_part(book, archive.read("xl/_rels/workbook.xml.rels"), sheet))
     rows, columns = set(), Counter[bytes]()
     for cell in _CELL.finditer(xml):
         columns[cell[1]] += 1
@@ -43,12 +43,14 @@ def surveyed(content: bytes, sheet: str) -> list[tuple[int, int]]:
     ]
 
 
-def _part(archive: zipfile.ZipFile, book: bytes, sheet: str) -> str:
+def _part(book: bytes, relations: bytes, sheet: str) -> str:
+    from xml.etree import ElementTree
+
     entry = next(
         e for e in ElementTree.fromstring(book).iterfind(".//{*}sheet") if e.get("name") == sheet
     )
     key = next(value for name, value in entry.items() if name.endswith("}id"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    links = ElementTree.fromstring(relations)
     target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
     return target[1:] if target.startswith("/") else f"xl/{target}"
 

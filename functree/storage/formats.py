@@ -6,11 +6,11 @@ from typing import get_args
 import attrs
 
 from functree.storage.literals import Enums, decoded, encoded
-from functree.values.formats import ColumnFormat, DateOrder, Kind, Mark
+from functree.values.formats import ColumnFormat, DateOrder, Kind, Mark, Use
 
 
 def encoded_formats(formats: Iterable[ColumnFormat], used: Collection[str | None]) -> list[object]:
-    """Only the `used` columns, so that a model reveals nothing of those that it ignores."""
+    """Not of the features that go unused, so that a model reveals nothing of them."""
     return [
         {
             name: list(map(encoded, value)) if isinstance(value, tuple) else value
@@ -18,7 +18,7 @@ def encoded_formats(formats: Iterable[ColumnFormat], used: Collection[str | None
             if value not in (None, ())
         }
         for column in formats
-        if column.name in used
+        if column.name in used or column.use
     ]
 
 
@@ -39,6 +39,7 @@ def decoded_formats(items: object, enums: Enums) -> tuple[ColumnFormat, ...]:
             and item.get("kind") in get_args(Kind)
             and item.get("decimal", ".") in get_args(Mark)
             and item.get("dates", "dmy") in get_args(DateOrder)
+            and item.get("use", "counts") in get_args(Use)
         ):
             raise ValueError(f"the format of the column {item.get('name')!r:.40} is not valid")
         known = tuple(decoded(category, enums) for category in categories)

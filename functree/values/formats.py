@@ -13,6 +13,7 @@ from functree.values.matching import aliases, close_key, loose_key
 Kind: TypeAlias = Literal["numbers", "dates", "categories"]
 Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+Use: TypeAlias = Literal["weights", "counts", "groups"]
 
 
 @final
@@ -21,7 +22,8 @@ class ColumnFormat:
     """`decimal`, `dates` and `unit` are None where the training table did not show them.
 
     `unit` is "" for bare numbers. `missing` holds the words given in `missing=`, and `categories`
-    all the values of a feature that is tested by category.
+    all the values of a feature that is tested by category. `use` is the option that named a column
+    which is no feature.
     """
 
     name: str
@@ -31,6 +33,7 @@ class ColumnFormat:
     unit: str | None = None
     missing: tuple[str, ...] = ()
     categories: tuple[Hashable, ...] = field(default=(), repr=False)
+    use: Use | None = None
 
     def category(self, cell: object) -> object:
         """The training category that the cell stands for, or else the cell itself.

@@ -224,3 +224,22 @@ def test_a_file_and_its_raw_cells_meet_the_same_categories():
     cells = ["clerk ", " Clerk", "na", "CLERK"]
     assert predicted(tree, " / ".join(["job", *cells])) == "abcd"
     assert ft.predict_many(tree, {"job": cells}) == tuple("abcd")
+
+
+@pytest.mark.parametrize("option", ["counts", "weights"])
+def test_a_file_is_scored_by_the_counts_or_weights_of_training(option):
+    text = "x,y,Freq / p,a,9 / p,b,1 / q,a,1 / q,b,9"
+    tree = trained(text, ft.CART(), **{option: "Freq"})
+
+    def accuracy(text, **options):
+        return ft.evaluate(tree, ft.read(file(text), like=tree, **options)).accuracy
+
+    assert accuracy(text) == accuracy(text.replace("Freq", "FREQ")) == pytest.approx(0.9)
+    assert accuracy(text, ignore="Freq") == accuracy("x,y / p,a / p,b") == 0.5
+
+
+def test_categorical_can_name_a_target_that_is_given_as_values():
+    data = ft.dataset({"x": [1, 2]}, target=[1, "a"], categorical="target")
+    assert data.labels == (1, "a")
+    data = ft.read(file("x,z / 1,2 / 3,4"), target=[1, "a"], categorical="target")
+    assert data.labels == (1, "a")
