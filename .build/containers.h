@@ -48,6 +48,7 @@ template <class T> struct Array {
 
     static Array borrowed(void* from, void* data, Int length, Int width) {
         Array a{(T*)data, length, width, {}};
+        if (from && !length) return a;
         a.memory.create();
         a.memory.box->content.borrowed_from = from;
         return a;
@@ -66,7 +67,7 @@ template <class T> struct Array {
     T& operator[](Int i) const { CHECK(i, length); return data[i]; }
     Int size() const { return length; }
     void sort_first(Int count) const { std::sort(data, data + count); }
-    void* source() const { return memory.box->content.borrowed_from; }
+    void* source() const { return memory.box ? memory.box->content.borrowed_from : nullptr; }
 };
 
 template <class T> struct List {

@@ -18,6 +18,7 @@ ARRAYS = {  # the C type of an item, NumPy's, and the number of dimensions
 PRELUDE = """
 # cython: language_level=3, cdivision=True, cpow=True, auto_pickle=False, binding=False
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
+from cpython.tuple cimport PyTuple_GetItem
 from libc cimport math
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport llabs
@@ -152,7 +153,7 @@ class Declarations:
             fields=_lines([f"{own} {field}" for field, own in fields.items()]),
             c_fields="; ".join(f"{own} {field}" for field, own in in_c.items()),
             c_parameters=", ".join(f"const {own}& {field}" for field, own in in_c.items()),
-            from_python=", ".join(f"from_{own}(t[{i}])" for i, own in enumerate(fields.values())),
+            from_python=", ".join(f"from_{own}(<object>PyTuple_GetItem(t, {i}))" for i, own in enumerate(fields.values())),
             to_python=", ".join(f"to_{own}(t.{field})" for field, own in fields.items()),
         )
 

@@ -48,8 +48,13 @@ class Workers:
 
 
 def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
+    """Jobs of about equal size. Small ones go to a thread many at a time."""
+    if threads_for(effort) == 1:
+        return list(map(work, jobs))
+    runs = shares(len(jobs), effort, max(1, len(jobs) * _WORTH_A_THREAD // effort))
     with Workers(effort) as workers:
-        return workers.map(work, jobs)
+        done = workers.map(lambda run: list(map(work, jobs[run])), runs)
+    return [result for results in done for result in results]
 
 
 def shares(size: int, effort: int, most: int) -> list[slice]:

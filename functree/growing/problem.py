@@ -7,7 +7,7 @@ import numpy as np
 from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
 from functree.kernels import charge, records
 from functree.kernels.ranking import sampled_keys
-from functree.kernels.records import EPSILON, Feature, Open, Parameters, Problem, CaseTable, Target
+from functree.kernels.records import EPSILON, CaseTable, Feature, Open, Parameters, Problem, Target
 from functree.kernels.types import Int32s, Ints
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import CART, J48, Algorithm, Regression

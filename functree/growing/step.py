@@ -4,8 +4,9 @@ A large node is split once, so Ctrl-C is heard between levels and threads get ev
 one is grown to the end in one call, while its cases are in the processor's cache.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,7 +20,8 @@ from functree.workers import Workers
 _BUDGET = 1 << 24  # cells searched in one call, some tens of milliseconds
 _SMALL = 1 << 16  # cells: a node with no more is never worth sharing out
 _WORTH_SHARING = 1 << 18  # cells in a node whose columns go to different threads
-_SIZE = Open._fields.index("size")  # kernels give back plain tuples
+# Kernels give back plain tuples, and a node may have a hundred thousand children.
+_size: Callable[[Open], int] = itemgetter(Open._fields.index("size"))
 
 _Job: TypeAlias = tuple[list[Open], int]  # nodes, and a budget in cases
 
@@ -46,7 +48,7 @@ def step(problem: Problem, workers: Workers, growth: Growth) -> Growth:
 
 
 def cases_in(nodes: Sequence[Open]) -> int:
-    return sum([node[_SIZE] for node in nodes])  # type: ignore[misc]
+    return sum(map(_size, nodes))
 
 
 def _plan(problem: Problem, threads: int, nodes: Sequence[Open]) -> tuple[list[Open], list[_Job]]:
@@ -55,11 +57,11 @@ def _plan(problem: Problem, threads: int, nodes: Sequence[Open]) -> tuple[list[O
     budget = _BUDGET // columns
     if threads == 1:
         return [], [(list(nodes), budget)]
-    waiting, total = sorted(map(Open._make, nodes), key=lambda node: node.size), cases_in(nodes)
+    waiting, total = sorted(nodes, key=_size), cases_in(nodes)
     rows = len(problem.target.label) + len(problem.target.value)
     small, shared = max(rows // (8 * threads), _SMALL // columns), []
     while waiting and columns >= threads and not problem.parameters.draws:
-        largest = waiting[-1].size
+        largest = _size(waiting[-1])
         if largest * columns < _WORTH_SHARING or largest * threads <= 1.3 * total:
             break
         shared.append(waiting.pop())
@@ -70,14 +72,14 @@ def _plan(problem: Problem, threads: int, nodes: Sequence[Open]) -> tuple[list[O
 def _jobs(largest_first: Sequence[Open], small: int, budget: int) -> Iterator[_Job]:
     batch, cases = list[Open](), 0
     for node in largest_first:
-        if node.size > small:
+        if (size := _size(node)) > small:
             yield [node], 0
             continue
-        if cases + node.size > small:
+        if cases + size > small:
             yield batch, budget
             batch, cases = [], 0
         batch.append(node)
-        cases += node.size
+        cases += size
     if batch:
         yield batch, budget
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from functree.kernels.fragments import Fragment
 from functree.kernels.growth import grow_nodes, split_node
-from functree.kernels.records import GINI, Open, Problem, CaseTable, Test
+from functree.kernels.records import GINI, CaseTable, Open, Problem, Test
 from functree.measures.exact import Amount
 from functree.measures.impurity import Loss, impurity
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.kernels.fragments import Fragment, Journal, as_fragment, write_leaf, write_node
 from functree.kernels.partition import Fork, partition_rows
-from functree.kernels.records import EPSILON, Open, Problem, CaseTable, Tally, Work
+from functree.kernels.records import EPSILON, CaseTable, Open, Problem, Tally, Work
 from functree.kernels.routes import SPREAD
 from functree.kernels.summaries import tally_of, weigh
 from functree.kernels.types import Floats, Int32s

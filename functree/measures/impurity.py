@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Rational, Real
 from typing import Literal, TypeAlias, cast, get_args, overload
 
@@ -40,12 +41,15 @@ def impurity(counts: Sequence[float], loss: Loss) -> Amount:
     return gini if _are_whole(counts) else int(gini)
 
 
+_remembered = lru_cache(maxsize=1 << 12)(impurity)  # most nodes are small, and their counts recur
+
+
 def leaf_cost(summary: Summary[L], loss: AnyLoss[L]) -> Amount:
     """The impurity of a place in a tree, were it a leaf."""
     if not isinstance(loss, str):
         return _own_cost(loss(summary), summary)
     if summary.schema.labels:
-        return impurity([count for _, count in summary.counts], loss)
+        return _remembered(tuple([count for _, count in summary.counts]), loss)
     return amount(min(error_of(summary, loss) or 0.0, sys.float_info.max))
 
 
@@ -66,9 +70,11 @@ def drop_between(parent: Summary[L], branches: Sequence[Summary[L]], loss: AnyLo
         return _variance_of_means(parent, branches)
     before = leaf_cost(parent, loss)
     fall = before - sum([leaf_cost(branch, loss) for branch in branches])
+    if without_noise(fall, before):
+        return fall
     counted = (_are_whole([n for _, n in summary.counts]) for summary in (parent, *branches))
     exact = not isinstance(loss, str) or (parent.schema.labels and all(counted))
-    return fall if exact else without_noise(fall, before)
+    return fall if exact else 0
 
 
 def without_noise(fall: Amount, before: Amount) -> Amount:

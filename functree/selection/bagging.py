@@ -128,7 +128,7 @@ def _drawn(features: Features, data: Dataset[Hashable]) -> int:
 
 
 def _bootstrap(
-    data: Dataset[Hashable], cases: Cases, random: np.random.Generator
+    data: Dataset[Hashable], cases: Cases, random: "np.random.Generator"
 ) -> tuple[Ints, LeftOut]:
     """How many cases of each row are drawn, and the share that is not. Groups are drawn whole."""
     if data.groups:

@@ -20,6 +20,8 @@ from functree.values.arrays import TreeArrays
 Arrays = TreeArrays[Hashable]
 _Job = tuple[Algorithm, Fold | None]
 
+_WORTH_SAVING = 1 << 26  # bytes
+
 
 def grown(
     data: Dataset[Hashable],
@@ -29,9 +31,9 @@ def grown(
 ) -> dict[Algorithm, list[Arrays]]:
     """Each algorithm's tree for each fold, or for all rows, not yet cut to its `max_depth`."""
     deepest = {_at_any_depth(each): each for each in sorted(algorithms, key=_depth)}
-    jobs = list(product([guarded(each, data) for each in deepest.values()], folds))
+    jobs = list(product([guarded(each, data) for each in deepest.values()], folds[::-1]))
     trees = iter(runner.run(partial(_begin, data), jobs, cells=len(data) * len(data.columns)))
-    found = {family: [next(trees) for _ in folds] for family in deepest}
+    found = {family: [next(trees) for _ in folds][::-1] for family in deepest}
     return {each: found[_at_any_depth(each)] for each in algorithms}
 
 
@@ -55,9 +57,11 @@ def _begin(data: Dataset[Hashable]) -> Work[_Job, Arrays]:
         with ranking:
             if (kind := type(algorithm)) not in tables:
                 tables[kind] = ranked(data, algorithm)
-        times = None if fold is None else fold.times()
+        # Working alone, the tree on all rows comes last, and saves a copy by using up the table.
+        last = pace.threads and fold is None and tables[kind].keys.nbytes > _WORTH_SAVING
+        table, times = tables.pop(kind) if last else tables[kind], fold.times() if fold else None
         return grow_arrays(
-            tables[kind], algorithm, times, threads=pace.threads, progress=pace.progress
+            table, algorithm, times, threads=pace.threads, progress=pace.progress, last=last
         )
 
     return work

@@ -170,10 +170,15 @@ class TreeArrays(Generic[L_co]):
         if not categories:
             threshold = self.threshold.item(node)
             return Threshold(feature, threshold, default, kind == "dates", comparison)
-        groups: dict[int, list[Hashable]] = {}
-        for code, taken in self.members.pairs(node):
-            groups.setdefault(int(taken), []).append(categories[code])
-        listed = tuple(tuple(groups[branch]) for branch in range(len(groups)))
+        start, codes, branches = self.members
+        run = slice(start.item(node), start.item(node + 1))
+        taken, members = branches[run].tolist(), map(categories.__getitem__, codes[run].tolist())
+        if taken == list(range(len(taken))):  # a branch for each, and there may be very many
+            return Categories(feature, tuple(zip(members)), default, ordered=kind == "levels")
+        groups: list[list[Hashable]] = [[] for _ in range(max(taken) + 1)]
+        for category, own in zip(members, taken, strict=True):
+            groups[own].append(category)
+        listed = tuple(map(tuple, groups))
         return Categories(feature, listed, default, ordered=kind == "levels")
 
     def summary(self, node: int) -> Summary[L_co]:

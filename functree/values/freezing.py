@@ -10,6 +10,8 @@ freeze = object.__setattr__
 
 
 def as_tuple(what: str, items: object) -> tuple[object, ...]:
+    if type(items) is tuple:
+        return items
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise ModelError(f"{what} are {items!r:.60}; give a tuple")
     return tuple(items)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, repeat
 from numbers import Real
 from typing import Literal, TypeAlias, final, get_args
 
@@ -106,15 +107,15 @@ class Categories:
     def __attrs_post_init__(self) -> None:
         _require_feature(self.feature)
         what = f"the groups of {self.feature!r}"
-        groups = [as_tuple(what, group) for group in as_tuple(what, self.groups)]
+        groups = tuple(map(as_tuple, repeat(what), as_tuple(what, self.groups)))
         if not groups or not all(groups):
             raise _invalid(self, "an empty group, or none; give categories for each branch")
         if self.ordered and len(groups) != 2:
             raise _invalid(self, f"{len(groups)} groups; an ordered test has two")
-        for category in distinct(what, [c for group in groups for c in group]):
-            if category is not None and is_missing(category):
+        for category in distinct(what, list(chain.from_iterable(groups))):
+            if not (type(category) is int or category is None) and is_missing(category):
                 raise _invalid(self, f"the category {category!r}; write missing as None")
-        freeze(self, "groups", tuple(groups))
+        freeze(self, "groups", groups)
         freeze(self, "default", _checked_default(self, len(groups)))
         freeze(self, "ordered", bool(self.ordered))
 
