@@ -153,7 +153,10 @@ class Declarations:
             fields=_lines([f"{own} {field}" for field, own in fields.items()]),
             c_fields="; ".join(f"{own} {field}" for field, own in in_c.items()),
             c_parameters=", ".join(f"const {own}& {field}" for field, own in in_c.items()),
-            from_python=", ".join(f"from_{own}(<object>PyTuple_GetItem(t, {i}))" for i, own in enumerate(fields.values())),
+            from_python=", ".join(
+                f"from_{own}(<object>PyTuple_GetItem(t, {i}))"
+                for i, own in enumerate(fields.values())
+            ),
             to_python=", ".join(f"to_{own}(t.{field})" for field, own in fields.items()),
         )
 

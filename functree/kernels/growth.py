@@ -87,11 +87,8 @@ def chosen(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, wo
         return place
     most = (tests[place].score + scoring.slack) * (scoring.worth / scoring.weight)
     most += tests[place].charge
-    return (
-        NO_TEST
-        if most < problem.parameters.min_gain * (1 - 1e-6) and problem.parameters.min_gain
-        else place
-    )
+    least = problem.parameters.min_gain * (1 - 1e-6)
+    return NO_TEST if least and most < least else place
 
 
 def split(
@@ -121,7 +118,15 @@ def split(
 
 def bounded(node: Open, lower: float, upper: float) -> Open:
     return Open(
-        node.sample, node.start, node.size, node.depth, node.parent, node.branch, lower, upper
+        node.sample,
+        node.start,
+        node.size,
+        node.depth,
+        node.parent,
+        node.branch,
+        lower,
+        upper,
+        node.constant,
     )
 
 

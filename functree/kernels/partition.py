@@ -128,11 +128,11 @@ def partition_rows(problem: Problem, node: Open, branches: int, name: int, work:
     if spread:  # the children then have more cases than fit in their parent's place
         keys = np.empty(len(source.keys) // len(source.rows) * count, np.int64)
         sample, first = CaseTable(np.empty(count, np.int32), np.empty(count), keys), 0
-    children, start = [node] * branches, first
+    children, start, constant = [node] * branches, first, node.constant | work.constant[0]
     for branch in range(branches):
         size = int(sizes[branch + 1])
         children[branch] = Open(
-            sample, start, size, node.depth + 1, name, branch, node.lower, node.upper
+            sample, start, size, node.depth + 1, name, branch, node.lower, node.upper, constant
         )
         sizes[branch + 1] = start - first
         start += size

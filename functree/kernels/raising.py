@@ -150,7 +150,15 @@ def copied(cases: Open, skip_from: int, skip: int) -> Open:
         if len(parts):
             parts[i] = source.parts[place]
     return Open(
-        CaseTable(rows, parts, np.empty(0, np.int64)), 0, count, 0, 0, 0, cases.lower, cases.upper
+        CaseTable(rows, parts, np.empty(0, np.int64)),
+        0,
+        count,
+        0,
+        0,
+        0,
+        cases.lower,
+        cases.upper,
+        0,
     )
 
 

@@ -99,6 +99,7 @@ class Open(NamedTuple):
     branch: int
     lower: float
     upper: float
+    constant: int  # a bit for each of the first columns that is known to have one value here
 
 
 class Tally(NamedTuple):
@@ -134,7 +135,7 @@ class Scoring(NamedTuple):
     log_scale: float  # multiplies a scaled mass inside its logarithm
     negligible: float  # a scaled mass below this has no entropy
     per_mass: float  # the moment of a mass of 1 at a deviation of 1
-    factor: float  # from a regression's sums to the share of the error explained
+    factor: float  # from a regression's sums to its score; for Gini, the node's own Σ N_k² / N
     centre: float  # the value at a deviation of 0
     step: float  # and how much a deviation of 1 adds
     rows: float
@@ -203,4 +204,6 @@ class Work(NamedTuple):
     # By branch:
     sizes: Ints
     weights: Floats
+    # Of the node being searched:
     tests: list[Test]
+    constant: Ints  # one number, as in `Open`

@@ -1,6 +1,7 @@
 """Readying a node for the search: its cases' masses and moments, and the scale of its scores."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,72 +33,93 @@ LOG_BITS = 36  # after the point, in the table of n·log n
 MOST_COUNTED = 1 << 21  # the cube of such a weight, or its n·log n in fixed point, is an int64
 
 
+class Scale(NamedTuple):
+    """The fields of `Scoring` that depend on the criterion."""
+
+    impurity: float
+    worth: float
+    slack: float
+    factor: float
+    moment: int
+    per_mass: float
+    centre: float
+    step: float
+
+
 def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Work) -> Scoring:
     """With `every`, the search lists all tests and not only those that may be best."""
-    criterion, weight, cases = problem.parameters.criterion, tally.weight, node.size
+    criterion, whole = problem.parameters.criterion, is_whole(problem, node)
     most = len(problem.target.x_log_x) if criterion == ENTROPY else MOST_COUNTED
-    scaled = not is_whole(problem, node) or (tally.classes > 0 and weight >= most)
+    scaled = not whole or (tally.classes > 0 and tally.weight >= most)
     weighted = scaled or is_weighted(problem, node) or criterion == ABSOLUTE_ERROR
-    exponent = MASS_BITS - math.frexp(weight)[1] if scaled else 0
+    exponent = MASS_BITS - math.frexp(tally.weight)[1] if scaled else 0
     unit = math.ldexp(1.0, min(exponent, 1000))
-    total = fill_masses(problem, node, tally, exponent, work) if weighted else cases
-    if not scaled:
-        for k in range(tally.classes):
-            work.totals[k] = int(work.counts[k])
-    rounding = 0 if is_whole(problem, node) else cases + 64
-    least = max(problem.parameters.min_leaf * unit - rounding, 1.0)
-
+    for k in range(tally.classes):
+        work.totals[k] = 0 if weighted else int(work.counts[k])
+    total = fill_masses(problem, node, tally, exponent, work) if weighted else node.size
+    least = max(problem.parameters.min_leaf * unit - (0 if whole else node.size + 64), 1.0)
     log_scale = 1 / unit if problem.parameters.j48 else 2.0**-MASS_BITS
     negligible = max(EPSILON * unit, 1.0) if problem.parameters.j48 else 1.0
-    moment, per_mass, factor, centre, step = 0, 1.0, 1.0, 0.0, 1.0
+
     if criterion == ENTROPY:
         terms = entropy_term(total, problem.target.x_log_x, scaled, log_scale, negligible)
         for k in range(tally.classes):
             mass = int(work.totals[k])
             terms -= entropy_term(mass, problem.target.x_log_x, scaled, log_scale, negligible)
-        impurity, worth = float(terms), 1 / unit if scaled else 2.0**-LOG_BITS
-        slack = 32.0 * cases + 256 if scaled else 64 * weight
+        worth = 1 / unit if scaled else 2.0**-LOG_BITS
+        slack = 32.0 * node.size + 256 if scaled else 64 * tally.weight
+        scale = Scale(float(terms), worth, slack, 1.0, 0, 1.0, 0.0, 1.0)
     elif criterion == GINI:
-        terms = 0
-        for k in range(tally.classes):
-            terms += gini_term(int(work.totals[k]), scaled)
-        factor = float(terms) / float(total) / (GINI_SHRINK**2 if scaled else 1.0)
-        impurity, worth, slack = total - factor, 1 / unit, weight * 2.0**-48
-        if scaled:
-            slack = 8.0 * cases + (2.0**32 if problem.target.exact else 256.0)
+        scale = gini_scale(problem, node, tally, scaled, unit, total, work)
     else:
-        centre = 0.0 if criterion == POISSON else tally.label
-        power = (
-            math.frexp(largest_value(problem, node))[1] if criterion == POISSON else tally.exponent
-        )
-        moment, absolute = fill_moments(problem, node, tally, centre, power, work)
-        per_mass = math.ldexp(math.frexp(weight)[0], MOMENT_BITS) / total
-        impurity, worth, slack, step = 1.0, tally.own_error, 2.0**-44, times_two_to(1.0, power)
-        if criterion == ABSOLUTE_ERROR:
-            factor = 1 / max(float(absolute), 1.0)
-            slack += cases * factor
-        elif criterion == POISSON:
-            factor = 2 * (tally.label * weight / tally.own_error) if tally.own_error else 0.0
-            factor = factor if factor < np.inf else 1.0
-        else:
-            factor, worth = (
-                1 / (per_mass * per_mass) / max(tally.variance, 1e-60),
-                tally.squared_error,
-            )
+        scale = regression_scale(problem, node, tally, total, work)
     # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
-    bit = (weight / worth if criterion == ENTROPY else 2 * math.log(2.0) * impurity) / tally.rows
+    bits = (
+        tally.weight / scale.worth if criterion == ENTROPY else 2 * math.log(2.0) * scale.impurity
+    )
     return Scoring(
-        criterion, tally.classes, cases, weight, weighted, scaled, unit, total, moment, least,
-        impurity, worth, ANY_SCORE if every else slack, log_scale, negligible, per_mass, factor,
-        centre, step, tally.rows, bit,
+        criterion=criterion, classes=tally.classes, cases=node.size, weight=tally.weight,
+        rows=tally.rows, weighted=weighted, scaled=scaled, unit=unit, total=total, least=least,
+        log_scale=log_scale, negligible=negligible, impurity=scale.impurity, worth=scale.worth,
+        slack=ANY_SCORE if every else scale.slack, factor=scale.factor, moment=scale.moment,
+        per_mass=scale.per_mass, centre=scale.centre, step=scale.step, bit=bits / tally.rows,
     )  # fmt: skip
+
+
+def gini_scale(
+    problem: Problem, node: Open, tally: Tally, scaled: bool, unit: float, total: int, work: Work
+) -> Scale:
+    squares, slack = 0, tally.weight * 2.0**-48
+    for k in range(tally.classes):
+        squares += gini_term(int(work.totals[k]), scaled)
+    purity = float(squares) / float(total) / (GINI_SHRINK**2 if scaled else 1.0)
+    if scaled:
+        slack = 8.0 * node.size + (2.0**32 if problem.target.exact else 256.0)
+    return Scale(total - purity, 1 / unit, slack, purity, 0, 1.0, 0.0, 1.0)
+
+
+def regression_scale(problem: Problem, node: Open, tally: Tally, total: int, work: Work) -> Scale:
+    """A score is the share of the node's error that a test explains."""
+    criterion, centre, power = problem.parameters.criterion, tally.label, tally.exponent
+    if criterion == POISSON:
+        centre, power = 0.0, math.frexp(largest_value(problem, node))[1]
+    moment, absolute = fill_moments(problem, node, tally, centre, power, work)
+    per_mass = math.ldexp(math.frexp(tally.weight)[0], MOMENT_BITS) / total
+    error, slack = tally.own_error, 2.0**-44
+    if criterion == ABSOLUTE_ERROR:
+        factor = 1 / max(float(absolute), 1.0)
+        slack += node.size * factor
+    elif criterion == POISSON:
+        factor = 2 * (tally.label * tally.weight / error) if error else 0.0
+        factor = factor if factor < np.inf else 1.0
+    else:
+        error, factor = tally.squared_error, 1 / (per_mass * per_mass) / max(tally.variance, 1e-60)
+    return Scale(1.0, error, slack, factor, moment, per_mass, centre, times_two_to(1.0, power))
 
 
 def fill_masses(problem: Problem, node: Open, tally: Tally, exponent: int, work: Work) -> int:
     first, second = powers_of_two(exponent)
     total, weighted = 0, is_weighted(problem, node)
-    for k in range(tally.classes):
-        work.totals[k] = 0
     for i in range(node.size):
         mass = max(nearest((work.weight[i] if weighted else 1.0) * first * second), 1)
         work.mass[i] = mass

@@ -1,7 +1,7 @@
 """The search of one node, feature by feature, for the tests that may be its best."""
 
 from functree.kernels.categories import shortlist_many_way, shortlist_subsets
-from functree.kernels.charge import charge_for, charged, pooled
+from functree.kernels.charge import charge_for, charged, has_many_categories, pooled
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE
 from functree.kernels.j48 import offer
 from functree.kernels.ordering import ordered, rank_at
@@ -17,7 +17,7 @@ def search(
     A draw that offers no test ends no branch: then all the columns are searched.
     """
     work.tests.clear()
-    best = NO_SCORE
+    best, work.constant[0] = NO_SCORE, 0
     if problem.parameters.draws:
         for column in drawn_columns(problem, node):
             best = search_column(
@@ -41,11 +41,15 @@ def search_column(
     work: Work,
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
-    if problem.parameters.charge:
-        items = pooled(problem, feature, node, scoring, work)
+    bit = 1 << column if column < 63 else 0
+    if node.constant & bit:
+        return best
+    if has_many_categories(problem, feature):
+        items, bit = pooled(problem, feature, node, scoring, work), 0
     else:
         items = ordered(feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
+        work.constant[0] |= bit
         return best
     if problem.parameters.j48:
         offer(problem, node, column, items, scoring, work)

@@ -43,4 +43,5 @@ def work_for(problem: Problem, cases: int) -> Work:
         sizes=np.empty(widest + 1, np.int64),
         weights=np.empty(widest + 1),
         tests=[],
+        constant=np.zeros(1, np.int64),
     )
