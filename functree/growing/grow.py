@@ -8,7 +8,7 @@ from typing import TypeAlias, overload
 from toolz import drop, iterate, pipe
 
 from functree.data.dataset import Dataset
-from functree.growing import j48
+from functree.growing import best_first, j48
 from functree.growing.assembly import assembled, with_levels
 from functree.growing.problem import problem_of, root_of
 from functree.growing.ranking import Ranked, ranked
@@ -68,9 +68,14 @@ def grow_arrays(
     if not COMPILED and cells > _SLOW_UNCOMPILED:
         _warn_of_speed()
     with Workers(cells * _LEVELS if threads else 0) as workers:
+        steps: Callable[[Growth], Iterator[Growth]] = partial(
+            iterate, partial(step, problem, workers)
+        )
+        if algorithm.max_leaves and best_first.pays(problem, algorithm, cells):
+            steps = partial(best_first.steps, problem, workers, algorithm.max_leaves)
         tree: TreeArrays[Hashable] = pipe(
             Growth([root]),
-            partial(iterate, partial(step, problem, workers)),
+            steps,
             partial(_fragments, root.size, progress),
             partial(assembled, table, algorithm),
             lambda tree: limited(tree, algorithm),

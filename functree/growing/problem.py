@@ -73,7 +73,9 @@ def root_of(
 
 
 def whole_sample(rows: Int32s, keys: Ints = NO_INTS) -> Open:
-    return Open(CaseTable(rows, NO_FLOATS, keys), 0, len(rows), 0, 0, 0, -math.inf, math.inf, 0)
+    return Open(
+        CaseTable(rows, NO_FLOATS, keys), 0, len(rows), 0, 0, 0, -math.inf, math.inf, math.inf, 0
+    )
 
 
 def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:

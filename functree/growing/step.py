@@ -34,11 +34,15 @@ class Growth(NamedTuple):
     earlier: int = 0
 
 
-def step(problem: Problem, workers: Workers, growth: Growth) -> Growth:
+def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool = False) -> Growth:
     name = growth.earlier + len(growth.grown)
-    shared, jobs = _plan(problem, workers.threads, growth.open)
-    numbered = list(enumerate(jobs, name))
-    done = workers.map(lambda job: grow_nodes(problem, job[1][0], job[0], job[1][1]), numbered)
+    shared, jobs = _plan(problem, workers.threads, growth.open, by_levels)
+
+    def grow(i: int) -> tuple[Fragment, list[Open], list[Open]]:
+        nodes, budget = jobs[i]
+        return grow_nodes(problem, nodes, name + i, budget)
+
+    done = workers.map(grow, range(len(jobs)))
     fragments, below = [fragment for fragment, _, _ in done], [nodes for _, nodes, _ in done]
     for node in chain(shared, *(undecided for _, _, undecided in done)):
         fragment, children = _split(problem, workers, Open._make(node), name + len(fragments))
@@ -51,11 +55,13 @@ def cases_in(nodes: Sequence[Open]) -> int:
     return sum(map(_size, nodes))
 
 
-def _plan(problem: Problem, threads: int, nodes: Sequence[Open]) -> tuple[list[Open], list[_Job]]:
+def _plan(
+    problem: Problem, threads: int, nodes: Sequence[Open], by_levels: bool
+) -> tuple[list[Open], list[_Job]]:
     """The nodes whose columns the threads share, and the jobs that they take one each."""
     columns = max(len(problem.features), 1)
     budget = _BUDGET // columns
-    if threads == 1:
+    if threads == 1 and not by_levels:
         return [], [(list(nodes), budget)]
     waiting, total = sorted(nodes, key=_size), cases_in(nodes)
     rows = len(problem.target.label) + len(problem.target.value)
@@ -66,7 +72,7 @@ def _plan(problem: Problem, threads: int, nodes: Sequence[Open]) -> tuple[list[O
             break
         shared.append(waiting.pop())
         total -= largest
-    return shared, list(_jobs(waiting[::-1], small, budget))
+    return shared, list(_jobs(waiting[::-1], 0 if by_levels else small, budget))
 
 
 def _jobs(largest_first: Sequence[Open], small: int, budget: int) -> Iterator[_Job]:

@@ -109,25 +109,19 @@ def split(
     default = default_branch(problem, test, division.heaviest) if fork.pool < 0 else fork.pool
     write_node(journal, node, tally, read, fork, default, work)
     sign = 0 if by_presence else problem.features[test.column].sign
-    if sign:
-        lower, upper = int(sign < 0), int(sign > 0)
-        division.children[lower] = bounded(division.children[lower], node.lower, test.middle)
-        division.children[upper] = bounded(division.children[upper], test.middle, node.upper)
+    drop = test.score * scoring.worth + test.charge * scoring.weight
+    for branch in range(fork.branches):
+        side = sign * (2 * branch - 1)  # the branch of larger values is on the side of 1
+        lower, upper = (
+            test.middle if side > 0 else node.lower,
+            test.middle if side < 0 else node.upper,
+        )
+        child = division.children[branch]
+        division.children[branch] = Open(
+            child.sample, child.start, child.size, child.depth, child.parent, branch,
+            lower, upper, min(node.least_drop, drop), node.constant | work.constant[0],
+        )  # fmt: skip
     return division
-
-
-def bounded(node: Open, lower: float, upper: float) -> Open:
-    return Open(
-        node.sample,
-        node.start,
-        node.size,
-        node.depth,
-        node.parent,
-        node.branch,
-        lower,
-        upper,
-        node.constant,
-    )
 
 
 # The same steps one at a time, for threads that share a large node and for Python's own questions.

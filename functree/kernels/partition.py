@@ -96,68 +96,90 @@ def default_branch(problem: Problem, test: Test, heaviest: int) -> int:
 
 
 def partition_rows(problem: Problem, node: Open, branches: int, name: int, work: Work) -> Division:
-    """By `work.branch`, keeping the cases' order. The children's parent is `name`."""
-    sizes, weights, weighted = work.sizes, work.weights, is_weighted(problem, node)
-    for slot in range(branches + 1):
-        sizes[slot], weights[slot] = 0, 0.0
+    """By `work.branch`, in place, keeping the cases' order. The children's parent is `name`."""
+    heaviest = count_branches(problem, node, branches, work)
+    if work.sizes[branches]:
+        return share_out(node, branches, name, work)
+    rows, parts = node.sample.rows, node.sample.parts
+    children = children_in(node.sample, node.start, node, branches, name, work)
     for case in range(node.size):
-        slot = work.branch[case] + 1  # the first is for SPREAD
-        work.place[case] = sizes[slot]
-        sizes[slot] += 1
+        work.place[case] += work.sizes[work.branch[case]]
+        work.spare[work.place[case]] = rows[node.start + case]
+    for case in range(node.size):
+        rows[node.start + case] = work.spare[case]
+    if len(parts):
+        for case in range(node.size):
+            work.deviation[work.place[case]] = parts[node.start + case]
+        for case in range(node.size):
+            parts[node.start + case] = work.deviation[case]
+    return Division(children, work.branch, work.place, [], heaviest)
+
+
+def count_branches(problem: Problem, node: Open, branches: int, work: Work) -> int:
+    """Fills `work.sizes`, `work.weights` and each case's place in its branch; gives the heaviest.
+
+    The cases to be spread count as one more branch.
+    """
+    weighted, heaviest = is_weighted(problem, node), 0
+    for branch in range(branches + 1):
+        work.sizes[branch], work.weights[branch] = 0, 0.0
+    for case in range(node.size):
+        branch = branches if work.branch[case] == SPREAD else int(work.branch[case])
+        work.place[case] = work.sizes[branch]
+        work.sizes[branch] += 1
         if weighted:
-            weights[slot] += work.weight[case]
-    for slot in range(0 if weighted else branches + 1):
-        weights[slot] = sizes[slot]
-    spread, known, heaviest = int(sizes[0]), 0.0, 0
+            work.weights[branch] += work.weight[case]
     for branch in range(branches):
-        known += weights[branch + 1]
-        heaviest = branch if weights[branch + 1] > weights[heaviest + 1] else heaviest
+        work.weights[branch] = work.weights[branch] if weighted else work.sizes[branch]
+        heaviest = branch if work.weights[branch] > work.weights[heaviest] else heaviest
+    return heaviest
 
-    takers: list[int] = []
-    shares: list[float] = []
-    count = node.size - spread
-    for branch in range(branches if spread else 0):
-        share = float(weights[branch + 1] / known) if known >= EPSILON else 1 / branches
-        if share > EPSILON:
-            takers.append(branch)
-            shares.append(share)
-            sizes[branch + 1] += spread
-            count += spread
-    source = node.sample
-    sample, first = source, node.start
-    if spread:  # the children then have more cases than fit in their parent's place
-        keys = np.empty(len(source.keys) // len(source.rows) * count, np.int64)
-        sample, first = CaseTable(np.empty(count, np.int32), np.empty(count), keys), 0
-    children, start, constant = [node] * branches, first, node.constant | work.constant[0]
+
+def children_in(
+    sample: CaseTable, first: int, node: Open, branches: int, name: int, work: Work
+) -> list[Open]:
+    """Runs of `work.sizes` from `first` on. Leaves in `work.sizes` how far on each starts."""
+    children, start = [node] * branches, first
     for branch in range(branches):
-        size = int(sizes[branch + 1])
+        size = int(work.sizes[branch])
         children[branch] = Open(
-            sample, start, size, node.depth + 1, name, branch, node.lower, node.upper, constant
+            sample, start, size, node.depth + 1, name, branch, node.lower, node.upper, 0.0, 0
         )
-        sizes[branch + 1] = start - first
+        work.sizes[branch] = start - first
         start += size
+    return children
 
-    has_parts = len(source.parts) > 0
+
+def share_out(node: Open, branches: int, name: int, work: Work) -> Division:
+    """J48 sends a part of each case that lacks the value down every branch that has any weight.
+
+    The children then have more cases than fit in their parent's place, so they get a new table.
+    """
+    source, spread, known = node.sample, int(work.sizes[branches]), 0.0
+    for branch in range(branches):
+        known += work.weights[branch]
+    takers: list[int] = []
+    for branch in range(branches):
+        work.weights[branch] = work.weights[branch] / known if known >= EPSILON else 1 / branches
+        if work.weights[branch] > EPSILON:
+            takers.append(branch)
+            work.sizes[branch] += spread
+    size = node.size + spread * (len(takers) - 1)
+    keys = np.empty(len(source.keys) // len(source.rows) * size, np.int64)
+    sample = CaseTable(np.empty(size, np.int32), np.empty(size), keys)
+    children = children_in(sample, 0, node, branches, name, work)
     for case in range(node.size):
-        work.spare[case] = source.rows[node.start + case]
-        if has_parts or spread:
-            work.deviation[case] = source.parts[node.start + case] if has_parts else 1.0
-    for case in range(node.size):
+        row = source.rows[node.start + case]
+        part = source.parts[node.start + case] if len(source.parts) else 1.0
         if work.branch[case] != SPREAD:
-            work.place[case] += sizes[work.branch[case] + 1]
-            sample.rows[first + work.place[case]] = work.spare[case]
-            if has_parts or spread:
-                sample.parts[first + work.place[case]] = work.deviation[case]
+            work.place[case] += work.sizes[work.branch[case]]
+            sample.rows[work.place[case]], sample.parts[work.place[case]] = row, part
         else:
             work.place[case] = spread - work.place[case]
-            for i in range(len(takers)):
-                child = children[takers[i]]
-                at = child.start + child.size - work.place[case]
-                sample.rows[at], sample.parts[at] = (
-                    work.spare[case],
-                    work.deviation[case] * shares[i],
-                )
-    return Division(children, work.branch, work.place, takers, heaviest)
+            for taker in takers:
+                at = children[taker].start + children[taker].size - work.place[case]
+                sample.rows[at], sample.parts[at] = row, part * work.weights[taker]
+    return Division(children, work.branch, work.place, takers, 0)
 
 
 def partition_keys(node: Open, division: Division, first: int, stop: int, spare: Ints) -> None:

@@ -149,17 +149,8 @@ def copied(cases: Open, skip_from: int, skip: int) -> Open:
         rows[i] = source.rows[place]
         if len(parts):
             parts[i] = source.parts[place]
-    return Open(
-        CaseTable(rows, parts, np.empty(0, np.int64)),
-        0,
-        count,
-        0,
-        0,
-        0,
-        cases.lower,
-        cases.upper,
-        0,
-    )
+    own = CaseTable(rows, parts, np.empty(0, np.int64))
+    return Open(own, 0, count, 0, 0, 0, cases.lower, cases.upper, 0.0, 0)
 
 
 def sent_down(

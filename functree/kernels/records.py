@@ -99,6 +99,7 @@ class Open(NamedTuple):
     branch: int
     lower: float
     upper: float
+    least_drop: float  # in impurity times weight, of the tests above
     constant: int  # a bit for each of the first columns that is known to have one value here
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import functree as ft
 from functree import oracle, workers
@@ -137,3 +138,18 @@ def test_in_a_small_node_equal_table_scores_are_equal_in_fact():
     marks = ((digits[:, None] - digits) % (2**61 - 1)).ravel()[order]
     same_score = np.diff(scores[order]) == 0
     assert same_score.any() and not np.diff(marks)[same_score].any()
+
+
+@pytest.mark.parametrize("leaves", [1, 2, 3, 8, 40])
+@pytest.mark.parametrize("weights", [None, "fractional"])
+@pytest.mark.parametrize(
+    "algorithm",
+    [ENTROPY, ft.CART(charge="all"), ft.Regression(), ft.Regression(criterion="absolute_error")],
+    ids=repr,
+)
+def test_stopping_early_under_max_leaves_changes_nothing(algorithm, weights, leaves, monkeypatch):
+    data = mixed(400, classes=0 if isinstance(algorithm, ft.Regression) else 3, weights=weights)
+    algorithm = evolve(algorithm, max_leaves=leaves)
+    tree = ft.grow(data, algorithm)
+    monkeypatch.setattr("functree.growing.best_first._CELLS_PER_LEAF", 1)
+    assert ft.grow(data, algorithm) == tree
