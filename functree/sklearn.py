@@ -42,7 +42,7 @@ except ImportError as error:
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
 _NESTED = "algorithm__"
-_SCORERS: Mapping[str | None, str] = {
+_SCORERS: Mapping[str, str] = {
     "roc_auc": "auc",
     "neg_log_loss": "log_loss",
     "neg_brier_score": "brier",
@@ -126,7 +126,7 @@ class _TreeEstimator(BaseEstimator):
         self.tree_ = fit(
             data,
             algorithm,
-            score=cast("Score | None", _SCORERS.get(self.scoring, self.scoring)),
+            score=cast("Score | None", _SCORERS.get(str(self.scoring), self.scoring)),
             costs=costs,
             max_leaves=self.max_leaves,
             strength=self.strength,
@@ -205,7 +205,10 @@ class _TreeEstimator(BaseEstimator):
         position = used.cumsum() - 1  # in the dataset, which lacks the rows of no weight
 
         def kept(rows: ArrayLike) -> Ints:
-            return np.compress(used[np.asarray(rows)], position[np.asarray(rows)])
+            try:
+                return np.compress(used[np.asarray(rows)], position[np.asarray(rows)])
+            except IndexError:
+                raise OptionError(f"a split of cv needs positions below {len(y)}") from None
 
         splits = check_cv(self.cv).split(np.empty((len(y), 0)), y, groups)
         pairs = [(kept(training), kept(test)) for training, test in splits]

@@ -13,7 +13,7 @@ from functree.data.dataset import Dataset
 from functree.data.task import classes_of
 from functree.explaining.wording import shown
 from functree.files.table import matching
-from functree.trees.decide import Costs, position
+from functree.trees.decide import Costs, cost_matrix, position
 from functree.values.algorithm import CART, Algorithm, Regression
 from functree.values.matching import finder
 
@@ -48,13 +48,14 @@ class Aims:
         return {outcome(name): cost for name, cost in entries} or None
 
     def constrained(self, algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
-        """An algorithm's signs are those of the second label, so they turn for the first."""
+        """With the signs. Wrong costs and classes are refused here, before the long part."""
+        labels = labels_of(data, algorithm)
+        cost_matrix(self.costs_among(labels), dict.fromkeys(labels, 1))
+        turned = self._positive_among(labels) == 0  # an algorithm's signs are the second label's
         if not self.monotone:
             return algorithm
         if not isinstance(algorithm, CART | Regression):
             raise click.UsageError(f"--monotone does not apply to {type(algorithm).__name__}.")
-        labels = labels_of(data, algorithm)
-        turned = labels and self.positive and position("positive", self.positive, labels) == 0
         entries = _entries("--monotone", self.monotone, "a column and 1 or -1, as in income=-1")
         if any(sign not in (-1, 0, 1) for _, sign in entries):
             raise click.UsageError("--monotone takes 1 or -1 for each column, as in income=-1.")
@@ -65,15 +66,16 @@ class Aims:
         """The constraints in words, since a sign is easily given for the wrong class."""
         if not isinstance(algorithm, CART | Regression) or not algorithm.monotone:
             return []
-        subject, which = "The prediction", 1
-        if labels := labels_of(data, algorithm):
-            which = position("positive", self.positive, labels) if self.positive else 1
-            subject = f"The probability of {shown(labels[which])}"
+        which = self._positive_among(labels := labels_of(data, algorithm))
+        subject = f"The probability of {shown(labels[which])}" if labels[1:] else "The prediction"
         clauses = (
             f"never {'falls' if (sign > 0) == which else 'rises'} as {shown(feature)} rises"
             for feature, sign in algorithm.monotone
         )
         return [f"{subject} {'; '.join(clauses)}"]
+
+    def _positive_among(self, labels: Sequence[Hashable]) -> int:
+        return 1 if self.positive is None else position("positive", self.positive, labels)
 
 
 costs_option = click.option(

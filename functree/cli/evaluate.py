@@ -80,7 +80,8 @@ def evaluation_record(scores: Scores[Hashable]) -> dict[str, object]:
 
 def _caption(scores: Scores[Hashable]) -> str:
     if not scores.labels:
-        return "The target in each leaf:"
+        medians = scores.by_leaf[0].leaf.summary.absolute_error is not None
+        return f"The {'median' if medians else 'mean'} in each leaf:"
     classes = {each.of for each in scores.by_leaf}
     return f"The rate of {shown(*classes) if len(classes) == 1 else 'its label'} in each leaf:"
 

@@ -87,12 +87,7 @@ def _table(best: dict[str, Candidate | None], whole: float, notation: Notation) 
 def _scores(test: Candidate | None, whole: float) -> tuple[float, float, float, float]:
     if test is None:
         return whole, 0.0, 0.0, 0.0
-    return (
-        test.conditional_impurity,
-        test.gain,
-        test.split_information,
-        test.gain_ratio,
-    )
+    return test.conditional_impurity, test.gain, test.split_information, test.gain_ratio
 
 
 def _wording(test: Candidate | None) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable
+from operator import itemgetter
 
 from functree.cli.terminal import aligned, styled
 from functree.explaining.wording import shown, shown_weight
@@ -10,6 +11,7 @@ from functree.exports.captions import percent
 from functree.selection.scores import Scores
 
 _RECALLS_A_LINE = 4
+_MOST_MATRIX_COLUMNS = 20
 _SHARED = ("standard_error", "baseline", "folds", "rows", "weight", "leaves")
 _OF_CLASSES = ("accuracy", "auc", "log_loss", "brier", "cost", "baseline_cost")
 _BY_CLASS = ("labels", "confusion", "recall", "precision")
@@ -58,17 +60,29 @@ def confusion_table(scores: Scores[Hashable]) -> list[str]:
         return []
     predicted, occurring = {label for _, label, _ in scores.outcomes}, _class_weights(scores)
     recall, precision = scores.recall, scores.precision
+    header, cells = _matrix(scores)
     rows = (
         [
             shown(label),
-            *map(shown_weight, row),
+            *row,
             f"{recall[label]:.1%}" if label in occurring else "-",
             f"{precision[label]:.1%}" if label in predicted else "-",
         ]
-        for label, row in zip(scores.labels, scores.confusion, strict=True)
+        for label, row in zip(scores.labels, cells, strict=True)
     )
-    corner = "actual \\ predicted" + " (weight)" * (scores.weight != scores.rows)
-    return aligned([corner, *map(shown, scores.labels), "recall", "precision"], rows)
+    header[0] += " (weight)" * (scores.weight != scores.rows)
+    return aligned([*header, "recall", "precision"], rows)
+
+
+def _matrix(scores: Scores[Hashable]) -> tuple[list[str], list[list[str]]]:
+    """The header and cells. Where it would be too wide to read, each class's commonest mistake."""
+    if len(scores.labels) <= _MOST_MATRIX_COLUMNS:
+        header = ["actual \\ predicted", *map(shown, scores.labels)]
+        return header, [list(map(shown_weight, row)) for row in scores.confusion]
+    sizes, ascending = _class_weights(scores), sorted(scores.outcomes, key=itemgetter(2))
+    mistakes = {a: f"{shown(p)} ({shown_weight(weight)})" for a, p, weight in ascending if a != p}
+    cells = [[shown_weight(sizes.get(k, 0)), mistakes.get(k, "-")] for k in scores.labels]
+    return ["actual", "in all", "most often taken for"], cells
 
 
 def score_record(scores: Scores[Hashable]) -> dict[str, object]:

@@ -20,7 +20,6 @@ from functree.selection.bagging import Features
 from functree.selection.guard import identifiers
 from functree.selection.heldout import ClassScore, ValueScore
 from functree.selection.tuning import Tuning
-from functree.trees.decide import cost_matrix
 from functree.values.algorithm import J48, Algorithm
 
 _SCORES = click.Choice([*get_args(ClassScore), *get_args(ValueScore)])
@@ -178,11 +177,14 @@ def forest(
     with started(file, source, aims, output, options) as run:
         # The same kind of algorithm as a single tree's, but with that kind's own defaults.
         algorithm = aims.constrained(choice.build(type(choice.suited(run.data))()), run.data)
-        costs = aims.costs_among(labels := labels_of(run.data, algorithm))
-        cost_matrix(costs, dict.fromkeys(labels, 1))  # refuses bad costs before the long part
+        costs = aims.costs_among(labels_of(run.data, algorithm))
         with progress("growing") as tell:
             grown = ft.forest(run.data, algorithm, progress=tell, **options)
-        scored = [line + " before costs" * bool(costs) for line in models.out_of_bag(grown)]
+        after = " before costs" * bool(costs)
+        if grown.schema.labels:
+            root = ft.Leaf(ft.summarise(run.data, algorithm))
+            after += f"; majority-class baseline {root.counts[root.label] / root.weight:.1%}"
+        scored = [line + after for line in models.out_of_bag(grown)]
         lines = [f"{algorithm}: {models.size_line(grown)}", *aims.promises(algorithm, run.data)]
         unused = identifiers(run.data) if options.get("ignore_identifiers", True) else ()
         model = ft.decide(grown, costs=costs) if costs else grown

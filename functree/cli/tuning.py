@@ -75,6 +75,8 @@ def tune(
     """Compare algorithms and limits, and keep the best tree.
 
     Every combination is tried, as in: functree tune FILE -a c45,cart --max-depth 3,6,none
+
+    Each limit stops growth, --max-leaves too, whereas fit prunes a large tree down to that size.
     """
     with started(file, source, aims, output, options) as run:
         choices = [choice.suited(run.data) for choice in _combinations(grid)]

@@ -111,6 +111,10 @@ class Dataset(Pipeable, Generic[L_co]):
             raise OptionError(f"name is {name!r}; give a feature's name, and not the target's")
         own, rest = np.split(np.arange(len(self) + self.unlabelled), [len(self)])
         column = encoding.inferred(name, [*map(function, self.rows()), *[None] * len(rest)])
+        old = self.column(name) if name in self.features else None
+        levels = old.levels if isinstance(old, Categorical) else ()
+        if levels and set(column.cells()) <= {*levels, None}:  # so it is still in that order
+            column = roles.ordered(name, column, levels)
 
         def placed(columns: tuple[Column, ...], rows: Ints) -> tuple[Column, ...]:
             return tuple(({old.name: old for old in columns} | {name: column.take(rows)}).values())
@@ -170,7 +174,8 @@ def rows_at(data: Dataset[L], at: Ints) -> Dataset[L]:
 
 def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
-        raise DataError(f"{data!r:.60} is not a Dataset; make one with dataset() or read()")
+        kind = type(data).__name__
+        raise DataError(f"the {kind} given is not a Dataset; make one with dataset() or read()")
     if not len(data):
         raise DataError("the dataset has no rows, being an empty part of a partition; skip it")
 

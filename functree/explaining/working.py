@@ -8,12 +8,7 @@ from attrs import evolve, field, frozen
 
 from functree.data.dataset import Dataset
 from functree.explaining.alignment import in_columns
-from functree.explaining.wording import (
-    shown,
-    shown_label,
-    shown_weight,
-    support,
-)
+from functree.explaining.wording import shown, shown_label, shown_weight, support
 from functree.explaining.working_nodes import WorkedNode, worked_nodes
 from functree.explaining.working_notation import Notation, branch_text
 from functree.explaining.working_table import table_of

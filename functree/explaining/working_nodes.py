@@ -6,11 +6,12 @@ from typing import NamedTuple, final
 import numpy as np
 from attrs import evolve, field, frozen
 
-from functree.data.column import Categorical, Numeric, code_type
+from functree.data.column import Numeric
 from functree.data.dataset import Dataset
+from functree.data.task import classes_of
 from functree.explaining.wording import shown, shown_weight
 from functree.growing.candidates import Candidate, candidates, splits
-from functree.growing.compose import settled, why_leaf
+from functree.growing.compose import as_part_of, settled, why_leaf, with_categories
 from functree.growing.parts import partition, summarise
 from functree.values.algorithm import C45, ID3, J48, Algorithm
 from functree.values.errors import DataError
@@ -51,15 +52,13 @@ def worked_nodes(
 ) -> Iterator[WorkedNode]:
     """For each of `subtrees` of the tree that the algorithm grew on the data."""
     visits, tests = [], 0
-    for visit in _visits(
-        tree, settled(data, algorithm), algorithm
-    ):  # thresholds are quick to count
+    for visit in _visits(tree, settled(data, algorithm), algorithm):  # cuts are quick to count
         visits.append(visit)
         numeric = (c for c in visit.rows.columns if isinstance(c, Numeric) and not visit.stop)
         _require_few(tests := tests + sum(len(np.unique(c.values)) - 1 for c in numeric))
     tests = 0
     for visit in visits:
-        yield (node := _worked(visit, algorithm))
+        yield (node := _worked(visit, data, algorithm))
         _require_few(tests := tests + len(node.tried))
 
 
@@ -77,19 +76,30 @@ def _visits(
         pending += [_Visit(*pair, (*path, i), None) for i, pair in enumerate(below)][::-1]
 
 
-def _worked(visit: _Visit, algorithm: Algorithm) -> WorkedNode:
+def _worked(visit: _Visit, data: Dataset[Hashable], algorithm: Algorithm) -> WorkedNode:
     top, rows, path, stop = visit
     if stop:
         return WorkedNode(path, top.summary, _stopped(stop, algorithm))
     missing, is_j48 = tuple(_missing(rows, algorithm)), isinstance(algorithm, J48)
-    rows = _with_classes(rows, top.schema.labels) if is_j48 else rows
+    rows = as_part_of(data, rows, algorithm)
+    if is_j48:  # its smallest branch depends on how many classes the whole table has
+        rows = evolve(rows, target=with_categories(classes_of(rows), top.schema.labels))
     tried, best = candidates(rows, algorithm), splits(rows, algorithm)
     if isinstance(top, Leaf):
         return WorkedNode(path, top.summary, _declined(best, algorithm), tried, missing=missing)
     split = {each.feature: each.split for each in best}[top.split.feature] if is_j48 else top.split
-    winner = next(each for each in tried if each.split == split)
+    if (winner := next((each for each in tried if each.split == split), None)) is None:
+        winner = _scored(split, rows, algorithm)  # monotone bounds from above led to another subset
+        tried = tuple(sorted((*tried, winner), key=lambda each: rows.features.index(each.feature)))
     reason = _won(winner, tried, best, algorithm)
     return WorkedNode(path, top.summary, reason, tried, winner, top.split, missing)
+
+
+def _scored(split: Split, rows: Dataset[Hashable], algorithm: Algorithm) -> Candidate:
+    """Any test in two, scored as that of a column which holds each row's branch."""
+    sides = rows.assign(split.feature, lambda row: split.branch(row[split.feature]))
+    (test,) = (each for each in candidates(sides, algorithm) if each.feature == split.feature)
+    return evolve(test, split=split)
 
 
 def _missing(
@@ -98,12 +108,6 @@ def _missing(
     for column in rows.columns:
         if (lacking := column.missing).any():
             yield column.name, summarise(rows.select(()).take(lacking), algorithm)
-
-
-def _with_classes(rows: Dataset[Hashable], labels: tuple[Hashable, ...]) -> Dataset[Hashable]:
-    """J48's smallest branch depends on how many classes the whole table has."""
-    codes = np.array(list(map(labels.index, rows.labels)), code_type(len(labels)))
-    return evolve(rows, target=Categorical(rows.target.name, codes.tobytes(), labels))
 
 
 def _require_few(tests: int) -> None:

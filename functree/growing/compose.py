@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, Literal, NamedTuple, TypeAlias, overload
 
+import numpy as np
 from attrs import evolve
 
-from functree.data.column import Numeric
+from functree.data.column import Categorical, Column, Numeric, code_type
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import features_for
 from functree.growing.parts import partition, summarise
+from functree.kernels.charge import MOST_PLAIN_CATEGORIES
 from functree.trees.limits import limited
 from functree.trees.unfold import Sprout, unfold
 from functree.values.algorithm import C45, ID3, J48, Algorithm, Regression, require_algorithm
@@ -53,7 +55,9 @@ def grow_with(data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree
 
     def step(seed: _Seed[L]) -> Sprout[L, _Seed[L]]:
         rows, summary, depth, idle = seed
-        if not rows or why_leaf(rows, algorithm, depth) or (split := choose(rows, depth)) is None:
+        if not rows or why_leaf(rows, algorithm, depth):
+            return Leaf(summary)
+        if (split := choose(as_part_of(data, rows, algorithm), depth)) is None:
             return Leaf(summary)
         if idle >= _MOST_IDLE_TESTS:
             raise OptionError(
@@ -86,6 +90,28 @@ def settled(data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
         data,
         columns=tuple(evolve(c, declared=True) if isinstance(c, Numeric) else c for c in columns),
     )
+
+
+def as_part_of(whole: Dataset[L], rows: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
+    """A charge depends on whether a column has many categories in the whole table, not a node."""
+    if isinstance(algorithm, J48) or not algorithm.charge:
+        return rows
+
+    def widened(column: Column, full: Column) -> Column:
+        if isinstance(column, Numeric) or isinstance(full, Numeric):
+            return column
+        if not len(column.categories) <= MOST_PLAIN_CATEGORIES < len(full.categories):
+            return column
+        enough = {*column.categories, *full.categories[: MOST_PLAIN_CATEGORIES + 1]}
+        return with_categories(column, tuple(filter(enough.__contains__, full.categories)))
+
+    return evolve(rows, columns=tuple(map(widened, rows.columns, whole.columns)))
+
+
+def with_categories(column: Categorical, categories: tuple[Hashable, ...]) -> Categorical:
+    """Coded into these categories, of which some do not occur."""
+    codes = np.array(list(map(categories.index, column.categories)), code_type(len(categories)))
+    return evolve(column, buffer=codes[column.codes].tobytes(), categories=categories)
 
 
 def why_leaf(

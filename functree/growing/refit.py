@@ -21,7 +21,7 @@ from functree.trees.unfold import Sprout, unfold, with_schema
 from functree.values.algorithm import CART, J48, Algorithm, Regression
 from functree.values.cell import sort_key
 from functree.values.errors import DataError
-from functree.values.split import Categories, Known
+from functree.values.split import Categories, spreads
 from functree.values.summary import L, Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, require_tree, subtrees
 
@@ -60,7 +60,7 @@ def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
         summary = with_schema(leaf, schema).summary
         if isinstance(algorithm, J48):
             summary = _unless_rounding(top.summary, evolve(summary, rows=cases.sum()))
-        if isinstance(top, Leaf) or (not targets and _spreads(top)):  # no weights to spread by
+        if isinstance(top, Leaf) or (not targets and spreads(top.split)):  # no weights to spread by
             return Leaf(summary)
         column = columns[top.split.feature].take(rows)
         category = partial(schema.category, column.name)
@@ -81,14 +81,10 @@ def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
 def _counting_as(tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
     """An algorithm whose summaries are of the kind that this tree's are."""
     if tree.schema.labels:
-        return J48() if any(map(_spreads, nodes)) else CART()
+        return J48() if any(spreads(node.split) for node in nodes) else CART()
     if tree.summary.absolute_error is not None:
         return Regression(criterion="absolute_error")
     return Regression(criterion="squared_error" if tree.summary.deviance is None else "poisson")
-
-
-def _spreads(node: Node[L]) -> bool:
-    return not isinstance(node.split, Known) and node.split.default is None
 
 
 def _unless_rounding(old: Summary[Hashable], new: Summary[Hashable]) -> Summary[Hashable]:

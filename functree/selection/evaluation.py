@@ -21,7 +21,7 @@ from functree.selection.scores import LeafScore, Predictions, Scores, median, sc
 from functree.trees.decide import positive_class
 from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
-from functree.values.errors import FunctreeWarning
+from functree.values.errors import FunctreeWarning, ModelError
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.summary import L
@@ -52,15 +52,23 @@ def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = N
     if schema.labels:
         rows = _classified(model, data, query)
     else:
-        predicted = predictions(model, query).astype(np.float64)
-        rows = Predictions((), measurements_of(data), predicted, data.row_weights)
+        rows = Predictions((), measurements_of(data), _numbers(model, query), data.row_weights)
     warn_of_unseen(schema, query.categorical.values())
-    size = fmean(arrays_of(tree).is_leaf.sum() for tree in trees)
-    scores = scores_of(rows, leaves=tidy(size), costs=schema.costs, counts=data.row_counts)
+    size = tidy(fmean(arrays_of(tree).is_leaf.sum() for tree in trees))
+    groups = None if data.groups is None else data.groups.codes
+    scores = scores_of(rows, leaves=size, costs=schema.costs, counts=data.row_counts, groups=groups)
     if isinstance(model, Forest):
         return scores
     by_leaf = _leaf_scores(arrays_of(model), query, rows, data.row_counts, positive)
     return evolve(scores, by_leaf=tuple(by_leaf))
+
+
+def _numbers(model: Model[L], query: Query) -> Floats:
+    predicted = predictions(model, query)
+    try:
+        return predicted.astype(np.float64)
+    except (TypeError, ValueError):
+        raise ModelError("a regression whose labels are not numbers has no scores") from None
 
 
 def _classified(model: Model[L], data: Dataset[Hashable], query: Query) -> Predictions[L]:

@@ -8,7 +8,7 @@ from typing import Generic, final
 import numpy as np
 from attrs import evolve, field, fields, frozen
 
-from functree.data.column import Floats, Ints, Mask
+from functree.data.column import Codes, Floats, Ints, Mask
 from functree.values.summary import L, L_co
 from functree.values.tree import Leaf
 
@@ -121,15 +121,20 @@ def scores_of(
     fold_sizes: Sequence[int] = (),
     costs: Sequence[Sequence[float]] = (),
     counts: Floats | None = None,
+    groups: Codes | None = None,
 ) -> Scores[L]:
-    """Every score. The rows come fold after fold, and each stands for `counts` cases."""
+    """Every score. The rows come fold after fold, and each stands for `counts` cases.
+
+    The standard error is between the folds, or else the `groups`, or else the cases.
+    """
     counts = np.ones(len(rows.actual)) if counts is None else counts
     folds = np.split(np.arange(len(counts)), np.cumsum(fold_sizes, dtype=np.intp)[:-1])
     shares = rows.weights / rows.weights.sum()
     size = Scores[L](0, 0, 0, leaves, len(folds))
     size = evolve(size, rows=tidy(counts.sum()), weight=tidy(rows.weights.sum()))
     scores, errors = _of_classes(size, rows, costs) if rows.labels else _of_values(size, rows)
-    scores = evolve(scores, standard_error=_standard_error(errors, shares, folds, counts))
+    units = np.repeat(np.arange(len(folds)), fold_sizes) if len(folds) > 1 else groups
+    scores = evolve(scores, standard_error=_standard_error(errors, shares, counts, units))
     if rows.probabilities is None:
         return scores
     actual, given = rows.actual.astype(np.intp), rows.probabilities
@@ -198,11 +203,12 @@ def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floa
     return scores, gaps**2 / (variance or math.inf)
 
 
-def _standard_error(errors: Floats, shares: Floats, folds: list[Ints], counts: Floats) -> float:
-    """Of the mean error: between the folds, or if there is only one, between the cases."""
+def _standard_error(errors: Floats, shares: Floats, counts: Floats, units: Codes | None) -> float:
+    """Of the mean error, where rows that share one of the `units` do not err independently."""
     deviations = shares * (errors - shares @ errors)
-    if len(folds) > 1:
-        deviations, counts = np.array([deviations[f].sum() for f in folds]), np.ones(len(folds))
+    if units is not None and units.any():
+        deviations = np.bincount(units, deviations).astype(np.float64)
+        counts = np.ones(len(deviations))
     return math.sqrt((deviations**2 / counts).sum() * counts.sum() / max(counts.sum() - 1, 1))
 
 

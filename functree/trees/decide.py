@@ -68,9 +68,7 @@ def cost_matrix(costs: Costs[L], weights: Mapping[L, float]) -> Matrix:
     """
     if costs is None:
         return ()
-    labels = list(weights)
-    if not labels:
-        raise OptionError("costs is given, but a regression has no classes; leave it out")
+    _require_classes("costs", labels := list(weights))
     if isinstance(costs, str) and costs == "balanced":
         even = sum(weights.values()) / sum(map(bool, weights.values()))
         costs = {label: even / weight for label, weight in weights.items() if weight}
@@ -102,17 +100,21 @@ def positive_class(tree: Tree[L], positive: object) -> L | None:
     if positive is None:
         counts = tree.counts
         return min(labels[::-1], key=lambda k: counts.get(k, 0)) if len(labels) == 2 else None
-    if not labels:
-        raise OptionError("positive is given, but a regression has no classes; leave it out")
     return labels[position("positive", positive, labels)]
 
 
 def position(option: str, label: object, labels: Sequence[Hashable]) -> int:
     """Where a label that the user named comes. Text meets what it spells, as "1" meets 1."""
+    _require_classes(option, labels)
     if (found := finder(option, zip(labels, count()))(label)) is None:
         remedy = suggestion(str(label), map(str, labels))
         raise OptionError(f"{option}=: no class is named {label!r:.60}; {remedy}")
     return found
+
+
+def _require_classes(option: str, labels: Sequence[Hashable]) -> None:
+    if not labels:
+        raise OptionError(f"{option} is given, but a regression has no classes; leave it out")
 
 
 def _entries(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from numbers import Integral
 
 from functree.predicting.row import AnyRow, as_mapping, taken
+from functree.trees.decide import relabelled
 from functree.trees.prune import with_children
 from functree.trees.unfold import with_schema
 from functree.values.errors import DataError, ModelError, OptionError
@@ -91,4 +92,8 @@ def _descend(tree: Tree[L], path: Iterable[int]) -> tuple[list[tuple[Node[L], in
 def _graft(subtree: Tree[L], onto: Tree[L]) -> Tree[L]:
     if not isinstance(subtree, Leaf | Node):
         raise ModelError(f"a leaf would become {subtree!r:.60}; give a Leaf or a Node")
-    return with_schema(subtree, onto.schema)
+    moved, costs = with_schema(subtree, onto.schema), onto.schema.costs
+    # Labels that were merely the likeliest come under the tree's costs. Chosen ones stay.
+    if costs and not subtree.schema.costs and subtree.weight and subtree == relabelled(subtree, ()):
+        return relabelled(moved, costs)
+    return moved

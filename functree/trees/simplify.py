@@ -10,7 +10,7 @@ from functree.predicting.row import class_shares
 from functree.trees.prune import as_leaf, with_children
 from functree.trees.regions import Region, divided, regions
 from functree.trees.unfold import Sprout, unfold
-from functree.values.split import Known
+from functree.values.split import spreads
 from functree.values.summary import L, Summary
 from functree.values.tree import Leaf, Node, Tree, fold, require_tree
 
@@ -127,4 +127,4 @@ def _pooled(a: Summary[L], b: Summary[L]) -> Summary[L]:
 
 
 def _spreads(node: Node[L]) -> bool:
-    return not isinstance(node.split, Known) and node.split.default is None and bool(node.weight)
+    return spreads(node.split) and bool(node.weight)

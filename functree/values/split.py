@@ -136,6 +136,11 @@ def branch_count(split: Split) -> int:
     return len(split.groups) if isinstance(split, Categories) else 2
 
 
+def spreads(split: Split) -> bool:
+    """Whether a row that fits no branch is shared among them all."""
+    return not isinstance(split, Known) and split.default is None
+
+
 def _require_feature(feature: object) -> None:
     if not isinstance(feature, str):
         raise ModelError(f"a split's feature is {feature!r:.60}; give its name")

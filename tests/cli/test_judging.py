@@ -172,3 +172,29 @@ def test_a_failure_names_its_cause(functree, command, status, message):
     result = functree(command)
     assert (result.status, result.out, result.err.count("\n")) == (status, "", 1)
     assert message in result.err and not Path("new.json").exists()
+
+
+@pytest.mark.parametrize("command", ["fit", "tune", "cross-validate", "forest"])
+@pytest.mark.parametrize("typed", ["--positive nope", "--costs nope=2"])
+def test_every_command_refuses_an_unknown_class(functree, command, typed):
+    write("one.csv", [("x", "y"), (1, "a")])
+    status, _, err = functree(f"{command} one.csv {typed}")
+    assert status == 1 and "no class is named 'nope'" in err
+
+
+def test_a_table_of_one_class_may_have_a_monotone_column(functree):
+    write("same.csv", [("x", "y"), (5, "a"), (3, "a")])
+    assert "never falls as x rises" in functree("fit same.csv --monotone x=1").out
+
+
+def test_a_forest_is_set_beside_the_baseline(functree):
+    assert "majority-class baseline 90.7%" in functree(f"forest {CREDIT} --trees 2").out
+
+
+def test_many_classes_are_listed_with_their_commonest_mistake(functree):
+    rows = [(f"v{k}", f"c{k}") for k in range(21)] * 4
+    write("many.csv", [("x", "y"), *rows])
+    write("later.csv", [("x", "y"), *rows, *[("v2", "c1")] * 3, ("v3", "c1")])
+    functree("fit many.csv -a id3 --no-prune --folds 2 -s m.json")
+    lines = [line.split() for line in functree("evaluate m.json later.csv").out.splitlines()]
+    assert ["c1", "8", "c2", "(3)", "50.0%", "100.0%"] in lines

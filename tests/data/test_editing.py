@@ -73,3 +73,9 @@ def test_formats_follow_the_columns():
 def test_mistakes_are_named(edit, message):
     with pytest.raises(ft.FunctreeError, match=message):
         edit()
+
+
+def test_an_ordered_feature_keeps_its_order_when_it_is_filled_in():
+    data = ft.dataset({"size": ["S", None, "L"], "y": list("aab")}, ordered={"size": list("SML")})
+    assert data.assign("size", lambda row: row["size"] or "M").column("size").levels == (*"SML",)
+    assert data.assign("size", lambda row: row["size"] or "?").column("size").levels == ()

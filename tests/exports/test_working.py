@@ -1,7 +1,9 @@
 """The calculation by hand, against figures worked out on paper."""
 
 import html
+import random
 import re
+from operator import attrgetter
 
 import pytest
 from attrs import evolve
@@ -93,3 +95,30 @@ def test_a_notebook_gets_the_data_as_text_and_not_too_much_of_it():
 def test_too_long_a_working_is_refused():
     with pytest.raises(ft.DataError, match="more than 100,000 tests"):
         ft.working(table("a" * 100_001 + "b", x=range(100_002)), ft.CART())
+
+
+@pytest.mark.parametrize("kind", [ft.C45, ft.CART])
+def test_a_charge_minds_the_categories_of_the_whole_table_at_every_node(kind):
+    draw = random.Random(0)
+    names = [f"n{int(draw.expovariate(0.15))}" for _ in range(60)]
+    data = table(draw.choices("ab", k=60), name=names, x=draw.choices(range(9), k=60))
+    tree = ft.grow(data, algorithm := kind(charge="all"))
+    for node in ft.working(data, algorithm).nodes:
+        if node.winner and kind is ft.CART:
+            assert node.winner == max(node.tried, key=attrgetter("gain"))
+
+    def best(rows, _):
+        return next((test.split for test in ft.splits(rows, algorithm)), None)
+
+    assert ft.grow_with(data, algorithm, best) == tree
+
+
+def test_a_subset_that_only_monotone_bounds_bring_up_is_listed():
+    x, m = [None, 0, 6, 3, None, 0, None, 0, None], [None, *"uuspqstr"]
+    columns = {"x": x, "c": list("ccccabaaa"), "m": m, "y": list("babbaaaba")}
+    data = ft.dataset(columns, counts=[1, 3, 3, 3, 2, 2, 2, 2, 1])
+    working = ft.working(data, ft.CART(min_split=5, monotone={"x": 1}))
+    for node, top in zip(working.nodes, ft.subtrees(working.tree), strict=True):
+        if isinstance(top, ft.Node):
+            assert node.winner in node.tried and node.winner.split == top.split
+            assert node.winner.branches == tuple(child.summary for child in top.children)

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
@@ -179,3 +180,20 @@ def test_a_table_that_does_not_fit_is_refused(table, message):
 def test_a_target_of_another_name_is_pointed_out():
     with pytest.warns(ft.FunctreeWarning, match="predicts 'y', and is scored against 'outcome'"):
         assert ft.evaluate(TREE, ft.dataset({"x": ["old"], "outcome": ["paid"]})).accuracy == 1
+
+
+def test_rows_of_one_group_do_not_narrow_the_standard_error():
+    rows = {"x": [1, 2, 3, 4, 5], "y": list("aabba")}
+    tree = ft.grow(ft.dataset(rows), ft.CART(max_depth=1))
+    copies = {name: cells * 9 for name, cells in rows.items()}
+    once, grouped = ft.dataset(rows), ft.dataset(copies, groups=copies["x"])
+    assert ft.evaluate(tree, once).standard_error == pytest.approx(0.2)
+    assert ft.evaluate(tree, grouped).standard_error == pytest.approx(0.2)
+
+
+def test_a_regression_relabelled_with_words_is_refused():
+    data = ft.dataset({"x": [1, 2], "y": [0.5, 1.5]})
+    tree = ft.grow(data, ft.Regression())
+    banded = ft.map_leaves(tree, lambda leaf: ft.Leaf(evolve(leaf.summary, label="low")))
+    with pytest.raises(ft.ModelError, match="not numbers"):
+        ft.evaluate(banded, data)

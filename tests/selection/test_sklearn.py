@@ -148,3 +148,9 @@ def test_criteria_orders_and_signs_reach_the_tree(criterion):
 def test_options_that_make_no_sense_are_refused(model, message):
     with pytest.raises(ft.OptionError, match=message):
         model.fit(split()[0], [0, 1] * 45)
+
+
+@pytest.mark.parametrize("options", [{"scoring": ["f1"]}, {"cv": [([0, 10**6], [1])]}])
+def test_unusable_scorers_and_splits_are_refused(options):
+    with pytest.raises(ft.OptionError):
+        TreeClassifier(**options).fit(*split())

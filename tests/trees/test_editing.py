@@ -150,3 +150,13 @@ def test_a_step_that_never_ends_is_stopped(monkeypatch):
     monkeypatch.setattr("functree.trees.unfold._DEEPEST", 100)
     with pytest.raises(ft.ModelError, match="ends no branch"):
         ft.unfold(0, lambda n: (up_to(n), [n + 1, n + 1], TREE.summary))
+
+
+def test_a_subtree_without_costs_takes_those_of_the_tree():
+    data = table("aaaabaaabb", x=[0] * 5 + [1] * 5)
+    plain = ft.grow(data, ft.CART())
+    costed = ft.decide(plain, costs={"b": 9})
+    assert ft.replace(costed, (0,), ft.at(plain, (0,))) == costed
+    chosen = ft.Leaf(evolve(ft.at(plain, (0,)).summary, label="refer"))
+    assert ft.at(ft.replace(costed, (0,), chosen), (0,)).label == "refer"
+    assert ft.at(ft.replace(plain, (0,), ft.at(costed, (0,))), (0,)).label == "b"
