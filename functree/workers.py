@@ -1,6 +1,7 @@
 """Threads for kernels, which release the GIL. No result depends on how many there are."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -38,13 +39,34 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def map(self, work: Callable[[A], B], jobs: Sequence[A]) -> list[B]:
+        """The calling thread takes jobs too, so it is at work while the others are waking."""
         if self.threads == 1 or len(jobs) < 2:
             return list(map(work, jobs))
         if self._pool is None:
             from concurrent.futures import ThreadPoolExecutor  # slow to import
 
-            self._pool = ThreadPoolExecutor(self.threads)
-        return list(self._pool.map(work, jobs))
+            self._pool = ThreadPoolExecutor(self.threads - 1)
+        waiting, results = deque(enumerate(jobs)), dict[int, B]()
+
+        def take_jobs() -> None:
+            try:
+                while job := _next(waiting):
+                    results[job[0]] = work(job[1])
+            finally:
+                waiting.clear()
+
+        others = [self._pool.submit(take_jobs) for _ in range(min(self.threads, len(jobs)) - 1)]
+        take_jobs()
+        for other in others:
+            other.result()
+        return [results[i] for i in range(len(jobs))]
+
+
+def _next(waiting: deque[tuple[int, A]]) -> tuple[int, A] | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:

@@ -99,12 +99,20 @@ def spread_rows(routes: Routes, cells: FloatTable, at: Int32s) -> tuple[Ints, In
 
 
 def add_votes(
-    routes: Routes, votes: Votes, cells: FloatTable, rows: Ints, totals: FloatTable
+    routes: list[Routes], votes: list[Votes], cells: FloatTable, totals: FloatTable
 ) -> None:
-    """Add to `totals[row, label]` the votes of the leaves that the row reaches."""
-    at = landings(routes, cells, rows)
-    for i in range(len(at)):
-        add_row_votes(routes, votes, cells, rows[i], at[i], 1.0, totals)
+    """Add to `totals[row, label]` the votes of the leaves that the row reaches in each tree."""
+    rows = np.empty(cells.shape[1], np.int64)
+    for row in range(len(rows)):
+        rows[row] = row
+    for tree in range(len(routes)):
+        own, its_votes = routes[tree], votes[tree]
+        at = landings(own, cells, rows)
+        for row in range(len(rows)):
+            if own.input[at[row]] < 0:
+                add_vote(its_votes, at[row], 1.0, totals, row)
+            else:
+                add_row_votes(own, its_votes, cells, row, at[row], 1.0, totals)
 
 
 def add_row_votes(

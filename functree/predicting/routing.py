@@ -20,7 +20,7 @@ Arrays: TypeAlias = TreeArrays[Hashable]
 Inputs: TypeAlias = dict[int, Encoded]
 
 _BLOCK = 1 << 18  # cells routed at once, which stay in the processor's cache
-_STEP = 10  # a row in a tree is about the work of so many cells of growing
+_STEP = 5  # a row in a tree is about the work of so many cells of growing
 
 
 class Landings(NamedTuple):
@@ -72,9 +72,7 @@ def _add_votes(
     routes = [routes_of(tree) for tree in trees]
 
     def add(rows: slice, cells: FloatTable) -> None:
-        own, every = totals[rows], np.arange(cells.shape[1])
-        for pair in zip(routes, votes, strict=True):
-            routing.add_votes(*pair, cells, every, own)
+        routing.add_votes(routes, list(votes), cells, totals[rows])
 
     _by_blocks(add, trees, inputs, query.size)
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from threading import get_ident
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from attrs import evolve, frozen
@@ -10,7 +11,7 @@ from attrs import evolve, frozen
 from functree.growing.grow import Progress
 from functree.values.algorithm import require_count, require_progress
 from functree.values.errors import OptionError
-from functree.workers import cores, threads_for
+from functree.workers import Workers, threads_for
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -59,8 +60,9 @@ class Runner:
             done = self._gathered(submit(_batch, begin, jobs[i::count], call) for i in range(count))
             return [done[i % count][i // count] for i in range(len(jobs))]
         work = begin()
-        if cells < _MOST_CELLS and min(threads_for(cells * len(jobs) * _LEVELS), len(jobs)) > 1:
-            return self._on_threads(work, jobs)
+        effort = cells * len(jobs) * _LEVELS
+        if cells < _MOST_CELLS and min(threads_for(effort), len(jobs)) > 1:
+            return self._on_threads(work, jobs, effort)
         paces = [Pace(True, partial(self._report, len(jobs), i)) for i in range(len(jobs))]
         return list(map(work, jobs, paces))
 
@@ -68,21 +70,27 @@ class Runner:
         """For the first or the second half of the work."""
         return evolve(self, progress=partial(self._report, 2, which))
 
-    def _on_threads(self, work: Work[J, R], jobs: Sequence[J]) -> list[R]:
-        from concurrent.futures import CancelledError, ThreadPoolExecutor  # slow to import
-
-        stopped = False
+    def _on_threads(self, work: Work[J, R], jobs: Sequence[J], effort: int) -> list[R]:
+        caller, done, stopped = get_ident(), list[J](), False
 
         def unless_stopped(_: float) -> None:
             if stopped:
-                raise CancelledError
+                raise InterruptedError
 
-        pool, pace = ThreadPoolExecutor(cores()), Pace(False, unless_stopped)
-        try:
-            return self._gathered(pool.submit(work, job, pace) for job in jobs)
-        finally:
-            stopped = True  # after Ctrl-C, a running tree ends with its current level
-            pool.shutdown(cancel_futures=True)
+        def one(job: J) -> R:
+            result = work(job, Pace(False, unless_stopped))
+            done.append(job)
+            if get_ident() == caller and len(done) < len(jobs):
+                self._report(len(jobs), len(done), 0)
+            return result
+
+        with Workers(effort) as workers:
+            try:
+                results = workers.map(one, jobs)
+            finally:
+                stopped = True  # after Ctrl-C, a running tree ends with its current step
+        self._report(1, 1, 0)
+        return results
 
     def _gathered(self, sending: "Iterable[Future[R]]") -> list[R]:
         from concurrent.futures import FIRST_COMPLETED, CancelledError, wait
