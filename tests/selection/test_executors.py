@@ -42,7 +42,7 @@ def local():
 def threaded(monkeypatch):
     """Even small tables take the path of large ones."""
     monkeypatch.setattr(running, "threads_for", lambda effort: 3)
-    monkeypatch.setattr(running, "cores", lambda: 3)
+    monkeypatch.setattr("functree.workers.threads_for", lambda effort: 3)
 
 
 @pytest.fixture(scope="module")
