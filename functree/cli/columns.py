@@ -38,9 +38,9 @@ def notes(reading: Reading) -> list[str]:
 
 
 def kind(column: Column) -> str:
-    return (
-        "categorical" if isinstance(column, Categorical) else "date" if column.dates else "numeric"
-    )
+    if isinstance(column, Categorical):
+        return "ordered" if column.levels else "categorical"
+    return "date" if column.dates else "numeric"
 
 
 def column_table(columns: Sequence[Column], target: Column, unused: Collection[str]) -> list[str]:
@@ -67,7 +67,9 @@ def column_records(columns: Sequence[Column], unused: Collection[str]) -> list[d
 
 def _values(column: Column) -> str:
     if isinstance(column, Categorical):
-        known = [category for category in column.categories if category is not None]
+        known = [
+            category for category in column.levels or column.categories if category is not None
+        ]
         listed = ", ".join(map(shown, known[:_MOST_WIDTH]))
         if len(listed) > _MOST_WIDTH:
             listed = (listed[:_MOST_WIDTH].rpartition(", ")[0] or listed[:_MOST_WIDTH]) + ", …"

@@ -21,7 +21,7 @@ from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
-from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold
+from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold, spreads
 from functree.values.tree import Node, Tree, require_tree, subtrees
 
 _HEAD = '"""A decision tree, written by functree. It needs no other module."""'
@@ -46,7 +46,7 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
         f'    """The {_GIVES[output]} for a mapping from features to values."""',
     ]
     lines += [f"    # The class is {shown(of)}."] * (of is not None)
-    if any(not isinstance(split, Known) and split.default is None for split in splits):
+    if any(map(spreads, splits)):
         voting = output == "label" and bool(tree.schema.labels)
         combine = "vote" if voting else "heaviest" if output == "leaf" else "mean"
         needed |= {"side", "spread", combine}

@@ -14,7 +14,7 @@ from functree.exports.membership import among
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
-from functree.values.split import Categories, Known, Split, Threshold
+from functree.values.split import Categories, Known, Split, Threshold, spreads
 from functree.values.tree import Node, Tree, require_tree, subtrees
 
 _MOST_NESTING = 6  # SQLite's parser has a small stack, which the query around needs too
@@ -36,7 +36,7 @@ def to_sql(
         raise OptionError(f"dialect is {dialect!r}; {suggestion(str(dialect), known)}")
     given = answers(tree, output, of)
     splits = [top.split for top in subtrees(tree) if isinstance(top, Node)]
-    if any(not isinstance(split, Known) and split.default is None for split in splits):
+    if any(map(spreads, splits)):
         raise ModelError(
             "SQL cannot share a row with a missing or unseen value among branches, as J48 does; "
             "use to_python, or grow the tree with C45"

@@ -96,7 +96,7 @@ class Trials:
         if classes:
             cells = np.bincount(ranks * classes + self.table.label, weights, width * classes)
             return np.column_stack([*totals, cells.reshape(width, classes)])
-        deviations = (self.table.value - cast("float", self.parent.label)) / self._unit
+        deviations = self.table.value / self._unit - cast("float", self.parent.label) / self._unit
         return np.column_stack(
             [*totals, *(np.bincount(ranks, weights * deviations**k) for k in (1, 2))]
         )
@@ -104,7 +104,7 @@ class Trials:
     @property
     def _unit(self) -> float:
         """A power of two in which deviations can be squared."""
-        widest = np.abs(self.table.value - cast("float", self.parent.label)).max()
+        widest = np.abs(self.table.value / 2 - cast("float", self.parent.label) / 2).max()
         return float(np.ldexp(0.5, np.frexp(widest)[1]))
 
     def _summaries(self, sums: FloatTable) -> Iterator[Summary[Hashable]]:
@@ -121,7 +121,7 @@ class Trials:
                 yield Summary(schema, max(counts, key=itemgetter(1))[0], weight, counts, rows=rows)
             return
         shift, unit = sums[:, 2] / sums[:, 0], self._unit
-        means = (cast("float", self.parent.label) + shift * unit).tolist()
+        means = ((cast("float", self.parent.label) / unit + shift) * unit).tolist()
         errors = np.maximum(sums[:, 3] - shift * sums[:, 2], 0).tolist()
         for (weight, rows), mean, error in zip(lines, means, errors, strict=True):
             yield Summary(schema, mean, weight, (), error * unit * unit, rows=rows)

@@ -1,6 +1,7 @@
 """The tests that the grower weighs at a node, with their branches and scores."""
 
 import math
+import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
@@ -171,7 +172,7 @@ def _merits(
     parent: Summary[Hashable], branches: Sequence[Summary[Hashable]], loss: Loss, charge: float
 ) -> Merits:
     (gained, information), weight = _amounts(parent, branches, loss), amount(parent.weight)
-    gained -= amount(charge * parent.weight)
+    gained -= amount(min(charge * parent.weight, sys.float_info.max))
     return Merits(
         gain=nearest_float(gained, weight),
         split_information=nearest_float(information, weight),

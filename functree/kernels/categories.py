@@ -29,7 +29,7 @@ from functree.kernels.types import Ints
 from functree.kernels.work import MOST_ENUMERATED
 
 ORDERINGS = 4
-ALWAYS_ENUMERATED = 6
+ALWAYS_ENUMERATED = 6  # which settles their ties; Poisson's logarithms make it too slow
 
 
 class Category(NamedTuple):
@@ -95,14 +95,17 @@ def shortlist_subsets(
     prefixes_suffice = (
         scoring.classes <= 2
         and scoring.criterion != ABSOLUTE_ERROR
-        and scoring.criterion != POISSON
         and node.lower < -1e308
         and node.upper > 1e308
     )
     for category in present:
         prefixes_suffice = prefixes_suffice and category.mass >= scoring.least
+        if scoring.criterion == POISSON:  # which allows no branch of zeros alone
+            summed = items.keys[items.first + category.start] & CASE
+            prefixes_suffice = prefixes_suffice and work.moment[summed] > 0
 
-    if len(present) > (ALWAYS_ENUMERATED if prefixes_suffice else MOST_ENUMERATED):
+    few = 0 if scoring.criterion == POISSON else ALWAYS_ENUMERATED
+    if len(present) > (few if prefixes_suffice else MOST_ENUMERATED):
         for ordering in range(min(scoring.classes, ORDERINGS) if scoring.classes > 2 else 1):
             order = by_share(problem, items, present, ordering, scoring, work)
             moves = in_order(items, present, order, ordering * len(present), work)

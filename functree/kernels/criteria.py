@@ -125,7 +125,7 @@ def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
 
 def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """The drop is the deviance of the sides' means from the node's. Neither may be 0."""
-    total, whole = float(items.total), float(scoring.moment)
+    per_moment, per_mass = items.total / max(scoring.moment, 1), scoring.factor / items.total
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
         case = items.keys[items.first + i] & CASE
@@ -133,9 +133,9 @@ def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
         moment += work.moment[case]
         work.scores[i] = NO_SCORE
         if 0 < moment < scoring.moment and 0 < passed < items.total:
-            a, b = passed / total, (items.total - passed) / total
-            left = a * excess_log(moment / whole / a - 1)
-            right = b * excess_log((scoring.moment - moment) / whole / b - 1)
-            work.scores[i] = (left + right) * scoring.factor
+            a, b = float(passed), float(items.total - passed)
+            left = a * excess_log(moment * per_moment / a - 1)
+            right = b * excess_log((scoring.moment - moment) * per_moment / b - 1)
+            work.scores[i] = (left + right) * per_mass
             best = max(best, work.scores[i])
     return best

@@ -61,11 +61,13 @@ def smooth_down(
     parent: Ints, rows: Floats, own: FloatTable, strength: float, smooth: FloatTable
 ) -> None:
     """Shorten each step down from a parent of few rows. `smooth` starts as a copy of `own`."""
+    trust = np.full(len(parent), 1.0)
     for node in range(1, len(parent)):
         above = parent[node]
-        trust = rows[above] / (rows[above] + strength)
+        # It must not rise down a path, as it would below a graft of more rows than its place has.
+        trust[node] = min(rows[above] / (rows[above] + strength), trust[above])
         for k in range(own.shape[1]):
-            smooth[node, k] = smooth[above, k] + trust * (own[node, k] - own[above, k])
+            smooth[node, k] = smooth[above, k] + trust[node] * (own[node, k] - own[above, k])
 
 
 def class_errors(

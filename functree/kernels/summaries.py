@@ -10,6 +10,7 @@ import numpy as np
 from functree.kernels.records import ABSOLUTE_ERROR, EPSILON, POISSON, Open, Problem, Tally, Work
 from functree.kernels.types import Floats
 
+LIGHTEST = 5e-324  # a part of a row never rounds to nothing
 MOMENT_BITS = 59  # of a node's total, leaving room for deviations up to 4
 MOST_COPIES = 1 << 24  # up to this weight, a case counts exactly as that many copies would
 
@@ -38,7 +39,7 @@ def weigh(problem: Problem, node: Open, work: Work) -> tuple[float, float]:
     for i in range(node.size):
         row = node.sample.rows[node.start + i]
         part = parts[node.start + i] if len(parts) else 1.0
-        work.weight[i] = weights[row] * part if len(weights) else part
+        work.weight[i] = max(weights[row] * part if len(weights) else part, LIGHTEST)
         weight += work.weight[i]
         rows += copies[row] * part if len(copies) else work.weight[i]
     return float(weight), float(rows)
@@ -167,7 +168,9 @@ def excess_log(r: float) -> float:
     """(1 + r)·log(1 + r) − r: half the deviance of 1 + r from a mean of 1."""
     if abs(r) < 1e-3:  # the terms all but cancel
         return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30))))
-    return (1 + r) * math.log1p(r) - r if r > -1 else 1.0
+    if r <= -1:
+        return 1.0
+    return (1 + r) * (math.log(1 + r) if (1 + r) - 1 == r else math.log1p(r)) - r  # log is quicker
 
 
 def nearest(x: float) -> int:

@@ -58,7 +58,7 @@ def summed_votes(
     for _, run in groupby(zip(trees, votes, strict=True), key=lambda pair: id(pair[0].inputs)):
         alike, theirs = zip(*run, strict=True)
         _add_votes(alike, theirs, query, totals)
-    if query.lacking or np.isnan(totals.sum()):
+    if query.lacking or np.isnan(totals).any():
         for tree in trees:
             landings(tree, query)  # raises if a row could not be sent down
     return totals

@@ -58,7 +58,9 @@ class Plan:
         """The score that rewards true probabilities, means or medians."""
         if not self.regression:
             return "brier"
-        return "mae" if self.algorithms[0].criterion == "absolute_error" else "rmse"
+        return (
+            "mae" if {each.criterion for each in self.algorithms} == {"absolute_error"} else "rmse"
+        )
 
     @property
     def objective(self) -> Score:
@@ -68,7 +70,8 @@ class Plan:
     def strengths(self) -> tuple[float, ...]:
         if self.strength is not None:
             return (self.strength,)
-        medians = self.calibration == "mae"  # a mean of medians would be neither
+        # A mean of medians would be neither.
+        medians = any(each.criterion == "absolute_error" for each in self.algorithms)
         if medians or self.alphas is not None or all(map(prunes_itself, self.algorithms)):
             return (0.0,)
         tried = (0.0, *default.STRENGTHS) if self.regression else default.STRENGTHS

@@ -200,7 +200,8 @@ def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floa
         mae=float(shares @ np.abs(gaps)) * scale,
         baseline_mae=float(shares @ np.abs(actual - median(actual, rows.weights))) * scale,
     )
-    return scores, gaps**2 / (variance or math.inf)
+    with np.errstate(over="ignore"):
+        return scores, gaps**2 / (variance or math.inf)
 
 
 def _standard_error(errors: Floats, shares: Floats, counts: Floats, units: Codes | None) -> float:

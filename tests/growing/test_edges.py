@@ -99,3 +99,11 @@ def test_the_smallest_gain_ratio_beats_none():
     heavy = 10**9
     data = table("aaabb", u="pqqpq", v="pqppq", weights=[heavy + 1, heavy, 1, heavy, heavy])
     assert ft.grow(data, ft.C45()).split.feature == "v"
+
+
+def test_a_part_of_the_lightest_weight_is_still_a_case():
+    x = [None] * 20 + [0, 1] * 10
+    data = table("ab" * 20, x=x, weights=[5e-324] * 20 + [1] * 20)
+    tree = ft.grow(data, ft.J48())
+    assert [leaf.weight for leaf in ft.leaves(tree)] == [10, 10]
+    assert ft.from_json(ft.to_json(tree)) == tree

@@ -174,3 +174,11 @@ def test_cross_validation_needs_two_rows_and_an_algorithm_for_an_alpha():
         ft.cross_validate(table(1), ft.CART())
     with pytest.raises(ft.OptionError, match="no algorithm is given"):
         ft.cross_validate(table(), alpha=1)
+
+
+def test_the_order_of_mixed_criteria_changes_nothing():
+    data, grid = (
+        table(regression=True),
+        [ft.Regression(), ft.Regression(criterion="absolute_error")],
+    )
+    assert ft.tune(data, grid).best == ft.tune(data, grid[::-1]).best

@@ -73,3 +73,10 @@ def test_what_cannot_be_shrunk_is_refused():
         ft.shrink(ft.forest(table(), trees=2))
     with pytest.raises(ft.ModelError, match="needs training counts"):
         ft.shrink(ft.Leaf(ft.Summary(ft.Schema(("x",), ("a",)), "a")))
+
+
+def test_a_graft_of_more_rows_than_its_place_still_has_probabilities():
+    few, many = ({"x": [0, 1, 2] * times, "y": list("aba") * times} for times in (1, 300))
+    small, large = (ft.grow(ft.dataset(each), ft.CART()) for each in (few, many))
+    for leaf in ft.leaves(ft.shrink(ft.replace(small, (0,), large))):
+        assert sum(leaf.summary.shares) == pytest.approx(1) and min(leaf.summary.shares) > 0
