@@ -28,7 +28,6 @@ Progress: TypeAlias = Callable[[float], None]
 
 COMPILED = not kernel.__file__.endswith(".py")
 _SLOW_UNCOMPILED = 50_000  # cells
-_LEVELS = 8  # about how many a tree has, to judge whether threads will pay
 
 
 @overload
@@ -67,7 +66,7 @@ def grow_arrays(
     cells = root.size * len(problem.features)
     if not COMPILED and cells > _SLOW_UNCOMPILED:
         _warn_of_speed()
-    with Workers(cells * _LEVELS if threads else 0) as workers:
+    with Workers(cells * _levels(table, algorithm) if threads else 0) as workers:
         steps: Callable[[Growth], Iterator[Growth]] = partial(
             iterate, partial(step, problem, workers)
         )
@@ -83,6 +82,12 @@ def grow_arrays(
     if isinstance(algorithm, J48):
         tree = j48.finished(tree, table, problem, algorithm, times)
     return with_levels(tree)
+
+
+def _levels(table: Ranked, algorithm: Algorithm) -> int:
+    """About how many times each cell is looked at, a logarithm counting as several looks."""
+    slow = algorithm.criterion in ("absolute_error", "poisson")
+    return 32 if slow or (algorithm.criterion == "entropy" and not table.whole) else 8
 
 
 def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:

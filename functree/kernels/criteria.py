@@ -18,7 +18,6 @@ from functree.kernels.records import (
     Scoring,
     Work,
 )
-from functree.kernels.summaries import excess_log
 from functree.kernels.types import Ints
 
 GINI_SHRINK = 2.0**-21  # keeps the square of a scaled mass within an int64
@@ -134,8 +133,8 @@ def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
         work.scores[i] = NO_SCORE
         if 0 < moment < scoring.moment and 0 < passed < items.total:
             a, b = float(passed), float(items.total - passed)
-            left = a * excess_log(moment * per_moment / a - 1)
-            right = b * excess_log((scoring.moment - moment) * per_moment / b - 1)
+            x, y = moment * per_moment / a, (scoring.moment - moment) * per_moment / b
+            left, right = a * (x * math.log(x) - (x - 1)), b * (y * math.log(y) - (y - 1))
             work.scores[i] = (left + right) * per_mass
             best = max(best, work.scores[i])
     return best

@@ -168,9 +168,7 @@ def excess_log(r: float) -> float:
     """(1 + r)·log(1 + r) − r: half the deviance of 1 + r from a mean of 1."""
     if abs(r) < 1e-3:  # the terms all but cancel
         return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30))))
-    if r <= -1:
-        return 1.0
-    return (1 + r) * (math.log(1 + r) if (1 + r) - 1 == r else math.log1p(r)) - r  # log is quicker
+    return (1 + r) * math.log1p(r) - r if r > -1 else 1.0
 
 
 def nearest(x: float) -> int:

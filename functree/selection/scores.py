@@ -200,8 +200,7 @@ def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floa
         mae=float(shares @ np.abs(gaps)) * scale,
         baseline_mae=float(shares @ np.abs(actual - median(actual, rows.weights))) * scale,
     )
-    with np.errstate(over="ignore"):
-        return scores, gaps**2 / (variance or math.inf)
+    return scores, (gaps / math.sqrt(variance or math.inf)).clip(-1e50, 1e50) ** 2
 
 
 def _standard_error(errors: Floats, shares: Floats, counts: Floats, units: Codes | None) -> float:

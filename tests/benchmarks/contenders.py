@@ -83,6 +83,10 @@ def trees(algorithm, x, y, *, weights=False):
     )
 
 
+def _all_leaves(forest):
+    return [leaf for each in forest.trees for leaf in ft.leaves(each)]
+
+
 def forests(x, y):
     """All score out of bag, and draw as many features as functree does."""
     regression = _is_regression(y)
@@ -92,7 +96,7 @@ def forests(x, y):
     return {
         "functree": Job(
             lambda: ft.forest(ft.dataset(x, target=y), algorithm),
-            lambda forest: [leaf for each in forest.trees for leaf in ft.leaves(each)],
+            _all_leaves if len(y) <= 20_000 else None,
         ),
         "scikit-learn": Job(lambda: kind(100, oob_score=True, n_jobs=CORES).fit(x, y)),
     } | _ydf(x, y, num_trees=100, num_candidate_attributes=draws, max_depth=-1)
