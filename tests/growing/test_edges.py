@@ -107,3 +107,9 @@ def test_a_part_of_the_lightest_weight_is_still_a_case():
     tree = ft.grow(data, ft.J48())
     assert [leaf.weight for leaf in ft.leaves(tree)] == [10, 10]
     assert ft.from_json(ft.to_json(tree)) == tree
+
+
+def test_columns_of_another_length_never_reach_the_kernels():
+    short, long = table("ab", x=[0, 1]), table("abab", x=range(4))
+    with pytest.raises(ft.DataError, match="'x' has 2 cells for 4 rows"):
+        ft.grow(ft.Dataset(short.columns, long.target), ft.CART())
