@@ -9,33 +9,92 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
 __all__ = ["add_votes", "children_taken", "landings", "parents", "sizes", "spread_rows"]
 
-ABREAST = 256  # rows that take each step together, so that the processor can overlap their work
-
 
 def landings(routes: Routes, cells: FloatTable, rows: Ints) -> Int32s:
-    """Where each of these rows ends: at a leaf, or at a node that spreads it."""
-    inputs, bound, size = routes.input, routes.bound, routes.size
-    at, moving = np.zeros(len(rows), np.int32), np.empty(ABREAST + 1, np.int64)
-    for block in range((len(rows) + ABREAST - 1) // ABREAST if inputs[0] >= 0 else 0):
-        count = min(ABREAST, len(rows) - block * ABREAST)
-        for i in range(count):
-            moving[i] = block * ABREAST + i
-        while count:
-            still = 0
-            for i in range(count):
-                own = moving[i]
-                node = int(at[own])
-                x = cells[inputs[node], rows[own]]
-                if math.isnan(x) or math.isnan(bound[node]):
-                    child = child_for(routes, node, x)
-                    if child == SPREAD:
-                        continue
-                else:
-                    child = node + 1 + int(size[node + 1]) * int(x > bound[node])
-                at[own], moving[still] = child, own
-                still += int(inputs[child] >= 0)
-            count = still
-    return at
+    """Where each of these rows ends: at a leaf, or at a node that spreads it.
+
+    The rows at a node are `order[start[node] : stop[node]]`, which it divides among its children.
+    """
+    nodes = len(routes.size)
+    start, stop = np.empty(nodes, np.int64), np.empty(nodes, np.int64)
+    order, spare = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
+    at = np.empty(cells.shape[1], np.int32)
+    for i in range(len(rows)):
+        order[i] = rows[i]
+    node, start[0], stop[0] = 0, 0, len(rows)
+    while node < nodes:
+        if routes.input[node] < 0 or start[node] == stop[node]:
+            for i in range(start[node], stop[node]):
+                at[order[i]] = node
+            node += int(routes.size[node])
+            continue
+        if math.isnan(routes.bound[node]) or spreads_any(routes, cells, node, order, start, stop):
+            divide(routes, cells, node, order, start, stop, at, spare)
+        else:
+            divide_in_two(routes, cells, node, order, start, stop)
+        node += 1
+    for i in range(len(rows)):
+        spare[i] = at[rows[i]]
+    return spare
+
+
+def spreads_any(
+    routes: Routes, cells: FloatTable, node: int, order: Int32s, start: Ints, stop: Ints
+) -> bool:
+    if routes.default_child[node] == SPREAD:
+        for i in range(start[node], stop[node]):
+            if math.isnan(cells[routes.input[node], order[i]]):
+                return True
+    return False
+
+
+def divide_in_two(
+    routes: Routes, cells: FloatTable, node: int, order: Int32s, start: Ints, stop: Ints
+) -> None:
+    """By a threshold. Every row is swapped, as a branch here could not be predicted."""
+    left, right = node + 1, node + 1 + int(routes.size[node + 1])
+    line, bound, middle = int(routes.input[node]), routes.bound[node], int(start[node])
+    missing_left = routes.default_child[node] == left
+    for i in range(start[node], stop[node]):
+        row = order[i]
+        order[i] = order[middle]
+        order[middle] = row
+        x = cells[line, row]
+        middle += int(not x > bound) if missing_left else int(x <= bound)
+    start[left], stop[left], start[right], stop[right] = start[node], middle, middle, stop[node]
+
+
+def divide(
+    routes: Routes,
+    cells: FloatTable,
+    node: int,
+    order: Int32s,
+    start: Ints,
+    stop: Ints,
+    at: Int32s,
+    spare: Int32s,
+) -> None:
+    """By any test, with a counting sort. Rows that are spread stay at the node."""
+    child, moving = node + 1, 0
+    while child < node + routes.size[node]:
+        stop[child] = 0
+        child += int(routes.size[child])
+    for i in range(start[node], stop[node]):
+        row = order[i]
+        child = child_for(routes, node, cells[routes.input[node], row])
+        at[row] = node if child == SPREAD else child
+        if child != SPREAD:
+            spare[moving] = row
+            stop[child] += 1
+            moving += 1
+    child, edge = node + 1, int(start[node])
+    while child < node + routes.size[node]:
+        start[child], stop[child], edge = edge, edge, edge + int(stop[child])
+        child += int(routes.size[child])
+    for i in range(moving):
+        child = int(at[spare[i]])
+        order[stop[child]] = spare[i]
+        stop[child] += 1
 
 
 def child_for(routes: Routes, node: int, x: float) -> int:
