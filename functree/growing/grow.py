@@ -104,7 +104,7 @@ def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -
 def _warn_of_speed() -> None:
     """Always from this line, so that Python shows it once."""
     warnings.warn(
-        "functree was installed without a C++ compiler, so it grows trees about 200 times slower; "
+        "functree was installed without a C++ compiler, so it is hundreds of times slower; "
         "install one, such as g++ or clang, and then install functree again",
         FunctreeWarning,
         stacklevel=1,
