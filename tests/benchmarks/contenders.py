@@ -15,6 +15,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 from sklearn import ensemble, model_selection, tree
 
@@ -169,9 +170,14 @@ def fitting(x, y):
         model_selection.PredefinedSplit(folds),
     )
     search = model_selection.GridSearchCV(model, grid, cv=split, n_jobs=CORES)
+
+    def searched():
+        with joblib.parallel_config("threading"):  # idle worker processes would hold up the exit
+            return search.fit(x, y)
+
     return {
         "functree": Job(lambda: ft.fit(ft.dataset(x, target=y), folds=folds)),
-        "GridSearchCV": Job(lambda: search.fit(x, y)),
+        "GridSearchCV": Job(searched),
     }
 
 
