@@ -36,7 +36,8 @@ def plain_dates(name: str, text: Text, missing: Collection[str]) -> Numeric | No
     if not _ISO.match(first_known(text, missing)) or any(map(is_date, missing)):
         return None
     times = arrow.times(text.array.cast(DataType.timestamp("us")))
-    return encoding.numeric(name, times) if _are_missing(text, np.isnat(times), missing) else None
+    gaps = np.isnat(times.view("M8[us]"))
+    return encoding.numeric(name, times) if _are_missing(text, gaps, missing) else None
 
 
 def days_and_times(text: Text) -> tuple[Text, Floats] | None:

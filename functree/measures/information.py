@@ -157,4 +157,5 @@ def _weights_by(data: Dataset[L], keys: Codes) -> tuple[list[int], list[float]]:
     distinct, which = np.unique(keys, return_inverse=True)
     order = data.row_weights.argsort()
     totals = np.bincount(which[order], data.row_weights[order])
-    return distinct.tolist(), (totals.astype(np.intp) if data.whole_weights else totals).tolist()
+    weights: list[float] = totals.tolist()
+    return distinct.tolist(), [int(w) for w in weights] if data.whole_weights else weights

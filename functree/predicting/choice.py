@@ -37,9 +37,8 @@ def are_chosen(shares: Ragged[np.float64], label: Int32s, schema: Schema[Hashabl
     """Whether each place's label is one that its shares would choose, ties included."""
     owners = shares.owners
     if schema.costs:
-        table = np.zeros(
-            (len(label), max(len(schema.labels), shares.keys.max() + 1, label.max() + 1))
-        )
+        width = max(len(schema.labels), int(shares.keys.max()) + 1, int(label.max()) + 1)
+        table = np.zeros((len(label), width))
         table[owners, shares.keys] = shares.values
         merits = merits_of(table, schema)
         return np.asarray(

@@ -82,7 +82,9 @@ def _combined(
     labels = tuple(dict.fromkeys(label for tree in trees for label in tree.labels))
     column = {label: i for i, label in enumerate(labels)}
     totals = summed_votes(trees, [votes_of(tree, column) for tree in trees], len(labels), query)
-    return _objects(labels).take(chosen(totals / len(trees), schema, tolerance))
+    picks = chosen(totals / len(trees), schema, tolerance)
+    found: NDArray[np.object_] = _objects(labels).take(picks)
+    return found
 
 
 def _objects(labels: Sequence[Hashable]) -> NDArray[np.object_]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
 
 import numpy as np
 from attrs import evolve
+from numpy.typing import NDArray
 
 from functree.data.column import Ints
 from functree.data.dataset import Dataset, require_dataset
@@ -131,6 +132,7 @@ def _bootstrap(
     data: Dataset[Hashable], cases: Cases, random: "np.random.Generator"
 ) -> tuple[Ints, LeftOut]:
     """How many cases of each row are drawn, and the share that is not. Groups are drawn whole."""
+    left: NDArray[np.bool_ | np.float64]
     if data.groups:
         groups = len(data.groups.categories)
         drawn = np.bincount(random.integers(groups, size=groups), minlength=groups)
@@ -140,7 +142,7 @@ def _bootstrap(
         drawn = np.bincount(random.integers(total, size=total), minlength=total)
         left = drawn == 0
     else:  # of equal cases, this share is missed on average
-        drawn = random.multinomial(total := cases.counts.sum(), cases.counts / total)
+        drawn = random.multinomial(total := int(cases.counts.sum()), cases.counts / total)
         left = (1 - 1 / cases.counts) ** drawn
     times, unseen = np.zeros(len(data), np.int64), left.nonzero()[0]
     times[cases.rows] = drawn

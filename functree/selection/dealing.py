@@ -52,7 +52,7 @@ def beginnings(data: Dataset[Hashable], time: Floats) -> Floats:
     """Each row's time, or the first of its group's, so that a group is tested whole."""
     if data.groups is None:
         return time
-    first = np.full(len(data.groups.categories), np.inf)
+    first: Floats = np.full(len(data.groups.categories), np.inf)
     np.minimum.at(first, data.groups.codes, time)
     return first[data.groups.codes]
 

@@ -101,7 +101,9 @@ def _leaf_scores(
         leaf, own = Leaf(tree.summary(i)), order[starts[i] : starts[i + 1]]
         of = (leaf.label if positive is None else positive) if rows.labels else None
         code = rows.labels.index(of) if rows.labels else 0
-        held_out = typical(values[own] == code if rows.labels else values[own], weights[own])
+        held_out = typical(
+            1.0 * (values[own] == code) if rows.labels else values[own], weights[own]
+        )
         lift = held_out / overall.item(code) if overall[code] else math.nan
         size = tidy(cases[own].sum()), float(weights[own].sum() / total)
         yield LeafScore(leaf, of, _promised(leaf, of), held_out, *size, lift)

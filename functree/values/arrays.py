@@ -90,7 +90,8 @@ class TreeArrays(Generic[L_co]):
         names = [name for name in _WIDEST_FIRST if columns[name] is not None]
         arrays = [np.ascontiguousarray(columns[name]) for name in names]
         layout = " ".join(names), "".join([a.dtype.char for a in arrays]), [a.size for a in arrays]
-        return self.schema, self.inputs, self.labels, self.as_grown, *layout, b"".join(arrays)  # type: ignore[arg-type]
+        content = b"".join(cast("list[memoryview]", arrays))
+        return self.schema, self.inputs, self.labels, self.as_grown, *layout, content
 
     @property
     def is_leaf(self) -> Mask:
