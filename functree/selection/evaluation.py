@@ -17,14 +17,14 @@ from functree.data.unseen import warn_of_unseen
 from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
 from functree.predicting.routing import landings
-from functree.selection.scores import LeafScore, Predictions, Scores, median, scores_of, tidy
+from functree.selection.scores import LeafScore, Predictions, Scores, median, scores_of
 from functree.trees.decide import positive_class
 from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
 from functree.values.errors import FunctreeWarning, ModelError
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
-from functree.values.summary import L
+from functree.values.summary import L, int_if_whole
 from functree.values.tree import Leaf
 
 
@@ -54,7 +54,7 @@ def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = N
     else:
         rows = Predictions((), measurements_of(data), _numbers(model, query), data.row_weights)
     warn_of_unseen(schema, query.categorical.values())
-    size = tidy(fmean(arrays_of(tree).is_leaf.sum() for tree in trees))
+    size = int_if_whole(fmean(arrays_of(tree).is_leaf.sum() for tree in trees))
     groups = None if data.groups is None else data.groups.codes
     scores = scores_of(rows, leaves=size, costs=schema.costs, counts=data.row_counts, groups=groups)
     if isinstance(model, Forest):
@@ -105,7 +105,7 @@ def _leaf_scores(
             1.0 * (values[own] == code) if rows.labels else values[own], weights[own]
         )
         lift = held_out / overall.item(code) if overall[code] else math.nan
-        size = tidy(cases[own].sum()), float(weights[own].sum() / total)
+        size = int_if_whole(cases[own].sum()), float(weights[own].sum() / total)
         yield LeafScore(leaf, of, _promised(leaf, of), held_out, *size, lift)
 
 

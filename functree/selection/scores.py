@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve, field, fields, frozen
 
 from functree.data.column import Codes, Floats, Ints, Mask
-from functree.values.summary import L, L_co
+from functree.values.summary import L, L_co, int_if_whole
 from functree.values.tree import Leaf
 
 _LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make log loss infinite
@@ -131,7 +131,7 @@ def scores_of(
     folds = np.split(np.arange(len(counts)), np.cumsum(fold_sizes, dtype=np.intp)[:-1])
     shares = rows.weights / rows.weights.sum()
     size = Scores[L](0, 0, 0, leaves, len(folds))
-    size = evolve(size, rows=tidy(counts.sum()), weight=tidy(rows.weights.sum()))
+    size = evolve(size, rows=int_if_whole(counts.sum()), weight=int_if_whole(rows.weights.sum()))
     scores, errors = _of_classes(size, rows, costs) if rows.labels else _of_values(size, rows)
     units = np.repeat(np.arange(len(folds)), fold_sizes) if len(folds) > 1 else groups
     scores = evolve(scores, standard_error=_standard_error(errors, shares, counts, units))
@@ -146,11 +146,6 @@ def scores_of(
         log_loss=abs(float(shares @ np.log(true.clip(_LEAST_PROBABILITY, 1)))),
         brier=float(shares @ squares) / (2 if len(rows.labels) == 2 else 1),
     )
-
-
-def tidy(amount: float) -> float:
-    """An int, if it is whole."""
-    return int(amount) if amount < 2**53 and amount == int(amount) else float(amount)
 
 
 def median(values: Floats | Ints, weights: Floats) -> float:
@@ -169,7 +164,7 @@ def _of_classes(
     actual, predicted = rows.actual.astype(np.intp), rows.predicted.astype(np.intp)
     pairs, which = np.unique(actual * len(labels) + predicted, return_inverse=True)
     outcomes = tuple(
-        (labels[pair // len(labels)], labels[pair % len(labels)], tidy(weight))
+        (labels[pair // len(labels)], labels[pair % len(labels)], int_if_whole(weight))
         for pair, weight in zip(pairs.tolist(), np.bincount(which, weights).tolist(), strict=True)
     )
     classes = np.bincount(actual, weights, len(labels)) / total

@@ -10,6 +10,7 @@ import numpy as np
 from functree.kernels.types import Floats
 from functree.storage.literals import encoded
 from functree.values.arrays import OPTIONAL, TreeArrays
+from functree.values.summary import int_if_whole
 
 Record: TypeAlias = dict[str, Any]
 
@@ -83,4 +84,4 @@ def _numbers(column: Floats) -> list[object]:
 
 def _amounts(column: Floats) -> list[float]:
     """Ints where they are whole, as in a `Summary`."""
-    return [int(x) if x.is_integer() and x <= 2**53 else x for x in column.tolist()]
+    return list(map(int_if_whole, column.tolist()))

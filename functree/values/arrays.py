@@ -12,7 +12,7 @@ from functree.kernels.routing import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.values.ragged import Ragged, starts
 from functree.values.split import Categories, Comparison, Known, Split, Threshold
-from functree.values.summary import L_co, Schema, Summary
+from functree.values.summary import L_co, Schema, Summary, int_if_whole
 from functree.values.tree import Leaf, Node, Tree, Unbuilt
 
 R = TypeVar("R")
@@ -187,10 +187,10 @@ class TreeArrays(Generic[L_co]):
         return Summary(
             self.schema,
             labels[cast("int", label)] if labels else cast("L_co", label),
-            _whole(self.weight.item(node)),
-            tuple([(labels[key], _whole(count)) for key, count in self.counts.pairs(node)]),
+            int_if_whole(self.weight.item(node)),
+            tuple([(labels[key], int_if_whole(count)) for key, count in self.counts.pairs(node)]),
             0.0 if self.squared_error is None else self.squared_error.item(node),
-            rows=_whole(self.rows.item(node)),
+            rows=int_if_whole(self.rows.item(node)),
             absolute_error=_entry(self.absolute_error, node),
             deviance=_entry(self.deviance, node),
             unshrunk=_entry(self.unshrunk, node),
@@ -253,10 +253,6 @@ def _unpacked(
     if "shares" in columns:
         columns["shares"] = columns["shares"].reshape(-1, len(schema.labels))
     return TreeArrays(schema=schema, inputs=inputs, labels=labels, as_grown=as_grown, **columns)
-
-
-def _whole(weight: float) -> float:
-    return int(weight) if weight.is_integer() and weight <= 2**53 else weight
 
 
 def _entry(column: Floats | None, node: int) -> float | None:

@@ -146,3 +146,8 @@ def _amount(what: str, value: object, most: float = _LARGEST) -> float:
             if 0 <= (x := float(value)) <= most:
                 return int(x) if isinstance(value, Integral) and x <= _LARGEST_INT else x
     raise ModelError(f"{what} is {value!r:.60}; give a number from 0 to {most:g}")
+
+
+def int_if_whole(amount: float) -> float:
+    value = float(amount)
+    return int(value) if value.is_integer() and value <= _LARGEST_INT else value
