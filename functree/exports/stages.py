@@ -39,7 +39,7 @@ class Stages(NamedTuple):
 
 def stages(tree: Tree[Hashable], loss: Loss | None, data: Dataset[Hashable] | None) -> Stages:
     """Those of `pruning_path`, scored on the tree's own counts and on any other `data`."""
-    arrays, collapses = arrays_of(tree), np.array(collapse_alphas(tree, loss))
+    arrays, collapses = arrays_of(tree), collapse_alphas(tree, loss)
     steps, step = np.unique(collapses, return_inverse=True)
     unpruned = int(np.any(step[~arrays.is_leaf] == 0))
     cut_at = np.where(arrays.is_leaf, 0, step + unpruned)

@@ -1,47 +1,53 @@
-"""What cross-validation does to each fold's tree, whose nodes are numbered in preorder."""
+"""Passes over a tree in preorder: weakest links, shrinkage, and the errors of held-out rows."""
 
 import numpy as np
 
+from functree.kernels.amounts import Amounts, add, as_amounts, share_rounded_up
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["break_evens", "class_errors", "smooth_down", "value_errors"]
+__all__ = [
+    "as_amounts",
+    "break_evens",
+    "class_errors",
+    "least_below",
+    "smooth_down",
+    "value_errors",
+]
 
 NONE = -1
 
 
-def break_evens(size: Int32s, drops: Floats, branches: Ints) -> Floats:
+def break_evens(parent: Ints, branches: Ints, saved: Amounts) -> Floats:
     """For each node, the least α at which pruning leaves no test there. O(nodes × log nodes).
 
-    `drops` is what each test saves. A node with no `branches` is a leaf, and gets minus infinity.
+    `saved` is each test's drop in cost, and is used up. A node with no `branches` gets -infinity.
     """
-    alpha = np.zeros(len(size))
-    saved = np.zeros(len(size))
-    added = np.zeros(len(size))
+    alpha, added = np.full(len(parent), -np.inf), np.empty(len(parent), np.int64)
     # Each node is the top of a skew heap of the tests below it that would go before it does.
-    heap = np.full(2 * len(size), NONE, np.int64)  # its two children
-    for node in range(len(size) - 1, -1, -1):
+    heap = np.full(2 * len(parent), NONE, np.int64)  # its two children
+    for node in range(len(parent) - 1, -1, -1):
         if branches[node] == 0:
-            alpha[node] = -np.inf
             continue
-        child = node + 1
-        while child < node + size[node]:
-            if branches[child]:
-                merge(heap, alpha, node, child)
-            child += int(size[child])
-        saved[node], added[node] = float(drops[node]), max(float(branches[node]) - 1.0, 1.0)
-        while heap[2 * node] != NONE and alpha[heap[2 * node]] >= saved[node] / added[node]:
+        added[node] = branches[node] - 1
+        alpha[node] = share_rounded_up(saved, node, int(added[node]))
+        while heap[2 * node] != NONE and alpha[heap[2 * node]] >= alpha[node]:
             top = int(heap[2 * node])  # that test lasts only as long as this one
-            saved[node] += float(saved[top])
-            added[node] += float(added[top])
-            heap[2 * node] = int(heap[2 * top])
+            heap[2 * node] = heap[2 * top]
             merge(heap, alpha, node, int(heap[2 * top + 1]))
-        alpha[node] = float(saved[node] / added[node])
-    for node in range(len(size)):
-        child = node + 1
-        while child < node + size[node]:
-            alpha[child] = min(float(alpha[child]), float(alpha[node]))
-            child += int(size[child])
+            add(saved, node, top)
+            added[node] += added[top]
+            alpha[node] = share_rounded_up(saved, node, int(added[node]))
+        if node:
+            merge(heap, alpha, int(parent[node]), node)
+    for node in range(len(parent)):
+        alpha[node] = min(alpha[node], alpha[parent[node]])
     return alpha
+
+
+def least_below(parent: Ints, values: Floats) -> None:
+    """Lower each node's value to the least in its subtree."""
+    for node in range(len(parent) - 1, 0, -1):
+        values[parent[node]] = min(values[parent[node]], values[node])
 
 
 def merge(heap: Ints, key: Floats, at: int, other: int) -> None:

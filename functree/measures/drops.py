@@ -58,4 +58,4 @@ def _costs(tree: TreeArrays[L], loss: AnyLoss[L]) -> tuple[list[Amount], bool] |
         or errors.max() == math.inf
     ):
         return None
-    return list(map(amount, errors.tolist())), False
+    return [amount(error) if error else 0 for error in errors.tolist()], False

@@ -6,12 +6,16 @@ to some 70 digits.
 """
 
 import math
+from collections.abc import Sequence
 from decimal import Context
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import TypeAlias
 
 import numpy as np
+
+from functree.kernels.amounts import SPARE_BYTES, Amounts
 
 Amount: TypeAlias = int | Fraction
 
@@ -47,10 +51,15 @@ def nearest_float(value: Amount, per: Amount = ONE) -> float:
         return math.inf
 
 
-def float_at_or_above(value: Amount, parts: int) -> float:
-    """The smallest float that is not below one of `parts` equal parts of the value."""
-    x = nearest_float(value, parts << UNIT_BITS)
-    return x if x == math.inf or amount(x) * parts >= value else math.nextafter(x, math.inf)
+def packed(values: Sequence[Amount]) -> Amounts:
+    """For the kernels. A fraction of a unit is dropped, unless it is all that there is."""
+    whole = [x if type(x) is int else math.floor(x) or int(x > 0) for x in values]
+    bits = reduce(or_, map(abs, whole)) or 1
+    zeros = (bits & -bits).bit_length() - 1
+    width = (bits.bit_length() - zeros) // 8 + 1 + SPARE_BYTES
+    zero = bytes(width)
+    digits = [(x >> zeros).to_bytes(width, "little", signed=True) if x else zero for x in whole]
+    return Amounts(np.frombuffer(bytearray().join(digits), np.uint8), width, zeros - UNIT_BITS)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -19,7 +19,7 @@ Loss: TypeAlias = Literal[
 AnyLoss: TypeAlias = Loss | Callable[[Summary[L]], float]  # or a leaf's cost from its summary
 
 SMALLEST_ERROR = 1e-280  # below this a squared error has lost digits
-_ROUNDING_BITS = 46  # an inexact drop this many bits below the node's impurity is noise
+_NOISE = 1 << 46  # an inexact drop is rounding if the node's impurity is so many times as large
 
 
 def impurity(counts: Sequence[float], loss: Loss) -> Amount:
@@ -78,7 +78,7 @@ def drop_between(parent: Summary[L], branches: Sequence[Summary[L]], loss: AnyLo
 
 
 def without_noise(fall: Amount, before: Amount) -> Amount:
-    return fall if fall * (1 << _ROUNDING_BITS) > before else 0
+    return fall if fall * _NOISE > before else 0
 
 
 @overload

@@ -1,6 +1,6 @@
 """A tree's whole pruning path as arrays, so that every α is scored at once.
 
-`pruning_path` is exact. This is its likeness in floats, which makes no node objects.
+The leaves' costs are floats here, where those of `pruning_path` are exact.
 """
 
 import sys
@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 import numpy as np
 from attrs import frozen
 
-from functree.kernels.pruning import break_evens
+from functree.kernels.pruning import as_amounts, break_evens
 from functree.kernels.types import Floats, Ints
 from functree.measures.impurity import Loss
 from functree.values.arrays import TreeArrays
@@ -64,10 +64,11 @@ def spans_of(tree: TreeArrays[Hashable], loss: Loss, max_depth: int | None = Non
     parent, costs = tree.parent, np.minimum(_leaf_costs(tree, loss), LARGEST_COST)
     drops = costs - np.bincount(parent[1:], costs[1:], len(tree)).astype(np.float64)
     drops[drops <= costs * _NO_DROP] = 0
-    branches = np.bincount(parent[1:], minlength=len(tree))
+    branches = tree.branches
     if max_depth is not None:
         branches[tree.depth >= max_depth] = 0
-    start = break_evens(tree.size, drops, branches) * (1 - _SAME_ALPHA)  # so that a tie prunes
+    start = break_evens(parent, branches, as_amounts(drops))
+    start *= 1 - _SAME_ALPHA  # so that a tie prunes
     stop = start[parent]
     stop[0] = np.inf
     return Spans(start, stop)

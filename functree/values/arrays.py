@@ -111,6 +111,10 @@ class TreeArrays(Generic[L_co]):
     def depth(self) -> Ints:
         return self._ancestry[1]
 
+    @property
+    def branches(self) -> Ints:
+        return np.bincount(self.parent[1:], minlength=len(self))
+
     @cached_property
     def _ancestry(self) -> tuple[Ints, Ints]:
         return parents(self.size)
@@ -161,7 +165,7 @@ class TreeArrays(Generic[L_co]):
         """The subtree there as a value. O(1), since a node makes its children when first asked."""
         if self.input.item(node) < 0:
             return Leaf(self.summary(node))
-        return InArrays(self, node).node(self.split(node), self.summary(node))
+        return Node(self.split(node), InArrays(self, node), self.summary(node))
 
     def split(self, node: int) -> Split:
         feature, kind, comparison, categories = self.inputs[self.input.item(node)]

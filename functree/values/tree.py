@@ -1,10 +1,9 @@
 """Trees as values, and the fold that every question about them is asked through."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import singledispatch
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar, cast, final
+from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar, final
 
 from attrs import frozen
 
@@ -52,16 +51,13 @@ def shown_in_notebook(tree: object) -> dict[str, str]:
     return {}
 
 
-class Unbuilt(ABC, Generic[L_co]):
+class Unbuilt(Generic[L_co]):
     """Stands in for a node's children until they are first asked for. No caller can tell."""
 
     __slots__ = ()
 
-    @abstractmethod
-    def children(self) -> "tuple[Tree[L_co], ...]": ...
-
-    def node(self, split: Split, summary: Summary[L]) -> "Node[L]":
-        return Node(split, cast("tuple[Tree[L], ...]", self), summary)
+    def children(self) -> "tuple[Tree[L_co], ...]":
+        raise NotImplementedError
 
     def pickled(self, node: "Node[Hashable]") -> tuple[object, ...]:
         return _pickled(node)
@@ -81,7 +77,7 @@ class Leaf(_Place[L_co]):
 
 
 @final
-@frozen(weakref_slot=False, eq=False, repr=False)
+@frozen(weakref_slot=False, init=False, eq=False, repr=False)
 class Node(_Place[L_co]):
     """A test with one child per branch. No method recurses, so any depth works."""
 
@@ -89,22 +85,25 @@ class Node(_Place[L_co]):
     children: "tuple[Tree[L_co], ...]"
     summary: Summary[L_co]
 
-    def __attrs_post_init__(self) -> None:
-        if not isinstance(self.split, Split):
+    def __init__(
+        self,
+        split: Split,
+        children: "tuple[Tree[L_co], ...] | Unbuilt[L_co]",
+        summary: Summary[L_co],
+    ) -> None:
+        if not isinstance(split, Split):
             raise ModelError(
-                f"a node's split is {self.split!r:.60}; give a Threshold, Categories or Known"
+                f"a node's split is {split!r:.60}; give a Threshold, Categories or Known"
             )
-        if type(self.summary) is not Summary:
-            raise self._invalid(f"the summary {self.summary!r:.60}; give a Summary")
-        if self.split.feature not in self.summary.schema.feature_set:
-            remedy = suggestion(self.split.feature, self.schema.features)
+        freeze(self, "split", split)
+        if type(summary) is not Summary:
+            raise self._invalid(f"the summary {summary!r:.60}; give a Summary")
+        if split.feature not in summary.schema.feature_set:
+            remedy = suggestion(split.feature, summary.schema.features)
             raise self._invalid(f"a feature that its schema lacks; {remedy}")
-        children: object = self.children
-        if type(children) is tuple:
-            self._check_children()
-        elif isinstance(children, Unbuilt):
+        freeze(self, "summary", summary)
+        if isinstance(children, Unbuilt):
             freeze(self, "_source", children)
-            object.__delattr__(self, "children")
         else:
             freeze(self, "children", as_tuple("a node's children", children))
             self._check_children()

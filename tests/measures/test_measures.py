@@ -1,13 +1,16 @@
 import math
 from decimal import Context
 from fractions import Fraction
+from operator import lshift
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
 import functree as ft
+from functree.kernels import amounts
 from functree.measures import exact
 from tests.tables import LOANS, VIEWERS, table
 
@@ -105,7 +108,22 @@ def test_exact_terms_are_right_to_70_digits(n):
     assert abs(Fraction(exact.n_log_n(n), n * exact.ONE) - real) < Fraction(1, 10**75)
 
 
-@given(st.integers(1, 2**1300), st.integers(1, 1000))
-def test_rounding_up_gives_the_smallest_float_not_below(value, parts):
-    x, real = exact.float_at_or_above(value, parts), Fraction(value, parts * exact.ONE)
-    assert Fraction(math.nextafter(x, -1)) < real <= Fraction(x)
+@given(
+    st.lists(
+        st.builds(lshift, st.integers(-(2**70), 2**70), st.integers(0, 2100)),
+        min_size=2,
+        max_size=2,
+    ),
+    st.integers(1, 10**9),
+)
+def test_a_sum_rounds_up_to_the_smallest_float_not_below_its_share(values, parts):
+    packed = exact.packed(values)
+    amounts.add(packed, 0, 1)
+    x, real = amounts.share_rounded_up(packed, 0, parts), Fraction(sum(values), parts * exact.ONE)
+    assert x == 0 if real <= 0 else Fraction(math.nextafter(x, -1)) < real <= Fraction(x)
+
+
+@given(st.lists(st.floats(0, allow_infinity=False), min_size=1))
+def test_floats_are_held_exactly(values):
+    held = amounts.as_amounts(np.array(values))
+    assert [amounts.share_rounded_up(held, i, 1) for i in range(len(values))] == values
