@@ -37,24 +37,21 @@ template <class Content> struct Shared {
 
 struct Memory {
     void* owned = nullptr;
-    void* borrowed_from = nullptr;  // a NumPy array, which the caller keeps alive
     ~Memory() { std::free(owned); }
 };
 
 template <class T> struct Array {
     T* data = nullptr;
     Int length = 0, width = 0;
-    Shared<Memory> memory;
+    void* source = nullptr;  // a NumPy array, which the caller keeps alive
+    Shared<Memory> memory;  // or else its own
 
-    static Array borrowed(void* from, void* data, Int length, Int width) {
-        Array a{(T*)data, length, width, {}};
-        if (from && !length) return a;
-        a.memory.create();
-        a.memory.box->content.borrowed_from = from;
-        return a;
+    static Array borrowed(void* source, void* data, Int length, Int width) {
+        return {(T*)data, length, width, source, {}};
     }
     static Array empty(Int length) {
-        Array a = borrowed(nullptr, nullptr, length, 0);
+        Array a{nullptr, length};
+        a.memory.create();
         a.data = (T*)(a.memory.box->content.owned = std::malloc(length * sizeof(T) + 1));
         if (!a.data) throw std::bad_alloc();
         return a;
@@ -67,7 +64,6 @@ template <class T> struct Array {
     T& operator[](Int i) const { CHECK(i, length); return data[i]; }
     Int size() const { return length; }
     void sort_first(Int count) const { std::sort(data, data + count); }
-    void* source() const { return memory.box ? memory.box->content.borrowed_from : nullptr; }
 };
 
 template <class T> struct List {

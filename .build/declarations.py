@@ -56,8 +56,8 @@ cdef void free_{name}(object capsule) noexcept:
     cdef {name}* kept = <{name}*>PyCapsule_GetPointer(capsule, NULL)
     del kept
 cdef object to_{name}({name} a):
-    if a.source():
-        return <object>a.source()
+    if a.source:
+        return <object>a.source
     cdef cnp.npy_intp size = a.size()
     made = cnp.PyArray_SimpleNewFromData(1, &size, cnp.NPY_{dtype}, a.data)
     cnp.set_array_base(made, PyCapsule_New(new {name}(a), NULL, free_{name}))
@@ -131,7 +131,7 @@ class Declarations:
     def _declared(self, kind: str, name: str) -> str:
         if kind in ARRAYS:
             item, dtype, ndim = ARRAYS[kind]
-            members = [f"{item}* data", "Int width", "void* source()", "void sort_first(Int)"]
+            members = [f"{item}* data", "Int width", "void* source", "void sort_first(Int)"]
             text = _CONTAINER + _ARRAY
             given = {"template": "Array", "length": "Int", "dtype": dtype, "ndim": ndim}
         elif kind.startswith("list["):

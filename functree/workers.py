@@ -1,5 +1,6 @@
 """Threads for kernels, which release the GIL. No result depends on how many there are."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -11,7 +12,9 @@ if TYPE_CHECKING:
 A = TypeVar("A")
 B = TypeVar("B")
 
-_WORTH_A_THREAD = 1 << 18  # cells of work, about a millisecond
+# Effort counts units of about 4 ns, the time that growth spends on a cell at one level.
+_THREAD_START = 1 << 16
+_JOB = 1 << 18  # the effort that is worth handing to a thread at once
 
 
 def cores() -> int:
@@ -20,8 +23,9 @@ def cores() -> int:
 
 
 def threads_for(effort: int) -> int:
-    """How many threads pay for themselves on this many cells of work."""
-    return 1 if effort < 2 * _WORTH_A_THREAD else min(cores(), effort // _WORTH_A_THREAD)
+    """Threads start one after another, so their best number is the root of the effort."""
+    worthwhile = math.isqrt(effort // _THREAD_START)
+    return min(cores(), worthwhile) if worthwhile > 1 else 1
 
 
 class Workers:
@@ -73,7 +77,7 @@ def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[
     """Jobs of about equal size. Small ones go to a thread many at a time."""
     if threads_for(effort) == 1:
         return list(map(work, jobs))
-    runs = shares(len(jobs), effort, max(1, len(jobs) * _WORTH_A_THREAD // effort))
+    runs = shares(len(jobs), effort, max(1, len(jobs) * _JOB // effort))
     with Workers(effort) as workers:
         done = workers.map(lambda run: list(map(work, jobs[run])), runs)
     return [result for results in done for result in results]

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from functree.growing.ranking import NO_INTS, Ranked
 from functree.kernels.fragments import Fragment
-from functree.kernels.ranking import preorder
 from functree.kernels.records import CASE
-from functree.kernels.routing import sizes
+from functree.kernels.structure import preorder, sizes
 from functree.values.algorithm import Algorithm
 from functree.values.arrays import TreeArrays
 from functree.values.ragged import Ragged, starts

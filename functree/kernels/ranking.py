@@ -1,4 +1,4 @@
-"""Before and after growth: ranking a column, drawing a sample, and putting nodes in preorder."""
+"""Before growth: ranking a column, drawing a sample, and the table of logarithms."""
 
 import math
 
@@ -8,7 +8,7 @@ from functree.kernels.records import CASE
 from functree.kernels.scoring import LOG_BITS
 from functree.kernels.types import Bytes, Int32s, Ints
 
-__all__ = ["few_ranks", "keys_in_order", "n_log_n_table", "preorder", "sampled_keys", "sortable"]
+__all__ = ["few_ranks", "keys_in_order", "n_log_n_table", "sampled_keys", "sortable"]
 
 SLOTS = 1024  # in a hash table of up to 256 values
 
@@ -89,21 +89,3 @@ def n_log_n_table(largest: int) -> Ints:
     for n in range(largest + 1):
         logs[n] *= n
     return logs
-
-
-def preorder(parent: Ints, branch: Int32s, branches: Int32s) -> Ints:
-    """The nodes in preorder, given the parent of each but the first."""
-    first_child, children = np.empty(len(parent), np.int64), np.empty(len(parent), np.int64)
-    taken = 0
-    for node in range(len(parent)):
-        first_child[node] = taken
-        taken += int(branches[node])
-    for node in range(1, len(parent)):
-        children[first_child[parent[node]] + branch[node]] = node
-    order, pending = np.empty(len(parent), np.int64), [0]
-    for i in range(len(order)):
-        node = pending.pop()
-        order[i] = node
-        for child in range(branches[node] - 1, -1, -1):
-            pending.append(int(children[first_child[node] + child]))
-    return order

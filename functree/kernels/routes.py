@@ -4,24 +4,33 @@ from typing import NamedTuple
 
 from functree.kernels.types import Floats, Int32s, Ints
 
-SPREAD = -1  # in place of a branch or a child: the row is shared among all of them
+SPREAD = -1  # in place of a branch: the row is shared among all of them
+
+
+class Children(NamedTuple):
+    """The child of node i at branch b is `node[start[i] + b]`."""
+
+    start: Int32s
+    node: Int32s
 
 
 class Routes(NamedTuple):
     """Node i reads `input[i]`, or is a leaf if that is -1, and its subtree has `size[i]` nodes.
 
-    A number goes to the first child if it is at most `bound[i]`. Where that is NaN, the cell is the
-    code of a category, to be found in the node's run of `member_code`, which ascends.
+    A number takes the first branch if it is at most `bound[i]`. Where that is NaN, the cell is the
+    code of a category, to be found in the node's run of `member_code`, which ascends. `children` is
+    read only at such nodes.
     """
 
     input: Int32s
     bound: Floats
     size: Int32s
     weight: Floats
-    default_child: Int32s
+    default: Int32s
     member_start: Ints
     member_code: Int32s
-    member_child: Int32s
+    member_branch: Int32s
+    children: Children
 
 
 class Votes(NamedTuple):

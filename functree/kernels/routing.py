@@ -7,111 +7,86 @@ import numpy as np
 from functree.kernels.routes import SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["add_votes", "children_taken", "landings", "parents", "sizes", "spread_rows"]
+__all__ = ["add_votes", "landings", "spread_rows"]
+
+CROWD = 32  # rows at a node, from which dividing them is quicker than stepping them down
 
 
-def landings(routes: Routes, cells: FloatTable, rows: Ints) -> Int32s:
-    """Where each of these rows ends: at a leaf, or at a node that spreads it.
+def landings(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> None:
+    """Set `at[row]` to where each row ends: a leaf, or a node that spreads it. Uses up `rows`.
 
-    The rows at a node are `order[start[node] : stop[node]]`, which it divides among its children.
+    A crowd at a threshold is divided in two. The rest then step down together, a level at a time.
     """
-    nodes = len(routes.size)
-    start, stop = np.empty(nodes, np.int64), np.empty(nodes, np.int64)
-    order, spare = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
-    at = np.empty(cells.shape[1], np.int32)
-    for i in range(len(rows)):
-        order[i] = rows[i]
-    node, start[0], stop[0] = 0, 0, len(rows)
-    while node < nodes:
-        if routes.input[node] < 0 or start[node] == stop[node]:
-            for i in range(start[node], stop[node]):
-                at[order[i]] = node
-            node += int(routes.size[node])
+    moving, pending = 0, [(0, 0, len(rows))]
+    while pending:
+        node, start, stop = pending.pop()
+        if stop - start >= CROWD and is_two_way(routes, cells, node, rows, start, stop):
+            middle = divide(routes, cells, node, rows, start, stop)
+            pending.append((child_at(routes, node, 1), middle, stop))
+            pending.append((node + 1, start, middle))
             continue
-        if math.isnan(routes.bound[node]) or spreads_any(routes, cells, node, order, start, stop):
-            divide(routes, cells, node, order, start, stop, at, spare)
-        else:
-            divide_in_two(routes, cells, node, order, start, stop)
-        node += 1
-    for i in range(len(rows)):
-        spare[i] = at[rows[i]]
-    return spare
+        for i in range(start, stop):
+            row = rows[i]
+            at[row], rows[moving] = node, row
+            moving += int(routes.input[node] >= 0)
+    while moving:
+        count, moving = moving, 0
+        for i in range(count):
+            row = rows[i]
+            node = int(at[row])
+            branch = branch_for(routes, node, cells[routes.input[node], row])
+            if branch != SPREAD:
+                node = child_at(routes, node, branch)
+                at[row], rows[moving] = node, row
+                moving += int(routes.input[node] >= 0)
 
 
-def spreads_any(
-    routes: Routes, cells: FloatTable, node: int, order: Int32s, start: Ints, stop: Ints
+def is_two_way(
+    routes: Routes, cells: FloatTable, node: int, rows: Int32s, start: int, stop: int
 ) -> bool:
-    if routes.default_child[node] == SPREAD:
-        for i in range(start[node], stop[node]):
-            if math.isnan(cells[routes.input[node], order[i]]):
-                return True
-    return False
-
-
-def divide_in_two(
-    routes: Routes, cells: FloatTable, node: int, order: Int32s, start: Ints, stop: Ints
-) -> None:
-    """By a threshold. Every row is swapped, as a branch here could not be predicted."""
-    left, right = node + 1, node + 1 + int(routes.size[node + 1])
-    line, bound, middle = int(routes.input[node]), routes.bound[node], int(start[node])
-    missing_left = routes.default_child[node] == left
-    for i in range(start[node], stop[node]):
-        row = order[i]
-        order[i] = order[middle]
-        order[middle] = row
-        x = cells[line, row]
-        middle += int(not x > bound) if missing_left else int(x <= bound)
-    start[left], stop[left], start[right], stop[right] = start[node], middle, middle, stop[node]
+    """Whether the node has a threshold, and spreads none of these rows."""
+    if routes.input[node] < 0 or math.isnan(routes.bound[node]):
+        return False
+    for i in range(start, stop if routes.default[node] == SPREAD else start):
+        if math.isnan(cells[routes.input[node], rows[i]]):
+            return False
+    return True
 
 
 def divide(
-    routes: Routes,
-    cells: FloatTable,
-    node: int,
-    order: Int32s,
-    start: Ints,
-    stop: Ints,
-    at: Int32s,
-    spare: Int32s,
-) -> None:
-    """By any test, with a counting sort. Rows that are spread stay at the node."""
-    child, moving = node + 1, 0
-    while child < node + routes.size[node]:
-        stop[child] = 0
-        child += int(routes.size[child])
-    for i in range(start[node], stop[node]):
-        row = order[i]
-        child = child_for(routes, node, cells[routes.input[node], row])
-        at[row] = node if child == SPREAD else child
-        if child != SPREAD:
-            spare[moving] = row
-            stop[child] += 1
-            moving += 1
-    child, edge = node + 1, int(start[node])
-    while child < node + routes.size[node]:
-        start[child], stop[child], edge = edge, edge, edge + int(stop[child])
-        child += int(routes.size[child])
-    for i in range(moving):
-        child = int(at[spare[i]])
-        order[stop[child]] = spare[i]
-        stop[child] += 1
+    routes: Routes, cells: FloatTable, node: int, rows: Int32s, start: int, stop: int
+) -> int:
+    """Gives where the second branch starts. Every row is swapped, since an `if` is mispredicted."""
+    read, bound = int(routes.input[node]), routes.bound[node]
+    missing_left, middle = routes.default[node] == 0, start
+    for i in range(start, stop):
+        row, x = rows[i], cells[read, rows[i]]
+        rows[i], rows[middle] = rows[middle], row
+        middle += int(not x > bound) if missing_left else int(x <= bound)
+    return middle
 
 
-def child_for(routes: Routes, node: int, x: float) -> int:
-    """The child that a cell goes to, or SPREAD."""
+def branch_for(routes: Routes, node: int, x: float) -> int:
+    """The branch that a cell takes, or SPREAD."""
     if math.isnan(x):
-        return int(routes.default_child[node])
+        return int(routes.default[node])
     if not math.isnan(routes.bound[node]):
-        return node + 1 + int(routes.size[node + 1]) * int(x > routes.bound[node])
+        return int(x > routes.bound[node])
     code, low = int(x), int(routes.member_start[node])
     count = int(routes.member_start[node + 1]) - low
     while count > 1:  # a binary search
         half = count >> 1
         low += half * int(routes.member_code[low + half] <= code)
         count -= half
-    if routes.member_code[low] == code:
-        return int(routes.member_child[low])
-    return int(routes.default_child[node])
+    return int(
+        routes.member_branch[low] if routes.member_code[low] == code else routes.default[node]
+    )
+
+
+def child_at(routes: Routes, node: int, branch: int) -> int:
+    if math.isnan(routes.bound[node]):
+        return int(routes.children.node[routes.children.start[node] + branch])
+    return node + 1 + int(routes.size[node + 1]) * branch
 
 
 def spread(routes: Routes, cells: FloatTable, row: int, top: int) -> list[tuple[int, float]]:
@@ -126,18 +101,19 @@ def spread(routes: Routes, cells: FloatTable, row: int, top: int) -> list[tuple[
         if routes.input[node] < 0:
             reached.append((node, part))
             continue
-        child = child_for(routes, node, cells[routes.input[node], row])
-        if child != SPREAD:
-            pending.append((child, part))
+        branch = branch_for(routes, node, cells[routes.input[node], row])
+        if branch != SPREAD:
+            pending.append((child_at(routes, node, branch), part))
             continue
-        children, total = [node + 1], float(routes.weight[node + 1])
-        while children[-1] + routes.size[children[-1]] < node + routes.size[node]:
-            children.append(children[-1] + int(routes.size[children[-1]]))
-            total += routes.weight[children[-1]]
+        branches, total = 2, 0.0
+        if math.isnan(routes.bound[node]):
+            branches = int(routes.children.start[node + 1] - routes.children.start[node])
+        for branch in range(branches):
+            total += routes.weight[child_at(routes, node, branch)]
         if total == 0:
             reached.append((node, np.nan))
-        while children:
-            child = children.pop()
+        for branch in range(branches - 1, -1, -1):
+            child = child_at(routes, node, branch)
             if routes.weight[child] > 0:
                 pending.append((child, part * (routes.weight[child] / total)))
     return reached
@@ -161,12 +137,12 @@ def add_votes(
     routes: list[Routes], votes: list[Votes], cells: FloatTable, totals: FloatTable
 ) -> None:
     """Add to `totals[row, label]` the votes of the leaves that the row reaches in each tree."""
-    rows = np.empty(cells.shape[1], np.int64)
-    for row in range(len(rows)):
-        rows[row] = row
+    rows, at = np.empty(cells.shape[1], np.int32), np.empty(cells.shape[1], np.int32)
     for tree in range(len(routes)):
         own, its_votes = routes[tree], votes[tree]
-        at = landings(own, cells, rows)
+        for row in range(len(rows)):
+            rows[row] = row
+        landings(own, cells, rows, at)
         for row in range(len(rows)):
             if own.input[at[row]] < 0:
                 add_vote(its_votes, at[row], 1.0, totals, row)
@@ -196,42 +172,3 @@ def add_vote(votes: Votes, leaf: int, share: float, totals: FloatTable, row: int
     else:
         for j in range(votes.start[leaf], votes.start[leaf + 1]):
             totals[row, votes.label[j]] += share * (votes.amount[j] / votes.total[leaf])
-
-
-def children_taken(
-    size: Int32s, default: Int32s, member_start: Ints, member_branch: Int32s
-) -> tuple[Int32s, Int32s]:
-    """The child at each node's default branch, and at the branch of each member."""
-    default_child = np.full(len(size), SPREAD, np.int32)
-    member_child, children = np.empty(len(member_branch), np.int32), np.empty(len(size), np.int32)
-    for node in range(len(size)):
-        branches, child = 0, node + 1
-        while child < node + size[node]:
-            children[branches] = child
-            branches, child = branches + 1, child + int(size[child])
-        if branches and default[node] != SPREAD:
-            default_child[node] = children[default[node]]
-        if len(member_branch):
-            for j in range(member_start[node], member_start[node + 1]):
-                member_child[j] = children[member_branch[j]]
-    return default_child, member_child
-
-
-def sizes(branches: Int32s) -> Int32s:
-    """The nodes in each subtree, from how many children each node has."""
-    size = np.full(len(branches), 1, np.int32)
-    for node in range(len(size) - 1, -1, -1):
-        for _ in range(branches[node]):
-            size[node] += size[node + size[node]]
-    return size
-
-
-def parents(size: Int32s) -> tuple[Ints, Ints]:
-    """Each node's parent, the root being its own, and its depth."""
-    parent, depth = np.zeros(len(size), np.int64), np.zeros(len(size), np.int64)
-    for node in range(len(size)):
-        child = node + 1
-        while child < node + size[node]:
-            parent[child], depth[child] = node, depth[node] + 1
-            child += int(size[child])
-    return parent, depth

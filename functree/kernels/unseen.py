@@ -3,7 +3,8 @@
 import numpy as np
 
 from functree.kernels.routes import Routes, Unseen, Votes
-from functree.kernels.routing import add_row_votes, landings, parents
+from functree.kernels.routing import add_row_votes, landings
+from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
 __all__ = ["add_unseen"]
@@ -19,10 +20,13 @@ def add_unseen(
     credits: Floats,
 ) -> None:
     """Add the tree's votes to `totals`, and to `credits[input]` what its tests did for the rows."""
-    at = landings(routes, cells, unseen.rows)
-    for i in range(len(at)):
+    rows, at = np.empty(len(unseen.rows), np.int32), np.empty(len(voters), np.int32)
+    for i in range(len(rows)):
+        rows[i] = unseen.rows[i]
+    landings(routes, cells, rows, at)
+    for i in range(len(rows)):
         row = unseen.rows[i]
-        add_row_votes(routes, votes, cells, row, at[i], unseen.cases[i], totals)
+        add_row_votes(routes, votes, cells, row, at[row], unseen.cases[i], totals)
         voters[row] += unseen.cases[i]
     parent, _ = parents(routes.size)
     if len(votes.start):
@@ -36,8 +40,8 @@ def credit_shares(
 ) -> None:
     """A test earns the rise in the share of each row's own class, from the node to its child."""
     passing = np.zeros(len(votes.label))  # by node and class
-    for i in range(len(at)):
-        row, node = unseen.rows[i], int(at[i])
+    for i in range(len(unseen.rows)):
+        row, node = unseen.rows[i], int(at[unseen.rows[i]])
         weight, entry = (
             unseen.cases[i] * unseen.weight[row],
             entry_of(votes, node, unseen.label[row]),
@@ -72,11 +76,11 @@ def credit_means(
 ) -> None:
     """A test earns each row's deviation from the node's mean, times that of its child's mean."""
     weights, sums = np.zeros(len(parent)), np.zeros(len(parent))
-    for i in range(len(at)):
+    for i in range(len(unseen.rows)):
         row = unseen.rows[i]
         weight = unseen.cases[i] * unseen.weight[row]
-        weights[at[i]] += weight
-        sums[at[i]] += weight * (unseen.value[row] / unseen.unit - means[at[i]] / unseen.unit)
+        weights[at[row]] += weight
+        sums[at[row]] += weight * (unseen.value[row] / unseen.unit - means[at[row]] / unseen.unit)
     for node in range(len(parent) - 1, 0, -1):
         above = parent[node]
         shift = means[node] / unseen.unit - means[above] / unseen.unit

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from functree.kernels import routing
-from functree.kernels.routes import Routes, Votes
+from functree.kernels.routes import Children, Routes, Votes
+from functree.kernels.structure import children_of
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.predicting.cells import Encoded, Query
 from functree.predicting.row import absent, cannot_spread
@@ -19,8 +20,9 @@ R = TypeVar("R")
 Arrays: TypeAlias = TreeArrays[Hashable]
 Inputs: TypeAlias = dict[int, Encoded]
 
-_BLOCK = 1 << 18  # cells routed at once, which stay in the processor's cache
-_STEP = 5  # a row in a tree is about the work of so many cells of growing
+_BLOCK = 1 << 19  # cells routed at once, which stay in the processor's cache
+_NO_CHILDREN = Children(np.zeros(0, np.int32), np.zeros(0, np.int32))
+_DESCENT = 3  # the effort of sending a row down a tree
 
 
 class Landings(NamedTuple):
@@ -37,15 +39,15 @@ class Landings(NamedTuple):
 
 def landings(tree: Arrays, query: Query) -> Landings:
     inputs = inputs_of([tree], query)
-    routes = routes_of(tree)
+    routes, at = routes_of(tree), np.empty(query.size, np.int32)
 
-    def land(rows: slice, cells: FloatTable) -> Landings:
-        at = routing.landings(routes, cells, np.arange(cells.shape[1]))
-        row, leaf, share = routing.spread_rows(routes, cells, at)
-        return Landings(at, row + rows.start, leaf, share)
+    def land(rows: slice, cells: FloatTable) -> tuple[Ints, Ints, Floats]:
+        routing.landings(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
+        row, leaf, share = routing.spread_rows(routes, cells, at[rows])
+        return row + rows.start, leaf, share
 
-    blocks = _by_blocks(land, [tree], inputs, query.size)
-    found = Landings._make(map(np.concatenate, zip(*blocks, strict=True)))
+    parts = _by_blocks(land, [tree], inputs, query.size)
+    found = Landings(at, *map(np.concatenate, zip(*parts, strict=True)))
     _require_paths(tree, query, found)
     return found
 
@@ -94,7 +96,7 @@ def _used(tree: Arrays) -> list[int]:
 def _by_blocks(
     work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
 ) -> list[R]:
-    effort = size * len(trees) * _STEP
+    effort = size * (len(trees) * _DESCENT + len(inputs) // 4 + 1)
     most = max(_BLOCK // max(len(inputs), 1), 1024)
     return in_parallel(
         lambda rows: work(rows, cell_table(trees[0], inputs, rows)),
@@ -117,9 +119,10 @@ def routes_of(tree: Arrays) -> Routes:
     if not tree.as_grown and len(codes):
         order = np.lexsort((codes, tree.members.owners))
         codes, branches = codes[order], branches[order]
-    default, children = routing.children_taken(tree.size, tree.default, start, branches)
+    children = children_of(tree.size) if len(codes) else _NO_CHILDREN
+    bounds = bounds_of(tree)
     return Routes(
-        tree.input, bounds_of(tree), tree.size, tree.weight, default, start, codes, children
+        tree.input, bounds, tree.size, tree.weight, tree.default, start, codes, branches, children
     )
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from functree.kernels.routing import sizes
+from functree.kernels.structure import sizes
 from functree.kernels.types import FloatTable, Int32s, Ints
 from functree.storage import fields
 from functree.storage.fields import extremes, lengths, numbers, optional, required, where

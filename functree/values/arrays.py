@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from functree.kernels.routing import parents
+from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.values.ragged import Ragged, starts
 from functree.values.split import Categories, Comparison, Known, Split, Threshold

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from functree.kernels.routing import sizes
+from functree.kernels.structure import sizes
 from functree.kernels.types import Floats
 from functree.values.arrays import OPTIONAL, InArrays, Input, TreeArrays
 from functree.values.freezing import freeze

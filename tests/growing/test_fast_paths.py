@@ -40,7 +40,7 @@ def mixed(rows, *, classes, weights=None, seed=0):
 def share_everything(monkeypatch):
     """Three threads take even small nodes, by column and by node, in many short steps."""
     monkeypatch.setattr(workers, "cores", lambda: 3)
-    monkeypatch.setattr(workers, "_WORTH_A_THREAD", 1)
+    monkeypatch.setattr(workers, "_THREAD_START", 1)
     for name, cells in ("_SMALL", 64), ("_WORTH_SHARING", 512), ("_BUDGET", 2048):
         monkeypatch.setattr(step, name, cells)
 
