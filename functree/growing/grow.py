@@ -66,7 +66,7 @@ def grow_arrays(
     cells = root.size * len(problem.features)
     if not COMPILED and cells > _SLOW_UNCOMPILED:
         _warn_of_speed()
-    with Workers(cells * _levels(table, algorithm) if threads else 0) as workers:
+    with Workers(root.size * _effort(table, algorithm) if threads else 0) as workers:
         steps: Callable[[Growth], Iterator[Growth]] = partial(
             iterate, partial(step, problem, workers)
         )
@@ -84,10 +84,10 @@ def grow_arrays(
     return with_levels(tree)
 
 
-def _levels(table: Ranked, algorithm: Algorithm) -> int:
-    """About how many times each cell is looked at, a logarithm counting as several looks."""
-    slow = algorithm.criterion in ("absolute_error", "poisson")
-    return 32 if slow or (algorithm.criterion == "entropy" and not table.whole) else 8
+def _effort(table: Ranked, algorithm: Algorithm) -> int:
+    """For each row: its cells at every level, and its share of the nodes."""
+    slow = algorithm.by_ratio or algorithm.criterion in ("absolute_error", "poisson")
+    return len(table.features) * (24 if slow else 8) + (40 if table.schema.labels else 100)
 
 
 def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:

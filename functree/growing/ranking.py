@@ -48,10 +48,10 @@ class Ranked:
 
     @cached_property
     def x_log_x(self) -> Ints:
-        """Nodes heavier than this table is long take logarithms instead."""
+        """Nodes heavier than this table is long have their weights scaled."""
         size = len(self.data)
         total = self.data.row_weights.sum() if self.data.weights or self.data.counts else size
-        largest = int(min(total, 16 * size, MOST_COUNTED - 1)) if self.whole else 0
+        largest = int(min(total if self.whole else 4 * size, 16 * size, MOST_COUNTED - 1))
         return _small_table() if largest <= _SMALL_TABLE else n_log_n_table(largest)
 
 

@@ -1,13 +1,14 @@
 """One step of growth: from some open nodes to what was grown of them, and those open below.
 
-A large node is split once, so Ctrl-C is heard between levels and threads get even shares. A small
-one is grown to the end in one call, while its cases are in the processor's cache.
+Each thread takes some nodes and grows them depth first, for an equal and limited time. So threads
+are kept busy, and Ctrl-C is heard between steps. A node that outweighs the rest has its columns
+shared among the threads instead.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +18,12 @@ from functree.kernels.growth import grow_nodes, partition_keys, split_node, test
 from functree.kernels.records import Open, Problem, Test
 from functree.workers import Workers
 
-_BUDGET = 1 << 24  # cells searched in one call, some tens of milliseconds
-_SMALL = 1 << 16  # cells: a node with no more is never worth sharing out
-_WORTH_SHARING = 1 << 18  # cells in a node whose columns go to different threads
+_LEVELS = 8  # of growth in a step
+_LEAST_BUDGET = 1 << 16  # cells searched in one call
+_MOST_BUDGET = 1 << 24  # some tens of milliseconds
+_WORTH_SHARING = 1 << 17  # cells in a node whose columns go to different threads
 # Kernels give back plain tuples, and a node may have a hundred thousand children.
 _size: Callable[[Open], int] = itemgetter(Open._fields.index("size"))
-
-_Job: TypeAlias = tuple[list[Open], int]  # nodes, and a budget in cases
 
 
 class Growth(NamedTuple):
@@ -36,11 +36,10 @@ class Growth(NamedTuple):
 
 def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool = False) -> Growth:
     name = growth.earlier + len(growth.grown)
-    shared, jobs = _plan(problem, workers.threads, growth.open, by_levels)
+    shared, jobs, budget = _plan(problem, workers.threads, growth.open, by_levels)
 
     def grow(i: int) -> tuple[Fragment, list[Open], list[Open]]:
-        nodes, budget = jobs[i]
-        return grow_nodes(problem, nodes, name + i, budget)
+        return grow_nodes(problem, jobs[i], name + i, budget)
 
     done = workers.map(grow, range(len(jobs)))
     fragments, below = [fragment for fragment, _, _ in done], [nodes for _, nodes, _ in done]
@@ -57,37 +56,23 @@ def cases_in(nodes: Sequence[Open]) -> int:
 
 def _plan(
     problem: Problem, threads: int, nodes: Sequence[Open], by_levels: bool
-) -> tuple[list[Open], list[_Job]]:
-    """The nodes whose columns the threads share, and the jobs that they take one each."""
+) -> tuple[list[Open], list[list[Open]], int]:
+    """The nodes whose columns are shared, those of each job, and the cases that a job may search."""
     columns = max(len(problem.features), 1)
-    budget = _BUDGET // columns
     if threads == 1 and not by_levels:
-        return [], [(list(nodes), budget)]
-    waiting, total = sorted(nodes, key=_size), cases_in(nodes)
-    rows = len(problem.target.label) + len(problem.target.value)
-    small, shared = max(rows // (8 * threads), _SMALL // columns), []
+        return [], [list(nodes)], _MOST_BUDGET // columns
+    waiting, total, shared = sorted(nodes, key=_size), cases_in(nodes), []
     while waiting and columns >= threads and not problem.parameters.draws:
         largest = _size(waiting[-1])
-        if largest * columns < _WORTH_SHARING or largest * threads <= 1.3 * total:
+        if largest * columns < _WORTH_SHARING or largest * threads <= 1.5 * total:
             break
         shared.append(waiting.pop())
         total -= largest
-    return shared, list(_jobs(waiting[::-1], 0 if by_levels else small, budget))
-
-
-def _jobs(largest_first: Sequence[Open], small: int, budget: int) -> Iterator[_Job]:
-    batch, cases = list[Open](), 0
-    for node in largest_first:
-        if (size := _size(node)) > small:
-            yield [node], 0
-            continue
-        if cases + size > small:
-            yield batch, budget
-            batch, cases = [], 0
-        batch.append(node)
-        cases += size
-    if batch:
-        yield batch, budget
+    if by_levels or not waiting:
+        return shared, [[node] for node in reversed(waiting)], 0
+    jobs = [waiting[-1 - i :: -threads] for i in range(min(threads, len(waiting)))]
+    busy = _LEVELS * cases_in(jobs[-1]) if len(jobs) == threads else 0
+    return shared, jobs, min(max(busy * columns, _LEAST_BUDGET), _MOST_BUDGET) // columns
 
 
 def _split(

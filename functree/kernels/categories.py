@@ -8,8 +8,8 @@ each of the node's ORDERINGS heaviest classes stand in.
 
 from typing import NamedTuple
 
-from functree.kernels.criteria import phi
 from functree.kernels.cuts import shortlist_cuts
+from functree.kernels.logarithms import phi
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,

@@ -3,6 +3,7 @@
 import math
 
 from functree.kernels.categories import categories_in
+from functree.kernels.cuts import with_score
 from functree.kernels.ordering import merged, ordered, rank_at, ranked_cases, sort_keys
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
@@ -43,10 +44,7 @@ def charge_for(problem: Problem, feature: Feature, items: Items, scoring: Scorin
 
 
 def charged(test: Test, charge: float, scoring: Scoring) -> Test:
-    return Test(
-        test.column, test.low, test.form, test.high, test.score - charge, test.information,
-        test.numerator, test.denominator, test.middle, charge * (scoring.worth / scoring.weight),
-    )  # fmt: skip
+    return with_score(test, test.score - charge, charge * (scoring.worth / scoring.weight))
 
 
 def rare_ranks(feature: Feature, items: Items, scoring: Scoring, work: Work) -> list[int]:

@@ -6,6 +6,7 @@ cut is allowed is for `cuts.py` to say.
 
 import math
 
+from functree.kernels.logarithms import LOG_BITS, phi, rough_phi
 from functree.kernels.medians import absolute_error_scan
 from functree.kernels.records import (
     CASE,
@@ -21,7 +22,6 @@ from functree.kernels.records import (
 from functree.kernels.types import Ints
 
 GINI_SHRINK = 2.0**-21  # keeps the square of a scaled mass within an int64
-BITS_PER_NAT = 1.4426950408889634
 NO_SCORE = -1.7e308
 ANY_SCORE = 1e300  # as slack, it admits every test
 
@@ -44,35 +44,28 @@ def entropy_scan(items: Items, scoring: Scoring, x_log_x: Ints, work: Work) -> f
     Moving an item changes one class's term, so the scan is O(items) however many the classes.
     """
     for k in range(scoring.classes):
-        work.left[k], work.terms[k] = 0, phi(work.totals[k], scoring, x_log_x)
-    passed, running, best = 0, phi(items.total, scoring, x_log_x), NO_SCORE
+        work.left[k], work.terms[k] = 0, both_sides(0, work.totals[k], scoring, x_log_x)
+    passed, running, best = 0, both_sides(0, items.total, scoring, x_log_x), NO_SCORE
+    unit = math.ldexp(1.0, scoring.grain - LOG_BITS)
     for i in range(items.size):
         case = items.keys[items.first + i] & CASE
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         passed += mass
         work.left[k] += mass
-        term = phi(work.left[k], scoring, x_log_x) + phi(
-            work.totals[k] - work.left[k], scoring, x_log_x
-        )
+        term = both_sides(work.left[k], work.totals[k], scoring, x_log_x)
         running += term - work.terms[k]
         work.terms[k] = term
-        sides = phi(passed, scoring, x_log_x) + phi(items.total - passed, scoring, x_log_x)
-        work.scores[i] = running - sides
+        score = float(running - both_sides(passed, items.total, scoring, x_log_x))
+        work.scores[i] = score * unit if scoring.grain else score
         best = max(best, work.scores[i])
     return best
 
 
-def phi(mass: int, scoring: Scoring, x_log_x: Ints) -> int:
-    return entropy_term(mass, x_log_x, scoring.scaled, scoring.log_scale, scoring.negligible)
-
-
-def entropy_term(
-    mass: int, x_log_x: Ints, scaled: bool, log_scale: float, negligible: float
-) -> int:
-    """The scale inside the logarithm adds a linear term, which cancels and keeps these small."""
-    if not scaled:
-        return int(x_log_x[mass])
-    return int(mass * math.log(mass * log_scale) * BITS_PER_NAT) if mass >= negligible else 0
+def both_sides(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
+    if scoring.grain:
+        grain = scoring.grain
+        return rough_phi(left, grain, x_log_x) + rough_phi(total - left, grain, x_log_x)
+    return phi(left, scoring, x_log_x) + phi(total - left, scoring, x_log_x)
 
 
 def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:

@@ -1,6 +1,7 @@
 """Which cuts of some ordered items are allowed, and which of those may be the best."""
 
-from functree.kernels.criteria import ANY_SCORE, NO_SCORE, phi, scan
+from functree.kernels.criteria import ANY_SCORE, NO_SCORE, scan
+from functree.kernels.logarithms import parted
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
@@ -31,7 +32,8 @@ def shortlist_cuts(
     highest = scan(problem, items, scoring, work)
     # Where near ties go to the first, a later test must be the best so far to have a chance.
     later = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
-    if highest < best - scoring.slack or (later and highest <= best):
+    possible = highest + scoring.roughness
+    if possible < best - scoring.slack or (later and possible <= best):
         return best
     if problem.parameters.monotone:
         forbid_against_bounds(problem, node, column, form, items, scoring, work)
@@ -40,7 +42,7 @@ def shortlist_cuts(
     missing, first = problem.features[column].missing, len(work.tests)
     top = max(best, highest)
     for _ in range(2):
-        passed, most, bar = 0, best, max(top - scoring.slack, NO_SCORE / 2)
+        passed, most, bar = 0, best, max(top - scoring.slack - 2 * scoring.roughness, NO_SCORE / 2)
         for i in range(items.size):
             passed += mass_at(items, i, work)
             if work.scores[i] >= bar and is_allowed(form, missing, items, i, passed, scoring):
@@ -51,7 +53,38 @@ def shortlist_cuts(
         while len(work.tests) > first:
             work.tests.pop()
         top = best_allowed(form, missing, items, best, scoring, work)
-    return float(top)
+    return rescored(problem, items, first, best, scoring, work) if scoring.grain else float(top)
+
+
+def rescored(
+    problem: Problem, items: Items, first: int, best: float, scoring: Scoring, work: Work
+) -> float:
+    """Score in full the tests from `first` on, keep those still in the running, and give the best."""
+    kept, most, i, passed = first, best, 0, 0
+    for k in range(scoring.classes):
+        work.left[k] = 0
+    for place in range(first, len(work.tests)):
+        test, reached = work.tests[place], False
+        while not reached or (i < items.size and rank_at(items, i) == test.low):
+            case, reached = items.keys[items.first + i] & CASE, rank_at(items, i) == test.low
+            work.left[work.label[case]] += work.mass[case]
+            i, passed = i + 1, passed + int(work.mass[case])
+        score = -parted(passed, items.total, scoring, problem.target.x_log_x)
+        for k in range(scoring.classes):
+            score += parted(work.left[k], work.totals[k], scoring, problem.target.x_log_x)
+        most = max(most, float(score))
+        work.tests[kept] = with_score(test, float(score), 0.0)
+        kept += int(score >= most - scoring.slack)
+    while len(work.tests) > kept:
+        work.tests.pop()
+    return most
+
+
+def with_score(test: Test, score: float, charge: float) -> Test:
+    return Test(
+        test.column, test.low, test.form, test.high, score, test.information,
+        test.numerator, test.denominator, test.middle, charge,
+    )  # fmt: skip
 
 
 def best_allowed(
@@ -85,9 +118,7 @@ def test_at(
 ) -> Test:
     right, information, numerator, denominator, middle = items.total - left, 0, 0, 0, 0.0
     if problem.parameters.by_ratio:
-        x_log_x = problem.target.x_log_x
-        sides = phi(left, scoring, x_log_x) + phi(right, scoring, x_log_x)
-        information = phi(items.total, scoring, x_log_x) - sides
+        information = -parted(left, items.total, scoring, problem.target.x_log_x)
     if scoring.criterion == GINI and not scoring.scaled:
         numerator, denominator = int(work.numerators[i]), left * right
     if problem.parameters.monotone:

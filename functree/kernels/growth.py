@@ -34,6 +34,8 @@ __all__ = [
     "tests_of",
 ]
 
+NODE_COST = 12  # cases that take as long to search as a node takes to set up
+
 
 def grow_nodes(
     problem: Problem, nodes: list[Open], job: int, budget: int
@@ -55,7 +57,7 @@ def grow_nodes(
         if not may_split(problem, node, tally):
             write_leaf(journal, node, tally, work)
             continue
-        spent += node.size
+        spent += node.size + NODE_COST
         scoring = scoring_of(problem, node, tally, False, work)
         search(problem, node, 0, len(problem.features), scoring, work)
         place = chosen(problem, node, work.tests, scoring, work)

@@ -6,7 +6,8 @@ A test's `score` is here its gain in bits on the known cases, times their share 
 import math
 
 from functree.kernels.categories import many_way_terms
-from functree.kernels.criteria import ANY_SCORE, BITS_PER_NAT, entropy_scan, phi
+from functree.kernels.criteria import ANY_SCORE, entropy_scan
+from functree.kernels.logarithms import BITS_PER_NAT, phi
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     CASE,

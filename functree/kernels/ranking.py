@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from functree.kernels.logarithms import LOG_BITS
 from functree.kernels.records import CASE
-from functree.kernels.scoring import LOG_BITS
 from functree.kernels.types import Bytes, Int32s, Ints
 
 __all__ = ["few_ranks", "keys_in_order", "n_log_n_table", "sampled_keys", "sortable"]

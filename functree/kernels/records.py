@@ -141,6 +141,10 @@ class Scoring(NamedTuple):
     step: float  # and how much a deviation of 1 adds
     rows: float
     bit: float  # the score that is worth one bit of evidence
+    grain: (
+        int  # if not 0, the scan interpolates in a table with an entry for every 2**grain of mass
+    )
+    roughness: float  # and its scores may be off by so much
 
 
 class Items(NamedTuple):

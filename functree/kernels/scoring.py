@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.kernels.criteria import ANY_SCORE, GINI_SHRINK, entropy_term, gini_term
+from functree.kernels.criteria import ANY_SCORE, GINI_SHRINK, gini_term
+from functree.kernels.logarithms import INTERPOLATION_ERROR, LOG_BITS, STEP_BITS, entropy_term
+from functree.kernels.ordering import bit_length
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     ENTROPY,
@@ -29,7 +31,6 @@ from functree.kernels.summaries import (
 )
 
 MASS_BITS = 52  # of a node's total, where weights are scaled
-LOG_BITS = 36  # after the point, in the table of n·log n
 MOST_COUNTED = 1 << 21  # the cube of such a weight, or its n·log n in fixed point, is an int64
 
 
@@ -73,6 +74,9 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
         scale = gini_scale(problem, node, tally, scaled, unit, total, work)
     else:
         scale = regression_scale(problem, node, tally, total, work)
+    grain, roughness = 0, 0.0
+    if criterion == ENTROPY and scaled and not (every or problem.parameters.j48):
+        grain, roughness = interpolation(problem, node, tally, total, scale.impurity)
     # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
     bits = (
         tally.weight / scale.worth if criterion == ENTROPY else 2 * math.log(2.0) * scale.impurity
@@ -83,7 +87,19 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
         log_scale=log_scale, negligible=negligible, impurity=scale.impurity, worth=scale.worth,
         slack=ANY_SCORE if every else scale.slack, factor=scale.factor, moment=scale.moment,
         per_mass=scale.per_mass, centre=scale.centre, step=scale.step, bit=bits / tally.rows,
+        grain=grain, roughness=roughness,
     )  # fmt: skip
+
+
+def interpolation(
+    problem: Problem, node: Open, tally: Tally, total: int, impurity: float
+) -> tuple[int, float]:
+    """The grain and roughness of entropy's scan, or zeros if it would tell too few cuts apart."""
+    entries = min(len(problem.target.x_log_x) - 1, max(4 * node.size, 4096))
+    grain = bit_length(total // entries)
+    roughness = math.ldexp(INTERPOLATION_ERROR * (2 * tally.classes + 2), grain)
+    usable = grain >= STEP_BITS and node.size > 3 and roughness * 256 < impurity
+    return (grain, roughness) if usable else (0, 0.0)
 
 
 def gini_scale(

@@ -41,7 +41,7 @@ def share_everything(monkeypatch):
     """Three threads take even small nodes, by column and by node, in many short steps."""
     monkeypatch.setattr(workers, "cores", lambda: 3)
     monkeypatch.setattr(workers, "_THREAD_START", 1)
-    for name, cells in ("_SMALL", 64), ("_WORTH_SHARING", 512), ("_BUDGET", 2048):
+    for name, cells in ("_LEAST_BUDGET", 64), ("_WORTH_SHARING", 512), ("_MOST_BUDGET", 2048):
         monkeypatch.setattr(step, name, cells)
 
 
