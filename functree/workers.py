@@ -74,13 +74,24 @@ def _next(waiting: deque[tuple[int, A]]) -> tuple[int, A] | None:
 
 
 def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
-    """Jobs of about equal size. Small ones go to a thread many at a time."""
+    """As `map`, with the first job's error if several fail. Small jobs go many at a time."""
     if threads_for(effort) == 1:
         return list(map(work, jobs))
-    runs = shares(len(jobs), effort, max(1, len(jobs) * _JOB // effort))
+
+    def attempt(run: slice) -> list[B] | Exception:
+        try:
+            return list(map(work, jobs[run]))
+        except Exception as error:
+            return error
+
     with Workers(effort) as workers:
-        done = workers.map(lambda run: list(map(work, jobs[run])), runs)
-    return [result for results in done for result in results]
+        done = workers.map(attempt, shares(len(jobs), effort, max(1, len(jobs) * _JOB // effort)))
+    results: list[B] = []
+    for run in done:
+        if isinstance(run, Exception):
+            raise run
+        results += run
+    return results
 
 
 def shares(size: int, effort: int, most: int) -> list[slice]:

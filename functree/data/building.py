@@ -15,6 +15,7 @@ from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.summary import L
+from functree.workers import in_parallel
 
 Weights: TypeAlias = str | Iterable[float] | None
 Groups: TypeAlias = str | Iterable[object] | None
@@ -108,7 +109,7 @@ def dataset(
     def typed(name: str) -> Column:
         return kinds.get(name, encoding.inferred)(name, table[name])
 
-    features = {name: typed(name) for name in table if uses.get(name) in (None, "time")}
+    features = _converted(typed, [name for name in table if uses.get(name) in (None, "time")])
     size = len(next(iter((features or table).values())))
     if not size:
         raise DataError("the table has no rows; give at least one")
@@ -132,6 +133,13 @@ def dataset(
         time=times,
     )
     return _usable(data, kept)
+
+
+def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str, Column]:
+    """The first column tells how long the rest are, and so whether they are worth threads."""
+    columns = list(map(typed, names[:1]))
+    columns += in_parallel(typed, names[1:], sum(map(len, columns)) * len(names))
+    return dict(zip(names, columns, strict=True))
 
 
 def _chosen(option: str, names: Names, table: Collection[str]) -> list[str]:

@@ -22,6 +22,7 @@ from functree.data.column import (
     code_type,
     occurring,
 )
+from functree.kernels.ranking import few_ranks
 from functree.values.cell import EARLIEST, LATEST, is_number, plain, sort_key, to_number
 from functree.values.errors import DataError
 
@@ -72,6 +73,8 @@ def categorical(name: str, cells: Cells) -> Categorical:
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and len(cells):
         return _from_distinct_numbers(name, cells)
     if isinstance(cells, np.ndarray) and (column := _from_few_texts(name, cells)) is not None:
+        return column
+    if isinstance(cells, np.ndarray) and (column := _from_few_objects(name, cells)) is not None:
         return column
     if isinstance(cells, np.ndarray):
         cells = cells.astype(f"{kind}8[us]") if (kind := cells.dtype.kind) in "mM" else cells
@@ -160,9 +163,10 @@ def _from_array(name: str, cells: NDArray[np.generic]) -> Numeric:
         seconds = np.where(np.isnat(micro), np.nan, micro.view(np.int64) / 1e6)
         return from_floats(name, seconds, dates=kind == "M")
     values = cells.astype(np.float64, copy=False)
-    if kind != "f":
-        _require_distinct(name, cells, values)
-    return from_floats(name, values, integers=kind != "f")
+    if kind == "f":
+        return from_floats(name, values)
+    _require_distinct(name, cells, values)
+    return Numeric(name, values.tobytes(), integers=True)
 
 
 def _from_distinct_numbers(name: str, cells: NDArray[np.generic]) -> Categorical:
@@ -211,6 +215,19 @@ def _from_few_texts(name: str, cells: NDArray[np.generic]) -> Categorical | None
         return None
     used = example >= 0
     return from_codes(name, (used.cumsum() - 1).take(place), cells[example[used]].tolist())
+
+
+def _from_few_objects(name: str, cells: NDArray[np.generic]) -> Categorical | None:
+    """The quick way in where many cells are the same object, as a reader of files leaves them."""
+    if cells.dtype.kind != "O" or len(cells) < _MANY:
+        return None
+    addresses = np.frombuffer(cells.tobytes(), np.intp).astype(np.int64, copy=False)
+    codes, first_rows = few_ranks(addresses, 256)
+    if not len(codes):
+        return None
+    order = first_rows.argsort()  # of equal values, such as 1 and True, the first is kept
+    distinct = categorical(name, cells[first_rows[order]])
+    return evolve(distinct, buffer=distinct.codes[order.argsort()].take(codes).tobytes())
 
 
 def _from_categories(column: Categorical) -> Numeric:

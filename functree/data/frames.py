@@ -91,10 +91,10 @@ def _pandas_cells(name: str, array: Any) -> Cells:
     dtype = array.dtype
     kind: str = dtype.name
     if kind in ("str", "string", "boolean"):
-        if len(array) < _SHORT:
+        if len(array) < _SHORT or getattr(dtype, "storage", None) == "python":
             return np.asarray(array)
         codes, values = array.factorize()
-        return encoding.coded(name, codes, np.asarray(values).tolist())
+        return encoding.coded(name, codes, values.to_numpy(object).tolist())
     if kind == "category":
         bands = dtype.categories.dtype.name.startswith("interval")  # as `cut` makes
         values = list(map(str, dtype.categories)) if bands else dtype.categories.tolist()

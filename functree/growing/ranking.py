@@ -138,10 +138,11 @@ def _if_few_values(column: Column) -> Feature:
         return Feature(
             True, width, missing, 0, -1, np.asarray(few, np.uint8), ranks, NO_FLOATS, NO_FLOATS
         )
-    values, few, width = numbers_in(column), NO_BYTES, 0
+    values, few, rows = numbers_in(column), NO_BYTES, NO_INTS
     if len(values) >= _FEWEST_TO_COUNT:
-        few, width = few_ranks(values.view(np.int64), min(len(values) // 32, 256))
-    missing = width - 1 if width and math.isnan(values[few.argmax()]) else -1
+        few, rows = few_ranks(values.view(np.int64), min(len(values) // 32, 256))
+    width = len(rows)
+    missing = width - 1 if width and math.isnan(values[rows[-1]]) else -1
     return Feature(False, width, missing, 0, -1, few, NO_INT32S, values, NO_FLOATS)
 
 

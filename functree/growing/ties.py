@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
-from itertools import groupby, pairwise
-from operator import attrgetter
+from itertools import pairwise
 
 from functree.kernels.fragments import Fragment
-from functree.kernels.growth import grow_nodes, split_node
+from functree.kernels.growth import grow_nodes, leading_columns, slack_of, split_node
 from functree.kernels.records import GINI, CaseTable, Open, Problem, Test
 from functree.measures.exact import Amount
 from functree.measures.impurity import Loss, impurity
@@ -31,7 +30,8 @@ def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
     in_order = sorted(map(Test._make, tests))
     if not problem.parameters.by_ratio:
         return max(in_order, key=gain)
-    offers = [max(own, key=gain) for _, own in groupby(in_order, attrgetter("column"))]
+    runs = leading_columns(in_order, slack_of(problem, node))
+    offers = [max(in_order[start:stop], key=gain) for start, stop in runs]
     return max(offers, key=lambda test: Fraction(*gain_and_information(test)))
 
 

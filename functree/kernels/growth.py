@@ -21,13 +21,14 @@ from functree.kernels.records import Open, Problem, Scoring, Tally, Test, Work
 from functree.kernels.scoring import scoring_of
 from functree.kernels.search import search
 from functree.kernels.summaries import tally_of
-from functree.kernels.ties import NO_TEST, UNDECIDED, choose
+from functree.kernels.ties import NO_TEST, UNDECIDED, choose, leading_columns
 from functree.kernels.work import work_for
 
 __all__ = [
     "best_of",
     "cut_between",
     "grow_nodes",
+    "leading_columns",
     "partition_keys",
     "slack_of",
     "split_node",

@@ -13,29 +13,29 @@ __all__ = ["few_ranks", "keys_in_order", "n_log_n_table", "sampled_keys", "sorta
 SLOTS = 1024  # in a hash table of up to 256 values
 
 
-def few_ranks(bits: Ints, most: int) -> tuple[Bytes, int]:
-    """Each cell's rank and the number of ranks, or 0 if that is over `most`."""
+def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
+    """Each cell's rank, and the first row of each rank. Neither, if there are more than `most`."""
     slot_bits, slot_code = np.empty(SLOTS, np.int64), np.full(SLOTS, -1, np.int32)
-    keys, codes, count = np.empty(most, np.int64), np.empty(len(bits), np.uint8), 0
+    codes = np.empty(len(bits), np.uint8)
+    found: list[tuple[int, int]] = []
     for row in range(len(bits)):
         x = int(bits[row])
         slot = ((x ^ x >> 32) & CASE) * 0x61C88647 >> 22 & SLOTS - 1
         while slot_code[slot] >= 0 and slot_bits[slot] != x:
             slot = slot + 1 & SLOTS - 1
         if slot_code[slot] < 0:
-            if count == most:
-                return np.empty(0, np.uint8), 0
-            slot_bits[slot], slot_code[slot], keys[count] = x, count, in_float_order(x)
-            count += 1
+            if len(found) == most:
+                return np.empty(0, np.uint8), np.empty(0, np.int64)
+            slot_bits[slot], slot_code[slot] = x, len(found)
+            found.append((in_float_order(x), row))
         codes[row] = slot_code[slot]
-    by_value = [(int(keys[code]), code) for code in range(count)]
-    rank = np.empty(count, np.uint8)
-    by_value.sort()
-    for place in range(count):
-        rank[by_value[place][1]] = place
+    found.sort()
+    rank, first_rows = np.empty(len(found), np.uint8), np.empty(len(found), np.int64)
+    for place in range(len(found)):
+        first_rows[place], rank[codes[found[place][1]]] = found[place][1], place
     for row in range(len(bits)):
         codes[row] = rank[codes[row]]
-    return codes, count
+    return codes, first_rows
 
 
 def in_float_order(bits: int) -> int:

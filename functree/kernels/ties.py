@@ -27,16 +27,32 @@ def choose(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, wo
         return best_by_gain(problem, node, tests, 0, len(tests), scoring, work)
 
     offers: list[int] = []
-    start, assured = 0, NO_SCORE
-    for stop in range(1, len(tests) + 1):
-        if stop == len(tests) or tests[stop].column != tests[start].column:
-            place = best_by_gain(problem, node, tests, start, stop, scoring, work)
-            if place == UNDECIDED:
-                return UNDECIDED
-            offers.append(place)
-            start, assured = stop, max(assured, ratio(tests[place], -scoring.slack))
+    for start, stop in leading_columns(tests, scoring.slack):
+        offers.append(best_by_gain(problem, node, tests, start, stop, scoring, work))
+        if offers[-1] == UNDECIDED:
+            return UNDECIDED
+    assured = NO_SCORE
+    for place in offers:
+        assured = max(assured, ratio(tests[place], -scoring.slack))
     rivals = [place for place in offers if ratio(tests[place], scoring.slack) >= assured]
     return first_if_tied(problem, node, tests, rivals, True, scoring, work)
+
+
+def leading_columns(tests: list[Test], slack: float) -> list[tuple[int, int]]:
+    """The runs of sorted tests whose column may have the best ratio, whichever test it offers."""
+    runs: list[tuple[int, int, float]] = []
+    start, assured = 0, NO_SCORE
+    while start < len(tests):
+        stop, best, low, high = start, NO_SCORE, -NO_SCORE, NO_SCORE
+        while stop < len(tests) and tests[stop].column == tests[start].column:
+            stop, best = stop + 1, max(best, tests[stop].score)
+        for place in range(start, stop):
+            if tests[place].score >= best - slack:
+                low = min(low, ratio(tests[place], -slack))
+                high = max(high, ratio(tests[place], slack))
+        runs.append((start, stop, high))
+        start, assured = stop, max(assured, low)
+    return [(run[0], run[1]) for run in runs if run[2] >= assured]
 
 
 def ratio(test: Test, error: float) -> float:
