@@ -79,8 +79,13 @@ template <class T> struct List {
     T& operator[](Int i) const { CHECK(i, size()); return items()[i]; }
     Int size() const { return items().size(); }
     void append(const T& item) const {
-        if (!items().capacity()) items().reserve(16);
+        if (items().size() == items().capacity()) return grow_and_append(item);
         items().push_back(item);
+    }
+    // Room that is never written to is free, and each move touches new pages.
+    NEVER_INLINE void grow_and_append(T item) const {
+        items().reserve(size() ? size() * (size() < 1 << 15 ? 8 : 2) : 16);
+        items().push_back(std::move(item));
     }
     T pop() const { T last = std::move((*this)[size() - 1]); items().pop_back(); return last; }
     void clear() const { items().clear(); }

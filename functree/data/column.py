@@ -14,6 +14,8 @@ Ints: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.integer]
 
+_SAMPLE = 1024
+
 
 @final
 @frozen
@@ -93,7 +95,9 @@ def code_type(count: int) -> type[np.integer]:
 
 def occurring(name: str, codes: Codes, categories: Sequence[Hashable]) -> Categorical:
     """The column of `codes` into sorted `categories`, less the categories that do not occur."""
-    used = np.bincount(codes, minlength=len(categories)).nonzero()[0]
+    for sample in (codes[:_SAMPLE], codes) if len(codes) > _SAMPLE else (codes,):
+        if len(used := np.bincount(sample).nonzero()[0]) == len(categories):
+            break  # often the first rows have them all
     if len(used) < len(categories):
         renumbered = np.zeros(len(categories), code_type(len(used)))
         renumbered[used] = np.arange(len(used))

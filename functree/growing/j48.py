@@ -12,6 +12,7 @@ from functree.growing.ranking import Ranked, numbers_in
 from functree.kernels.fragments import Fragment
 from functree.kernels.raising import raised
 from functree.kernels.records import EPSILON, Problem
+from functree.kernels.structure import children_of
 from functree.kernels.types import Floats, Ints
 from functree.predicting.routing import bounds_of
 from functree.values.algorithm import J48
@@ -45,7 +46,8 @@ def _pruned(tree: Arrays, table: Ranked, problem: Problem, algorithm: J48, rows:
     if not problem.target.whole:
         rows = rows[problem.target.weight[rows].argsort(kind="stable")]
     root, z = whole_sample(rows.astype(np.int32)), NormalDist().inv_cdf(1 - algorithm.confidence)
-    kept = raised(problem, root, tree.input, bounds_of(tree), tree.size, algorithm.confidence, z)
+    tests = tree.input, bounds_of(tree), children_of(tree.size)
+    kept = raised(problem, root, *tests, algorithm.confidence, z)
     source = (kept := Fragment._make(kept)).input.astype(np.int64)
     return evolve(
         assembled(table, algorithm, [kept]),

@@ -17,9 +17,9 @@ from functree.kernels.partition import (
     partition_keys,
     partition_rows,
 )
-from functree.kernels.records import Open, Problem, Scoring, Tally, Test, Work
+from functree.kernels.records import MANY_WAY, Open, Problem, Scoring, Tally, Test, Work
 from functree.kernels.scoring import scoring_of
-from functree.kernels.search import search
+from functree.kernels.search import bit_of, search
 from functree.kernels.summaries import tally_of
 from functree.kernels.ties import NO_TEST, UNDECIDED, choose, leading_columns
 from functree.kernels.work import work_for
@@ -113,6 +113,9 @@ def split(
     write_node(journal, node, tally, read, fork, default, work)
     sign = 0 if by_presence else problem.features[test.column].sign
     drop = test.score * scoring.worth + test.charge * scoring.weight
+    constant = node.constant | int(work.constant[0])
+    if test.form == MANY_WAY and not problem.parameters.charge:
+        constant |= bit_of(test.column)
     for branch in range(fork.branches):
         side = sign * (2 * branch - 1)  # the branch of larger values is on the side of 1
         lower, upper = (
@@ -122,7 +125,7 @@ def split(
         child = division.children[branch]
         division.children[branch] = Open(
             child.sample, child.start, child.size, child.depth, child.parent, branch,
-            lower, upper, min(node.least_drop, drop), node.constant | work.constant[0],
+            lower, upper, min(node.least_drop, drop), constant,
         )  # fmt: skip
     return division
 

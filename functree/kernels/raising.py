@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.kernels.fragments import Fragment, Journal, as_fragment, write_leaf, write_node
+from functree.kernels.fragments import Fragment, Journal, as_fragment, write_node
 from functree.kernels.partition import Fork, partition_rows
 from functree.kernels.records import EPSILON, CaseTable, Open, Problem, Tally, Work
-from functree.kernels.routes import SPREAD
+from functree.kernels.routes import SPREAD, Children
 from functree.kernels.summaries import tally_of, weigh
 from functree.kernels.types import Floats, Int32s
 from functree.kernels.work import work_for
@@ -18,19 +18,28 @@ __all__ = ["estimated_errors", "raised"]
 MARGIN = 0.1  # errors that a simpler tree may add
 
 
+class Visit(NamedTuple):
+    """What a node had when pruning last came to it: a run of cases, and one of `Pruning.counts`."""
+
+    start: int
+    size: int
+    tally: Tally
+    first_count: int
+
+
 class Pruning(NamedTuple):
     """A tree in preorder, and what pruning has made of it.
 
     A node now has the test and the children that the node `source` had at first, or is a leaf if
-    that is -1. `cases`, `counts` and `estimate` are as they were when it was last visited.
+    that is -1.
     """
 
     column: Int32s
     bound: Floats
-    children: list[list[int]]
+    children: Children
     source: Int32s
-    cases: list[tuple[int, int, float]]  # the start, count and weight of its run
-    counts: list[list[tuple[int, float]]]
+    visits: list[Visit]
+    counts: list[tuple[int, float]]
     estimate: Floats
     confidence: float
     z: float
@@ -41,65 +50,59 @@ def raised(
     root: Open,
     column: Int32s,
     bound: Floats,
-    size: Int32s,
+    children: Children,
     confidence: float,
     z: float,
 ) -> Fragment:
     """The pruned tree, counted afresh. In place of its input, each node has its test's `source`."""
-    nodes = len(size)
-    source = np.empty(nodes, np.int32)
+    nodes = len(column)
+    work, source = work_for(problem, root.size), np.empty(nodes, np.int32)
+    visits = [Visit(0, 0, Tally(0.0, 0.0, 0.0, False, 0, 0.0, 0.0, 0.0, 0), 0)] * nodes
     for node in range(nodes):
         source[node] = node if column[node] >= 0 else -1
-    children = [children_of(size, node) for node in range(nodes)]
-    none: list[tuple[int, float]] = []
-    tree = Pruning(
-        column,
-        bound,
-        children,
-        source,
-        [(0, 0, 0.0)] * nodes,
-        [none] * nodes,
-        np.zeros(nodes),
-        confidence,
-        z,
-    )
-    work = work_for(problem, root.size)
-    pending = [(0, copied(root, 0, 0), False)]
+    tree = Pruning(column, bound, children, source, visits, [], np.zeros(nodes), confidence, z)
+    pending = [(0, root, False)]
     while pending:
         node, cases, children_done = pending.pop()
-        if children_done:
-            if judge(problem, tree, node, cases, work):
-                pending.append((node, cases, False))
+        if children_done and not judge(problem, tree, node, cases, work):
             continue
-        tally = tally_of(problem, cases, work)
-        tree.counts[node] = [
-            (int(work.present[k]), float(work.counts[k])) for k in range(tally.classes)
-        ]
-        tree.cases[node] = cases.start, cases.size, tally.weight
-        tree.estimate[node] = leaf_estimate(tree, tally, [], work)
+        visit(problem, tree, node, cases, work)
         if source[node] >= 0:
             pending.append((node, cases, True))
-            for child, its_cases in sent_down(problem, tree, node, cases, work):
-                pending.append((child, its_cases, False))
-    return recounted(problem, tree, root, work)
+            below = sent_down(problem, tree, node, cases, work)
+            for branch in range(len(below)):
+                if source[child_at(tree, node, branch)] >= 0:
+                    pending.append((child_at(tree, node, branch), below[branch], False))
+                else:
+                    visit(problem, tree, child_at(tree, node, branch), below[branch], work)
+    return what_is_left(tree, root, work)
 
 
-def children_of(size: Int32s, node: int) -> list[int]:
-    found: list[int] = []
-    child = node + 1
-    while child < node + size[node]:
-        found.append(child)
-        child += int(size[child])
-    return found
+def child_at(tree: Pruning, node: int, branch: int) -> int:
+    return int(tree.children.node[tree.children.start[tree.source[node]] + branch])
+
+
+def branches_of(tree: Pruning, node: int) -> int:
+    return int(tree.children.start[tree.source[node] + 1] - tree.children.start[tree.source[node]])
+
+
+def visit(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -> None:
+    """Count the node's cases, and estimate its errors as a leaf."""
+    tally = tally_of(problem, cases, work)
+    tree.estimate[node] = leaf_estimate(tree, tally, 0, 0, work)
+    tree.visits[node] = Visit(cases.start, cases.size, tally, len(tree.counts))
+    for k in range(tally.classes):
+        tree.counts.append((int(work.present[k]), float(work.counts[k])))
 
 
 def judge(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -> bool:
     """Make the node a leaf, or keep it, or raise its heaviest child and say so."""
     as_leaf, as_tree, heaviest, most = float(tree.estimate[node]), 0.0, 0, 0.0
-    for child in tree.children[tree.source[node]]:
+    for branch in range(branches_of(tree, node)):
+        child = child_at(tree, node, branch)
         as_tree += float(tree.estimate[child])
-        if most - tree.cases[child][2] < EPSILON:  # the last wins a tie
-            heaviest, most = child, tree.cases[child][2]
+        if most - tree.visits[child].tally.weight < EPSILON:  # the last wins a tie
+            heaviest, most = child, tree.visits[child].tally.weight
     if_raised = as_leaf
     if tree.source[heaviest] >= 0:
         if_raised = estimate_with_all(problem, tree, heaviest, cases, work)
@@ -122,21 +125,24 @@ def estimate_with_all(problem: Problem, tree: Pruning, top: int, cases: Open, wo
     afresh = False
     for feature in problem.features:
         afresh = afresh or feature.missing >= 0
-    start, count, _ = tree.cases[top]
     total = 0.0 if afresh else float(tree.estimate[top])
-    pending = [(top, copied(cases, start, 0 if afresh else count))]
+    pending = [(top, copied(cases, tree.visits[top].start, 0 if afresh else tree.visits[top].size))]
     while pending:
         node, own = pending.pop()
         if tree.source[node] >= 0:
             weigh(problem, own, work)
-            for child, its_cases in sent_down(problem, tree, node, own, work):
-                if its_cases.size:
-                    pending.append((child, its_cases))
+            below = sent_down(problem, tree, node, own, work)
+            for branch in range(len(below)):
+                if below[branch].size:
+                    pending.append((child_at(tree, node, branch), below[branch]))
         elif afresh:
-            total += leaf_estimate(tree, tally_of(problem, own, work), [], work)
+            total += leaf_estimate(tree, tally_of(problem, own, work), 0, 0, work)
         else:
-            tally = tally_of(problem, own, work)
-            total += leaf_estimate(tree, tally, tree.counts[node], work) - tree.estimate[node]
+            tally, had = tally_of(problem, own, work), tree.visits[node]
+            errors = leaf_estimate(
+                tree, tally, had.first_count, had.first_count + had.tally.classes, work
+            )
+            total += errors - tree.estimate[node]
     return total
 
 
@@ -153,12 +159,10 @@ def copied(cases: Open, skip_from: int, skip: int) -> Open:
     return Open(own, 0, count, 0, 0, 0, cases.lower, cases.upper, 0.0, 0)
 
 
-def sent_down(
-    problem: Problem, tree: Pruning, node: int, cases: Open, work: Work
-) -> list[tuple[int, Open]]:
-    """Each child with its cases, whose weights must be in `work`."""
+def sent_down(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -> list[Open]:
+    """The cases of each branch. Their weights must be in `work`."""
     test = tree.source[node]
-    feature, children = problem.features[tree.column[test]], tree.children[test]
+    feature = problem.features[tree.column[test]]
     for case in range(cases.size):
         row = cases.sample.rows[cases.start + case]
         if feature.categorical:
@@ -167,19 +171,19 @@ def sent_down(
         else:
             x = feature.values[row]
             work.branch[case] = SPREAD if math.isnan(x) else int(x > tree.bound[test])
-    division = partition_rows(problem, cases, len(children), 0, work)
-    return [(children[i], division.children[i]) for i in range(len(children))]
+    return partition_rows(problem, cases, branches_of(tree, node), 0, work).children
 
 
-def leaf_estimate(tree: Pruning, tally: Tally, more: list[tuple[int, float]], work: Work) -> float:
-    """For the cases just tallied, together with `more` weight of some classes."""
+def leaf_estimate(tree: Pruning, tally: Tally, first: int, stop: int, work: Work) -> float:
+    """For the cases just tallied, together with a run of `tree.counts`."""
     weight, most = tally.weight, 0.0
-    for label, count in more:
+    for i in range(first, stop):
+        label, count = tree.counts[i]
         work.by_label[label], weight, most = count, weight + count, max(most, count)
     for k in range(tally.classes):
         most = max(most, float(work.counts[k] + work.by_label[work.present[k]]))
-    for label, _ in more:
-        work.by_label[label] = 0
+    for i in range(first, stop):
+        work.by_label[tree.counts[i][0]] = 0
     return estimated_errors(weight, weight - most, tree.confidence, tree.z)
 
 
@@ -199,17 +203,15 @@ def estimated_errors(weight: float, errors: float, confidence: float, z: float) 
     return errors + added
 
 
-def recounted(problem: Problem, tree: Pruning, root: Open, work: Work) -> Fragment:
-    journal, pending = Journal([], [], []), [(0, root)]
+def what_is_left(tree: Pruning, root: Open, work: Work) -> Fragment:
+    journal, pending = Journal([], [], []), [0]
     while pending:
-        node, cases = pending.pop()
-        tally = tally_of(problem, cases, work)
-        if tree.source[node] < 0:
-            write_leaf(journal, cases, tally, work)
-            continue
-        below = sent_down(problem, tree, node, cases, work)
-        fork = Fork(len(below), np.nan, [], -1)
-        write_node(journal, cases, tally, int(tree.source[node]), fork, SPREAD, work)
-        while below:
-            pending.append(below.pop())
+        node = pending.pop()
+        had, branches = tree.visits[node], branches_of(tree, node) if tree.source[node] >= 0 else 0
+        for k in range(had.tally.classes):
+            work.present[k], work.counts[k] = tree.counts[had.first_count + k]
+        fork = Fork(branches, np.nan, [], -1)
+        write_node(journal, root, had.tally, int(tree.source[node]), fork, SPREAD, work)
+        for branch in range(branches - 1, -1, -1):
+            pending.append(child_at(tree, node, branch))
     return as_fragment(journal)

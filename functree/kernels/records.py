@@ -198,7 +198,8 @@ class Work(NamedTuple):
     left_value: Floats
     right_value: Floats
     # By class:
-    by_label: Floats
+    by_label: Floats  # these two are all zeros between uses
+    seen: Ints
     present: Int32s
     counts: Floats
     totals: Ints

@@ -41,7 +41,7 @@ def search_column(
     work: Work,
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
-    bit = 1 << column if column < 63 else 0
+    bit = bit_of(column)
     if node.constant & bit:
         return best
     if has_many_categories(problem, feature):
@@ -65,6 +65,11 @@ def search_column(
     for place in range(first, len(work.tests) if charge else first):
         work.tests[place] = charged(work.tests[place], charge, scoring)
     return max(best, most - charge) if len(work.tests) > first else best
+
+
+def bit_of(column: int) -> int:
+    """In `Open.constant`."""
+    return 1 << column if column < 63 else 0
 
 
 def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring) -> bool:

@@ -47,22 +47,21 @@ def weigh(problem: Problem, node: Open, work: Work) -> tuple[float, float]:
 
 def class_counts(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:
     """Fills `work.present` with the classes, `work.counts` with their weights, and `work.label`."""
-    weighted, by_label, classes = is_weighted(problem, node), work.by_label, 0
+    weighted, by_label, seen = is_weighted(problem, node), work.by_label, work.seen
     for i in range(node.size):
         label = problem.target.label[node.sample.rows[node.start + i]]
         work.label[i] = label
-        if by_label[label] == 0:
-            work.present[classes] = label
-            classes += 1
-        by_label[label] += work.weight[i] if weighted else 1.0
-    if classes > 1:
-        work.present[:classes].sort()
+        seen[label] += 1
+        if weighted:
+            by_label[label] += work.weight[i]
+    classes = classes_present(problem.target.classes, node.size, work)
 
     tolerance = EPSILON if problem.parameters.j48 else 0.0
     majority, most = 0, 0.0
     for k in range(classes):
         label = work.present[k]
-        work.counts[k], by_label[label], work.left[label] = by_label[label], 0.0, k
+        work.counts[k] = by_label[label] if weighted else seen[label]
+        by_label[label], seen[label], work.left[label] = 0.0, 0, k
         if work.counts[k] - most > tolerance:
             majority, most = int(label), float(work.counts[k])
     if classes < problem.target.classes:
@@ -70,6 +69,23 @@ def class_counts(problem: Problem, node: Open, weight: float, rows: float, work:
             work.label[i] = work.left[work.label[i]]
     impure = classes > 1 and (weight - most >= EPSILON or not problem.parameters.j48)
     return Tally(weight, rows, float(majority), impure, classes, 0.0, 0.0, 0.0, 0)
+
+
+def classes_present(classes: int, cases: int, work: Work) -> int:
+    """Lists them in order, by going through all the classes or, if they are many, the cases."""
+    count = 0
+    if classes <= 4 * cases + 8:
+        for label in range(classes):
+            work.present[count] = label
+            count += int(work.seen[label] > 0)
+        return count
+    for i in range(cases):
+        work.spare[i] = work.label[i]
+    work.spare[:cases].sort()
+    for i in range(cases):
+        work.present[count] = work.spare[i]
+        count += int(i + 1 == cases or work.spare[i] != work.spare[i + 1])
+    return count
 
 
 def mean_and_error(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:

@@ -34,6 +34,7 @@ def work_for(problem: Problem, cases: int) -> Work:
         left_value=np.empty(items),
         right_value=np.empty(items),
         by_label=np.zeros(classes),
+        seen=np.zeros(classes, np.int64),
         present=np.empty(classes, np.int32),
         counts=np.empty(classes),
         totals=np.zeros(classes, np.int64),

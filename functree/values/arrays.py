@@ -188,13 +188,14 @@ class TreeArrays(Generic[L_co]):
 
     def summary(self, node: int) -> Summary[L_co]:
         labels, label = self.labels, self.label.item(node)
+        weight = int_if_whole(self.weight.item(node))
         return Summary(
             self.schema,
-            labels[cast("int", label)] if labels else cast("L_co", label),
-            int_if_whole(self.weight.item(node)),
+            labels[label] if labels else label,
+            weight,
             tuple([(labels[key], int_if_whole(count)) for key, count in self.counts.pairs(node)]),
             0.0 if self.squared_error is None else self.squared_error.item(node),
-            rows=int_if_whole(self.rows.item(node)),
+            rows=weight if self.rows is self.weight else int_if_whole(self.rows.item(node)),
             absolute_error=_entry(self.absolute_error, node),
             deviance=_entry(self.deviance, node),
             unshrunk=_entry(self.unshrunk, node),

@@ -33,7 +33,7 @@ class Forest(Pipeable, Generic[L_co]):
         for number, tree in enumerate(self.trees, 1):
             if not isinstance(tree, Leaf | Node):
                 raise ModelError(f"a forest's tree {number} is {tree!r:.60}; give a Leaf or a Node")
-            if tree.schema != self.schema:
+            if tree.schema is not self.schema and tree.schema != self.schema:
                 raise ModelError(
                     f"a forest's tree {number} differs from the first in its features, labels or "
                     "costs; give trees of one schema"

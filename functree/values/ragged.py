@@ -1,6 +1,6 @@
 """A short list for each node of a tree, stored end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
@@ -28,11 +28,14 @@ class Ragged(NamedTuple, Generic[V]):
         lengths = self.start[1:] - self.start[:-1]
         return np.arange(len(lengths)).repeat(lengths)
 
-    def pairs(self, node: int) -> list[tuple[int, float]]:
-        if not len(self.keys):
-            return []
-        run = slice(self.start.item(node), self.start.item(node + 1))
-        return list(zip(self.keys[run].tolist(), self.values[run].tolist(), strict=True))
+    def pairs(self, node: int) -> Iterable[tuple[int, float]]:
+        start, keys, values = self
+        if not len(keys):
+            return ()
+        first, stop = start.item(node), start.item(node + 1)
+        if stop == first + 1:  # as most leaves have
+            return ((keys.item(first), values.item(first)),)
+        return zip(keys[first:stop].tolist(), values[first:stop].tolist(), strict=True)
 
     def take(self, nodes: Ints, kept: NDArray[np.bool_] | bool = True) -> "Ragged[V]":
         """The lists of these nodes, but empty ones for those that are not `kept`."""
