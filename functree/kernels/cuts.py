@@ -9,6 +9,7 @@ from functree.kernels.records import (
     GINI,
     MISSING_LEFT,
     MISSING_RIGHT,
+    NONE_MISSING,
     Items,
     Open,
     Problem,
@@ -38,22 +39,37 @@ def shortlist_cuts(
     if problem.parameters.monotone:
         forbid_against_bounds(problem, node, column, form, items, scoring, work)
 
-    # Often the highest cut is allowed. If it is not, the best of those that are sets the bar.
-    missing, first = problem.features[column].missing, len(work.tests)
-    top = max(best, highest)
-    for _ in range(2):
-        passed, most, bar = 0, best, max(top - scoring.slack - 2 * scoring.roughness, NO_SCORE / 2)
-        for i in range(items.size):
-            passed += mass_at(items, i, work)
-            if work.scores[i] >= bar and is_allowed(form, missing, items, i, passed, scoring):
-                work.tests.append(test_at(problem, column, form, items, i, passed, scoring, work))
-                most = max(most, work.scores[i])
-        if most == top:
-            break
-        while len(work.tests) > first:
-            work.tests.pop()
-        top = best_allowed(form, missing, items, best, scoring, work)
-    return rescored(problem, items, first, best, scoring, work) if scoring.grain else float(top)
+    # Between distinct values the highest cut is mostly allowed, and then no other need be noted.
+    feature, first = problem.features[column], len(work.tests)
+    count, most = 0, NO_SCORE
+    if form == NONE_MISSING and 2 * feature.width > len(feature.values) and highest > best:
+        count, most = contenders(form, feature.missing, items, highest, scoring, work)
+    if most < highest:
+        count, most = contenders(form, feature.missing, items, best, scoring, work)
+    most = max(most, best)
+    for j in range(count):
+        i, left = int(work.cuts[j]), int(work.passed[j])
+        if work.scores[i] >= bar_below(most, scoring):
+            work.tests.append(test_at(problem, column, form, items, i, left, scoring, work))
+    return rescored(problem, items, first, best, scoring, work) if scoring.grain else most
+
+
+def contenders(
+    form: int, missing: int, items: Items, best: float, scoring: Scoring, work: Work
+) -> tuple[int, float]:
+    """Note the allowed cuts that come near the best so far. Gives their number and top score."""
+    count, passed, most, bar = 0, 0, NO_SCORE, bar_below(best, scoring)
+    for i in range(items.size):
+        passed += mass_at(items, i, work)
+        if work.scores[i] >= bar and is_allowed(form, missing, items, i, passed, scoring):
+            work.cuts[count], work.passed[count] = i, passed
+            count, most = count + 1, max(most, work.scores[i])
+            bar = max(bar, bar_below(most, scoring))
+    return count, most
+
+
+def bar_below(best: float, scoring: Scoring) -> float:
+    return max(best - scoring.slack - 2 * scoring.roughness, NO_SCORE / 2)
 
 
 def rescored(
@@ -85,17 +101,6 @@ def with_score(test: Test, score: float, charge: float) -> Test:
         test.column, test.low, test.form, test.high, score, test.information,
         test.numerator, test.denominator, test.middle, charge,
     )  # fmt: skip
-
-
-def best_allowed(
-    form: int, missing: int, items: Items, best: float, scoring: Scoring, work: Work
-) -> float:
-    passed, most = 0, best
-    for i in range(items.size):
-        passed += mass_at(items, i, work)
-        allowed = is_allowed(form, missing, items, i, passed, scoring)
-        most = max(most, work.scores[i] if allowed else NO_SCORE)
-    return most
 
 
 def is_allowed(form: int, missing: int, items: Items, i: int, left: int, scoring: Scoring) -> bool:

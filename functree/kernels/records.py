@@ -195,6 +195,8 @@ class Work(NamedTuple):
     spare: Ints
     scores: Floats
     numerators: Ints
+    cuts: Ints
+    passed: Ints  # the mass before each of `cuts`
     left_value: Floats
     right_value: Floats
     # By class:

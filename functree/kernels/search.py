@@ -23,11 +23,11 @@ def search(
             best = search_column(
                 problem, node, column, problem.features[column], best, scoring, work
             )
-            if is_unbeatable(problem, node, best, scoring):
+            if is_unbeatable(problem, node, best, scoring, work):
                 break
     for column in range(first, first if len(work.tests) else stop):
         best = search_column(problem, node, column, problem.features[column], best, scoring, work)
-        if is_unbeatable(problem, node, best, scoring):
+        if is_unbeatable(problem, node, best, scoring, work):
             break
 
 
@@ -72,12 +72,17 @@ def bit_of(column: int) -> int:
     return 1 << column if column < 63 else 0
 
 
-def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring) -> bool:
+def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring, work: Work) -> bool:
     """Whether a test leaves no impurity, so that one on a later column could only tie with it."""
-    if best == NO_SCORE or problem.parameters.by_ratio or scoring.slack == ANY_SCORE:
+    if best == NO_SCORE or scoring.slack == ANY_SCORE:
         return False
-    pair = node.size == 2 and not problem.parameters.charge
-    return pair or (not scoring.scaled and best >= scoring.impurity - scoring.slack / 4)
+    if node.size == 2 and not problem.parameters.charge:
+        return True
+    least = scoring.impurity - scoring.slack / 4
+    if problem.parameters.by_ratio:  # which is at most 1
+        least = max(least, work.tests[-1].information - scoring.slack / 4)
+        return work.tests[-1].score >= least and not scoring.scaled
+    return best >= least and not scoring.scaled
 
 
 def drawn_columns(problem: Problem, node: Open) -> list[int]:

@@ -41,18 +41,20 @@ def weigh(problem: Problem, node: Open, work: Work) -> tuple[float, float]:
         part = parts[node.start + i] if len(parts) else 1.0
         work.weight[i] = max(weights[row] * part if len(weights) else part, LIGHTEST)
         weight += work.weight[i]
-        rows += copies[row] * part if len(copies) else work.weight[i]
-    return float(weight), float(rows)
+        if len(copies):
+            rows += copies[row] * part
+    return float(weight), float(rows if len(copies) else weight)
 
 
 def class_counts(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:
     """Fills `work.present` with the classes, `work.counts` with their weights, and `work.label`."""
-    weighted, by_label, seen = is_weighted(problem, node), work.by_label, work.seen
+    weighted, whole = is_weighted(problem, node), is_whole(problem, node)
+    by_label, seen = work.by_label, work.seen
     for i in range(node.size):
         label = problem.target.label[node.sample.rows[node.start + i]]
         work.label[i] = label
-        seen[label] += 1
-        if weighted:
+        seen[label] += int(work.weight[i]) if weighted and whole else 1
+        if not whole:
             by_label[label] += work.weight[i]
     classes = classes_present(problem.target.classes, node.size, work)
 
@@ -60,7 +62,7 @@ def class_counts(problem: Problem, node: Open, weight: float, rows: float, work:
     majority, most = 0, 0.0
     for k in range(classes):
         label = work.present[k]
-        work.counts[k] = by_label[label] if weighted else seen[label]
+        work.counts[k] = seen[label] if whole else by_label[label]
         by_label[label], seen[label], work.left[label] = 0.0, 0, k
         if work.counts[k] - most > tolerance:
             majority, most = int(label), float(work.counts[k])

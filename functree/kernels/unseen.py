@@ -1,4 +1,4 @@
-"""What one tree of a forest makes of the rows that it did not see."""
+"""What the trees of a forest make of the rows that they did not see."""
 
 import numpy as np
 
@@ -11,6 +11,18 @@ __all__ = ["add_unseen"]
 
 
 def add_unseen(
+    trees: list[tuple[Routes, Votes, Unseen]],
+    cells: FloatTable,
+    totals: FloatTable,
+    voters: Floats,
+    credits: Floats,
+) -> None:
+    """Add the trees' votes to `totals`, and to `credits[input]` what their tests did for the rows."""
+    for routes, votes, unseen in trees:
+        add_tree(routes, votes, cells, unseen, totals, voters, credits)
+
+
+def add_tree(
     routes: Routes,
     votes: Votes,
     cells: FloatTable,
@@ -19,7 +31,6 @@ def add_unseen(
     voters: Floats,
     credits: Floats,
 ) -> None:
-    """Add the tree's votes to `totals`, and to `credits[input]` what its tests did for the rows."""
     rows, at = np.empty(len(unseen.rows), np.int32), np.empty(len(voters), np.int32)
     for i in range(len(rows)):
         rows[i] = unseen.rows[i]

@@ -31,6 +31,8 @@ def work_for(problem: Problem, cases: int) -> Work:
         spare=np.empty(items, np.int64),
         scores=np.empty(items),
         numerators=np.empty(items, np.int64),
+        cuts=np.empty(items, np.int64),
+        passed=np.empty(items, np.int64),
         left_value=np.empty(items),
         right_value=np.empty(items),
         by_label=np.zeros(classes),

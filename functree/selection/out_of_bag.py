@@ -23,6 +23,7 @@ from functree.workers import in_parallel
 LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and the share of each one's cases
 
 _GROUPS = 4  # of trees, each added up by one thread; fixed, so that sums round alike anywhere
+_ROWS_AT_ONCE = 1 << 20  # times trees, in one call
 
 
 def out_of_bag(
@@ -39,18 +40,22 @@ def out_of_bag(
     unit = math.ldexp(0.5, math.frexp(np.abs(value).max(initial=1e-300))[1])
     weight = cases.times().astype(np.float64) * (data.weights.values if data.weights else 1)
 
+    judged = [
+        (
+            routes_of(tree),
+            shares_of(tree) if schema.labels else means_of(tree, len(trees)),
+            Unseen(rows, share, weight, label, value, unit),
+        )
+        for tree, (rows, share) in zip(trees, left_out, strict=True)
+    ]
+
     def add_up(group: int) -> tuple[FloatTable, Floats, Floats]:
         sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))
-        for tree, (rows, share) in zip(
-            trees[group::_GROUPS], left_out[group::_GROUPS], strict=True
-        ):
-            if len(rows):
-                votes = shares_of(tree) if schema.labels else means_of(tree, len(trees))
-                unseen = Unseen(rows, share, weight, label, value, unit)
-                add_unseen(routes_of(tree), votes, cells, unseen, *sums)
+        for start in range(group, len(trees), stride := _GROUPS * max(_ROWS_AT_ONCE // size, 1)):
+            add_unseen(judged[start : start + stride : _GROUPS], cells, *sums)
         return sums
 
-    groups = in_parallel(add_up, range(_GROUPS), 4 * size * len(trees))
+    groups = in_parallel(add_up, range(_GROUPS), 6 * size * len(trees))
     totals, voters, credits = (np.sum(parts, axis=0) for parts in zip(*groups, strict=True))
     if not len(rows := cases.rows[voters[cases.rows] > 0]):
         return None, ()
