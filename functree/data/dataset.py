@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 from functree.data import encoding, roles
 from functree.data.column import Categorical, Column, Floats, Ints, Mask, Numeric
 from functree.data.observation import Observation, observations
+from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.formats import ColumnFormat
 from functree.values.functions import require_function
@@ -68,7 +69,9 @@ class Dataset(Pipeable, Generic[L_co]):
         if self.weights is None:
             return True
         weights = self.weights.values
-        return bool((weights == np.floor(weights)).all() and self.row_weights.sum() < 2**53)
+        return bool(
+            (weights == np.floor(weights)).all() and self.row_weights.sum() < LARGEST_EXACT_INT
+        )
 
     def column(self, feature: str) -> Column:
         for column in self.columns:

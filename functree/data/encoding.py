@@ -23,12 +23,19 @@ from functree.data.column import (
     occurring,
 )
 from functree.kernels.ranking import few_ranks
-from functree.values.cell import EARLIEST, LATEST, is_number, plain, sort_key, to_number
+from functree.values.cell import (
+    EARLIEST,
+    LARGEST_EXACT_INT,
+    LATEST,
+    is_number,
+    plain,
+    sort_key,
+    to_number,
+)
 from functree.values.errors import DataError
 
 Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column
 
-_LARGEST_EXACT_INT = 2**53
 _SLOT_BITS = 14
 _MANY = 1000
 _PLAIN_NUMBERS = frozenset({float, int, np.float64, np.int64})
@@ -111,7 +118,7 @@ def with_gaps(name: str, integers: NDArray[np.integer], missing: Mask) -> Cells:
     """Whole numbers, of which some may be missing."""
     if not missing.any():
         return integers
-    if np.abs(integers.astype(np.float64)).max() >= _LARGEST_EXACT_INT:
+    if np.abs(integers.astype(np.float64)).max() >= LARGEST_EXACT_INT:
         return np.where(missing, np.array(None), integers.astype(object))
     return from_floats(name, np.where(missing, np.nan, integers), integers=True)
 
@@ -174,7 +181,7 @@ def _from_distinct_numbers(name: str, cells: NDArray[np.generic]) -> Categorical
         return occurring(name, cells.astype(np.uint8), (False, True))
     cells = np.ascontiguousarray(cells)
     low, high = float(cells.min()), float(cells.max())
-    if max(-low, high) < _LARGEST_EXACT_INT and high - low < len(cells):
+    if max(-low, high) < LARGEST_EXACT_INT and high - low < len(cells):
         whole = cells.astype(np.intp, copy=False)
         if cells.dtype.kind != "f" or (whole == cells).all():  # counting is quicker than sorting
             return occurring(name, whole - int(low), range(int(low), int(high) + 1))
@@ -247,7 +254,7 @@ def _from_categories(column: Categorical) -> Numeric:
 def _require_distinct(
     name: str, cells: Sequence[object] | NDArray[np.generic], values: Floats
 ) -> None:
-    large = (np.abs(values) >= _LARGEST_EXACT_INT).nonzero()[0]
+    large = (np.abs(values) >= LARGEST_EXACT_INT).nonzero()[0]
     if len(large) and len({cells[i] for i in large.tolist()}) > len(np.unique(values[large])):
         raise TooLongError(
             f"column {name!r} has whole numbers too long for a float to tell apart; "

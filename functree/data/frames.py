@@ -5,11 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from arro3.core import Table
 from attrs import evolve
 
 from functree.data import encoding
-from functree.data.arrow import arrow_cells
 from functree.data.column import Categorical
 from functree.data.encoding import Cells
 from functree.values.errors import DataError
@@ -56,7 +54,7 @@ def frame_columns(frame: Any) -> Mapping[str, Cells]:
     if has("read_all"):
         frame = frame.read_all()
     elif has("__arrow_c_stream__") and not (has("column_names") or has("collect")):
-        frame = Table.from_arrow(frame)
+        frame = _arrow_table(frame)
     if has("column_names"):
         return _FrameColumns(
             frame.column_names, lambda name, i: _arrow_cells(name, frame.column(i))
@@ -118,10 +116,18 @@ def _polars_cells(name: str, series: Any) -> Cells:
     if beyond_arrow or (len(series) < _SHORT and kind != "Date"):
         return list(series.to_list())
     # Older versions of Polars export a series with the wrong type, but a frame rightly.
-    return arrow_cells(name, Table.from_arrow(series.to_frame()).column(0))
+    return _arrow_cells(name, _arrow_table(series.to_frame()).column(0))
+
+
+def _arrow_table(frame: Any) -> Any:
+    from arro3.core import Table  # slow to import
+
+    return Table.from_arrow(frame)
 
 
 def _arrow_cells(name: str, column: Any) -> Cells:
+    from functree.data.arrow import arrow_cells  # slow to import
+
     if not len(column):
         return ()
     if not getattr(column.type, "ordered", False):

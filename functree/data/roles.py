@@ -13,7 +13,7 @@ from attrs import evolve
 from functree.data import encoding
 from functree.data.column import Categorical, Column, Mask, Numeric
 from functree.data.encoding import Cells
-from functree.values.cell import is_missing, plain, to_number
+from functree.values.cell import LARGEST_EXACT_INT, is_missing, plain, to_number
 from functree.values.errors import DataError, OptionError
 from functree.values.matching import finder
 
@@ -26,7 +26,7 @@ def target(name: str, cells: Cells) -> Column:
         return encoding.categorical(name, cells)
     if isinstance(column, Categorical):
         return column
-    rounded = column.integers and np.fmax.reduce(np.abs(column.values)) >= 2**53
+    rounded = column.integers and np.fmax.reduce(np.abs(column.values)) >= LARGEST_EXACT_INT
     return encoding.categorical(name, cells) if column.dates or rounded else column
 
 
@@ -58,7 +58,7 @@ def counts(name: str, cells: Cells, kept: Mask) -> Numeric | None:
     values = column.values
     valid = (values >= 0) & (values < np.inf) & (values == np.floor(values)) & (not column.dates)
     _refuse("count", column, kept & ~valid, "give a whole number, 0 or more, or use weights=")
-    if (values[kept] / 2**53).sum() >= 1:
+    if (values[kept] / LARGEST_EXACT_INT).sum() >= 1:
         raise DataError("the counts add up to more than 2**53 cases; use weights=")
     return unless_all_one(Numeric("counts", column.buffer))
 

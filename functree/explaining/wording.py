@@ -35,6 +35,8 @@ def shown_weight(weight: float) -> str:
     >>> shown_weight(1200), shown_weight(4.0625), shown_weight(0.00012)
     ('1200', '4.06', '0.00012')
     """
+    if type(weight) is int and weight < 1e15:
+        return str(weight)
     if 0 < weight < 0.1 or weight >= 1e15:
         return f"{weight:.2g}"
     return f"{weight:.2f}".rstrip("0").removesuffix(".")
@@ -48,6 +50,8 @@ def counted(number: float, one: str, many: str) -> str:
 def support(summary: Summary[Hashable]) -> str:
     """The training rows, and their weight where that is another number."""
     rows = counted(summary.rows, "row", "rows") if summary.rows else "no rows"
+    if summary.weight == summary.rows:
+        return rows
     weight = shown_weight(summary.weight)
     return rows if weight == shown_weight(summary.rows) else f"{rows}, weight {weight}"
 

@@ -5,9 +5,7 @@ that is always the most deeply nested branch, n leaves need at most log2(n) leve
 """
 
 from collections.abc import Hashable, Sequence
-from typing import TypeAlias
-
-from attrs import evolve, frozen
+from typing import NamedTuple, TypeAlias
 
 from functree.values.split import Known, Split
 from functree.values.tree import Leaf, Node, Tree, fold
@@ -16,8 +14,7 @@ from functree.values.tree import Leaf, Node, Tree, fold
 Link: TypeAlias = tuple[Split, tuple[tuple[int, "Chain"], ...]]
 
 
-@frozen(eq=False)
-class Chain:
+class Chain(NamedTuple):
     """The links from the first to the last, and the leaf for rows that leave at none.
 
     `number` is that leaf's place in `leaves`, from 1, and `answer` is what the program gives there.
@@ -29,7 +26,8 @@ class Chain:
     answer: Hashable
 
 
-_Growing: TypeAlias = tuple[int, list[Link], Chain]  # nesting, links from the last, and the end
+_End: TypeAlias = tuple[Leaf[Hashable], int, Hashable]
+_Growing: TypeAlias = tuple[int, list[Link], _End]  # nesting, and links from the last
 
 
 def chained(tree: Tree[Hashable], answers: Sequence[Hashable]) -> Chain:
@@ -37,7 +35,7 @@ def chained(tree: Tree[Hashable], answers: Sequence[Hashable]) -> Chain:
     last_first = reversed(list(enumerate(answers, 1)))
 
     def leaf(leaf: Leaf[Hashable]) -> _Growing:
-        return 0, [], Chain((), leaf, *next(last_first))
+        return 0, [], (leaf, *next(last_first))
 
     def node(node: Node[Hashable], below: tuple[_Growing, ...]) -> _Growing:
         # On a tie the default branch carries on, as its condition is the longest to write.
@@ -52,4 +50,5 @@ def chained(tree: Tree[Hashable], answers: Sequence[Hashable]) -> Chain:
 
 
 def _finished(growing: _Growing) -> Chain:
-    return evolve(growing[2], links=tuple(reversed(growing[1])))
+    _, links, end = growing
+    return Chain(tuple(reversed(links)), *end)

@@ -10,6 +10,7 @@ from functree.exports.palette import INK, LINE, Palette
 from functree.values.tree import Tree
 
 _EMS = 24
+_ENTITY = re.compile(r"&(?=#?\w*;)")  # Graphviz expands these even in plain labels
 
 
 def to_dot(
@@ -42,6 +43,5 @@ def to_dot(
 
 
 def _quoted(lines: Iterable[str]) -> str:
-    # Graphviz expands entities such as &lt; even in plain labels.
-    safe = (re.sub(r"&(?=#?\w*;)", "&amp;", re.sub(r'(["\\])', r"\\\1", line)) for line in lines)
-    return '"' + "\\n".join(safe) + '"'
+    text = "\n".join(lines).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return '"' + _ENTITY.sub("&amp;", text) + '"'

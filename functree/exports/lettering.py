@@ -24,6 +24,8 @@ def wrapped(text: str, ems: float) -> tuple[str, ...]:
     >>> wrapped("one two three", 5), wrapped("有自己的房子", 4)
     (('one two', 'three'), ('有自己的', '房子'))
     """
+    if text.isascii() and len(text) <= ems:  # none of those characters is wider than an em
+        return (text.rstrip(),)
     lines, room = [""], ems
     for word in _WORD.findall(text):
         for piece in (word,) if width(word.rstrip()) <= ems else word:

@@ -1,11 +1,9 @@
-"""What a notebook shows for a tree."""
+"""What a notebook shows for a tree. Every program imports this, so the exports wait until asked."""
 
 from collections.abc import Hashable
 
 import numpy as np
 
-from functree.exports.svg import to_svg
-from functree.exports.text import to_text
 from functree.values.flatten import arrays_of
 from functree.values.tree import Leaf, Node, Tree, shown_in_notebook
 
@@ -18,6 +16,9 @@ _MOST_BRANCHES = 200
 @shown_in_notebook.register(Node)
 def mime_bundle(tree: Tree[Hashable]) -> dict[str, str]:
     """A picture and a text of as many levels as fit in a cell's output."""
+    from functree.exports.svg import to_svg
+    from functree.exports.text import to_text
+
     arrays = arrays_of(tree)
     finished = np.bincount(arrays.depth[arrays.is_leaf])
     ends = (np.bincount(arrays.depth) + finished.cumsum() - finished)[1:]  # if cut at each depth

@@ -1,10 +1,7 @@
 """The places in a tree that text and pictures show."""
 
 from collections.abc import Hashable
-from itertools import count
 from typing import NamedTuple
-
-import numpy as np
 
 from functree.values.algorithm import require_count
 from functree.values.flatten import arrays_of
@@ -35,17 +32,21 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
     if max_depth is not None:
         require_count("max_depth", max_depth, least=0)
     arrays = arrays_of(tree)
-    shown = np.flatnonzero(arrays.depth <= (len(arrays) if max_depth is None else max_depth))
-    before, parents = starts(arrays.is_leaf), shown.searchsorted(arrays.parent[shown]).tolist()
+    before, sizes = starts(arrays.is_leaf).tolist(), arrays.size.tolist()
     places: list[Place] = []
-    branches = [count() for _ in shown]
-    for node, parent in zip(shown.tolist(), parents, strict=True):
-        top, depth, first = arrays.tree(node), arrays.depth.item(node), before.item(node)
-        cut = isinstance(top, Node) and depth == max_depth
-        hidden = cut * (before.item(node + arrays.size.item(node)) - first)
-        above = places[parent].node if node else None
-        branch = (above.split, next(branches[parent])) if above else None
-        places.append(Place(top, parent if node else -1, branch, depth, first + 1, hidden))
+    pending: list[tuple[Tree[Hashable], int, tuple[Split, int] | None, int]] = [(tree, -1, None, 0)]
+    position = 0
+    while pending:
+        top, parent, branch, depth = pending.pop()
+        first, hidden = before[position], 0
+        if isinstance(top, Node) and depth != max_depth:
+            position += 1
+            for i in reversed(range(len(top.children))):
+                pending.append((top.children[i], len(places), (top.split, i), depth + 1))
+        else:
+            position += sizes[position]
+            hidden = (before[position] - first) * isinstance(top, Node)
+        places.append(Place(top, parent, branch, depth, first + 1, hidden))
     return places
 
 

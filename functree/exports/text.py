@@ -27,7 +27,7 @@ def to_text(
     `positive` is the class whose rate is shown; with two classes it is otherwise the rarer.
     """
     lines = text_lines(tree, max_depth=max_depth, positive=positive)
-    return "\n".join("".join(span.text for span in line) for line in lines)
+    return "\n".join("".join([text for _, text in line]) for line in lines)
 
 
 def text_lines(

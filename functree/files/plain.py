@@ -17,6 +17,7 @@ from functree.data.column import Floats, Mask, Numeric
 from functree.files.dates import is_date
 from functree.files.numerals import MARKERS
 from functree.files.table import Text, parsed
+from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.formats import Mark
 from functree.values.matching import cleaned
 
@@ -71,7 +72,7 @@ def plain_numbers(text: Text, bare: Text, missing: Collection[str]) -> tuple[Flo
     if "." in cells[0].as_py() or not encoding.are_whole(values):
         return values, True
     # Whole numbers that have leading zeros, or are too long for a float, may be identifiers.
-    exact = np.nanmax(np.abs(values)) < 2**53
+    exact = np.nanmax(np.abs(values)) < LARGEST_EXACT_INT
     if exact and cells.cast(DataType.int64()).cast(cells.field) == cells:
         return values, False
     return None

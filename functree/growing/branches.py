@@ -19,7 +19,7 @@ from functree.kernels.records import MISSING_LEFT, NONE_MISSING, Test
 from functree.kernels.types import FloatTable, Ints
 from functree.values.algorithm import Algorithm
 from functree.values.split import Known, Split, Threshold
-from functree.values.summary import Summary
+from functree.values.summary import Summary, ints_if_whole
 
 Stump: TypeAlias = tuple[Split, tuple[Summary[Hashable], ...]]
 
@@ -110,11 +110,7 @@ class Trials:
     def _summaries(self, sums: FloatTable) -> Iterator[Summary[Hashable]]:
         schema, labels = self.parent.schema, self.parent.schema.labels
         amounts = sums[:, : None if labels else 2]
-        lines = (
-            amounts.astype(np.int64)
-            if (amounts % 1 == 0).all() and amounts.max() < 2**53
-            else amounts
-        ).tolist()
+        lines = zip(*map(ints_if_whole, amounts.T), strict=True)
         if labels:
             for weight, rows, *weights in lines:
                 counts = tuple([pair for pair in zip(labels, weights, strict=True) if pair[1]])

@@ -27,6 +27,8 @@ NO_FLOATS: Floats = np.zeros(0)
 
 _FEWEST_TO_COUNT = 128  # rows
 _SMALL_TABLE = 4096
+# Short columns are soon sorted again, so keeping very many in order is not worth the memory.
+_SHORT, _LARGE = 1 << 11, 1 << 22  # rows, and cells
 
 
 @frozen(eq=False, slots=False)
@@ -67,6 +69,7 @@ def ranked(data: Dataset[Hashable], algorithm: Algorithm, *, presort: bool = Tru
     else:
         classes = classes_of(data)
         labels, label, value = classes.categories, classes.codes.astype(np.int32), NO_FLOATS
+    presort = presort and not (len(data) <= _SHORT and len(data) * len(columns) >= _LARGE)
     features, keys = _features(columns, len(data), presort=presort)
     inputs = [_input(column, j48=j48) for column in columns]
     if j48:

@@ -57,7 +57,7 @@ def cases_in(nodes: Sequence[Open]) -> int:
 def _plan(
     problem: Problem, threads: int, nodes: Sequence[Open], by_levels: bool
 ) -> tuple[list[Open], list[list[Open]], int]:
-    """The nodes whose columns are shared, those of each job, and the cases that a job may search."""
+    """The nodes whose columns are shared, those of each job, and a job's budget of cases."""
     columns = max(len(problem.features), 1)
     if threads == 1 and not by_levels:
         return [], [list(nodes)], _MOST_BUDGET // columns
@@ -70,7 +70,7 @@ def _plan(
         total -= largest
     if by_levels or not waiting:
         return shared, [[node] for node in reversed(waiting)], 0
-    jobs = [waiting[-1 - i :: -threads] for i in range(min(threads, len(waiting)))]
+    jobs = [waiting[-1 - i :: -threads][::-1] for i in range(min(threads, len(waiting)))]
     busy = _LEVELS * cases_in(jobs[-1]) if len(jobs) == threads else 0
     return shared, jobs, min(max(busy * columns, _LEAST_BUDGET), _MOST_BUDGET) // columns
 

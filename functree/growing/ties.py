@@ -44,4 +44,4 @@ def tried(problem: Problem, node: Open, test: Test) -> tuple[Fragment, Fragment]
     )
     problem = problem._replace(parameters=parameters)
     top, (children, *_) = split_node(problem, copy, [test._replace(score=1, information=1)], 0)
-    return Fragment._make(top), Fragment._make(grow_nodes(problem, children, 1, 0)[0])
+    return Fragment._make(top), Fragment._make(grow_nodes(problem, children[::-1], 1, 0)[0])

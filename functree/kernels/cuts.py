@@ -75,7 +75,7 @@ def bar_below(best: float, scoring: Scoring) -> float:
 def rescored(
     problem: Problem, items: Items, first: int, best: float, scoring: Scoring, work: Work
 ) -> float:
-    """Score in full the tests from `first` on, keep those still in the running, and give the best."""
+    """Score in full the tests from `first` on, keep those still near the best, and give it."""
     kept, most, i, passed = first, best, 0, 0
     for k in range(scoring.classes):
         work.left[k] = 0

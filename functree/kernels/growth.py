@@ -39,18 +39,17 @@ NODE_COST = 12  # cases that take as long to search as a node takes to set up
 
 
 def grow_nodes(
-    problem: Problem, nodes: list[Open], job: int, budget: int
+    problem: Problem, pending: list[Open], job: int, budget: int
 ) -> tuple[Fragment, list[Open], list[Open]]:
-    """Depth first, until more than `budget` cases have been searched.
+    """Depth first from a stack of nodes, until more than `budget` cases have been searched.
 
     Gives what it grew, the nodes still open, and those that a near tie leaves undecided. The ith
     node that it grows is named `job << 32 | i`.
     """
     capacity, spent = 0, 0
-    for node in nodes:
+    for node in pending:
         capacity = max(capacity, node.size)
     work, journal = work_for(problem, capacity), Journal([], [], [])
-    pending = [nodes[i] for i in range(len(nodes) - 1, -1, -1)]
     undecided: list[Open] = []
     while pending and spent <= budget:
         node = pending.pop()

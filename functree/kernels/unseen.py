@@ -17,7 +17,7 @@ def add_unseen(
     voters: Floats,
     credits: Floats,
 ) -> None:
-    """Add the trees' votes to `totals`, and to `credits[input]` what their tests did for the rows."""
+    """Add the trees' votes to `totals`, and to `credits[input]` what their tests earned."""
     for routes, votes, unseen in trees:
         add_tree(routes, votes, cells, unseen, totals, voters, credits)
 

@@ -10,7 +10,7 @@ import numpy as np
 from functree.kernels.types import Floats
 from functree.storage.literals import encoded
 from functree.values.arrays import OPTIONAL, TreeArrays
-from functree.values.summary import int_if_whole
+from functree.values.summary import ints_if_whole
 
 Record: TypeAlias = dict[str, Any]
 
@@ -56,12 +56,12 @@ def _tests(tree: TreeArrays[Hashable], category: Callable[[int, int], object]) -
 def _with_summaries(records: list[Record], tree: TreeArrays[Hashable]) -> list[Record]:
     labels = list(map(encoded, tree.labels))
     values = [labels[i] for i in tree.label.tolist()] if labels else _numbers(tree.label)
-    amounts = zip(values, _amounts(tree.weight), _amounts(tree.rows), strict=True)
+    amounts = zip(values, ints_if_whole(tree.weight), ints_if_whole(tree.rows), strict=True)
     for record, (label, weight, rows) in zip(records, amounts, strict=True):
         record["label"], record["weight"] = label, weight
         if rows != weight:
             record["rows"] = rows
-    counts = zip(tree.counts.keys.tolist(), _amounts(tree.counts.values), strict=True)
+    counts = zip(tree.counts.keys.tolist(), ints_if_whole(tree.counts.values), strict=True)
     pairs = [[labels[key], count] for key, count in counts]
     for record, (start, stop) in zip(records, pairwise(tree.counts.start.tolist()), strict=False):
         if start < stop:
@@ -80,8 +80,3 @@ def _numbers(column: Floats) -> list[object]:
     for i in np.flatnonzero(np.isinf(column)).tolist():
         numbers[i] = encoded(numbers[i])
     return numbers
-
-
-def _amounts(column: Floats) -> list[float]:
-    """Ints where they are whole, as in a `Summary`."""
-    return list(map(int_if_whole, column.tolist()))

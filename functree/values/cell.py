@@ -10,6 +10,7 @@ from numbers import Real
 
 import numpy as np
 
+LARGEST_EXACT_INT = 2**53  # beyond this, floats skip whole numbers
 EPOCH = datetime(1970, 1, 1)
 # The seconds of the years 1 to 9999, which a zone or rounding could otherwise take a date out of.
 EARLIEST, LATEST = -62135596800.0, math.nextafter(253402300800, 0)

@@ -7,8 +7,11 @@ from functools import cached_property
 from numbers import Integral, Real
 from typing import Generic, TypeVar, final
 
+import numpy as np
 from attrs import field, frozen
+from numpy.typing import NDArray
 
+from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import ModelError
 from functree.values.formats import ColumnFormat
 from functree.values.freezing import as_tuple, distinct, freeze
@@ -17,7 +20,6 @@ L = TypeVar("L", bound=Hashable)
 L_co = TypeVar("L_co", bound=Hashable, covariant=True)
 
 _LARGEST = 1e300  # so that sums of weights stay finite
-_LARGEST_INT = 2**53  # beyond this a float, which the array form holds, would round it
 
 
 @final
@@ -121,7 +123,7 @@ class Summary(Generic[L_co]):
 
 def _is_plain(amount: object) -> bool:
     if type(amount) is int:
-        return 0 <= amount <= _LARGEST_INT
+        return 0 <= amount <= LARGEST_EXACT_INT
     return type(amount) is float and 0 <= amount <= _LARGEST
 
 
@@ -144,10 +146,17 @@ def _amount(what: str, value: object, most: float = _LARGEST) -> float:
     if isinstance(value, Real) and not isinstance(value, bool):
         with suppress(OverflowError):
             if 0 <= (x := float(value)) <= most:
-                return int(x) if isinstance(value, Integral) and x <= _LARGEST_INT else x
+                return int(x) if isinstance(value, Integral) and x <= LARGEST_EXACT_INT else x
     raise ModelError(f"{what} is {value!r:.60}; give a number from 0 to {most:g}")
 
 
 def int_if_whole(amount: float) -> float:
     value = float(amount)
-    return int(value) if value.is_integer() and value <= _LARGEST_INT else value
+    return int(value) if value.is_integer() and value <= LARGEST_EXACT_INT else value
+
+
+def ints_if_whole(amounts: NDArray[np.float64]) -> list[float]:
+    """`int_if_whole` of each."""
+    if amounts.max(initial=0) <= LARGEST_EXACT_INT and not (amounts % 1).any():
+        return list(amounts.astype(np.int64).tolist())
+    return list(map(int_if_whole, amounts.tolist()))

@@ -203,8 +203,8 @@ def test_many_categories_of_many_classes_are_still_separated():
 def test_progress_rises_to_one(monkeypatch):
     monkeypatch.setattr("functree.growing.step._MOST_BUDGET", 0)  # a step for each node
     reports = []
-    ft.grow(LOANS, ft.ID3(), progress=reports.append)
-    assert reports == sorted(reports) and {0, 0.4, 1} == {round(r, 9) for r in reports}
+    ft.grow(ft.dataset({"x": range(5), "y": list("ababa")}), ft.CART(), progress=reports.append)
+    assert reports == pytest.approx([0, 0.2, 0.4, 0.6, 1])
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1e-200, 1e200])
