@@ -7,7 +7,7 @@ import ast
 import hashlib
 from pathlib import Path
 
-from declarations import Declarations
+from declarations import ARRAYS, SCALARS, Declarations
 from functions import Function, parameters
 
 HERE = Path(__file__).resolve().parent
@@ -71,9 +71,14 @@ def _entry(function: ast.FunctionDef, types: Declarations) -> str:
     result = types.name(ast.unparse(function.returns))
     call = f"{result}_or_error(f_{function.name}({', '.join(f'c{name}' for name in given)}))"
     lines = [f"cdef {kind} c{name} = from_{kind}({name})" for name, kind in given.items()]
+    # Passing the GIL to another thread and back takes longer than a pass over short arrays.
+    sizes = [f"cv_{name}.size()" for name, kind in parameters(function).items() if kind in ARRAYS]
+    flat = all(kind in ARRAYS or kind in SCALARS for kind in parameters(function).values())
     lines += [
         f"cdef {result} result",
-        f"with nogil: result = {call}",
+        f"if {f'{chr(43).join(sizes)} < 10000' if flat and sizes else False}: result = {call}",
+        "else:",
+        f"    with nogil: result = {call}",
         f"return to_{result}(result)",
     ]
     return "\n    ".join([f"def {function.name}({', '.join(given)}):", *lines])

@@ -1,11 +1,11 @@
 """Growing a tree: iterate a step from the root until no node is open, then assemble."""
 
 import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, overload
 
-from toolz import drop, iterate, pipe
+from toolz import iterate, pipe
 
 from functree.data.dataset import Dataset
 from functree.growing import best_first, j48
@@ -15,6 +15,7 @@ from functree.growing.ranking import Ranked, ranked
 from functree.growing.step import Growth, cases_in, step
 from functree.kernels import growth as kernel
 from functree.kernels.fragments import Fragment
+from functree.kernels.records import Problem
 from functree.kernels.types import Ints
 from functree.trees.limits import limited
 from functree.values.algorithm import J48, Algorithm, Regression, require_progress
@@ -24,6 +25,7 @@ from functree.values.summary import L
 from functree.values.tree import Tree
 from functree.workers import Workers
 
+Arrays: TypeAlias = TreeArrays[Hashable]
 Progress: TypeAlias = Callable[[float], None]
 
 COMPILED = not kernel.__file__.endswith(".py")
@@ -59,7 +61,7 @@ def grow_arrays(
     threads: bool = True,
     progress: Progress | None = None,
     last: bool = False,
-) -> TreeArrays[Hashable]:
+) -> Arrays:
     """On `times[row]` cases of each row. The `last` tree of a table may use up its keys."""
     problem = problem_of(table, algorithm, times, draws, seed)
     root = root_of(table, problem, times, last=last)
@@ -72,13 +74,23 @@ def grow_arrays(
         )
         if algorithm.max_leaves and best_first.pays(problem, algorithm, cells):
             steps = partial(best_first.steps, problem, workers, algorithm.max_leaves)
-        tree: TreeArrays[Hashable] = pipe(
+        tree: Arrays = pipe(
             Growth([root]),
             steps,
-            partial(_fragments, root.size, progress),
-            partial(assembled, table, algorithm),
-            lambda tree: limited(tree, algorithm),
+            partial(fragments_of, root.size, progress),
+            partial(finished, table, algorithm, problem, times),
         )
+    return tree
+
+
+def finished(
+    table: Ranked,
+    algorithm: Algorithm,
+    problem: Problem,
+    times: Ints | None,
+    fragments: Sequence[Fragment],
+) -> Arrays:
+    tree = limited(assembled(table, algorithm, fragments), algorithm)
     if isinstance(algorithm, J48):
         tree = j48.finished(tree, table, problem, algorithm, times)
     return with_levels(tree)
@@ -90,11 +102,11 @@ def _effort(table: Ranked, algorithm: Algorithm) -> int:
     return len(table.features) * (24 if slow else 8) + (40 if table.schema.labels else 100)
 
 
-def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:
+def fragments_of(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:
     fragments, done = list[Fragment](), 0.0
-    for growth in drop(1, steps):
+    for growth in steps:
         fragments += growth.grown
-        if progress:
+        if progress and growth.grown:
             progress(done := max(done, 1 - cases_in(growth.open) / cases))
         if not growth.open:
             break

@@ -14,7 +14,7 @@ import numpy as np
 
 from functree.growing.ties import best_exactly
 from functree.kernels.fragments import Fragment
-from functree.kernels.growth import grow_nodes, partition_keys, split_node, tests_of
+from functree.kernels.growth import grow_nodes, grow_roots, partition_keys, split_node, tests_of
 from functree.kernels.records import Open, Problem, Test
 from functree.workers import Workers
 
@@ -48,6 +48,12 @@ def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool 
         fragments.append(fragment)
         below.append(children)
     return Growth(list(chain.from_iterable(below)), fragments, name)
+
+
+def first_steps(problems: list[Problem], roots: list[Open]) -> list[Growth]:
+    """Of several trees, on this thread."""
+    done = grow_roots(problems, roots, _MOST_BUDGET // max(len(problems[0].features), 1))
+    return [Growth(below + undecided, [fragment]) for fragment, below, undecided in done]
 
 
 def cases_in(nodes: Sequence[Open]) -> int:

@@ -28,6 +28,7 @@ __all__ = [
     "best_of",
     "cut_between",
     "grow_nodes",
+    "grow_roots",
     "leading_columns",
     "partition_keys",
     "slack_of",
@@ -73,6 +74,12 @@ def grow_nodes(
             for branch in range(len(division.children) - 1, -1, -1):
                 pending.append(division.children[branch])
     return as_fragment(journal), pending, undecided
+
+
+def grow_roots(
+    problems: list[Problem], roots: list[Open], budget: int
+) -> list[tuple[Fragment, list[Open], list[Open]]]:
+    return [grow_nodes(problems[i], [roots[i]], 0, budget) for i in range(len(roots))]
 
 
 def may_split(problem: Problem, node: Open, tally: Tally) -> bool:

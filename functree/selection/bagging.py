@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable
 from functools import partial
 from itertools import chain
+from threading import Lock
 from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
 
 import numpy as np
@@ -14,6 +15,7 @@ from functree.data.column import Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow_arrays
 from functree.growing.ranking import ranked
+from functree.growing.together import grow_together
 from functree.selection.cases import Cases
 from functree.selection.default import default_algorithm
 from functree.selection.guard import guarded
@@ -38,7 +40,8 @@ if TYPE_CHECKING:
 Features: TypeAlias = int | Literal["sqrt", "all"] | None
 
 _STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # between the random streams of two trees
-_CELLS_AT_ONCE = 1 << 16
+_CELLS_AT_ONCE = 1 << 17
+_SHORT = 1 << 11
 _WIDE = 8  # from so many features for each one drawn, sorting at each node beats keeping all sorted
 
 
@@ -99,7 +102,7 @@ def forest(
     begin = partial(_begin, data, ready.cases, guarded(algorithm, data), draws, seed)
     # Small trees go several to a job, since handing one to a thread costs as much as growing it.
     together = max(
-        1, min(_CELLS_AT_ONCE // (len(data) * max(len(data.columns), 1)), trees // batches)
+        1, min(_CELLS_AT_ONCE // (len(data) * max(len(data.columns), 1)), -(-trees // batches))
     )
     jobs = [range(trees)[start : start + together] for start in range(0, trees, together)]
     grown = list(
@@ -152,20 +155,27 @@ def _bootstrap(
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int, seed: int
 ) -> Work[range, list[tuple[TreeArrays[Hashable], LeftOut]]]:
-    table = ranked(data, algorithm, presort=not draws or len(data.columns) < _WIDE * draws)
+    wide = (_WIDE // 2 if len(data) <= _SHORT else _WIDE) * draws
+    table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
 
     def members(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
-        random = np.random.Generator(bits := np.random.PCG64(seed))
-        start, grown = bits.state, []
-        for number in numbers:
-            bits.state = start
-            bits.advance(number * _STRIDE)  # as `jumped` does, at a fraction of the cost
-            times, left_out = _bootstrap(data, cases, random)
-            tree = grow_arrays(
-                table, algorithm, times, draws=draws, seed=bits.random_raw() >> 32,
-                threads=pace.threads, progress=pace.progress,
-            )  # fmt: skip
-            grown.append((tree, left_out))
-        return grown
+        with turn:
+            random = np.random.Generator(bits := np.random.PCG64(seed))
+            start, samples, left_out = bits.state, [], []
+            for number in numbers:
+                bits.state = start
+                bits.advance(number * _STRIDE)  # as `jumped` does, at a fraction of the cost
+                times, unseen = _bootstrap(data, cases, random)
+                samples.append((times, bits.random_raw() >> 32))
+                left_out.append(unseen)
+        if len(samples) > 1:
+            return list(
+                zip(grow_together(table, algorithm, samples, draws, turn), left_out, strict=True)
+            )
+        tree = grow_arrays(
+            table, algorithm, times, draws=draws, seed=samples[0][1],
+            threads=pace.threads, progress=pace.progress,
+        )  # fmt: skip
+        return [(tree, unseen)]
 
     return members

@@ -55,7 +55,7 @@ def out_of_bag(
             add_unseen(judged[start : start + stride : _GROUPS], cells, *sums)
         return sums
 
-    groups = in_parallel(add_up, range(_GROUPS), 6 * size * len(trees))
+    groups = in_parallel(add_up, range(_GROUPS), 4 * size * len(trees))
     totals, voters, credits = (np.sum(parts, axis=0) for parts in zip(*groups, strict=True))
     if not len(rows := cases.rows[voters[cases.rows] > 0]):
         return None, ()

@@ -1,0 +1,34 @@
+"""Growing many small trees of one table, as a thread of a forest does."""
+
+from collections.abc import Iterable
+from functools import partial
+from threading import Lock
+
+from toolz import iterate
+
+from functree.growing.grow import Arrays, finished, fragments_of
+from functree.growing.problem import problem_of, root_of
+from functree.growing.ranking import Ranked
+from functree.growing.step import first_steps, step
+from functree.kernels.types import Ints
+from functree.values.algorithm import Algorithm
+from functree.workers import Workers
+
+
+def grow_together(
+    table: Ranked, algorithm: Algorithm, samples: Iterable[tuple[Ints, int]], draws: int, turn: Lock
+) -> list[Arrays]:
+    """`grow_arrays` for each `times` and `seed`. One call grows them all, but for any near ties.
+
+    Threads that prepared trees at once would pass the GIL back and forth, so each takes its `turn`.
+    """
+    with turn:
+        posed = [
+            (problem_of(table, algorithm, times, draws, seed), times) for times, seed in samples
+        ]
+        roots = [root_of(table, problem, times) for problem, times in posed]
+    begun, alone, trees = first_steps([problem for problem, _ in posed], roots), Workers(0), []
+    for (problem, times), growth in zip(posed, begun, strict=True):
+        fragments = fragments_of(0, None, iterate(partial(step, problem, alone), growth))
+        trees.append(finished(table, algorithm, problem, times, fragments))
+    return trees
