@@ -82,7 +82,7 @@ template <class T> struct List {
         if (items().size() == items().capacity()) return grow_and_append(item);
         items().push_back(item);
     }
-    // Room that is never written to is free, and each move touches new pages.
+    // Eightfold at first: unused capacity is free, and copying is not.
     NEVER_INLINE void grow_and_append(T item) const {
         items().reserve(size() ? size() * (size() < 1 << 15 ? 8 : 2) : 16);
         items().push_back(std::move(item));

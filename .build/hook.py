@@ -23,7 +23,7 @@ FLAGS = ["-std=c++17", "-O3", "-g0", "-w", "-fno-wrapv", "-fvisibility-inlines-h
 FLAGS += ["-fno-math-errno", "-fno-trapping-math"]
 # Small functions are inlined, and a loop is copied for each way that its fixed conditions can go.
 FLAGS += ["-finline-limit=3000", "--param=inline-unit-growth=200"]
-FLAGS += ["--param=max-unswitch-insns=600", "--param=max-unswitch-level=6"]
+FLAGS += ["--param=max-unswitch-insns=600"]
 # Fused multiply-adds would round differently from Python, and from one processor to another.
 FLAGS += ["-ffp-contract=off"]
 if sys.platform == "win32":

@@ -27,11 +27,14 @@ def translated(module: str) -> tuple[str, str]:
             exec(ast.unparse(statement), constants)
     types = Declarations({s.name: _fields(s) for s in body if isinstance(s, ast.ClassDef)})
     functions = {s.name: s for s in body if isinstance(s, ast.FunctionDef)}
+    if len(functions) < sum(isinstance(s, ast.FunctionDef) for s in body):
+        raise SyntaxError(f"two functions that {module}.py reaches have the same name")
     used = _reached(constants["__all__"], functions)
     code = [Function(types, functions, constants, name).cython() for name in used]
     code += [_entry(functions[name], types) for name in constants["__all__"]]
     source = "\n".join([*types.text, *code]).lstrip()
-    digest = hashlib.sha256(source.encode() + (HERE / "containers.h").read_bytes()).hexdigest()
+    settings = b"".join((HERE / name).read_bytes() for name in ("containers.h", "hook.py"))
+    digest = hashlib.sha256(source.encode() + settings).hexdigest()
     return f"{source}\nDIGEST = {digest!r}\n", digest
 
 
@@ -71,14 +74,19 @@ def _entry(function: ast.FunctionDef, types: Declarations) -> str:
     result = types.name(ast.unparse(function.returns))
     call = f"{result}_or_error(f_{function.name}({', '.join(f'c{name}' for name in given)}))"
     lines = [f"cdef {kind} c{name} = from_{kind}({name})" for name, kind in given.items()]
-    # Passing the GIL to another thread and back takes longer than a pass over short arrays.
-    sizes = [f"cv_{name}.size()" for name, kind in parameters(function).items() if kind in ARRAYS]
-    flat = all(kind in ARRAYS or kind in SCALARS for kind in parameters(function).values())
     lines += [
         f"cdef {result} result",
-        f"if {f'{chr(43).join(sizes)} < 10000' if flat and sizes else False}: result = {call}",
+        f"if {_is_brief(function)}: result = {call}",
         "else:",
         f"    with nogil: result = {call}",
         f"return to_{result}(result)",
     ]
     return "\n    ".join([f"def {function.name}({', '.join(given)}):", *lines])
+
+
+def _is_brief(function: ast.FunctionDef) -> str:
+    """A pass over short arrays takes less time than passing the GIL to another thread and back."""
+    given = parameters(function)
+    sizes = [f"cv_{name}.size()" for name, kind in given.items() if kind in ARRAYS]
+    flat = all(kind in ARRAYS or kind in SCALARS for kind in given.values())
+    return f"{' + '.join(sizes)} < 10000" if flat and sizes else "False"

@@ -44,7 +44,7 @@ from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, depth, fold, leaves, subtrees
 
-# The outer rooms are imported when first used, which keeps this import quick.
+# These are imported when first used, which keeps the import of the package quick.
 if TYPE_CHECKING:
     from functree.explaining.condition import Among, Condition, Interval
     from functree.explaining.explain import Explanation, explain

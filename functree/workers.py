@@ -85,7 +85,7 @@ def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[
             return error
 
     with Workers(effort) as workers:
-        done = workers.map(attempt, shares(len(jobs), effort, max(1, len(jobs) * _JOB // effort)))
+        done = workers.map(attempt, blocks(len(jobs), effort, max(1, len(jobs) * _JOB // effort)))
     results: list[B] = []
     for run in done:
         if isinstance(run, Exception):
@@ -94,8 +94,11 @@ def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[
     return results
 
 
-def shares(size: int, effort: int, most: int) -> list[slice]:
+def blocks(size: int, effort: int, most: int) -> list[slice]:
     """Equal runs of at most `most` items, as many for each thread."""
     threads = threads_for(effort)
-    count = max(1, min(size, -(-size // (most * threads)) * threads))
+    return slices(size, max(1, min(size, -(-size // (most * threads)) * threads)))
+
+
+def slices(size: int, count: int) -> list[slice]:
     return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]

@@ -7,9 +7,10 @@ splits have a higher such drop than an open node's, that node stays a leaf.
 from collections.abc import Iterator
 from heapq import nlargest
 
+from functree.growing.problem import as_open_node
 from functree.growing.step import Growth, step
 from functree.kernels.fragments import Fragment
-from functree.kernels.records import Open, Problem
+from functree.kernels.records import OpenNode, Problem
 from functree.values.algorithm import J48, Algorithm
 from functree.workers import Workers
 
@@ -31,10 +32,15 @@ def steps(problem: Problem, workers: Workers, max_leaves: int, growth: Growth) -
     size = root.weight if problem.target.classes else root.squared_error + root.own_error
     margin = size.item() * _ROUNDING + 1e-280
     while True:
-        below = list(map(Open._make, growth.open))
-        best = nlargest(max_leaves - 1, best + [n.least_drop for n in below if n.branch == 0])
+        below = list(map(as_open_node, growth.open))
+        best = nlargest(
+            max_leaves - 1, best + [n.lineage.least_drop for n in below if n.branch == 0]
+        )
         bar = min(best, default=0) - margin if len(best) == max_leaves - 1 else 0
-        deepest = problem.parameters.max_depth
-        below = [node._replace(depth=deepest) if node.least_drop < bar else node for node in below]
+        below = [_closed(n, problem) if n.lineage.least_drop < bar else n for n in below]
         yield (growth := growth._replace(open=below))
         growth = step(problem, workers, growth, by_levels=True)
+
+
+def _closed(node: OpenNode, problem: Problem) -> OpenNode:
+    return node._replace(lineage=node.lineage._replace(depth=problem.parameters.max_depth))

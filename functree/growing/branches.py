@@ -41,7 +41,7 @@ class Trials:
         self._rows = np.arange(len(data))
 
     def stumps(self, tests: Sequence[Test]) -> Iterator[Stump]:
-        """For tests of one column. Each takes O(rows), but a number's share running sums."""
+        """For tests of one column. Each takes O(rows), but many thresholds share running sums."""
         numeric = self.table.inputs[tests[0].column].kind in ("numbers", "dates")
         additive = self.algorithm.criterion not in ("absolute_error", "poisson")
         return (

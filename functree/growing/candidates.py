@@ -15,6 +15,7 @@ from functree.data.dataset import Dataset
 from functree.growing.branches import Stump, Trials
 from functree.growing.ties import best_exactly
 from functree.kernels.growth import best_of, slack_of, tests_of
+from functree.kernels.j48 import weka_ratio
 from functree.kernels.records import Test
 from functree.kernels.ties import UNDECIDED
 from functree.measures.exact import Amount, amount, nearest_float
@@ -188,6 +189,7 @@ def _tied(own: Candidate[Hashable], first: Candidate[Hashable]) -> Merits:
 
 def _as_weka(parent: Summary[Hashable], test: Test) -> Merits:
     entropy = nearest_float(leaf_cost(parent, "entropy"), amount(parent.weight))
-    ratio = test.score / test.information if test.information > 0 else 0.0
     charge = math.log2(test.numerator) / parent.weight if test.numerator else 0.0
-    return Merits(test.score, test.information, ratio, entropy - test.score - charge, charge)
+    return Merits(
+        test.score, test.information, weka_ratio(test), entropy - test.score - charge, charge
+    )

@@ -7,11 +7,11 @@ import numpy as np
 from attrs import evolve
 
 from functree.growing.assembly import assembled
-from functree.growing.problem import whole_sample
+from functree.growing.problem import in_summing_order, whole_sample
 from functree.growing.ranking import Ranked, numbers_in
 from functree.kernels.fragments import Fragment
 from functree.kernels.raising import raised
-from functree.kernels.records import EPSILON, Problem
+from functree.kernels.records import WEKA_TOLERANCE, Problem
 from functree.kernels.structure import children_of
 from functree.kernels.types import Floats, Ints
 from functree.predicting.routing import bounds_of
@@ -43,9 +43,8 @@ def _collapsed(tree: Arrays) -> Arrays:
 
 
 def _pruned(tree: Arrays, table: Ranked, problem: Problem, algorithm: J48, rows: Ints) -> Arrays:
-    if not problem.target.whole:
-        rows = rows[problem.target.weight[rows].argsort(kind="stable")]
-    root, z = whole_sample(rows.astype(np.int32)), NormalDist().inv_cdf(1 - algorithm.confidence)
+    root = whole_sample(in_summing_order(rows, problem))
+    z = NormalDist().inv_cdf(1 - algorithm.confidence)
     tests = tree.input, bounds_of(tree), children_of(tree.size)
     kept = raised(problem, root, *tests, algorithm.confidence, z)
     source = (kept := Fragment._make(kept)).input.astype(np.int64)
@@ -59,7 +58,7 @@ def _pruned(tree: Arrays, table: Ranked, problem: Problem, algorithm: J48, rows:
 
 def with_empty_leaves(tree: Arrays) -> Arrays:
     """A leaf of next to no weight has none, and its parent's label."""
-    empty = tree.is_leaf & (tree.weight < EPSILON) & (tree.depth > 0)
+    empty = tree.is_leaf & (tree.weight < WEKA_TOLERANCE) & (tree.depth > 0)
     if not empty.any():
         return evolve(tree, as_grown=False)
     return evolve(
@@ -95,10 +94,10 @@ def observed_up_to(middles: Floats, table: Ranked, column: int, rows: Ints) -> F
     for middle, stop in zip(
         middles.tolist(), values.searchsorted(middles, "right").tolist(), strict=True
     ):
-        while stop < len(values) and values.item(stop) - middle < EPSILON:
+        while stop < len(values) and values.item(stop) - middle < WEKA_TOLERANCE:
             stop += 1
         start = stop - 1
-        while start and values.item(start) - values.item(start - 1) <= EPSILON:
+        while start and values.item(start) - values.item(start - 1) <= WEKA_TOLERANCE:
             start -= 1
         low, high = values.item(start), values.item(stop - 1)
         found.append(low if low == high else _largest(cells[(low <= cells) & (cells <= high)]))
@@ -109,5 +108,5 @@ def _largest(in_file_order: Floats) -> float:
     """Weka's maximum replaces the best only by a clearly larger value, so order matters."""
     best = -np.inf
     for value in np.unique(np.maximum.accumulate(in_file_order)).tolist():
-        best = value if value - best > EPSILON else best
+        best = value if value - best > WEKA_TOLERANCE else best
     return best

@@ -7,7 +7,16 @@ import numpy as np
 from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
 from functree.kernels import charge, records
 from functree.kernels.ranking import sampled_keys
-from functree.kernels.records import EPSILON, CaseTable, Feature, Open, Parameters, Problem, Target
+from functree.kernels.records import (
+    WEKA_TOLERANCE,
+    CaseTable,
+    Feature,
+    Lineage,
+    OpenNode,
+    Parameters,
+    Problem,
+    Target,
+)
 from functree.kernels.types import Int32s, Ints
 from functree.measures.exact import MOST_EXACT_WEIGHT
 from functree.values.algorithm import CART, J48, Algorithm, Regression
@@ -23,6 +32,7 @@ _CRITERIA = {
 _CHARGES = {None: 0, "categories": charge.CHARGE_CATEGORIES, "all": charge.CHARGE_ALL}
 _MANY_VALUES = 0.3  # of the rows, for J48
 _DEEPEST = 1 << 40
+_AT_THE_ROOT = Lineage(0, 0, lower=-math.inf, upper=math.inf, least_drop=math.inf, constant=0)
 
 
 def problem_of(
@@ -41,7 +51,11 @@ def problem_of(
         charge=_CHARGES[algorithm.charge],
         max_depth=min(depth, (algorithm.max_leaves or _DEEPEST) - 1),
         # Ten weights of 0.1 make 1.
-        min_split=needed - EPSILON if j48 else needed if table.whole else needed * (1 - 1e-12),
+        min_split=needed - WEKA_TOLERANCE
+        if j48
+        else needed
+        if table.whole
+        else needed * (1 - 1e-12),
         min_leaf=algorithm.min_leaf,
         min_gain=algorithm.min_gain,
         many_values=_many_values(table, times) if j48 else math.inf,
@@ -53,29 +67,37 @@ def problem_of(
 
 def root_of(
     table: Ranked, problem: Problem, times: Ints | None = None, *, last: bool = False
-) -> Open:
+) -> OpenNode:
     """Growing reorders the root's keys. If this is the table's `last` use, they are its own."""
-    size, target = len(table.data), problem.target
-    rows = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0].astype(np.int32)
-    unsorted = rows
-    # In this order sums do not depend on the table's, and medians are at hand.
-    if problem.parameters.criterion in (records.ABSOLUTE_ERROR, records.POISSON):
-        weights = [target.weight[rows]] if len(target.weight) else []
-        rows = rows[np.lexsort([*weights, target.value[rows]])]
-    elif not target.whole:
-        rows = rows[target.weight[rows].argsort(kind="stable")]
-    keys = table.keys
-    if not (last and rows is unsorted and len(rows) == size):
+    size = len(table.data)
+    drawn = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0]
+    rows, keys = in_summing_order(drawn, problem), table.keys
+    if not (last and rows is drawn and len(rows) == size):
         count = len(keys) // size * len(rows)
         keys = keys[:count] if last else np.empty(count, np.int64)
         sampled_keys(table.keys, rows, size, keys)
     return whole_sample(rows, keys)
 
 
-def whole_sample(rows: Int32s, keys: Ints = NO_INTS) -> Open:
-    return Open(
-        CaseTable(rows, NO_FLOATS, keys), 0, len(rows), 0, 0, 0, -math.inf, math.inf, math.inf, 0
-    )
+def in_summing_order(rows: Ints | Int32s, problem: Problem) -> Int32s:
+    """In which sums do not depend on the order of the table, and medians are at hand."""
+    target = problem.target
+    if problem.parameters.criterion in (records.ABSOLUTE_ERROR, records.POISSON):
+        weights = [target.weight[rows]] if len(target.weight) else []
+        rows = rows[np.lexsort([*weights, target.value[rows]])]
+    elif not target.whole:
+        rows = rows[target.weight[rows].argsort(kind="stable")]
+    return rows.astype(np.int32, copy=False)
+
+
+def whole_sample(rows: Int32s, keys: Ints = NO_INTS) -> OpenNode:
+    return OpenNode(CaseTable(rows, NO_FLOATS, keys), 0, len(rows), 0, _AT_THE_ROOT)
+
+
+def as_open_node(plain: OpenNode) -> OpenNode:
+    """Compiled kernels give back plain tuples."""
+    sample, start, size, branch, lineage = plain
+    return OpenNode(CaseTable._make(sample), start, size, branch, Lineage._make(lineage))
 
 
 def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
@@ -123,6 +145,7 @@ def _many_values(table: Ranked, times: Ints | None) -> float:
     rows = table.data.row_counts.sum() if times is None else times.sum()
     many = _MANY_VALUES * (float(rows) + table.data.unlabelled)
     few = (
-        not f.categorical or many - (f.width - (f.missing >= 0)) > EPSILON for f in table.features
+        not f.categorical or many - (f.width - (f.missing >= 0)) > WEKA_TOLERANCE
+        for f in table.features
     )
     return many if any(few) else math.inf

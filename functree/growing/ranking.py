@@ -27,8 +27,8 @@ NO_FLOATS: Floats = np.zeros(0)
 
 _FEWEST_TO_COUNT = 128  # rows
 _SMALL_TABLE = 4096
-# Short columns are soon sorted again, so keeping very many in order is not worth the memory.
-_SHORT, _LARGE = 1 << 11, 1 << 22  # rows, and cells
+SHORT_COLUMN = 1 << 11  # rows, which are soon sorted again
+_MOST_SHORT_CELLS = 1 << 22  # that are worth the memory of keeping them in order
 
 
 @frozen(eq=False, slots=False)
@@ -50,7 +50,7 @@ class Ranked:
 
     @cached_property
     def x_log_x(self) -> Ints:
-        """Nodes heavier than this table is long have their weights scaled."""
+        """A node whose weight is beyond this table, or is not whole, has its masses scaled."""
         size = len(self.data)
         total = self.data.row_weights.sum() if self.data.weights or self.data.counts else size
         largest = int(min(total if self.whole else 4 * size, 16 * size, MOST_COUNTED - 1))
@@ -69,7 +69,9 @@ def ranked(data: Dataset[Hashable], algorithm: Algorithm, *, presort: bool = Tru
     else:
         classes = classes_of(data)
         labels, label, value = classes.categories, classes.codes.astype(np.int32), NO_FLOATS
-    presort = presort and not (len(data) <= _SHORT and len(data) * len(columns) >= _LARGE)
+    presort = presort and not (
+        len(data) <= SHORT_COLUMN and len(data) * len(columns) >= _MOST_SHORT_CELLS
+    )
     features, keys = _features(columns, len(data), presort=presort)
     inputs = [_input(column, j48=j48) for column in columns]
     if j48:

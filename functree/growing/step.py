@@ -12,24 +12,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from functree.growing.problem import as_open_node
 from functree.growing.ties import best_exactly
 from functree.kernels.fragments import Fragment
 from functree.kernels.growth import grow_nodes, grow_roots, partition_keys, split_node, tests_of
-from functree.kernels.records import Open, Problem, Test
-from functree.workers import Workers
+from functree.kernels.records import OpenNode, Problem, Test
+from functree.workers import Workers, slices
 
 _LEVELS = 8  # of growth in a step
 _LEAST_BUDGET = 1 << 16  # cells searched in one call
 _MOST_BUDGET = 1 << 24  # some tens of milliseconds
 _WORTH_SHARING = 1 << 17  # cells in a node whose columns go to different threads
 # Kernels give back plain tuples, and a node may have a hundred thousand children.
-_size: Callable[[Open], int] = itemgetter(Open._fields.index("size"))
+_size: Callable[[OpenNode], int] = itemgetter(OpenNode._fields.index("size"))
 
 
 class Growth(NamedTuple):
     """`grown` is what the last step grew, after the `earlier` fragments of the steps before."""
 
-    open: Sequence[Open]
+    open: Sequence[OpenNode]
     grown: Sequence[Fragment] = ()
     earlier: int = 0
 
@@ -38,31 +39,31 @@ def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool 
     name = growth.earlier + len(growth.grown)
     shared, jobs, budget = _plan(problem, workers.threads, growth.open, by_levels)
 
-    def grow(i: int) -> tuple[Fragment, list[Open], list[Open]]:
+    def grow(i: int) -> tuple[Fragment, list[OpenNode], list[OpenNode]]:
         return grow_nodes(problem, jobs[i], name + i, budget)
 
     done = workers.map(grow, range(len(jobs)))
     fragments, below = [fragment for fragment, _, _ in done], [nodes for _, nodes, _ in done]
     for node in chain(shared, *(undecided for _, _, undecided in done)):
-        fragment, children = _split(problem, workers, Open._make(node), name + len(fragments))
+        fragment, children = _split(problem, workers, as_open_node(node), name + len(fragments))
         fragments.append(fragment)
         below.append(children)
     return Growth(list(chain.from_iterable(below)), fragments, name)
 
 
-def first_steps(problems: list[Problem], roots: list[Open]) -> list[Growth]:
+def first_steps(problems: list[Problem], roots: list[OpenNode]) -> list[Growth]:
     """Of several trees, on this thread."""
     done = grow_roots(problems, roots, _MOST_BUDGET // max(len(problems[0].features), 1))
     return [Growth(below + undecided, [fragment]) for fragment, below, undecided in done]
 
 
-def cases_in(nodes: Sequence[Open]) -> int:
+def cases_in(nodes: Sequence[OpenNode]) -> int:
     return sum(map(_size, nodes))
 
 
 def _plan(
-    problem: Problem, threads: int, nodes: Sequence[Open], by_levels: bool
-) -> tuple[list[Open], list[list[Open]], int]:
+    problem: Problem, threads: int, nodes: Sequence[OpenNode], by_levels: bool
+) -> tuple[list[OpenNode], list[list[OpenNode]], int]:
     """The nodes whose columns are shared, those of each job, and a job's budget of cases."""
     columns = max(len(problem.features), 1)
     if threads == 1 and not by_levels:
@@ -82,28 +83,24 @@ def _plan(
 
 
 def _split(
-    problem: Problem, workers: Workers, node: Open, name: int
-) -> tuple[Fragment, list[Open]]:
+    problem: Problem, workers: Workers, node: OpenNode, name: int
+) -> tuple[Fragment, list[OpenNode]]:
     """One node, with its columns shared among the threads and any near tie settled exactly."""
-    columns, lines = len(problem.features), len(node.sample[2]) // len(node.sample[0])
+    columns, lines = len(problem.features), len(node.sample.keys) // len(node.sample.rows)
     threads = workers.threads if node.size * columns >= _WORTH_SHARING else 1
 
-    def search(share: range) -> list[Test]:
-        return tests_of(problem, node, share.start, share.stop, False)
+    def search(own: slice) -> list[Test]:
+        return tests_of(problem, node, own.start, own.stop, False)
 
-    searches = _shares(columns, 1 if problem.parameters.draws else threads)
+    searches = slices(columns, 1 if problem.parameters.draws else threads)
     tests = list(chain.from_iterable(workers.map(search, searches)))
     fragment, division = split_node(problem, node, tests, name)
     if not len(fragment[0]):
         fragment, division = split_node(problem, node, [best_exactly(problem, node, tests)], name)
 
-    def partition(share: range) -> None:
-        partition_keys(node, division, share.start, share.stop, np.empty(node.size, np.int64))
+    def partition(own: slice) -> None:
+        partition_keys(node, division, own.start, own.stop, np.empty(node.size, np.int64))
 
-    if (children := division[0]) and node.depth + 1 != problem.parameters.max_depth:
-        workers.map(partition, _shares(lines, threads))
+    if (children := division[0]) and node.lineage.depth + 1 != problem.parameters.max_depth:
+        workers.map(partition, slices(lines, threads))
     return fragment, children
-
-
-def _shares(count: int, threads: int) -> list[range]:
-    return [range(count * i // threads, count * (i + 1) // threads) for i in range(threads)]

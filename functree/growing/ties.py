@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from functree.kernels.fragments import Fragment
 from functree.kernels.growth import grow_nodes, leading_columns, slack_of, split_node
-from functree.kernels.records import GINI, CaseTable, Open, Problem, Test
+from functree.kernels.records import GINI, CaseTable, OpenNode, Problem, Test
 from functree.measures.exact import Amount
 from functree.measures.impurity import Loss, impurity
 
 
-def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
+def best_exactly(problem: Problem, node: OpenNode, tests: Iterable[Test]) -> Test:
     """The first of largest gain; or the first of largest ratio among each column's such."""
     loss: Loss = "gini" if problem.parameters.criterion == GINI else "entropy"
 
@@ -35,12 +35,12 @@ def best_exactly(problem: Problem, node: Open, tests: Iterable[Test]) -> Test:
     return max(offers, key=lambda test: Fraction(*gain_and_information(test)))
 
 
-def tried(problem: Problem, node: Open, test: Test) -> tuple[Fragment, Fragment]:
+def tried(problem: Problem, node: OpenNode, test: Test) -> tuple[Fragment, Fragment]:
     """The node split by this test, and its children as leaves. Its cases stay where they are."""
     rows, parts, keys = node.sample
     copy = node._replace(sample=CaseTable(rows.copy(), parts.copy(), keys))
     parameters = problem.parameters._replace(
-        max_depth=node.depth + 1, min_gain=0, many_values=float("inf")
+        max_depth=node.lineage.depth + 1, min_gain=0, many_values=float("inf")
     )
     problem = problem._replace(parameters=parameters)
     top, (children, *_) = split_node(problem, copy, [test._replace(score=1, information=1)], 0)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from threading import Lock
+from typing import TypeAlias
 
 from toolz import iterate
 
@@ -14,11 +15,13 @@ from functree.kernels.types import Ints
 from functree.values.algorithm import Algorithm
 from functree.workers import Workers
 
+Sample: TypeAlias = tuple[Ints, int]  # the `times` and the `seed` of `grow_arrays`
+
 
 def grow_together(
-    table: Ranked, algorithm: Algorithm, samples: Iterable[tuple[Ints, int]], draws: int, turn: Lock
+    table: Ranked, algorithm: Algorithm, samples: Iterable[Sample], draws: int, turn: Lock
 ) -> list[Arrays]:
-    """`grow_arrays` for each `times` and `seed`. One call grows them all, but for any near ties.
+    """`grow_arrays` for each sample. One call grows them all, but for any near ties.
 
     Threads that prepared trees at once would pass the GIL back and forth, so each takes its `turn`.
     """

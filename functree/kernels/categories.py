@@ -19,7 +19,7 @@ from functree.kernels.records import (
     PREFIX,
     SUBSET,
     Items,
-    Open,
+    OpenNode,
     Problem,
     Scoring,
     Test,
@@ -56,12 +56,9 @@ def shortlist_many_way(
     problem: Problem, column: int, items: Items, best: float, scoring: Scoring, work: Work
 ) -> float:
     x_log_x = problem.target.x_log_x
-    lightest, _, branches, cells = many_way_terms(items, scoring, x_log_x, work)
-    information, classes = phi(items.total, scoring, x_log_x) - branches, 0
-    for k in range(scoring.classes):
-        classes += phi(work.totals[k], scoring, x_log_x)
-    score = float(information + cells - classes)
-    if lightest < scoring.least or score < best - scoring.slack:
+    lightest, _, branches, gain = many_way_terms(items, scoring, x_log_x, work)
+    score, information = float(gain), phi(items.total, scoring, x_log_x) - branches
+    if lightest < scoring.min_mass or score < best - scoring.slack:
         return best
     work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information), 0, 0, 0.0, 0.0))
     return max(best, score)
@@ -70,7 +67,7 @@ def shortlist_many_way(
 def many_way_terms(
     items: Items, scoring: Scoring, x_log_x: Ints, work: Work
 ) -> tuple[int, int, int, int]:
-    """The mass of the lightest category and of the second heaviest, Σ φ(category) and Σ φ(item)."""
+    """The mass of the lightest category and of the second heaviest, Σ φ(category), and N·gain."""
     lightest, second, heaviest, branches, cells, mass = items.total, 0, 0, 0, 0, 0
     for i in range(items.size):
         mass += mass_at(items, i, work)
@@ -79,12 +76,15 @@ def many_way_terms(
             branches += phi(mass, scoring, x_log_x)
             second, heaviest = max(second, min(heaviest, mass)), max(heaviest, mass)
             lightest, mass = min(lightest, mass), 0
-    return lightest, second, branches, cells
+    gain = phi(items.total, scoring, x_log_x) - branches + cells
+    for k in range(scoring.classes):
+        gain -= phi(work.totals[k], scoring, x_log_x)
+    return lightest, second, branches, gain
 
 
 def shortlist_subsets(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     column: int,
     items: Items,
     best: float,
@@ -95,11 +95,11 @@ def shortlist_subsets(
     prefixes_suffice = (
         scoring.classes <= 2
         and scoring.criterion != ABSOLUTE_ERROR
-        and node.lower < -1e308
-        and node.upper > 1e308
+        and node.lineage.lower < -1e308
+        and node.lineage.upper > 1e308
     )
     for category in present:
-        prefixes_suffice = prefixes_suffice and category.mass >= scoring.least
+        prefixes_suffice = prefixes_suffice and category.mass >= scoring.min_mass
         if scoring.criterion == POISSON:  # which allows no branch of zeros alone
             summed = items.keys[items.first + category.start] & CASE
             prefixes_suffice = prefixes_suffice and work.moment[summed] > 0

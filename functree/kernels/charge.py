@@ -10,7 +10,7 @@ from functree.kernels.records import (
     CASE,
     Feature,
     Items,
-    Open,
+    OpenNode,
     Problem,
     Scoring,
     Test,
@@ -40,7 +40,7 @@ def charge_for(problem: Problem, feature: Feature, items: Items, scoring: Scorin
     cuts = 0
     for i in range(1, items.size):
         cuts += int(rank_at(items, i) != rank_at(items, i - 1))
-    return scoring.bit * (float(cuts) if feature.categorical else math.log2(float(cuts)) / 2)
+    return scoring.per_bit * (float(cuts) if feature.categorical else math.log2(float(cuts)) / 2)
 
 
 def charged(test: Test, charge: float, scoring: Scoring) -> Test:
@@ -56,7 +56,9 @@ def rare_ranks(feature: Feature, items: Items, scoring: Scoring, work: Work) -> 
     return rare
 
 
-def pooled(problem: Problem, feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
+def pooled(
+    problem: Problem, feature: Feature, node: OpenNode, scoring: Scoring, work: Work
+) -> Items:
     """The items in order, with all the rare categories under the rank of the first."""
     items = ordered(feature, node, scoring, work)
     if not has_many_categories(problem, feature):
@@ -80,7 +82,7 @@ def pooled(problem: Problem, feature: Feature, node: Open, scoring: Scoring, wor
 def add_pooled(
     problem: Problem,
     feature: Feature,
-    node: Open,
+    node: OpenNode,
     members: list[tuple[int, int]],
     scoring: Scoring,
     work: Work,

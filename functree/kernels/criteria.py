@@ -6,7 +6,7 @@ cut is allowed is for `cuts.py` to say.
 
 import math
 
-from functree.kernels.logarithms import LOG_BITS, phi, rough_phi
+from functree.kernels.logarithms import LOG_BITS, scanned_sides
 from functree.kernels.medians import absolute_error_scan
 from functree.kernels.records import (
     CASE,
@@ -44,28 +44,20 @@ def entropy_scan(items: Items, scoring: Scoring, x_log_x: Ints, work: Work) -> f
     Moving an item changes one class's term, so the scan is O(items) however many the classes.
     """
     for k in range(scoring.classes):
-        work.left[k], work.terms[k] = 0, both_sides(0, work.totals[k], scoring, x_log_x)
-    passed, running, best = 0, both_sides(0, items.total, scoring, x_log_x), NO_SCORE
-    unit = math.ldexp(1.0, scoring.grain - LOG_BITS)
+        work.left[k], work.terms[k] = 0, scanned_sides(0, work.totals[k], scoring, x_log_x)
+    passed, running, best = 0, scanned_sides(0, items.total, scoring, x_log_x), NO_SCORE
+    unit = math.ldexp(1.0, scoring.table_shift - LOG_BITS) if scoring.table_shift else 1.0
     for i in range(items.size):
         case = items.keys[items.first + i] & CASE
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         passed += mass
         work.left[k] += mass
-        term = both_sides(work.left[k], work.totals[k], scoring, x_log_x)
+        term = scanned_sides(work.left[k], work.totals[k], scoring, x_log_x)
         running += term - work.terms[k]
         work.terms[k] = term
-        score = float(running - both_sides(passed, items.total, scoring, x_log_x))
-        work.scores[i] = score * unit if scoring.grain else score
+        work.scores[i] = unit * (running - scanned_sides(passed, items.total, scoring, x_log_x))
         best = max(best, work.scores[i])
     return best
-
-
-def both_sides(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
-    if scoring.grain:
-        grain = scoring.grain
-        return rough_phi(left, grain, x_log_x) + rough_phi(total - left, grain, x_log_x)
-    return phi(left, scoring, x_log_x) + phi(total - left, scoring, x_log_x)
 
 
 def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
@@ -91,7 +83,7 @@ def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
             right_squares -= mass * (2 * after - mass)
             numerator = left_squares * b + right_squares * a
             work.numerators[i], both = numerator, float(numerator)
-        work.scores[i] = both / (float(a) * b) - scoring.factor
+        work.scores[i] = both / (float(a) * b) - scoring.purity
         best = max(best, work.scores[i])
     return best
 
@@ -101,7 +93,7 @@ def gini_term(mass: int, scaled: bool) -> int:
 
 
 def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
-    """The drop is excess² · N / (left · right), where the left side's sum exceeds its share so."""
+    """The drop is excess² · N / (left · right), where excess = left sum − left · mean."""
     mean = float(scoring.moment) / items.total
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):

@@ -1,7 +1,7 @@
 """Which cuts of some ordered items are allowed, and which of those may be the best."""
 
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE, scan
-from functree.kernels.logarithms import parted
+from functree.kernels.logarithms import split_information
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
@@ -11,7 +11,7 @@ from functree.kernels.records import (
     MISSING_RIGHT,
     NONE_MISSING,
     Items,
-    Open,
+    OpenNode,
     Problem,
     Scoring,
     Test,
@@ -21,7 +21,7 @@ from functree.kernels.records import (
 
 def shortlist_cuts(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     column: int,
     form: int,
     items: Items,
@@ -30,28 +30,28 @@ def shortlist_cuts(
     work: Work,
 ) -> float:
     """Add to `work.tests` the cuts within rounding of the best so far, and give the new best."""
-    highest = scan(problem, items, scoring, work)
-    # Where near ties go to the first, a later test must be the best so far to have a chance.
-    later = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
-    possible = highest + scoring.roughness
-    if possible < best - scoring.slack or (later and possible <= best):
+    scanned = scan(problem, items, scoring, work)  # the best of all cuts, allowed or not
+    upper_bound = scanned + scoring.scan_error
+    # Where near ties go to the first, a test that comes later must do better to have a chance.
+    must_beat = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
+    if upper_bound < best - scoring.slack or (must_beat and upper_bound <= best):
         return best
     if problem.parameters.monotone:
         forbid_against_bounds(problem, node, column, form, items, scoring, work)
 
-    # Between distinct values the highest cut is mostly allowed, and then no other need be noted.
     feature, first = problem.features[column], len(work.tests)
-    count, most = 0, NO_SCORE
-    if form == NONE_MISSING and 2 * feature.width > len(feature.values) and highest > best:
-        count, most = contenders(form, feature.missing, items, highest, scoring, work)
-    if most < highest:
-        count, most = contenders(form, feature.missing, items, best, scoring, work)
-    most = max(most, best)
+    mostly_distinct = form == NONE_MISSING and 2 * feature.width > len(feature.values)
+    count, allowed = 0, NO_SCORE
+    if mostly_distinct and scanned > best:  # the best cut is probably allowed: look only near it
+        count, allowed = contenders(form, feature.missing, items, scanned, scoring, work)
+    if allowed < scanned:
+        count, allowed = contenders(form, feature.missing, items, best, scoring, work)
+    most = max(allowed, best)
     for j in range(count):
         i, left = int(work.cuts[j]), int(work.passed[j])
         if work.scores[i] >= bar_below(most, scoring):
             work.tests.append(test_at(problem, column, form, items, i, left, scoring, work))
-    return rescored(problem, items, first, best, scoring, work) if scoring.grain else most
+    return rescored(problem, items, first, best, scoring, work) if scoring.table_shift else most
 
 
 def contenders(
@@ -69,7 +69,7 @@ def contenders(
 
 
 def bar_below(best: float, scoring: Scoring) -> float:
-    return max(best - scoring.slack - 2 * scoring.roughness, NO_SCORE / 2)
+    return max(best - scoring.slack - 2 * scoring.scan_error, NO_SCORE / 2)
 
 
 def rescored(
@@ -85,9 +85,11 @@ def rescored(
             case, reached = items.keys[items.first + i] & CASE, rank_at(items, i) == test.low
             work.left[work.label[case]] += work.mass[case]
             i, passed = i + 1, passed + int(work.mass[case])
-        score = -parted(passed, items.total, scoring, problem.target.x_log_x)
+        score = split_information(passed, items.total, scoring, problem.target.x_log_x)
         for k in range(scoring.classes):
-            score += parted(work.left[k], work.totals[k], scoring, problem.target.x_log_x)
+            score -= split_information(
+                work.left[k], work.totals[k], scoring, problem.target.x_log_x
+            )
         most = max(most, float(score))
         work.tests[kept] = with_score(test, float(score), 0.0)
         kept += int(score >= most - scoring.slack)
@@ -106,9 +108,9 @@ def with_score(test: Test, score: float, charge: float) -> Test:
 def is_allowed(form: int, missing: int, items: Items, i: int, left: int, scoring: Scoring) -> bool:
     """The cut after item i must part two values, and leave enough on each side."""
     rank = rank_at(items, i)
-    parts = i + 1 == items.size or rank != rank_at(items, i + 1)
-    heavy = min(left, items.total - left) >= scoring.least
-    return parts and heavy and (form != MISSING_LEFT or rank != missing)
+    separates = i + 1 == items.size or rank != rank_at(items, i + 1)
+    heavy = min(left, items.total - left) >= scoring.min_mass
+    return separates and heavy and (form != MISSING_LEFT or rank != missing)
 
 
 def test_at(
@@ -123,7 +125,7 @@ def test_at(
 ) -> Test:
     right, information, numerator, denominator, middle = items.total - left, 0, 0, 0, 0.0
     if problem.parameters.by_ratio:
-        information = -parted(left, items.total, scoring, problem.target.x_log_x)
+        information = split_information(left, items.total, scoring, problem.target.x_log_x)
     if scoring.criterion == GINI and not scoring.scaled:
         numerator, denominator = int(work.numerators[i]), left * right
     if problem.parameters.monotone:
@@ -145,7 +147,13 @@ def test_at(
 
 
 def forbid_against_bounds(
-    problem: Problem, node: Open, column: int, form: int, items: Items, scoring: Scoring, work: Work
+    problem: Problem,
+    node: OpenNode,
+    column: int,
+    form: int,
+    items: Items,
+    scoring: Scoring,
+    work: Work,
 ) -> None:
     """Both sides' values must be within the node's bounds, and in the order of the feature's sign.
 
@@ -153,7 +161,7 @@ def forbid_against_bounds(
     """
     feature = problem.features[column]
     margin = 1e-12 if scoring.classes and not problem.target.whole else 0.0
-    whole = int(work.totals[1]) if scoring.classes else scoring.moment
+    all_moments = int(work.totals[1]) if scoring.classes else scoring.moment
     passed, moment = 0, 0
     for i in range(items.size):
         case, mass = items.keys[items.first + i] & CASE, mass_at(items, i, work)
@@ -165,11 +173,12 @@ def forbid_against_bounds(
             left, right = float(work.left_value[i]), float(work.right_value[i])
         else:
             left = float(moment) / passed / scoring.per_mass
-            right = float(whole - moment) / (items.total - passed) / scoring.per_mass
+            right = float(all_moments - moment) / (items.total - passed) / scoring.per_mass
         left, right = scoring.centre + scoring.step * left, scoring.centre + scoring.step * right
         work.left_value[i], work.right_value[i] = left, right
         bounded = (
-            node.lower + margin <= min(left, right) and max(left, right) <= node.upper - margin
+            node.lineage.lower + margin <= min(left, right)
+            and max(left, right) <= node.lineage.upper - margin
         )
         by_presence = form == MISSING_RIGHT and rank_at(items, i + 1) == feature.missing
         in_order = by_presence or feature.sign == 0 or (right - left) * feature.sign >= margin

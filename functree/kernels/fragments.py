@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.kernels.partition import Fork
-from functree.kernels.records import Open, Tally, Work
+from functree.kernels.records import OpenNode, Tally, Work
 from functree.kernels.types import Floats, Int32s, Ints
 
 
@@ -49,12 +49,12 @@ class Fragment(NamedTuple):
     member_branch: Int32s
 
 
-def write_leaf(journal: Journal, node: Open, tally: Tally, work: Work) -> None:
+def write_leaf(journal: Journal, node: OpenNode, tally: Tally, work: Work) -> None:
     write_node(journal, node, tally, -1, Fork(0, np.nan, [], -1), -1, work)
 
 
 def write_node(
-    journal: Journal, node: Open, tally: Tally, read: int, fork: Fork, default: int, work: Work
+    journal: Journal, node: OpenNode, tally: Tally, input: int, fork: Fork, default: int, work: Work
 ) -> None:
     for k in range(tally.classes):
         journal.counts.append((int(work.present[k]), float(work.counts[k])))
@@ -63,10 +63,10 @@ def write_node(
     ends = len(journal.counts), len(journal.members)
     journal.nodes.append(
         Grown(
-            node.parent,
+            node.lineage.parent,
             node.branch,
             tally,
-            read,
+            input,
             fork.branches,
             fork.threshold,
             default,

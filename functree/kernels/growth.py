@@ -17,7 +17,16 @@ from functree.kernels.partition import (
     partition_keys,
     partition_rows,
 )
-from functree.kernels.records import MANY_WAY, Open, Problem, Scoring, Tally, Test, Work
+from functree.kernels.records import (
+    MANY_WAY,
+    Lineage,
+    OpenNode,
+    Problem,
+    Scoring,
+    Tally,
+    Test,
+    Work,
+)
 from functree.kernels.scoring import scoring_of
 from functree.kernels.search import bit_of, search
 from functree.kernels.summaries import tally_of
@@ -40,8 +49,8 @@ NODE_COST = 12  # cases that take as long to search as a node takes to set up
 
 
 def grow_nodes(
-    problem: Problem, pending: list[Open], job: int, budget: int
-) -> tuple[Fragment, list[Open], list[Open]]:
+    problem: Problem, pending: list[OpenNode], job: int, budget: int
+) -> tuple[Fragment, list[OpenNode], list[OpenNode]]:
     """Depth first from a stack of nodes, until more than `budget` cases have been searched.
 
     Gives what it grew, the nodes still open, and those that a near tie leaves undecided. The ith
@@ -51,7 +60,7 @@ def grow_nodes(
     for node in pending:
         capacity = max(capacity, node.size)
     work, journal = work_for(problem, capacity), Journal([], [], [])
-    undecided: list[Open] = []
+    undecided: list[OpenNode] = []
     while pending and spent <= budget:
         node = pending.pop()
         tally = tally_of(problem, node, work)
@@ -61,14 +70,14 @@ def grow_nodes(
         spent += node.size + NODE_COST
         scoring = scoring_of(problem, node, tally, False, work)
         search(problem, node, 0, len(problem.features), scoring, work)
-        place = chosen(problem, node, work.tests, scoring, work)
+        place = chosen_test(problem, node, work.tests, scoring, work)
         if place == UNDECIDED:
             undecided.append(node)
         elif place == NO_TEST:
             write_leaf(journal, node, tally, work)
         else:
             division = split(problem, node, tally, work.tests[place], job, scoring, journal, work)
-            if node.size > 2 and node.depth + 1 != problem.parameters.max_depth:
+            if node.size > 2 and node.lineage.depth + 1 != problem.parameters.max_depth:
                 lines = len(node.sample.keys) // len(node.sample.rows)
                 partition_keys(node, division, 0, lines, work.spare)
             for branch in range(len(division.children) - 1, -1, -1):
@@ -77,19 +86,23 @@ def grow_nodes(
 
 
 def grow_roots(
-    problems: list[Problem], roots: list[Open], budget: int
-) -> list[tuple[Fragment, list[Open], list[Open]]]:
+    problems: list[Problem], roots: list[OpenNode], budget: int
+) -> list[tuple[Fragment, list[OpenNode], list[OpenNode]]]:
     return [grow_nodes(problems[i], [roots[i]], 0, budget) for i in range(len(roots))]
 
 
-def may_split(problem: Problem, node: Open, tally: Tally) -> bool:
+def may_split(problem: Problem, node: OpenNode, tally: Tally) -> bool:
     parameters = problem.parameters
     return (
-        tally.impure and node.depth != parameters.max_depth and tally.weight >= parameters.min_split
+        tally.impure
+        and node.lineage.depth != parameters.max_depth
+        and tally.weight >= parameters.min_split
     )
 
 
-def chosen(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, work: Work) -> int:
+def chosen_test(
+    problem: Problem, node: OpenNode, tests: list[Test], scoring: Scoring, work: Work
+) -> int:
     """No test that is clearly below `min_gain`. The finished tree settles the rest exactly."""
     place = choose(problem, node, tests, scoring, work)
     if place < 0 or problem.parameters.j48:
@@ -102,7 +115,7 @@ def chosen(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, wo
 
 def split(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     tally: Tally,
     test: Test,
     job: int,
@@ -110,36 +123,40 @@ def split(
     journal: Journal,
     work: Work,
 ) -> Division:
-    """A test of presence reads the input that comes a whole set of features after its own."""
-    fork = assign_branches(problem, node, test, scoring, work)
-    division = partition_rows(problem, node, fork.branches, job << 32 | len(journal.nodes), work)
-    by_presence = fork.threshold == np.inf
-    read = test.column + len(problem.features) * int(by_presence)
+    """Partition the node's rows by the test, and record the node."""
+    fork, above = assign_branches(problem, node, test, scoring, work), node.lineage
+    used_up = test.form == MANY_WAY and not problem.parameters.charge
+    lineage = Lineage(
+        depth=above.depth + 1,
+        parent=job << 32 | len(journal.nodes),
+        lower=above.lower,
+        upper=above.upper,
+        least_drop=min(above.least_drop, test.score * scoring.worth + test.charge * scoring.weight),
+        constant=above.constant | int(work.constant[0]) | bit_of(test.column) * int(used_up),
+    )
+    division = partition_rows(problem, node, fork.branches, lineage, work)
+    by_presence = fork.threshold == np.inf  # which reads an input after all the features' own
+    input = test.column + len(problem.features) * int(by_presence)
     default = default_branch(problem, test, division.heaviest) if fork.pool < 0 else fork.pool
-    write_node(journal, node, tally, read, fork, default, work)
-    sign = 0 if by_presence else problem.features[test.column].sign
-    drop = test.score * scoring.worth + test.charge * scoring.weight
-    constant = node.constant | int(work.constant[0])
-    if test.form == MANY_WAY and not problem.parameters.charge:
-        constant |= bit_of(test.column)
-    for branch in range(fork.branches):
-        side = sign * (2 * branch - 1)  # the branch of larger values is on the side of 1
-        lower, upper = (
-            test.middle if side > 0 else node.lower,
-            test.middle if side < 0 else node.upper,
-        )
-        child = division.children[branch]
-        division.children[branch] = Open(
-            child.sample, child.start, child.size, child.depth, child.parent, branch,
-            lower, upper, min(node.least_drop, drop), constant,
-        )  # fmt: skip
+    write_node(journal, node, tally, input, fork, default, work)
+    sign = problem.features[test.column].sign
+    if sign and not by_presence:
+        low, high = int(sign < 0), int(sign > 0)
+        division.children[low] = bounded(division.children[low], above.lower, test.middle)
+        division.children[high] = bounded(division.children[high], test.middle, above.upper)
     return division
+
+
+def bounded(node: OpenNode, lower: float, upper: float) -> OpenNode:
+    depth, parent, _, _, least_drop, constant = node.lineage
+    lineage = Lineage(depth, parent, lower, upper, least_drop, constant)
+    return OpenNode(node.sample, node.start, node.size, node.branch, lineage)
 
 
 # The same steps one at a time, for threads that share a large node and for Python's own questions.
 
 
-def tests_of(problem: Problem, node: Open, first: int, stop: int, every: bool) -> list[Test]:
+def tests_of(problem: Problem, node: OpenNode, first: int, stop: int, every: bool) -> list[Test]:
     """Those of the columns from `first` to `stop` that may be best, or `every` one."""
     work = work_for(problem, node.size)
     tally = tally_of(problem, node, work)
@@ -150,7 +167,7 @@ def tests_of(problem: Problem, node: Open, first: int, stop: int, every: bool) -
 
 
 def split_node(
-    problem: Problem, node: Open, tests: list[Test], job: int
+    problem: Problem, node: OpenNode, tests: list[Test], job: int
 ) -> tuple[Fragment, Division]:
     """By the best of the tests, leaving `partition_keys` to do. If undecided, nothing is grown."""
     work, journal = work_for(problem, node.size), Journal([], [], [])
@@ -158,7 +175,7 @@ def split_node(
     division, place = Division([], work.branch, work.place, [], 0), NO_TEST
     if len(tests):
         scoring = scoring_of(problem, node, tally, False, work)
-        place = chosen(problem, node, tests, scoring, work)
+        place = chosen_test(problem, node, tests, scoring, work)
         if place >= 0:
             division = split(problem, node, tally, tests[place], job, scoring, journal, work)
     if place == NO_TEST:
@@ -166,13 +183,13 @@ def split_node(
     return as_fragment(journal), division
 
 
-def best_of(problem: Problem, node: Open, tests: list[Test]) -> int:
+def best_of(problem: Problem, node: OpenNode, tests: list[Test]) -> int:
     """The place of the best among tests that are in order, or NO_TEST or UNDECIDED."""
     work = work_for(problem, node.size)
     scoring = scoring_of(problem, node, tally_of(problem, node, work), False, work)
     return choose(problem, node, tests, scoring, work)
 
 
-def slack_of(problem: Problem, node: Open) -> float:
+def slack_of(problem: Problem, node: OpenNode) -> float:
     work = work_for(problem, node.size)
     return scoring_of(problem, node, tally_of(problem, node, work), False, work).slack

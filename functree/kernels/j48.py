@@ -7,16 +7,16 @@ import math
 
 from functree.kernels.categories import many_way_terms
 from functree.kernels.criteria import ANY_SCORE, entropy_scan
-from functree.kernels.logarithms import BITS_PER_NAT, phi
+from functree.kernels.logarithms import BITS_PER_NAT, both_sides, phi
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     CASE,
-    EPSILON,
     MANY_WAY,
     NONE_MISSING,
+    WEKA_TOLERANCE,
     Feature,
     Items,
-    Open,
+    OpenNode,
     Problem,
     Scoring,
     Test,
@@ -29,8 +29,8 @@ MOST_REQUIRED = 25.0  # caps the weight that a side of a threshold needs
 NEARLY_AVERAGE = 1e-3
 
 
-def offer(
-    problem: Problem, node: Open, column: int, items: Items, scoring: Scoring, work: Work
+def add_j48_test(
+    problem: Problem, node: OpenNode, column: int, items: Items, scoring: Scoring, work: Work
 ) -> None:
     """Add the column's one test to `work.tests`, if it has one that is admissible."""
     feature = problem.features[column]
@@ -38,9 +38,9 @@ def offer(
     total = items.total + add_missing(items, count, -1, work)
     known = Items(items.keys, items.first, count, items.weighted, total)
     if count and feature.categorical:
-        offer_categories(problem, column, known, scoring, work)
+        add_many_way(problem, column, known, scoring, work)
     elif count:
-        offer_threshold(problem, node, column, known, scoring, work)
+        add_threshold(problem, node, column, known, scoring, work)
     add_missing(items, count, 1, work)
 
 
@@ -55,35 +55,32 @@ def add_missing(items: Items, known: int, sign: int, work: Work) -> int:
     return change
 
 
-def offer_categories(
-    problem: Problem, column: int, known: Items, scoring: Scoring, work: Work
-) -> None:
-    x_log_x = problem.target.x_log_x
-    _, second, branches, cells = many_way_terms(known, scoring, x_log_x, work)
-    if second and problem.parameters.min_leaf - second / scoring.unit < EPSILON:
-        score = phi(known.total, scoring, x_log_x) - branches + cells
-        for k in range(scoring.classes):
-            score -= phi(work.totals[k], scoring, x_log_x)
+def add_many_way(problem: Problem, column: int, known: Items, scoring: Scoring, work: Work) -> None:
+    _, second, branches, score = many_way_terms(known, scoring, problem.target.x_log_x, work)
+    if second and problem.parameters.min_leaf - second / scoring.unit < WEKA_TOLERANCE:
         gain = weka_gain(float(score), known, scoring)
         information = weka_information(problem, branches, known, scoring)
         work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information, 0, 0, 0.0, 0.0))
 
 
-def offer_threshold(
-    problem: Problem, node: Open, column: int, known: Items, scoring: Scoring, work: Work
+def add_threshold(
+    problem: Problem, node: OpenNode, column: int, known: Items, scoring: Scoring, work: Work
 ) -> None:
     """The cut of largest gain, charged for the cuts tried, which its `numerator` counts."""
     feature, x_log_x = problem.features[column], problem.target.x_log_x
     required = 0.1 * (known.total / scoring.unit) / problem.target.classes
-    if required - problem.parameters.min_leaf < EPSILON:
+    if required - problem.parameters.min_leaf < WEKA_TOLERANCE:
         required = problem.parameters.min_leaf
-    elif required - MOST_REQUIRED > EPSILON:
+    elif required - MOST_REQUIRED > WEKA_TOLERANCE:
         required = MOST_REQUIRED
-    if len(problem.target.copies) and 2 * required - known_rows(problem, node, feature) > EPSILON:
+    if (
+        len(problem.target.copies)
+        and 2 * required - known_rows(problem, node, feature) > WEKA_TOLERANCE
+    ):
         return
 
     entropy_scan(known, scoring, x_log_x, work)
-    least, every = (required - EPSILON) * scoring.unit, scoring.slack == ANY_SCORE
+    least, every = (required - WEKA_TOLERANCE) * scoring.unit, scoring.slack == ANY_SCORE
     cuts: list[tuple[int, int]] = []
     passed, tried, best, chosen = 0, 0, 0.0, (-1, 0)
     for i in range(known.size - 1):
@@ -92,15 +89,15 @@ def offer_threshold(
         if apart and min(passed, known.total - passed) > least:
             tried += 1
             gain = weka_gain(work.scores[i], known, scoring)
-            if gain - best > EPSILON:
+            if gain - best > WEKA_TOLERANCE:
                 best, chosen = gain, (i, passed)
             if every:
                 cuts.append((i, passed))
     charge = math.log(max(tried, 1)) * BITS_PER_NAT / scoring.weight
-    if not every and chosen[0] >= 0 and best - charge >= EPSILON:
+    if not every and chosen[0] >= 0 and best - charge >= WEKA_TOLERANCE:
         cuts.append(chosen)
     for i, left in cuts:
-        sides = phi(left, scoring, x_log_x) + phi(known.total - left, scoring, x_log_x)
+        sides = both_sides(left, known.total, scoring, x_log_x)
         gain = weka_gain(work.scores[i], known, scoring) - charge
         information = weka_information(problem, sides, known, scoring)
         low, high = rank_at(known, i), rank_at(known, i + 1)
@@ -109,7 +106,7 @@ def offer_threshold(
         )
 
 
-def known_rows(problem: Problem, node: Open, feature: Feature) -> float:
+def known_rows(problem: Problem, node: OpenNode, feature: Feature) -> float:
     rows = 0.0
     for i in range(node.start, node.start + node.size):
         if not math.isnan(feature.values[node.sample.rows[i]]):
@@ -119,7 +116,7 @@ def known_rows(problem: Problem, node: Open, feature: Feature) -> float:
 
 def weka_gain(score: float, known: Items, scoring: Scoring) -> float:
     gain = float(score) * (scoring.worth / scoring.weight)
-    return gain if abs(gain) * (known.total / scoring.unit) >= EPSILON else 0.0
+    return gain if abs(gain) * (known.total / scoring.unit) >= WEKA_TOLERANCE else 0.0
 
 
 def weka_information(problem: Problem, branches: int, known: Items, scoring: Scoring) -> float:
@@ -127,7 +124,11 @@ def weka_information(problem: Problem, branches: int, known: Items, scoring: Sco
     x_log_x = problem.target.x_log_x
     unknown = phi(scoring.total - known.total, scoring, x_log_x)
     bits = (phi(scoring.total, scoring, x_log_x) - branches - unknown) * scoring.worth
-    return bits / scoring.weight if abs(bits) >= EPSILON else 0.0
+    return bits / scoring.weight if abs(bits) >= WEKA_TOLERANCE else 0.0
+
+
+def weka_ratio(test: Test) -> float:
+    return test.score / test.information if test.information > 0 else 0.0
 
 
 def weka_choice(problem: Problem, tests: list[Test]) -> int:
@@ -136,12 +137,12 @@ def weka_choice(problem: Problem, tests: list[Test]) -> int:
     for test in tests:
         feature = problem.features[test.column]
         values = feature.width - int(feature.missing >= 0)
-        if not feature.categorical or problem.parameters.many_values - values > EPSILON:
+        if not feature.categorical or problem.parameters.many_values - values > WEKA_TOLERANCE:
             total, counted = total + test.score, counted + 1
     chosen, best = -1, 0.0
     for place in range(len(tests) if counted else 0):
         test = tests[place]
-        ratio = test.score / test.information if test.information > 0 else 0.0
-        if test.score >= total / counted - NEARLY_AVERAGE and ratio - best > EPSILON:
+        ratio = weka_ratio(test)
+        if test.score >= total / counted - NEARLY_AVERAGE and ratio - best > WEKA_TOLERANCE:
             chosen, best = place, ratio
     return chosen

@@ -12,18 +12,32 @@ from functree.kernels.types import Ints
 BITS_PER_NAT = 1.4426950408889634
 LOG_BITS = 36  # after the point, in the table
 STEP_BITS = 20  # of a place between two entries
-CURVED = 8  # before this entry, a straight line will not do
-INTERPOLATION_ERROR = 0.19 / CURVED  # in bits times the mass of one entry
+FIRST_INTERPOLATED = 8
+# The chord from n to n + 1 is at most 1 / (8n·ln 2) above φ. The rest allows for rounding.
+INTERPOLATION_ERROR = 0.19 / FIRST_INTERPOLATED
 
 
 def phi(mass: int, scoring: Scoring, x_log_x: Ints) -> int:
     return entropy_term(mass, x_log_x, scoring.scaled, scoring.log_scale, scoring.negligible)
 
 
-def parted(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
-    """φ(left) + φ(right) − φ(total), which is minus the information in the division."""
-    sides = phi(left, scoring, x_log_x) + phi(total - left, scoring, x_log_x)
-    return sides - phi(total, scoring, x_log_x)
+def split_information(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
+    """Of dividing a mass in two, times that mass."""
+    return phi(total, scoring, x_log_x) - both_sides(left, total, scoring, x_log_x)
+
+
+def both_sides(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
+    return phi(left, scoring, x_log_x) + phi(total - left, scoring, x_log_x)
+
+
+def scanned_sides(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
+    """`both_sides`, interpolated where the scan does that."""
+    shift = scoring.table_shift
+    if scoring.scaled and shift:
+        return interpolated_phi(left, shift, x_log_x) + interpolated_phi(
+            total - left, shift, x_log_x
+        )
+    return both_sides(left, total, scoring, x_log_x)
 
 
 def entropy_term(
@@ -35,11 +49,11 @@ def entropy_term(
     return int(mass * math.log(mass * log_scale) * BITS_PER_NAT) if mass >= negligible else 0
 
 
-def rough_phi(mass: int, grain: int, x_log_x: Ints) -> int:
-    """Of mass / 2**grain, in the table's fixed point."""
-    entry = mass >> grain
-    if entry < CURVED:
-        x = math.ldexp(float(mass), -grain)
+def interpolated_phi(mass: int, table_shift: int, x_log_x: Ints) -> int:
+    """Of mass / 2**table_shift, in the table's fixed point."""
+    entry = mass >> table_shift
+    if entry < FIRST_INTERPOLATED:
+        x = math.ldexp(float(mass), -table_shift)
         return int(x * math.log(x) * (BITS_PER_NAT * 2.0**LOG_BITS)) if mass else 0
-    step = mass >> grain - STEP_BITS & (1 << STEP_BITS) - 1
+    step = (mass >> (table_shift - STEP_BITS)) & ((1 << STEP_BITS) - 1)
     return int(x_log_x[entry] + ((x_log_x[entry + 1] - x_log_x[entry]) * step >> STEP_BITS))

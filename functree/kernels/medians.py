@@ -26,14 +26,14 @@ def subtract_errors(
 ) -> None:
     """Take the items out from one end, and charge each cut with the error of those that remain."""
     previous, following, mass, moment = work.previous, work.following, work.mass, work.moment
-    count, total, whole = items.size, items.total, scoring.moment
+    count, total, remaining = items.size, items.total, scoring.moment
     for case in range(count):
         previous[case], following[case] = count if case == 0 else case - 1, case + 1
     median, mass_below, moment_below = 0, 0, 0
     for taken in range(count - 1):
         i = count - 1 - taken if backwards else taken
         case = int(items.keys[items.first + i] & CASE)
-        total, whole = total - mass[case], whole - moment[case]
+        total, remaining = total - mass[case], remaining - moment[case]
         if case == median and following[case] < count:
             median = int(following[case])
         elif case == median:
@@ -53,7 +53,7 @@ def subtract_errors(
             median = int(following[median])
 
         cut, value = i - 1 if backwards else i, work.deviation[median]
-        error = (whole - 2 * moment_below) - value * scoring.per_mass * (total - 2 * mass_below)
+        error = (remaining - 2 * moment_below) - value * scoring.per_mass * (total - 2 * mass_below)
         work.scores[cut] -= error * scoring.factor
         upper = following[median] if 2 * (mass_below + mass[median]) == total else median
         medians[cut] = (value + work.deviation[upper]) / 2

@@ -1,16 +1,16 @@
 """A node's cases in order of one feature.
 
 A feature of many values is sorted once, and partitioning keeps it so. One of few values is counted
-afresh at each node. A forest on a wide table sorts just the features that a node draws.
+afresh at each node. On a wide table, each node sorts just the features that it looks at.
 """
 
-from functree.kernels.records import ABSOLUTE_ERROR, CASE, Feature, Items, Open, Scoring, Work
+from functree.kernels.records import ABSOLUTE_ERROR, CASE, Feature, Items, OpenNode, Scoring, Work
 from functree.kernels.types import Ints
 
 FEW_KEYS = 24  # up to here, insertion is the quickest sort
 
 
-def ordered(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
+def ordered(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """A categorical feature's items are merged, so that each category has one for each class."""
     mergeable = scoring.criterion != ABSOLUTE_ERROR
     cells = feature.width * max(scoring.classes, 1)
@@ -22,16 +22,19 @@ def ordered(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items
     return merged(items, scoring, work) if mergeable and feature.categorical else items
 
 
-def ranked_cases(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
+def ranked_cases(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """A key for each case, in order only if the feature is presorted."""
     if feature.line >= 0:
         first = feature.line * len(node.sample.rows) + node.start
         return Items(node.sample.keys, first, node.size, scoring.weighted, scoring.total)
     for case in range(node.size):
-        row = node.sample.rows[node.start + case]
-        rank = int(feature.codes[row]) if len(feature.codes) else int(feature.ranks[row])
-        work.keys[case] = rank << 32 | case
+        work.keys[case] = rank_of(feature, node.sample.rows[node.start + case]) << 32 | case
     return Items(work.keys, 0, node.size, scoring.weighted, scoring.total)
+
+
+def rank_of(feature: Feature, row: int) -> int:
+    """Of a feature that is not presorted."""
+    return int(feature.codes[row]) if len(feature.codes) else int(feature.ranks[row])
 
 
 def rank_at(items: Items, i: int) -> int:
@@ -42,7 +45,7 @@ def mass_at(items: Items, i: int, work: Work) -> int:
     return int(work.mass[items.keys[items.first + i] & CASE]) if items.weighted else 1
 
 
-def counted(feature: Feature, node: Open, scoring: Scoring, work: Work) -> Items:
+def counted(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """Through a table of ranks × classes, whose empty cells are then dropped."""
     table, classes = node.size, max(scoring.classes, 1)
     for cell in range(table, table + feature.width * classes):
@@ -103,8 +106,9 @@ def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:
             sort_by_digit(work.spare, keys, count, 32 + done * digit, digit, work)
         else:
             sort_by_digit(keys, work.spare, count, 32 + done * digit, digit, work)
-    for i in range(count if passes % 2 else 0):
-        keys[i] = work.spare[i]
+    if passes % 2:
+        for i in range(count):
+            keys[i] = work.spare[i]
 
 
 def sort_by_digit(source: Ints, into: Ints, count: int, shift: int, bits: int, work: Work) -> None:

@@ -10,11 +10,12 @@ from functree.kernels.charge import add_pooled, pooled
 from functree.kernels.ordering import ranked_cases
 from functree.kernels.records import (
     CASE,
-    EPSILON,
     MISSING_LEFT,
     MISSING_RIGHT,
+    WEKA_TOLERANCE,
     CaseTable,
-    Open,
+    Lineage,
+    OpenNode,
     Problem,
     Scoring,
     Test,
@@ -41,14 +42,16 @@ class Division(NamedTuple):
     One that J48 spreads is instead the `place[i]`th case from the end of each of the `takers`.
     """
 
-    children: list[Open]
+    children: list[OpenNode]
     branch: Int32s
     place: Int32s
     takers: list[int]
     heaviest: int
 
 
-def assign_branches(problem: Problem, node: Open, test: Test, scoring: Scoring, work: Work) -> Fork:
+def assign_branches(
+    problem: Problem, node: OpenNode, test: Test, scoring: Scoring, work: Work
+) -> Fork:
     """Fills `work.branch`. J48 has a branch for every category, and none for missing values."""
     feature, j48 = problem.features[test.column], problem.parameters.j48
     if feature.categorical:
@@ -95,27 +98,30 @@ def default_branch(problem: Problem, test: Test, heaviest: int) -> int:
     return heaviest
 
 
-def partition_rows(problem: Problem, node: Open, branches: int, name: int, work: Work) -> Division:
-    """By `work.branch`, in place, keeping the cases' order. The children's parent is `name`."""
+def partition_rows(
+    problem: Problem, node: OpenNode, branches: int, lineage: Lineage, work: Work
+) -> Division:
+    """By `work.branch`, in place, keeping the cases' order."""
     heaviest = count_branches(problem, node, branches, work)
     if work.sizes[branches]:
-        return share_out(node, branches, name, work)
+        return share_out(node, branches, lineage, work)
     rows, parts = node.sample.rows, node.sample.parts
-    children = children_in(node.sample, node.start, node, branches, name, work)
+    children = children_in(node.sample, node.start, branches, lineage, work)
     for case in range(node.size):
         work.place[case] += work.sizes[work.branch[case]]
         work.spare[work.place[case]] = rows[node.start + case]
     for case in range(node.size):
         rows[node.start + case] = work.spare[case]
     if len(parts):
+        moved = work.deviation
         for case in range(node.size):
-            work.deviation[work.place[case]] = parts[node.start + case]
+            moved[work.place[case]] = parts[node.start + case]
         for case in range(node.size):
-            parts[node.start + case] = work.deviation[case]
+            parts[node.start + case] = moved[case]
     return Division(children, work.branch, work.place, [], heaviest)
 
 
-def count_branches(problem: Problem, node: Open, branches: int, work: Work) -> int:
+def count_branches(problem: Problem, node: OpenNode, branches: int, work: Work) -> int:
     """Fills `work.sizes`, `work.weights` and each case's place in its branch; gives the heaviest.
 
     The cases to be spread count as one more branch.
@@ -136,21 +142,20 @@ def count_branches(problem: Problem, node: Open, branches: int, work: Work) -> i
 
 
 def children_in(
-    sample: CaseTable, first: int, node: Open, branches: int, name: int, work: Work
-) -> list[Open]:
+    sample: CaseTable, first: int, branches: int, lineage: Lineage, work: Work
+) -> list[OpenNode]:
     """Runs of `work.sizes` from `first` on. Leaves in `work.sizes` how far on each starts."""
-    children, start = [node] * branches, first
+    children: list[OpenNode] = []
+    start = first
     for branch in range(branches):
         size = int(work.sizes[branch])
-        children[branch] = Open(
-            sample, start, size, node.depth + 1, name, branch, node.lower, node.upper, 0.0, 0
-        )
+        children.append(OpenNode(sample, start, size, branch, lineage))
         work.sizes[branch] = start - first
         start += size
     return children
 
 
-def share_out(node: Open, branches: int, name: int, work: Work) -> Division:
+def share_out(node: OpenNode, branches: int, lineage: Lineage, work: Work) -> Division:
     """J48 sends a part of each case that lacks the value down every branch that has any weight.
 
     The children then have more cases than fit in their parent's place, so they get a new table.
@@ -160,14 +165,16 @@ def share_out(node: Open, branches: int, name: int, work: Work) -> Division:
         known += work.weights[branch]
     takers: list[int] = []
     for branch in range(branches):
-        work.weights[branch] = work.weights[branch] / known if known >= EPSILON else 1 / branches
-        if work.weights[branch] > EPSILON:
+        work.weights[branch] = (
+            work.weights[branch] / known if known >= WEKA_TOLERANCE else 1 / branches
+        )
+        if work.weights[branch] > WEKA_TOLERANCE:
             takers.append(branch)
             work.sizes[branch] += spread
     size = node.size + spread * (len(takers) - 1)
     keys = np.empty(len(source.keys) // len(source.rows) * size, np.int64)
     sample = CaseTable(np.empty(size, np.int32), np.empty(size), keys)
-    children = children_in(sample, 0, node, branches, name, work)
+    children = children_in(sample, 0, branches, lineage, work)
     for case in range(node.size):
         row = source.rows[node.start + case]
         part = source.parts[node.start + case] if len(source.parts) else 1.0
@@ -182,7 +189,7 @@ def share_out(node: Open, branches: int, name: int, work: Work) -> Division:
     return Division(children, work.branch, work.place, takers, 0)
 
 
-def partition_keys(node: Open, division: Division, first: int, stop: int, spare: Ints) -> None:
+def partition_keys(node: OpenNode, division: Division, first: int, stop: int, spare: Ints) -> None:
     """For the presorted lines from `first` to `stop`. Each child's keys stay in order."""
     keys, length = node.sample.keys, len(node.sample.rows)
     in_place, left = len(division.takers) == 0, division.children[0].size
@@ -210,7 +217,7 @@ def partition_in_two(
         keys[left + i] = spare[i]
 
 
-def partition_many_ways(node: Open, division: Division, line: int, spare: Ints) -> None:
+def partition_many_ways(node: OpenNode, division: Division, line: int, spare: Ints) -> None:
     children = division.children
     into, first = children[0].sample.keys, children[0].start
     base = line * len(children[0].sample.rows)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from functree.kernels.amounts import Amounts, add, as_amounts, share_rounded_up
+from functree.kernels.big_ints import BigInts, add_into, floats_as_big_ints, quotient_rounded_up
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
 __all__ = [
-    "as_amounts",
     "break_evens",
     "class_errors",
+    "floats_as_big_ints",
     "least_below",
     "smooth_down",
     "value_errors",
@@ -17,7 +17,7 @@ __all__ = [
 NONE = -1
 
 
-def break_evens(parent: Ints, branches: Ints, saved: Amounts) -> Floats:
+def break_evens(parent: Ints, branches: Ints, saved: BigInts) -> Floats:
     """For each node, the least α at which pruning leaves no test there. O(nodes × log nodes).
 
     `saved` is each test's drop in cost, and is used up. A node with no `branches` gets -infinity.
@@ -29,14 +29,14 @@ def break_evens(parent: Ints, branches: Ints, saved: Amounts) -> Floats:
         if branches[node] == 0:
             continue
         added[node] = branches[node] - 1
-        alpha[node] = share_rounded_up(saved, node, int(added[node]))
+        alpha[node] = quotient_rounded_up(saved, node, int(added[node]))
         while heap[2 * node] != NONE and alpha[heap[2 * node]] >= alpha[node]:
             top = int(heap[2 * node])  # that test lasts only as long as this one
             heap[2 * node] = heap[2 * top]
             merge(heap, alpha, node, int(heap[2 * top + 1]))
-            add(saved, node, top)
+            add_into(saved, node, top)
             added[node] += added[top]
-            alpha[node] = share_rounded_up(saved, node, int(added[node]))
+            alpha[node] = quotient_rounded_up(saved, node, int(added[node]))
         if node:
             merge(heap, alpha, int(parent[node]), node)
     for node in range(len(parent)):

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.kernels.fragments import Fragment, Journal, as_fragment, write_node
+from functree.kernels.ordering import rank_of
 from functree.kernels.partition import Fork, partition_rows
-from functree.kernels.records import EPSILON, CaseTable, Open, Problem, Tally, Work
+from functree.kernels.records import WEKA_TOLERANCE, CaseTable, OpenNode, Problem, Tally, Work
 from functree.kernels.routes import SPREAD, Children
 from functree.kernels.summaries import tally_of, weigh
 from functree.kernels.types import Floats, Int32s
@@ -37,6 +38,7 @@ class Pruning(NamedTuple):
     column: Int32s
     bound: Floats
     children: Children
+    spreads: bool  # whether any value is missing
     source: Int32s
     visits: list[Visit]
     counts: list[tuple[int, float]]
@@ -47,38 +49,50 @@ class Pruning(NamedTuple):
 
 def raised(
     problem: Problem,
-    root: Open,
+    root: OpenNode,
     column: Int32s,
     bound: Floats,
     children: Children,
     confidence: float,
     z: float,
 ) -> Fragment:
-    """The pruned tree, counted afresh. In place of its input, each node has its test's `source`."""
+    """The pruned tree. In place of its input, each node has its test's `source`."""
     nodes = len(column)
     work, source = work_for(problem, root.size), np.empty(nodes, np.int32)
     visits = [Visit(0, 0, Tally(0.0, 0.0, 0.0, False, 0, 0.0, 0.0, 0.0, 0), 0)] * nodes
     for node in range(nodes):
         source[node] = node if column[node] >= 0 else -1
-    tree = Pruning(column, bound, children, source, visits, [], np.zeros(nodes), confidence, z)
-    pending = [(0, root, False)]
-    while pending:
-        node, cases, children_done = pending.pop()
-        if children_done and not judge(problem, tree, node, cases, work):
-            continue
-        visit(problem, tree, node, cases, work)
-        if source[node] >= 0:
-            pending.append((node, cases, True))
-            below = sent_down(problem, tree, node, cases, work)
-            for branch in range(len(below)):
-                if source[child_at(tree, node, branch)] >= 0:
-                    pending.append((child_at(tree, node, branch), below[branch], False))
-                else:
-                    visit(problem, tree, child_at(tree, node, branch), below[branch], work)
+    missing = [feature.missing for feature in problem.features if feature.missing >= 0]
+    spreads, estimate = len(missing) > 0, np.zeros(nodes)
+    tree = Pruning(column, bound, children, spreads, source, visits, [], estimate, confidence, z)
+    any_raised = descend(problem, tree, copied(root, 0, 0), True, work)
+    if any_raised and (spreads or not problem.target.whole):
+        descend(problem, tree, root, False, work)  # raising changed the order of the sums
     return what_is_left(tree, root, work)
 
 
-def child_at(tree: Pruning, node: int, branch: int) -> int:
+def descend(problem: Problem, tree: Pruning, root: OpenNode, prunes: bool, work: Work) -> bool:
+    """Visit each node, and prune it after its children. Says whether a subtree was raised."""
+    pending, any_raised = [(0, root, False)], False
+    while pending:
+        node, cases, children_done = pending.pop()
+        if children_done and not (prunes and prune_or_raise(problem, tree, node, cases, work)):
+            continue
+        any_raised = any_raised or children_done
+        visit(problem, tree, node, cases, work)
+        if tree.source[node] >= 0:
+            pending.append((node, cases, True))
+            below = sent_down(problem, tree, node, cases, work)
+            for branch in range(len(below)):
+                child = current_child(tree, node, branch)
+                if tree.source[child] >= 0:
+                    pending.append((child, below[branch], False))
+                else:
+                    visit(problem, tree, child, below[branch], work)
+    return any_raised
+
+
+def current_child(tree: Pruning, node: int, branch: int) -> int:
     return int(tree.children.node[tree.children.start[tree.source[node]] + branch])
 
 
@@ -86,30 +100,33 @@ def branches_of(tree: Pruning, node: int) -> int:
     return int(tree.children.start[tree.source[node] + 1] - tree.children.start[tree.source[node]])
 
 
-def visit(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -> None:
+def visit(problem: Problem, tree: Pruning, node: int, cases: OpenNode, work: Work) -> None:
     """Count the node's cases, and estimate its errors as a leaf."""
     tally = tally_of(problem, cases, work)
-    tree.estimate[node] = leaf_estimate(tree, tally, 0, 0, work)
+    tree.estimate[node] = leaf_estimate(tree, tally, first=0, stop=0, work=work)
     tree.visits[node] = Visit(cases.start, cases.size, tally, len(tree.counts))
     for k in range(tally.classes):
         tree.counts.append((int(work.present[k]), float(work.counts[k])))
 
 
-def judge(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -> bool:
+def prune_or_raise(problem: Problem, tree: Pruning, node: int, cases: OpenNode, work: Work) -> bool:
     """Make the node a leaf, or keep it, or raise its heaviest child and say so."""
     as_leaf, as_tree, heaviest, most = float(tree.estimate[node]), 0.0, 0, 0.0
     for branch in range(branches_of(tree, node)):
-        child = child_at(tree, node, branch)
+        child = current_child(tree, node, branch)
         as_tree += float(tree.estimate[child])
-        if most - tree.visits[child].tally.weight < EPSILON:  # the last wins a tie
+        if most - tree.visits[child].tally.weight < WEKA_TOLERANCE:  # the last wins a tie
             heaviest, most = child, tree.visits[child].tally.weight
     if_raised = as_leaf
     if tree.source[heaviest] >= 0:
         if_raised = estimate_with_all(problem, tree, heaviest, cases, work)
 
-    if as_leaf - as_tree - MARGIN < EPSILON and as_leaf - if_raised - MARGIN < EPSILON:
+    if (
+        as_leaf - as_tree - MARGIN < WEKA_TOLERANCE
+        and as_leaf - if_raised - MARGIN < WEKA_TOLERANCE
+    ):
         tree.source[node] = -1
-    elif if_raised - as_tree - MARGIN < EPSILON:
+    elif if_raised - as_tree - MARGIN < WEKA_TOLERANCE:
         tree.source[node] = tree.source[heaviest]
         return True
     else:
@@ -117,14 +134,14 @@ def judge(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -
     return False
 
 
-def estimate_with_all(problem: Problem, tree: Pruning, top: int, cases: Open, work: Work) -> float:
+def estimate_with_all(
+    problem: Problem, tree: Pruning, top: int, cases: OpenNode, work: Work
+) -> float:
     """The errors of a subtree if it took all its parent's cases.
 
     Where no value is missing, its own cases stay where they are, and only the others go down.
     """
-    afresh = False
-    for feature in problem.features:
-        afresh = afresh or feature.missing >= 0
+    afresh = tree.spreads
     total = 0.0 if afresh else float(tree.estimate[top])
     pending = [(top, copied(cases, tree.visits[top].start, 0 if afresh else tree.visits[top].size))]
     while pending:
@@ -134,9 +151,9 @@ def estimate_with_all(problem: Problem, tree: Pruning, top: int, cases: Open, wo
             below = sent_down(problem, tree, node, own, work)
             for branch in range(len(below)):
                 if below[branch].size:
-                    pending.append((child_at(tree, node, branch), below[branch]))
+                    pending.append((current_child(tree, node, branch), below[branch]))
         elif afresh:
-            total += leaf_estimate(tree, tally_of(problem, own, work), 0, 0, work)
+            total += leaf_estimate(tree, tally_of(problem, own, work), first=0, stop=0, work=work)
         else:
             tally, had = tally_of(problem, own, work), tree.visits[node]
             errors = leaf_estimate(
@@ -146,7 +163,7 @@ def estimate_with_all(problem: Problem, tree: Pruning, top: int, cases: Open, wo
     return total
 
 
-def copied(cases: Open, skip_from: int, skip: int) -> Open:
+def copied(cases: OpenNode, skip_from: int, skip: int) -> OpenNode:
     """The cases in a sample of their own, but for a run of them."""
     count, source = cases.size - skip, cases.sample
     rows, parts = np.empty(count, np.int32), np.empty(count if len(source.parts) else 0)
@@ -156,22 +173,24 @@ def copied(cases: Open, skip_from: int, skip: int) -> Open:
         if len(parts):
             parts[i] = source.parts[place]
     own = CaseTable(rows, parts, np.empty(0, np.int64))
-    return Open(own, 0, count, 0, 0, 0, cases.lower, cases.upper, 0.0, 0)
+    return OpenNode(own, 0, count, 0, cases.lineage)
 
 
-def sent_down(problem: Problem, tree: Pruning, node: int, cases: Open, work: Work) -> list[Open]:
+def sent_down(
+    problem: Problem, tree: Pruning, node: int, cases: OpenNode, work: Work
+) -> list[OpenNode]:
     """The cases of each branch. Their weights must be in `work`."""
     test = tree.source[node]
     feature = problem.features[tree.column[test]]
     for case in range(cases.size):
         row = cases.sample.rows[cases.start + case]
         if feature.categorical:
-            rank = int(feature.codes[row]) if len(feature.codes) else int(feature.ranks[row])
+            rank = rank_of(feature, row)
             work.branch[case] = SPREAD if rank == feature.missing else rank
         else:
             x = feature.values[row]
             work.branch[case] = SPREAD if math.isnan(x) else int(x > tree.bound[test])
-    return partition_rows(problem, cases, branches_of(tree, node), 0, work).children
+    return partition_rows(problem, cases, branches_of(tree, node), cases.lineage, work).children
 
 
 def leaf_estimate(tree: Pruning, tally: Tally, first: int, stop: int, work: Work) -> float:
@@ -189,7 +208,7 @@ def leaf_estimate(tree: Pruning, tally: Tally, first: int, stop: int, work: Work
 
 def estimated_errors(weight: float, errors: float, confidence: float, z: float) -> float:
     """The upper confidence limit of the errors among this much weight; z = Φ⁻¹(1 − confidence)."""
-    if weight < EPSILON:
+    if weight < WEKA_TOLERANCE:
         return 0.0
     n, e = weight, max(errors, 1.0)
     added = max(n - e, 0.0)
@@ -203,7 +222,7 @@ def estimated_errors(weight: float, errors: float, confidence: float, z: float) 
     return errors + added
 
 
-def what_is_left(tree: Pruning, root: Open, work: Work) -> Fragment:
+def what_is_left(tree: Pruning, root: OpenNode, work: Work) -> Fragment:
     journal, pending = Journal([], [], []), [0]
     while pending:
         node = pending.pop()
@@ -213,5 +232,5 @@ def what_is_left(tree: Pruning, root: Open, work: Work) -> Fragment:
         fork = Fork(branches, np.nan, [], -1)
         write_node(journal, root, had.tally, int(tree.source[node]), fork, SPREAD, work)
         for branch in range(branches - 1, -1, -1):
-            pending.append(child_at(tree, node, branch))
+            pending.append(current_child(tree, node, branch))
     return as_fragment(journal)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from functree.kernels.types import Bytes, Floats, Int32s, Ints
 
 CASE = 0xFFFFFFFF  # the low half of a key
-EPSILON = 1e-6  # Weka's tolerance
+WEKA_TOLERANCE = 1e-6
 
 ENTROPY = 0
 GINI = 1
@@ -42,7 +42,9 @@ class Feature(NamedTuple):
 
 
 class Target(NamedTuple):
-    """By row. `weight` is empty if all are 1, and `copies` if the weights count cases."""
+    """By row. `copies` is how many cases each stands for, and is empty if that is its `weight`,
+    which is empty if all are 1.
+    """
 
     label: Int32s
     value: Floats
@@ -88,19 +90,25 @@ class CaseTable(NamedTuple):
     keys: Ints
 
 
-class Open(NamedTuple):
-    """A node yet to be grown. Its value must stay from `lower` to `upper` in a monotone tree."""
+class Lineage(NamedTuple):
+    """What a node has from those above it."""
+
+    depth: int
+    parent: int  # its name in the fragments
+    lower: float  # the bounds of its value in a monotone tree
+    upper: float
+    least_drop: float  # in impurity times weight, of the tests above
+    constant: int  # a bit for each of the first columns that is known to have one value here
+
+
+class OpenNode(NamedTuple):
+    """A node yet to be grown: a run of the cases in `sample`, on a `branch` of its parent."""
 
     sample: CaseTable
     start: int
     size: int
-    depth: int
-    parent: int
     branch: int
-    lower: float
-    upper: float
-    least_drop: float  # in impurity times weight, of the tests above
-    constant: int  # a bit for each of the first columns that is known to have one value here
+    lineage: Lineage
 
 
 class Tally(NamedTuple):
@@ -118,33 +126,37 @@ class Tally(NamedTuple):
 
 
 class Scoring(NamedTuple):
-    """How the tests of one node are scored. A score is a drop in impurity, times `1 / worth`."""
+    """How the tests of one node are scored."""
 
     criterion: int
     classes: int
     cases: int
     weight: float
-    weighted: bool  # whether any mass is other than 1
-    scaled: bool  # whether mass is `unit` times the weight, and not a count
+    rows: float
+    # Masses:
+    weighted: bool  # whether any is other than 1
+    scaled: bool  # whether they are `unit` times the weights, and not counts
     unit: float
-    total: int  # of the masses
-    moment: int  # the total of the moments
-    least: float  # the mass that each branch needs
+    total: int
+    min_mass: float  # that each branch needs
+    # Scores:
+    worth: float  # the drop in impurity times weight that a score of 1 stands for
     impurity: float  # the score of a test that leaves none
-    worth: float
     slack: float  # the most by which rounding can separate two equal scores
-    log_scale: float  # multiplies a scaled mass inside its logarithm
-    negligible: float  # a scaled mass below this has no entropy
+    per_bit: float  # the score that is worth one bit of evidence
+    # For entropy of scaled masses:
+    log_scale: float  # multiplies a mass inside its logarithm
+    negligible: float  # a mass below this has no entropy
+    table_shift: int  # if not 0, the scan interpolates in `x_log_x` at mass / 2**table_shift
+    scan_error: float  # and may be off by so much
+    # For Gini:
+    purity: float  # the node's own Σ N_k² / N
+    # For regression:
+    moment: int  # the total of the moments
+    factor: float  # from sums of moments to a score
     per_mass: float  # the moment of a mass of 1 at a deviation of 1
-    factor: float  # from a regression's sums to its score; for Gini, the node's own Σ N_k² / N
     centre: float  # the value at a deviation of 0
     step: float  # and how much a deviation of 1 adds
-    rows: float
-    bit: float  # the score that is worth one bit of evidence
-    grain: (
-        int  # if not 0, the scan interpolates in a table with an entry for every 2**grain of mass
-    )
-    roughness: float  # and its scores may be off by so much
 
 
 class Items(NamedTuple):
@@ -170,7 +182,7 @@ class Test(NamedTuple):
     high: int
     score: float
     information: float  # the split information, on the scale of the score
-    numerator: int  # Gini's exact score is this fraction, less a constant
+    numerator: int  # Gini's exact score is this fraction, less a constant; J48 counts its cuts here
     denominator: int
     middle: float  # between the values of the two branches, in a monotone tree
     charge: float  # the impurity per weight that was taken off the score, for the search
@@ -201,7 +213,7 @@ class Work(NamedTuple):
     right_value: Floats
     # By class:
     by_label: Floats  # these two are all zeros between uses
-    seen: Ints
+    seen: Ints  # whole weights, or else cases
     present: Int32s
     counts: Floats
     totals: Ints
@@ -214,4 +226,4 @@ class Work(NamedTuple):
     weights: Floats
     # Of the node being searched:
     tests: list[Test]
-    constant: Ints  # one number, as in `Open`
+    constant: Ints  # one number, as in `OpenNode`

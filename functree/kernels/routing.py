@@ -7,21 +7,21 @@ import numpy as np
 from functree.kernels.routes import SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["add_votes", "landings", "spread_rows"]
+__all__ = ["add_votes", "send_down", "spread_rows"]
 
-CROWD = 32  # rows at a node, from which dividing them is quicker than stepping them down
+FEWEST_TO_DIVIDE = 32  # rows at a node; fewer are quicker to step down one by one
 
 
-def landings(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> None:
-    """Set `at[row]` to where each row ends: a leaf, or a node that spreads it. Uses up `rows`.
+def send_down(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> None:
+    """Set `at[row]` to where each row ends: a leaf, or a node that spreads it. Overwrites `rows`.
 
-    A crowd at a threshold is divided in two. The rest then step down together, a level at a time.
+    Many rows at a threshold are divided in two. The rest then all step down, a level at a time.
     """
     moving, pending = 0, [(0, 0, len(rows))]
     while pending:
         node, start, stop = pending.pop()
-        if stop - start >= CROWD and is_two_way(routes, cells, node, rows, start, stop):
-            middle = divide(routes, cells, node, rows, start, stop)
+        if stop - start >= FEWEST_TO_DIVIDE and is_two_way(routes, cells, node, rows, start, stop):
+            middle = divide_in_two(routes, cells, node, rows, start, stop)
             pending.append((child_at(routes, node, 1), middle, stop))
             pending.append((node + 1, start, middle))
             continue
@@ -47,13 +47,14 @@ def is_two_way(
     """Whether the node has a threshold, and spreads none of these rows."""
     if routes.input[node] < 0 or math.isnan(routes.bound[node]):
         return False
-    for i in range(start, stop if routes.default[node] == SPREAD else start):
-        if math.isnan(cells[routes.input[node], rows[i]]):
-            return False
+    if routes.default[node] == SPREAD:
+        for i in range(start, stop):
+            if math.isnan(cells[routes.input[node], rows[i]]):
+                return False
     return True
 
 
-def divide(
+def divide_in_two(
     routes: Routes, cells: FloatTable, node: int, rows: Int32s, start: int, stop: int
 ) -> int:
     """Gives where the second branch starts. Every row is swapped, since an `if` is mispredicted."""
@@ -142,9 +143,9 @@ def add_votes(
         own, its_votes = routes[tree], votes[tree]
         for row in range(len(rows)):
             rows[row] = row
-        landings(own, cells, rows, at)
+        send_down(own, cells, rows, at)
         for row in range(len(rows)):
-            if own.input[at[row]] < 0:
+            if own.input[at[row]] < 0:  # spares most rows a call
                 add_vote(its_votes, at[row], 1.0, totals, row)
             else:
                 add_row_votes(own, its_votes, cells, row, at[row], 1.0, totals)

@@ -11,10 +11,10 @@ from functree.kernels.ordering import bit_length
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     ENTROPY,
-    EPSILON,
     GINI,
     POISSON,
-    Open,
+    WEKA_TOLERANCE,
+    OpenNode,
     Problem,
     Scoring,
     Tally,
@@ -40,6 +40,7 @@ class Scale(NamedTuple):
     impurity: float
     worth: float
     slack: float
+    purity: float
     factor: float
     moment: int
     per_mass: float
@@ -47,7 +48,7 @@ class Scale(NamedTuple):
     step: float
 
 
-def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Work) -> Scoring:
+def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work: Work) -> Scoring:
     """With `every`, the search lists all tests and not only those that may be best."""
     criterion, whole = problem.parameters.criterion, is_whole(problem, node)
     most = len(problem.target.x_log_x) if criterion == ENTROPY else MOST_COUNTED
@@ -60,7 +61,7 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
     total = fill_masses(problem, node, tally, exponent, work) if weighted else node.size
     least = max(problem.parameters.min_leaf * unit - (0 if whole else node.size + 64), 1.0)
     log_scale = 1 / unit if problem.parameters.j48 else 2.0**-MASS_BITS
-    negligible = max(EPSILON * unit, 1.0) if problem.parameters.j48 else 1.0
+    negligible = max(WEKA_TOLERANCE * unit, 1.0) if problem.parameters.j48 else 1.0
 
     if criterion == ENTROPY:
         terms = entropy_term(total, problem.target.x_log_x, scaled, log_scale, negligible)
@@ -69,41 +70,49 @@ def scoring_of(problem: Problem, node: Open, tally: Tally, every: bool, work: Wo
             terms -= entropy_term(mass, problem.target.x_log_x, scaled, log_scale, negligible)
         worth = 1 / unit if scaled else 2.0**-LOG_BITS
         slack = 32.0 * node.size + 256 if scaled else 64 * tally.weight
-        scale = Scale(float(terms), worth, slack, 1.0, 0, 1.0, 0.0, 1.0)
+        scale = Scale(float(terms), worth, slack, 0.0, 1.0, 0, 1.0, 0.0, 1.0)
     elif criterion == GINI:
         scale = gini_scale(problem, node, tally, scaled, unit, total, work)
     else:
         scale = regression_scale(problem, node, tally, total, work)
-    grain, roughness = 0, 0.0
+    table_shift, scan_error = 0, 0.0
     if criterion == ENTROPY and scaled and not (every or problem.parameters.j48):
-        grain, roughness = interpolation(problem, node, tally, total, scale.impurity)
+        table_shift, scan_error = interpolation(problem, node, tally, total, scale.impurity)
     # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
     bits = (
         tally.weight / scale.worth if criterion == ENTROPY else 2 * math.log(2.0) * scale.impurity
     )
     return Scoring(
         criterion=criterion, classes=tally.classes, cases=node.size, weight=tally.weight,
-        rows=tally.rows, weighted=weighted, scaled=scaled, unit=unit, total=total, least=least,
+        rows=tally.rows, weighted=weighted, scaled=scaled, unit=unit, total=total, min_mass=least,
         log_scale=log_scale, negligible=negligible, impurity=scale.impurity, worth=scale.worth,
         slack=ANY_SCORE if every else scale.slack, factor=scale.factor, moment=scale.moment,
-        per_mass=scale.per_mass, centre=scale.centre, step=scale.step, bit=bits / tally.rows,
-        grain=grain, roughness=roughness,
+        per_mass=scale.per_mass, centre=scale.centre, step=scale.step, per_bit=bits / tally.rows,
+        purity=scale.purity, table_shift=table_shift, scan_error=scan_error,
     )  # fmt: skip
 
 
 def interpolation(
-    problem: Problem, node: Open, tally: Tally, total: int, impurity: float
+    problem: Problem, node: OpenNode, tally: Tally, total: int, impurity: float
 ) -> tuple[int, float]:
-    """The grain and roughness of entropy's scan, or zeros if it would tell too few cuts apart."""
+    """The table shift and the scan's error, or zeros where interpolating would not pay."""
     entries = min(len(problem.target.x_log_x) - 1, max(4 * node.size, 4096))
-    grain = bit_length(total // entries)
-    roughness = math.ldexp(INTERPOLATION_ERROR * (2 * tally.classes + 2), grain)
-    usable = grain >= STEP_BITS and node.size > 3 and roughness * 256 < impurity
-    return (grain, roughness) if usable else (0, 0.0)
+    table_shift = bit_length(total // entries)
+    terms = 2 * tally.classes + 2  # of a score, which could all err in one direction
+    scan_error = math.ldexp(INTERPOLATION_ERROR * terms, table_shift)
+    telling = scan_error < impurity / 256  # or else most cuts would need scoring in full anyway
+    usable = telling and table_shift >= STEP_BITS and node.size > 3
+    return (table_shift, scan_error) if usable else (0, 0.0)
 
 
 def gini_scale(
-    problem: Problem, node: Open, tally: Tally, scaled: bool, unit: float, total: int, work: Work
+    problem: Problem,
+    node: OpenNode,
+    tally: Tally,
+    scaled: bool,
+    unit: float,
+    total: int,
+    work: Work,
 ) -> Scale:
     squares, slack = 0, tally.weight * 2.0**-48
     for k in range(tally.classes):
@@ -111,10 +120,12 @@ def gini_scale(
     purity = float(squares) / float(total) / (GINI_SHRINK**2 if scaled else 1.0)
     if scaled:
         slack = 8.0 * node.size + (2.0**32 if problem.target.exact else 256.0)
-    return Scale(total - purity, 1 / unit, slack, purity, 0, 1.0, 0.0, 1.0)
+    return Scale(total - purity, 1 / unit, slack, purity, 1.0, 0, 1.0, 0.0, 1.0)
 
 
-def regression_scale(problem: Problem, node: Open, tally: Tally, total: int, work: Work) -> Scale:
+def regression_scale(
+    problem: Problem, node: OpenNode, tally: Tally, total: int, work: Work
+) -> Scale:
     """A score is the share of the node's error that a test explains."""
     criterion, centre, power = problem.parameters.criterion, tally.label, tally.exponent
     if criterion == POISSON:
@@ -130,10 +141,10 @@ def regression_scale(problem: Problem, node: Open, tally: Tally, total: int, wor
         factor = factor if factor < np.inf else 1.0
     else:
         error, factor = tally.squared_error, 1 / (per_mass * per_mass) / max(tally.variance, 1e-60)
-    return Scale(1.0, error, slack, factor, moment, per_mass, centre, times_two_to(1.0, power))
+    return Scale(1.0, error, slack, 0.0, factor, moment, per_mass, centre, times_two_to(1.0, power))
 
 
-def fill_masses(problem: Problem, node: Open, tally: Tally, exponent: int, work: Work) -> int:
+def fill_masses(problem: Problem, node: OpenNode, tally: Tally, exponent: int, work: Work) -> int:
     first, second = powers_of_two(exponent)
     total, weighted = 0, is_weighted(problem, node)
     for i in range(node.size):
@@ -146,7 +157,7 @@ def fill_masses(problem: Problem, node: Open, tally: Tally, exponent: int, work:
 
 
 def fill_moments(
-    problem: Problem, node: Open, tally: Tally, centre: float, power: int, work: Work
+    problem: Problem, node: OpenNode, tally: Tally, centre: float, power: int, work: Work
 ) -> tuple[int, int]:
     """Their sum, and that of their sizes. Deviations are from `centre`, in units of 2**power."""
     criterion, deviation = problem.parameters.criterion, work.deviation
@@ -171,6 +182,6 @@ def fill_moments(
     return total, absolute
 
 
-def largest_value(problem: Problem, node: Open) -> float:
+def largest_value(problem: Problem, node: OpenNode) -> float:
     """For this criterion, cases come in order of their values."""
     return float(problem.target.value[node.sample.rows[node.start + node.size - 1]])

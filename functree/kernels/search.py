@@ -3,14 +3,14 @@
 from functree.kernels.categories import shortlist_many_way, shortlist_subsets
 from functree.kernels.charge import charge_for, charged, has_many_categories, pooled
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE
-from functree.kernels.j48 import offer
+from functree.kernels.j48 import add_j48_test
 from functree.kernels.ordering import ordered, rank_at
-from functree.kernels.records import Feature, Open, Problem, Scoring, Work
+from functree.kernels.records import Feature, OpenNode, Problem, Scoring, Work
 from functree.kernels.thresholds import shortlist_thresholds
 
 
 def search(
-    problem: Problem, node: Open, first: int, stop: int, scoring: Scoring, work: Work
+    problem: Problem, node: OpenNode, first: int, stop: int, scoring: Scoring, work: Work
 ) -> None:
     """Leaves in `work.tests` those of the columns from `first` to `stop`, or of a forest's draw.
 
@@ -25,7 +25,9 @@ def search(
             )
             if is_unbeatable(problem, node, best, scoring, work):
                 break
-    for column in range(first, first if len(work.tests) else stop):
+        if len(work.tests):
+            return
+    for column in range(first, stop):
         best = search_column(problem, node, column, problem.features[column], best, scoring, work)
         if is_unbeatable(problem, node, best, scoring, work):
             break
@@ -33,7 +35,7 @@ def search(
 
 def search_column(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     column: int,
     feature: Feature,
     best: float,
@@ -42,7 +44,7 @@ def search_column(
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
     bit = bit_of(column)
-    if node.constant & bit:
+    if node.lineage.constant & bit:
         return best
     if has_many_categories(problem, feature):
         items, bit = pooled(problem, feature, node, scoring, work), 0
@@ -52,7 +54,7 @@ def search_column(
         work.constant[0] |= bit
         return best
     if problem.parameters.j48:
-        offer(problem, node, column, items, scoring, work)
+        add_j48_test(problem, node, column, items, scoring, work)
         return best
     charge, first = charge_for(problem, feature, items, scoring), len(work.tests)
     bar = NO_SCORE if problem.parameters.by_ratio else best + charge
@@ -62,33 +64,36 @@ def search_column(
         most = shortlist_subsets(problem, node, column, items, bar, scoring, work)
     else:
         most = shortlist_many_way(problem, column, items, bar, scoring, work)
-    for place in range(first, len(work.tests) if charge else first):
-        work.tests[place] = charged(work.tests[place], charge, scoring)
+    if charge:
+        for place in range(first, len(work.tests)):
+            work.tests[place] = charged(work.tests[place], charge, scoring)
     return max(best, most - charge) if len(work.tests) > first else best
 
 
 def bit_of(column: int) -> int:
-    """In `Open.constant`."""
+    """In `OpenNode.constant`."""
     return 1 << column if column < 63 else 0
 
 
-def is_unbeatable(problem: Problem, node: Open, best: float, scoring: Scoring, work: Work) -> bool:
-    """Whether a test leaves no impurity, so that one on a later column could only tie with it."""
+def is_unbeatable(
+    problem: Problem, node: OpenNode, best: float, scoring: Scoring, work: Work
+) -> bool:
+    """Whether a test on a later column could only tie with the best so far."""
     if best == NO_SCORE or scoring.slack == ANY_SCORE:
         return False
-    if node.size == 2 and not problem.parameters.charge:
+    if node.size == 2 and not problem.parameters.charge:  # there is only one way to part them
         return True
-    least = scoring.impurity - scoring.slack / 4
-    if problem.parameters.by_ratio:  # which is at most 1
+    least = scoring.impurity - scoring.slack / 4  # to leave no impurity
+    if problem.parameters.by_ratio:  # and to have a gain ratio of 1, which is the most
         least = max(least, work.tests[-1].information - scoring.slack / 4)
         return work.tests[-1].score >= least and not scoring.scaled
     return best >= least and not scoring.scaled
 
 
-def drawn_columns(problem: Problem, node: Open) -> list[int]:
+def drawn_columns(problem: Problem, node: OpenNode) -> list[int]:
     """Floyd's sample, from the tree's seed and the node's place alone."""
     columns, state = len(problem.features), mixed(mixed(problem.parameters.seed) + node.start)
-    state = mixed(mixed(state + node.depth) + node.size)
+    state = mixed(mixed(state + node.lineage.depth) + node.size)
     drawn = [0] * problem.parameters.draws
     for i in range(len(drawn)):
         last = columns - len(drawn) + i

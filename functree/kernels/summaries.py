@@ -1,13 +1,21 @@
 """A node's class counts, or its mean and error: at any scale, and the same in any row order.
 
-Cases come lightest first, so weights add up alike. Means are summed in fixed point.
+Fractional weights come in a fixed order (see `root_of`), and means are summed in fixed point.
 """
 
 import math
 
 import numpy as np
 
-from functree.kernels.records import ABSOLUTE_ERROR, EPSILON, POISSON, Open, Problem, Tally, Work
+from functree.kernels.records import (
+    ABSOLUTE_ERROR,
+    POISSON,
+    WEKA_TOLERANCE,
+    OpenNode,
+    Problem,
+    Tally,
+    Work,
+)
 from functree.kernels.types import Floats
 
 LIGHTEST = 5e-324  # a part of a row never rounds to nothing
@@ -15,22 +23,22 @@ MOMENT_BITS = 59  # of a node's total, leaving room for deviations up to 4
 MOST_COPIES = 1 << 24  # up to this weight, a case counts exactly as that many copies would
 
 
-def tally_of(problem: Problem, node: Open, work: Work) -> Tally:
+def tally_of(problem: Problem, node: OpenNode, work: Work) -> Tally:
     weight, rows = weigh(problem, node, work)
     if problem.target.classes:
         return class_counts(problem, node, weight, rows, work)
     return mean_and_error(problem, node, weight, rows, work)
 
 
-def is_weighted(problem: Problem, node: Open) -> bool:
+def is_weighted(problem: Problem, node: OpenNode) -> bool:
     return len(problem.target.weight) > 0 or len(node.sample.parts) > 0
 
 
-def is_whole(problem: Problem, node: Open) -> bool:
+def is_whole(problem: Problem, node: OpenNode) -> bool:
     return problem.target.whole and len(node.sample.parts) == 0
 
 
-def weigh(problem: Problem, node: Open, work: Work) -> tuple[float, float]:
+def weigh(problem: Problem, node: OpenNode, work: Work) -> tuple[float, float]:
     """The node's weight and rows. Fills `work.weight`, if cases have weights."""
     if not is_weighted(problem, node):
         return float(node.size), float(node.size)
@@ -46,7 +54,7 @@ def weigh(problem: Problem, node: Open, work: Work) -> tuple[float, float]:
     return float(weight), float(rows if len(copies) else weight)
 
 
-def class_counts(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:
+def class_counts(problem: Problem, node: OpenNode, weight: float, rows: float, work: Work) -> Tally:
     """Fills `work.present` with the classes, `work.counts` with their weights, and `work.label`."""
     weighted, whole = is_weighted(problem, node), is_whole(problem, node)
     by_label, seen = work.by_label, work.seen
@@ -58,18 +66,18 @@ def class_counts(problem: Problem, node: Open, weight: float, rows: float, work:
             by_label[label] += work.weight[i]
     classes = classes_present(problem.target.classes, node.size, work)
 
-    tolerance = EPSILON if problem.parameters.j48 else 0.0
+    place_of, tolerance = work.left, WEKA_TOLERANCE if problem.parameters.j48 else 0.0
     majority, most = 0, 0.0
     for k in range(classes):
         label = work.present[k]
         work.counts[k] = seen[label] if whole else by_label[label]
-        by_label[label], seen[label], work.left[label] = 0.0, 0, k
+        by_label[label], seen[label], place_of[label] = 0.0, 0, k
         if work.counts[k] - most > tolerance:
             majority, most = int(label), float(work.counts[k])
     if classes < problem.target.classes:
         for i in range(node.size):
-            work.label[i] = work.left[work.label[i]]
-    impure = classes > 1 and (weight - most >= EPSILON or not problem.parameters.j48)
+            work.label[i] = place_of[work.label[i]]
+    impure = classes > 1 and (weight - most >= WEKA_TOLERANCE or not problem.parameters.j48)
     return Tally(weight, rows, float(majority), impure, classes, 0.0, 0.0, 0.0, 0)
 
 
@@ -90,7 +98,9 @@ def classes_present(classes: int, cases: int, work: Work) -> int:
     return count
 
 
-def mean_and_error(problem: Problem, node: Open, weight: float, rows: float, work: Work) -> Tally:
+def mean_and_error(
+    problem: Problem, node: OpenNode, weight: float, rows: float, work: Work
+) -> Tally:
     """Fills `work.deviation` with each case's distance from the mean."""
     deviation, low, high = work.deviation, np.inf, -np.inf
     for i in range(node.size):
@@ -123,12 +133,14 @@ def mean_and_error(problem: Problem, node: Open, weight: float, rows: float, wor
     )
 
 
-def within(value: float, node: Open) -> float:
+def within(value: float, node: OpenNode) -> float:
     """The search keeps a monotone tree's values within their bounds, but for rounding."""
-    return min(max(value, node.lower), node.upper)
+    return min(max(value, node.lineage.lower), node.lineage.upper)
 
 
-def weighted_mean(problem: Problem, node: Open, weight: float, values: Floats, work: Work) -> float:
+def weighted_mean(
+    problem: Problem, node: OpenNode, weight: float, values: Floats, work: Work
+) -> float:
     fraction, exponent = math.frexp(weight)
     one, weighted = math.ldexp(fraction, MOMENT_BITS), is_weighted(problem, node)
     first, second = powers_of_two(MOMENT_BITS - exponent)
@@ -141,22 +153,23 @@ def weighted_mean(problem: Problem, node: Open, weight: float, values: Floats, w
                 left_out += nearest((scaled - nearest(scaled)) * scale) * copies
         return float(total) / one + float(left_out) / one * (weight / one)
 
-    largest, total = 0.0, 0  # a light case may hold all the variance, so scale to the products
+    # A light case may hold all the variance, so the scale is that of the products.
+    products, largest, total = work.left_value, 0.0, 0
     for i in range(node.size):
-        work.left_value[i] = values[i] * (work.weight[i] * first * second)
-        largest = max(largest, abs(float(work.left_value[i])))
+        products[i] = values[i] * (work.weight[i] * first * second)
+        largest = max(largest, abs(float(products[i])))
     bits = 62 - math.frexp(largest * node.size)[1]
     first, second = powers_of_two(bits)
     for i in range(node.size):
-        total += nearest(work.left_value[i] * first * second)
+        total += nearest(products[i] * first * second)
     return math.ldexp(float(total), -bits) / one
 
 
-def counts_as_copies(problem: Problem, node: Open, weight: float) -> bool:
+def counts_as_copies(problem: Problem, node: OpenNode, weight: float) -> bool:
     return not is_weighted(problem, node) or (is_whole(problem, node) and weight <= MOST_COPIES)
 
 
-def median(problem: Problem, node: Open, weight: float, work: Work) -> float:
+def median(problem: Problem, node: OpenNode, weight: float, work: Work) -> float:
     """For this criterion, cases come in order of their values."""
     values, rows = problem.target.value, node.sample.rows
     rounding = 0.0 if is_whole(problem, node) else weight * 1e-13
@@ -170,23 +183,26 @@ def median(problem: Problem, node: Open, weight: float, work: Work) -> float:
     return max(value / 2 + float(values[rows[node.start + i + 1]]) / 2, value)
 
 
-def error_around(centre: float, problem: Problem, node: Open, work: Work) -> float:
+def error_around(centre: float, problem: Problem, node: OpenNode, work: Work) -> float:
     """The absolute error, or the Poisson deviance."""
     error, weighted = 0.0, is_weighted(problem, node)
     for i in range(node.size):
         value = float(problem.target.value[node.sample.rows[node.start + i]])
         own = abs(value - centre)
         if problem.parameters.criterion == POISSON:
-            own = 2 * excess_log((value - centre) / centre) * centre if centre else 0.0
+            own = 2 * half_deviance(value, centre) if centre else 0.0
         error += own * (float(work.weight[i]) if weighted else 1.0)
     return error
 
 
-def excess_log(r: float) -> float:
-    """(1 + r)·log(1 + r) − r: half the deviance of 1 + r from a mean of 1."""
+def half_deviance(value: float, mean: float) -> float:
+    """value·log(value / mean) − (value − mean)."""
+    r = (value - mean) / mean
     if abs(r) < 1e-3:  # the terms all but cancel
-        return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30))))
-    return (1 + r) * math.log1p(r) - r if r > -1 else 1.0
+        return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30)))) * mean
+    if r > 1e300:  # the ratio may have overflowed
+        return value * (math.log(value) - math.log(mean) - 1)
+    return ((1 + r) * math.log1p(r) - r) * mean if r > -1 else mean
 
 
 def nearest(x: float) -> int:

@@ -11,7 +11,7 @@ from functree.kernels.records import (
     MISSING_RIGHT,
     NONE_MISSING,
     Items,
-    Open,
+    OpenNode,
     Problem,
     Scoring,
     Work,
@@ -20,7 +20,7 @@ from functree.kernels.records import (
 
 def shortlist_thresholds(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     column: int,
     items: Items,
     best: float,

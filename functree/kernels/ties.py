@@ -1,4 +1,5 @@
-"""The tie rule: of the tests that score best, the first.
+"""The tie rule: of the tests that score best, the first. That is the one on the first column, then
+of the lowest threshold, then with missing values to the right, which is how `Test`s sort.
 
 Scores are rounded. Where several are within rounding of the best and the weights are whole, the
 first is taken only if they are proved equal. Otherwise the node goes back to Python, UNDECIDED.
@@ -9,14 +10,17 @@ from functree.kernels.criteria import NO_SCORE
 from functree.kernels.j48 import weka_choice
 from functree.kernels.ordering import mass_at, merged, ordered
 from functree.kernels.partition import assign_branches
-from functree.kernels.records import CASE, ENTROPY, GINI, Open, Problem, Scoring, Test, Work
+from functree.kernels.records import CASE, ENTROPY, GINI, OpenNode, Problem, Scoring, Test, Work
 
 NO_TEST = -1
 UNDECIDED = -2
-CERTAIN = 32  # up to this weight, entropies that are equal in fixed point are equal, by enumeration
+# Up to this weight, entropies that are equal in fixed point are equal. A test tries them all.
+MOST_PROVEN = 32
 
 
-def choose(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, work: Work) -> int:
+def choose(
+    problem: Problem, node: OpenNode, tests: list[Test], scoring: Scoring, work: Work
+) -> int:
     """The place of the best test. Sorts them into the order of the tie rule."""
     if problem.parameters.j48:
         return weka_choice(problem, tests)
@@ -26,22 +30,23 @@ def choose(problem: Problem, node: Open, tests: list[Test], scoring: Scoring, wo
     if not problem.parameters.by_ratio:
         return best_by_gain(problem, node, tests, 0, len(tests), scoring, work)
 
+    # Each column offers its test of largest gain, and the offers compete by ratio.
     offers: list[int] = []
     for start, stop in leading_columns(tests, scoring.slack):
         offers.append(best_by_gain(problem, node, tests, start, stop, scoring, work))
         if offers[-1] == UNDECIDED:
             return UNDECIDED
-    assured = NO_SCORE
+    guaranteed = NO_SCORE
     for place in offers:
-        assured = max(assured, ratio(tests[place], -scoring.slack))
-    rivals = [place for place in offers if ratio(tests[place], scoring.slack) >= assured]
+        guaranteed = max(guaranteed, ratio(tests[place], -scoring.slack))
+    rivals = [place for place in offers if ratio(tests[place], scoring.slack) >= guaranteed]
     return first_if_tied(problem, node, tests, rivals, True, scoring, work)
 
 
 def leading_columns(tests: list[Test], slack: float) -> list[tuple[int, int]]:
     """The runs of sorted tests whose column may have the best ratio, whichever test it offers."""
     runs: list[tuple[int, int, float]] = []
-    start, assured = 0, NO_SCORE
+    start, guaranteed = 0, NO_SCORE
     while start < len(tests):
         stop, best, low, high = start, NO_SCORE, -NO_SCORE, NO_SCORE
         while stop < len(tests) and tests[stop].column == tests[start].column:
@@ -51,8 +56,8 @@ def leading_columns(tests: list[Test], slack: float) -> list[tuple[int, int]]:
                 low = min(low, ratio(tests[place], -slack))
                 high = max(high, ratio(tests[place], slack))
         runs.append((start, stop, high))
-        start, assured = stop, max(assured, low)
-    return [(run[0], run[1]) for run in runs if run[2] >= assured]
+        start, guaranteed = stop, max(guaranteed, low)
+    return [(run[0], run[1]) for run in runs if run[2] >= guaranteed]
 
 
 def ratio(test: Test, error: float) -> float:
@@ -61,7 +66,7 @@ def ratio(test: Test, error: float) -> float:
 
 def best_by_gain(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     tests: list[Test],
     start: int,
     stop: int,
@@ -94,7 +99,7 @@ def has_larger_fraction(test: Test, other: Test) -> bool:
 
 def first_if_tied(
     problem: Problem,
-    node: Open,
+    node: OpenNode,
     tests: list[Test],
     rivals: list[int],
     by_ratio: bool,
@@ -104,7 +109,7 @@ def first_if_tied(
     leader = tests[rivals[0]]
     if len(rivals) == 1 or not problem.target.exact:
         return rivals[0]
-    equal = scoring.criterion == ENTROPY and not scoring.scaled and scoring.weight <= CERTAIN
+    equal = scoring.criterion == ENTROPY and not scoring.scaled and scoring.weight <= MOST_PROVEN
     for place in rivals:
         same = ratio(tests[place], 0.0) == ratio(leader, 0.0)
         equal = equal and (same if by_ratio else tests[place].score == leader.score)
@@ -126,7 +131,9 @@ def first_if_tied(
     return rivals[0]
 
 
-def tells_nothing(problem: Problem, node: Open, column: int, scoring: Scoring, work: Work) -> bool:
+def tells_nothing(
+    problem: Problem, node: OpenNode, column: int, scoring: Scoring, work: Work
+) -> bool:
     """Whether every value of the column has the class shares of the whole node."""
     if scoring.weight >= 2.0**31:
         return False
@@ -144,16 +151,18 @@ def tells_nothing(problem: Problem, node: Open, column: int, scoring: Scoring, w
 
 
 def branch_counts(
-    problem: Problem, node: Open, test: Test, scoring: Scoring, work: Work
+    problem: Problem, node: OpenNode, test: Test, scoring: Scoring, work: Work
 ) -> list[tuple[int, int]]:
     """Each branch's mass with that of each class in it, sorted. Empty if there are too many."""
     branches, classes = (
         assign_branches(problem, node, test, scoring, work).branches,
         scoring.classes,
     )
-    cells = branches * classes if branches * classes <= 4 * node.size else 0
+    cells = branches * classes
+    if cells > 4 * node.size:
+        return []
     table, sizes = [0] * cells, [0] * branches
-    for case in range(node.size if cells else 0):
+    for case in range(node.size):
         mass = int(work.mass[case]) if scoring.weighted else 1
         table[int(work.branch[case]) * classes + int(work.label[case])] += mass
         sizes[work.branch[case]] += mass

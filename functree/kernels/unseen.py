@@ -3,7 +3,7 @@
 import numpy as np
 
 from functree.kernels.routes import Routes, Unseen, Votes
-from functree.kernels.routing import add_row_votes, landings
+from functree.kernels.routing import add_row_votes, send_down
 from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
@@ -34,7 +34,7 @@ def add_tree(
     rows, at = np.empty(len(unseen.rows), np.int32), np.empty(len(voters), np.int32)
     for i in range(len(rows)):
         rows[i] = unseen.rows[i]
-    landings(routes, cells, rows, at)
+    send_down(routes, cells, rows, at)
     for i in range(len(rows)):
         row = unseen.rows[i]
         add_row_votes(routes, votes, cells, row, at[row], unseen.cases[i], totals)

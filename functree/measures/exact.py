@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from functree.kernels.amounts import SPARE_BYTES, Amounts
+from functree.kernels.big_ints import SPARE_BYTES, BigInts
 
 Amount: TypeAlias = int | Fraction
 
@@ -51,7 +51,7 @@ def nearest_float(value: Amount, per: Amount = ONE) -> float:
         return math.inf
 
 
-def packed(values: Sequence[Amount]) -> Amounts:
+def as_big_ints(values: Sequence[Amount]) -> BigInts:
     """For the kernels. A fraction of a unit is dropped, unless it is all that there is."""
     whole = [x if type(x) is int else math.floor(x) or int(x > 0) for x in values]
     bits = reduce(or_, map(abs, whole)) or 1
@@ -59,7 +59,7 @@ def packed(values: Sequence[Amount]) -> Amounts:
     width = (bits.bit_length() - zeros) // 8 + 1 + SPARE_BYTES
     zero = bytes(width)
     digits = [(x >> zeros).to_bytes(width, "little", signed=True) if x else zero for x in whole]
-    return Amounts(np.frombuffer(bytearray().join(digits), np.uint8), width, zeros - UNIT_BITS)
+    return BigInts(np.frombuffer(bytearray().join(digits), np.uint8), width, zeros - UNIT_BITS)
 
 
 @lru_cache(maxsize=1 << 14)

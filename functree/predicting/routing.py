@@ -14,7 +14,7 @@ from functree.predicting.cells import Encoded, Query
 from functree.predicting.row import absent, cannot_spread
 from functree.values.arrays import TreeArrays, once_per_tree
 from functree.values.split import largest_passing
-from functree.workers import in_parallel, shares
+from functree.workers import blocks, in_parallel
 
 R = TypeVar("R")
 Arrays: TypeAlias = TreeArrays[Hashable]
@@ -42,7 +42,7 @@ def landings(tree: Arrays, query: Query) -> Landings:
     routes, at = routes_of(tree), np.empty(query.size, np.int32)
 
     def land(rows: slice, cells: FloatTable) -> tuple[Ints, Ints, Floats]:
-        routing.landings(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
+        routing.send_down(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
         row, leaf, share = routing.spread_rows(routes, cells, at[rows])
         return row + rows.start, leaf, share
 
@@ -100,7 +100,7 @@ def _by_blocks(
     most = max(_BLOCK // max(len(inputs), 1), 1024)
     return in_parallel(
         lambda rows: work(rows, cell_table(trees[0], inputs, rows)),
-        shares(size, effort, most),
+        blocks(size, effort, most),
         effort,
     )
 

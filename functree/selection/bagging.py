@@ -1,7 +1,7 @@
 """Bagging and random forests, as a pure function of the data and a seed."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import partial
 from itertools import chain
 from threading import Lock
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from functree.data.column import Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow_arrays
-from functree.growing.ranking import ranked
-from functree.growing.together import grow_together
+from functree.growing.ranking import SHORT_COLUMN, ranked
+from functree.growing.together import Sample, grow_together
 from functree.selection.cases import Cases
 from functree.selection.default import default_algorithm
 from functree.selection.guard import guarded
@@ -41,7 +41,6 @@ Features: TypeAlias = int | Literal["sqrt", "all"] | None
 
 _STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # between the random streams of two trees
 _CELLS_AT_ONCE = 1 << 17
-_SHORT = 1 << 11
 _WIDE = 8  # from so many features for each one drawn, sorting at each node beats keeping all sorted
 
 
@@ -152,30 +151,39 @@ def _bootstrap(
     return times, (cases.rows[unseen], left[unseen].astype(np.float64))
 
 
+def _samples(
+    data: Dataset[Hashable], cases: Cases, seed: int, numbers: range
+) -> Iterator[tuple[Sample, LeftOut]]:
+    """For the trees of these numbers, each of which has a random stream of its own."""
+    random = np.random.Generator(bits := np.random.PCG64(seed))
+    start = bits.state
+    for number in numbers:
+        bits.state = start
+        bits.advance(number * _STRIDE)  # as `jumped` does, at a fraction of the cost
+        times, left_out = _bootstrap(data, cases, random)
+        yield (times, bits.random_raw() >> 32), left_out
+
+
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int, seed: int
 ) -> Work[range, list[tuple[TreeArrays[Hashable], LeftOut]]]:
-    wide = (_WIDE // 2 if len(data) <= _SHORT else _WIDE) * draws
+    wide = draws * (_WIDE // 2 if len(data) <= SHORT_COLUMN else _WIDE)
     table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
 
-    def members(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
-        with turn:
-            random = np.random.Generator(bits := np.random.PCG64(seed))
-            start, samples, left_out = bits.state, [], []
-            for number in numbers:
-                bits.state = start
-                bits.advance(number * _STRIDE)  # as `jumped` does, at a fraction of the cost
-                times, unseen = _bootstrap(data, cases, random)
-                samples.append((times, bits.random_raw() >> 32))
-                left_out.append(unseen)
-        if len(samples) > 1:
-            return list(
-                zip(grow_together(table, algorithm, samples, draws, turn), left_out, strict=True)
-            )
+    def one(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
+        (((times, own_seed), left_out),) = _samples(data, cases, seed, numbers)
         tree = grow_arrays(
-            table, algorithm, times, draws=draws, seed=samples[0][1],
+            table, algorithm, times, draws=draws, seed=own_seed,
             threads=pace.threads, progress=pace.progress,
         )  # fmt: skip
-        return [(tree, unseen)]
+        return [(tree, left_out)]
+
+    def members(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
+        if len(numbers) == 1:
+            return one(numbers, pace)
+        with turn:
+            samples, left_out = zip(*_samples(data, cases, seed, numbers), strict=True)
+        trees = grow_together(table, algorithm, samples, draws, turn)
+        return list(zip(trees, left_out, strict=True))
 
     return members

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 import numpy as np
 from attrs import frozen
 
-from functree.kernels.pruning import as_amounts, break_evens
+from functree.kernels.pruning import break_evens, floats_as_big_ints
 from functree.kernels.types import Floats, Ints
 from functree.measures.impurity import Loss
 from functree.values.arrays import TreeArrays
@@ -67,7 +67,7 @@ def spans_of(tree: TreeArrays[Hashable], loss: Loss, max_depth: int | None = Non
     branches = tree.branches
     if max_depth is not None:
         branches[tree.depth >= max_depth] = 0
-    start = break_evens(parent, branches, as_amounts(drops))
+    start = break_evens(parent, branches, floats_as_big_ints(drops))
     start *= 1 - _SAME_ALPHA  # so that a tie prunes
     stop = start[parent]
     stop[0] = np.inf

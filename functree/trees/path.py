@@ -9,7 +9,7 @@ from attrs import field, frozen
 from functree.kernels.pruning import break_evens, least_below
 from functree.kernels.types import Floats
 from functree.measures.drops import drops
-from functree.measures.exact import packed
+from functree.measures.exact import as_big_ints
 from functree.measures.impurity import AnyLoss, loss_for
 from functree.trees.prune import as_leaf
 from functree.values.arrays import TreeArrays
@@ -45,7 +45,7 @@ def pruning_path(tree: Tree[L], *, loss: AnyLoss[L] | None = None) -> tuple[Step
 def collapse_alphas(tree: Tree[L], loss: AnyLoss[L] | None) -> Floats:
     """For each of `subtrees`, the least α at which pruning leaves no node there."""
     arrays = arrays_of(tree)
-    saved = packed(drops(arrays, loss_for(tree, loss, "pruning")))
+    saved = as_big_ints(drops(arrays, loss_for(tree, loss, "pruning")))
     return break_evens(arrays.parent, arrays.branches, saved).clip(0)
 
 

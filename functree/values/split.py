@@ -16,13 +16,13 @@ from typing import Literal, TypeAlias, final, get_args
 import numpy as np
 from attrs import field, frozen
 
+from functree.kernels.records import WEKA_TOLERANCE as WEKA_TOLERANCE
 from functree.values.cell import is_missing, to_date
 from functree.values.errors import ModelError
 from functree.values.freezing import as_tuple, distinct, freeze
 from functree.values.matching import finder, number_in
 
 Comparison: TypeAlias = Literal["<=", "<", "float32", "weka"]
-WEKA_TOLERANCE = 1e-6
 
 
 @final

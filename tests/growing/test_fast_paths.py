@@ -10,9 +10,10 @@ import functree as ft
 from functree import oracle, workers
 from functree.growing import ranking, step
 from functree.growing.grow import grow_arrays
+from functree.kernels.logarithms import INTERPOLATION_ERROR, LOG_BITS, interpolated_phi
 from functree.kernels.ranking import n_log_n_table
-from functree.kernels.scoring import LOG_BITS, MOST_COUNTED
-from functree.kernels.ties import CERTAIN
+from functree.kernels.scoring import MOST_COUNTED
+from functree.kernels.ties import MOST_PROVEN
 from functree.measures.exact import ONE, n_log_n
 
 ENTROPY = ft.CART(criterion="entropy")
@@ -116,6 +117,66 @@ def test_the_table_of_logarithms_is_within_its_error():
     assert MOST_COUNTED * math.log2(MOST_COUNTED) < 2 ** (62 - LOG_BITS)
 
 
+def test_interpolating_in_the_table_is_within_its_error():
+    table, shift = n_log_n_table(4096), 40
+    places = [*np.arange(0.25, 40, 0.25), *np.random.default_rng(0).uniform(0, 4096, 500)]
+    for x in places:
+        found = interpolated_phi(int(x * 2**shift), shift, table) / 2**LOG_BITS
+        assert abs(found - x * math.log2(x)) <= INTERPOLATION_ERROR
+
+
+@pytest.mark.parametrize("algorithm", [ENTROPY, ft.C45(), ft.C45(min_leaf=3)], ids=repr)
+@pytest.mark.parametrize("orders", [0, 3, 12])
+def test_an_interpolated_scan_keeps_the_best_test(algorithm, orders):
+    """`candidates` scores every test in full."""
+    random, algorithm = np.random.default_rng(orders), evolve(algorithm, max_depth=1)
+    for seed in range(8):
+        plain = mixed(int(random.choice([12, 60, 500])), classes=2 + seed % 3, seed=seed)
+        weights = 1 + random.random(len(plain)) * 10 ** random.uniform(0, orders, len(plain))
+        data = ft.Dataset(plain.columns, plain.target, ft.dataset({"w": weights}).target)
+        offers = {}
+        for candidate in ft.candidates(data, algorithm):
+            best = offers.setdefault(candidate.feature, candidate)
+            offers[candidate.feature] = max(best, candidate, key=lambda c: c.gain)
+        best = max(offers.values(), key=lambda c: c.gain_ratio if algorithm.by_ratio else c.gain)
+        assert ft.grow(data, algorithm).split == best.split
+
+
+@pytest.mark.parametrize("algorithm", [ENTROPY, ft.C45(max_leaves=9), ft.J48()], ids=repr)
+def test_a_forests_trees_are_the_same_grown_together_or_alone(algorithm):
+    data = mixed(400, classes=4)
+    alone = ft.forest(data, algorithm, trees=12, batches=12)
+    assert ft.forest(data, algorithm, trees=12, batches=1) == alone
+
+
+def test_raising_a_subtree_does_not_change_how_weights_add_up():
+    random = np.random.default_rng(2)
+    x, y = random.integers(0, 5, (40, 3)) + 0.5, random.integers(0, 2, 40)
+    data = ft.dataset(x, target=y, weights=random.random(40) + 0.5)
+    assert ft.grow(data, ft.J48()).summary == ft.summarise(data, ft.J48())
+
+
+def test_a_poisson_deviance_is_right_where_a_value_over_the_mean_overflows():
+    data = ft.dataset({"x": range(20)}, target=[1e-300] * 19 + [1e10], weights=[1] * 19 + [1e-310])
+    root = ft.summarise(data, ft.Regression(criterion="poisson"))
+    low, high = (y * (math.log(y) - math.log(root.label) - 1) + root.label for y in (1e-300, 1e10))
+    assert root.deviance == pytest.approx(2 * (19 * low + 1e-310 * high), rel=1e-9, abs=0)
+
+
+def test_the_first_bad_column_is_blamed_whichever_thread_finds_it(monkeypatch):
+    share_everything(monkeypatch)
+    table = {"good": [1] * 9000, "slow": [1] * 8999 + ["a"], "quick": [[]] * 9000}
+    with pytest.raises(ft.DataError, match="'slow'"):
+        ft.dataset(table, target=[0] * 9000)
+
+
+@pytest.mark.parametrize("values", [["b", None, "a", ""], [True, 1, 0.0], [2.0, 2, math.nan]])
+def test_shared_objects_give_the_column_that_a_list_does(values):
+    cells = np.array(values, object)[np.random.default_rng(0).integers(len(values), size=3000)]
+    a, b = (ft.dataset({"x": x, "y": range(3000)}, categorical="x") for x in (cells, list(cells)))
+    assert a == b and repr(a.columns) == repr(b.columns)
+
+
 def partitions(n, largest):
     if not n:
         yield ()
@@ -125,10 +186,10 @@ def partitions(n, largest):
 
 def test_in_a_small_node_equal_table_scores_are_equal_in_fact():
     """A score is the sum of terms of one partition of the weight, less that of another."""
-    table = n_log_n_table(CERTAIN).tolist()
+    table = n_log_n_table(MOST_PROVEN).tolist()
     sums = {
         sum(map(n_log_n, parts)): sum(table[part] for part in parts)
-        for parts in partitions(CERTAIN, CERTAIN)
+        for parts in partitions(MOST_PROVEN, MOST_PROVEN)
     }
     rounded = np.array(list(sums.values()))
     # The exact sums, modulo a large prime, tell apart any that the table might merge.

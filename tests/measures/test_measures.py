@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import functree as ft
-from functree.kernels import amounts
+from functree.kernels import big_ints
 from functree.measures import exact
 from tests.tables import LOANS, VIEWERS, table
 
@@ -117,13 +117,16 @@ def test_exact_terms_are_right_to_70_digits(n):
     st.integers(1, 10**9),
 )
 def test_a_sum_rounds_up_to_the_smallest_float_not_below_its_share(values, parts):
-    packed = exact.packed(values)
-    amounts.add(packed, 0, 1)
-    x, real = amounts.share_rounded_up(packed, 0, parts), Fraction(sum(values), parts * exact.ONE)
+    packed = exact.as_big_ints(values)
+    big_ints.add_into(packed, 0, 1)
+    x, real = (
+        big_ints.quotient_rounded_up(packed, 0, parts),
+        Fraction(sum(values), parts * exact.ONE),
+    )
     assert x == 0 if real <= 0 else Fraction(math.nextafter(x, -1)) < real <= Fraction(x)
 
 
 @given(st.lists(st.floats(0, allow_infinity=False), min_size=1))
 def test_floats_are_held_exactly(values):
-    held = amounts.as_amounts(np.array(values))
-    assert [amounts.share_rounded_up(held, i, 1) for i in range(len(values))] == values
+    held = big_ints.floats_as_big_ints(np.array(values))
+    assert [big_ints.quotient_rounded_up(held, i, 1) for i in range(len(values))] == values

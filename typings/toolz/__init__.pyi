@@ -1,19 +1,16 @@
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
 _C = TypeVar("_C")
 _D = TypeVar("_D")
-_E = TypeVar("_E")
 
-def drop(n: int, seq: Iterable[_A]) -> Iterator[_A]: ...
 def iterate(func: Callable[[_A], _A], x: _A) -> Iterator[_A]: ...
 def pipe(
     data: _A,
     f1: Callable[[_A], _B],
     f2: Callable[[_B], _C],
     f3: Callable[[_C], _D],
-    f4: Callable[[_D], _E],
     /,
-) -> _E: ...
+) -> _D: ...

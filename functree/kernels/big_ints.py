@@ -14,7 +14,7 @@ LEAST_EXPONENT = -1074
 SPARE_BYTES = 5  # for the sign, and for the carries of any sum
 
 
-class Amounts(NamedTuple):
+class BigInts(NamedTuple):
     """Each has `width` bytes, lowest first in two's complement, and counts units of 2**exponent."""
 
     digits: Bytes
@@ -22,47 +22,47 @@ class Amounts(NamedTuple):
     exponent: int
 
 
-def as_amounts(values: Floats) -> Amounts:
-    """Of finite floats, none of them negative."""
+def floats_as_big_ints(values: Floats) -> BigInts:
+    """Whatever is not positive and finite counts as 0."""
     low, high = 1024, LEAST_EXPONENT
     for x in values:
-        if x > 0:
+        if 0 < x < np.inf:
             low, high = min(low, math.frexp(x)[1]), max(high, math.frexp(x)[1])
     width = max(high - low, 0) // 8 + 8 + SPARE_BYTES
     digits = np.zeros(len(values) * width, np.uint8)
     for i in range(len(values)):
-        fraction, exponent = math.frexp(values[i])
-        shift = exponent - low if fraction else 0
-        whole = int(math.ldexp(fraction, FLOAT_BITS)) << shift % 8
-        for j in range(8):
-            digits[i * width + shift // 8 + j] = whole >> 8 * j & 255
-    return Amounts(digits, width, low - FLOAT_BITS)
+        if 0 < values[i] < np.inf:
+            fraction, exponent = math.frexp(values[i])
+            whole = int(math.ldexp(fraction, FLOAT_BITS)) << (exponent - low) % 8
+            for j in range(8):
+                digits[i * width + (exponent - low) // 8 + j] = (whole >> 8 * j) & 255
+    return BigInts(digits, width, low - FLOAT_BITS)
 
 
-def add(amounts: Amounts, to: int, other: int) -> None:
-    digits, width, carry = amounts.digits, amounts.width, 0
+def add_into(numbers: BigInts, to: int, other: int) -> None:
+    digits, width, carry = numbers.digits, numbers.width, 0
     for j in range(width):
         carry += int(digits[to * width + j]) + int(digits[other * width + j])
         digits[to * width + j] = carry & 255
         carry >>= 8
 
 
-def share_rounded_up(amounts: Amounts, i: int, parts: int) -> float:
-    """The least float not below 0 or the amount divided by `parts`. By long division."""
-    digits, first, j = amounts.digits, i * amounts.width, amounts.width - 1
+def quotient_rounded_up(numbers: BigInts, i: int, divisor: int) -> float:
+    """The least float not below 0 or number i divided by `divisor`. By long division."""
+    digits, first, j = numbers.digits, i * numbers.width, numbers.width - 1
     while j >= 0 and digits[first + j] == 0:
         j -= 1
-    if j < 0 or digits[first + amounts.width - 1] >= 128:
+    if j < 0 or digits[first + numbers.width - 1] >= 128:
         return 0.0
-    if parts == 0:
+    if divisor == 0:
         return np.inf
     quotient, rest = 0, 0
     while quotient < 1 << FLOAT_BITS:
         rest = rest << 8 | (int(digits[first + j]) if j >= 0 else 0)
-        quotient, rest, j = quotient << 8 | rest // parts, rest % parts, j - 1
+        quotient, rest, j = quotient << 8 | rest // divisor, rest % divisor, j - 1
     for lower in range(j + 1):
         rest |= int(digits[first + lower])
-    exponent = amounts.exponent + 8 * (j + 1)
+    exponent = numbers.exponent + 8 * (j + 1)
     excess = max(bit_length(quotient >> FLOAT_BITS), LEAST_EXPONENT - exponent)
     kept = quotient >> min(excess, 62)
     inexact = rest > 0 or kept << min(excess, 62) < quotient
