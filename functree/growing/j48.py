@@ -14,7 +14,6 @@ from functree.kernels.raising import raised
 from functree.kernels.records import WEKA_TOLERANCE, Problem
 from functree.kernels.structure import children_of
 from functree.kernels.types import Floats, Ints
-from functree.predicting.routing import bounds_of
 from functree.values.algorithm import J48
 from functree.values.arrays import TreeArrays
 
@@ -45,7 +44,7 @@ def _collapsed(tree: Arrays) -> Arrays:
 def _pruned(tree: Arrays, table: Ranked, problem: Problem, algorithm: J48, rows: Ints) -> Arrays:
     root = whole_sample(in_summing_order(rows, problem))
     z = NormalDist().inv_cdf(1 - algorithm.confidence)
-    tests = tree.input, bounds_of(tree), children_of(tree.size)
+    tests = tree.input, tree.threshold, children_of(tree.size)
     kept = raised(problem, root, *tests, algorithm.confidence, z)
     source = (kept := Fragment._make(kept)).input.astype(np.int64)
     return evolve(

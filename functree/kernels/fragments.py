@@ -12,7 +12,11 @@ from functree.kernels.types import Floats, Int32s, Ints
 class Grown(NamedTuple):
     parent: int
     branch: int
-    tally: Tally
+    label: float
+    weight: float
+    rows: float
+    squared_error: float
+    own_error: float
     input: int
     branches: int
     threshold: float
@@ -60,20 +64,12 @@ def write_node(
         journal.counts.append((int(work.present[k]), float(work.counts[k])))
     for member in fork.members:
         journal.members.append(member)
-    ends = len(journal.counts), len(journal.members)
-    journal.nodes.append(
-        Grown(
-            node.lineage.parent,
-            node.branch,
-            tally,
-            input,
-            fork.branches,
-            fork.threshold,
-            default,
-            ends[0],
-            ends[1],
-        )
-    )
+    grown = Grown(
+        node.lineage.parent, node.branch, tally.label, tally.weight, tally.rows,
+        tally.squared_error, tally.own_error, input, fork.branches, fork.threshold, default,
+        len(journal.counts), len(journal.members),
+    )  # fmt: skip
+    journal.nodes.append(grown)
 
 
 def as_fragment(journal: Journal) -> Fragment:
@@ -89,12 +85,8 @@ def as_fragment(journal: Journal) -> Fragment:
         node = journal.nodes[i]
         out.parent[i], out.branch[i], out.branches[i] = node.parent, node.branch, node.branches
         out.input[i], out.threshold[i], out.default[i] = node.input, node.threshold, node.default
-        out.label[i], out.weight[i], out.rows[i] = (
-            node.tally.label,
-            node.tally.weight,
-            node.tally.rows,
-        )
-        out.squared_error[i], out.own_error[i] = node.tally.squared_error, node.tally.own_error
+        out.label[i], out.weight[i], out.rows[i] = node.label, node.weight, node.rows
+        out.squared_error[i], out.own_error[i] = node.squared_error, node.own_error
         out.count_start[i + 1], out.member_start[i + 1] = node.counts_end, node.members_end
     for j in range(counts):
         out.count_label[j], out.count_weight[j] = journal.counts[j]

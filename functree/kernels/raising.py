@@ -36,10 +36,11 @@ class Pruning(NamedTuple):
     """
 
     column: Int32s
-    bound: Floats
+    threshold: Floats
     children: Children
     spreads: bool  # whether any value is missing
     source: Int32s
+    latest: Int32s  # each node's place in `visits`, where the first has no cases
     visits: list[Visit]
     counts: list[tuple[int, float]]
     estimate: Floats
@@ -51,7 +52,7 @@ def raised(
     problem: Problem,
     root: OpenNode,
     column: Int32s,
-    bound: Floats,
+    threshold: Floats,
     children: Children,
     confidence: float,
     z: float,
@@ -59,12 +60,24 @@ def raised(
     """The pruned tree. In place of its input, each node has its test's `source`."""
     nodes = len(column)
     work, source = work_for(problem, root.size), np.empty(nodes, np.int32)
-    visits = [Visit(0, 0, Tally(0.0, 0.0, 0.0, False, 0, 0.0, 0.0, 0.0, 0), 0)] * nodes
+    visits = [Visit(0, 0, Tally(0.0, 0.0, 0.0, False, 0, 0.0, 0.0, 0.0, 0), 0)]
     for node in range(nodes):
         source[node] = node if column[node] >= 0 else -1
     missing = [feature.missing for feature in problem.features if feature.missing >= 0]
     spreads, estimate = len(missing) > 0, np.zeros(nodes)
-    tree = Pruning(column, bound, children, spreads, source, visits, [], estimate, confidence, z)
+    tree = Pruning(
+        column,
+        threshold,
+        children,
+        spreads,
+        source,
+        np.zeros(nodes, np.int32),
+        visits,
+        [],
+        estimate,
+        confidence,
+        z,
+    )
     any_raised = descend(problem, tree, copied(root, 0, 0), True, work)
     if any_raised and (spreads or not problem.target.whole):
         descend(problem, tree, root, False, work)  # raising changed the order of the sums
@@ -102,9 +115,13 @@ def branches_of(tree: Pruning, node: int) -> int:
 
 def visit(problem: Problem, tree: Pruning, node: int, cases: OpenNode, work: Work) -> None:
     """Count the node's cases, and estimate its errors as a leaf."""
+    if cases.size == 0 and tree.source[node] < 0:
+        tree.latest[node], tree.estimate[node] = 0, 0.0
+        return
     tally = tally_of(problem, cases, work)
+    tree.latest[node] = len(tree.visits)
     tree.estimate[node] = leaf_estimate(tree, tally, first=0, stop=0, work=work)
-    tree.visits[node] = Visit(cases.start, cases.size, tally, len(tree.counts))
+    tree.visits.append(Visit(cases.start, cases.size, tally, len(tree.counts)))
     for k in range(tally.classes):
         tree.counts.append((int(work.present[k]), float(work.counts[k])))
 
@@ -115,8 +132,9 @@ def prune_or_raise(problem: Problem, tree: Pruning, node: int, cases: OpenNode, 
     for branch in range(branches_of(tree, node)):
         child = current_child(tree, node, branch)
         as_tree += float(tree.estimate[child])
-        if most - tree.visits[child].tally.weight < WEKA_TOLERANCE:  # the last wins a tie
-            heaviest, most = child, tree.visits[child].tally.weight
+        weight = tree.visits[tree.latest[child]].tally.weight
+        if most - weight < WEKA_TOLERANCE:  # the last wins a tie
+            heaviest, most = child, weight
     if_raised = as_leaf
     if tree.source[heaviest] >= 0:
         if_raised = estimate_with_all(problem, tree, heaviest, cases, work)
@@ -126,12 +144,21 @@ def prune_or_raise(problem: Problem, tree: Pruning, node: int, cases: OpenNode, 
         and as_leaf - if_raised - MARGIN < WEKA_TOLERANCE
     ):
         tree.source[node] = -1
+        forget_below(tree, node)
     elif if_raised - as_tree - MARGIN < WEKA_TOLERANCE:
         tree.source[node] = tree.source[heaviest]
         return True
     else:
         tree.estimate[node] = as_tree
     return False
+
+
+def forget_below(tree: Pruning, node: int) -> None:
+    """Most of a tree is pruned away, and this keeps the rest in the processor's cache."""
+    while len(tree.visits) > tree.latest[node] + 1:
+        tree.visits.pop()
+    while len(tree.counts) > tree.visits[-1].first_count + tree.visits[-1].tally.classes:
+        tree.counts.pop()
 
 
 def estimate_with_all(
@@ -141,9 +168,9 @@ def estimate_with_all(
 
     Where no value is missing, its own cases stay where they are, and only the others go down.
     """
-    afresh = tree.spreads
+    afresh, had = tree.spreads, tree.visits[tree.latest[top]]
     total = 0.0 if afresh else float(tree.estimate[top])
-    pending = [(top, copied(cases, tree.visits[top].start, 0 if afresh else tree.visits[top].size))]
+    pending = [(top, copied(cases, had.start, 0 if afresh else had.size))]
     while pending:
         node, own = pending.pop()
         if tree.source[node] >= 0:
@@ -155,7 +182,7 @@ def estimate_with_all(
         elif afresh:
             total += leaf_estimate(tree, tally_of(problem, own, work), first=0, stop=0, work=work)
         else:
-            tally, had = tally_of(problem, own, work), tree.visits[node]
+            tally, had = tally_of(problem, own, work), tree.visits[tree.latest[node]]
             errors = leaf_estimate(
                 tree, tally, had.first_count, had.first_count + had.tally.classes, work
             )
@@ -181,7 +208,7 @@ def sent_down(
 ) -> list[OpenNode]:
     """The cases of each branch. Their weights must be in `work`."""
     test = tree.source[node]
-    feature = problem.features[tree.column[test]]
+    feature, threshold = problem.features[tree.column[test]], tree.threshold[test]
     for case in range(cases.size):
         row = cases.sample.rows[cases.start + case]
         if feature.categorical:
@@ -189,7 +216,7 @@ def sent_down(
             work.branch[case] = SPREAD if rank == feature.missing else rank
         else:
             x = feature.values[row]
-            work.branch[case] = SPREAD if math.isnan(x) else int(x > tree.bound[test])
+            work.branch[case] = SPREAD if math.isnan(x) else int(x - threshold >= WEKA_TOLERANCE)
     return partition_rows(problem, cases, branches_of(tree, node), cases.lineage, work).children
 
 
@@ -226,7 +253,10 @@ def what_is_left(tree: Pruning, root: OpenNode, work: Work) -> Fragment:
     journal, pending = Journal([], [], []), [0]
     while pending:
         node = pending.pop()
-        had, branches = tree.visits[node], branches_of(tree, node) if tree.source[node] >= 0 else 0
+        had, branches = (
+            tree.visits[tree.latest[node]],
+            branches_of(tree, node) if tree.source[node] >= 0 else 0,
+        )
         for k in range(had.tally.classes):
             work.present[k], work.counts[k] = tree.counts[had.first_count + k]
         fork = Fork(branches, np.nan, [], -1)

@@ -120,13 +120,13 @@ def routes_of(tree: Arrays) -> Routes:
         order = np.lexsort((codes, tree.members.owners))
         codes, branches = codes[order], branches[order]
     children = children_of(tree.size) if len(codes) else _NO_CHILDREN
-    bounds = bounds_of(tree)
+    bounds = _bounds(tree)
     return Routes(
         tree.input, bounds, tree.size, tree.weight, tree.default, start, codes, branches, children
     )
 
 
-def bounds_of(tree: Arrays) -> Floats:
+def _bounds(tree: Arrays) -> Floats:
     """The thresholds, moved to where `<=` decides as their own comparison does."""
     if tree.as_grown:
         return tree.threshold

@@ -184,6 +184,8 @@ def _begin(
         with turn:
             samples, left_out = zip(*_samples(data, cases, seed, numbers), strict=True)
         trees = grow_together(table, algorithm, samples, draws, turn)
+        if pace.progress:
+            pace.progress(1.0)
         return list(zip(trees, left_out, strict=True))
 
     return members
