@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from functree.data import encoding
 from functree.data.building import Orders, dataset
-from functree.data.column import Column, Floats, Ints
+from functree.data.column import Column
 from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
 from functree.data.source import Source, columns_of, is_named
 from functree.growing.grow import grow
+from functree.kernels.types import Floats, Ints
 from functree.measures.importance import importances
 from functree.measures.impurity import Loss
 from functree.predicting.many import predict_many, probabilities_many

@@ -8,7 +8,7 @@ import click
 import numpy as np
 from attrs import evolve, fields_dict, frozen
 
-from functree.cli.deciding import amount
+from functree.cli.deciding import typed_number
 from functree.cli.options import grouped
 from functree.data.column import Numeric
 from functree.data.dataset import Dataset
@@ -85,9 +85,9 @@ class AlgorithmOptions:
 LIMITS: Mapping[str, tuple[Callable[[str], float], str]] = {
     "max_depth": (int, "The most tests on a path."),
     "max_leaves": (int, "The most leaves."),
-    "min_leaf": (amount, "The fewest rows, or least weight, in a branch."),
-    "min_split": (amount, "The same, in a node that is split."),
-    "min_gain": (amount, "The least drop in impurity for a split."),
+    "min_leaf": (typed_number, "The fewest rows, or least weight, in a branch."),
+    "min_split": (typed_number, "The same, in a node that is split."),
+    "min_gain": (typed_number, "The least drop in impurity for a split."),
 }
 ALGORITHM_NAME = click.Choice(list(ALGORITHMS), case_sensitive=False)
 CHARGE = click.Choice(["categories", "all"])

@@ -103,7 +103,7 @@ def labels_of(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Hashable, 
     return () if isinstance(algorithm, Regression) else classes_of(data).categories
 
 
-def amount(typed: str) -> float:
+def typed_number(typed: str) -> float:
     """A number that stays an int if it was typed as one."""
     return int(typed) if typed.lstrip("+-").isdigit() else float(typed)
 
@@ -111,5 +111,5 @@ def amount(typed: str) -> float:
 def _entries(option: str, typed: Sequence[str], wanted: str) -> list[tuple[str, float]]:
     with suppress(ValueError):
         if all(value and not _ENTRY.sub("", value) for value in typed):
-            return [(name, amount(n)) for value in typed for name, n in _ENTRY.findall(value)]
+            return [(name, typed_number(n)) for value in typed for name, n in _ENTRY.findall(value)]
     raise click.UsageError(f"{option} is {' '.join(typed)!r}; give {wanted}.")

@@ -19,7 +19,7 @@ from functree.oracle.deployed.comparing import judged
 from functree.oracle.deployed.probing import aimed_probes
 from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.space import Probe, Space
-from functree.oracle.report import counted
+from functree.oracle.report import with_noun
 
 _probe_options = grouped(
     "omitted",
@@ -69,8 +69,8 @@ def compare(
     given = _answers(answers, ours.schema.labels, Settings(**settings))
     if len(given) != len(aimed):
         raise ft.DataError(
-            f"{counted(len(given), 'answer')} for {counted(len(aimed), 'probe')}; give one each, "
-            "with the options that probes had, and --no-header if the column has no name"
+            f"{with_noun(len(given), 'answer')} for {with_noun(len(aimed), 'probe')}; give one "
+            "each, with the options that probes had, and --no-header if the column has no name"
         )
     pending = iter(given)
     conclude(judged(ours, ours, aimed, lambda _: next(pending), tolerance), as_json)

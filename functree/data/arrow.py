@@ -9,8 +9,9 @@ from arro3.core import Array, ChunkedArray, DataType, dictionary_dictionary, dic
 from numpy.typing import NDArray
 
 from functree.data import encoding
-from functree.data.column import Codes, Floats, Ints
+from functree.data.column import Codes
 from functree.data.encoding import Cells
+from functree.kernels.types import Floats, Ints
 
 if TYPE_CHECKING:
     from arro3.core.types import ArrowArrayExportable, ArrowStreamExportable

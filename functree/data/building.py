@@ -9,10 +9,11 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from functree.data import encoding, roles
-from functree.data.column import Column, Mask
+from functree.data.column import Column
 from functree.data.dataset import Dataset, Names, listed_names
 from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
+from functree.kernels.types import Mask
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.summary import L
 from functree.workers import in_parallel
@@ -115,7 +116,7 @@ def dataset(
         raise DataError("the table has no rows; give at least one")
     name, cells = _role("target", target, table, size)
     convert = kinds.get(name, roles.target) if isinstance(target, str) or unnamed else roles.target
-    labels = roles.narrowed(convert(name, cells), label)
+    labels = roles.with_label_type(convert(name, cells), label)
     kept = ~labels.missing
 
     def checked(check: Callable[[str, Cells, Mask], T], given: object) -> T | None:

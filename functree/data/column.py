@@ -7,11 +7,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
+from functree.kernels.types import Floats, Ints, Mask
 from functree.values.cell import to_date
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.integer]
 
 _SAMPLE = 1024

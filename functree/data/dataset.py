@@ -7,8 +7,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.data import encoding, roles
-from functree.data.column import Categorical, Column, Floats, Ints, Mask, Numeric
+from functree.data.column import Categorical, Column, Numeric
 from functree.data.observation import Observation, observations
+from functree.kernels.types import Floats, Ints, Mask
 from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.formats import ColumnFormat

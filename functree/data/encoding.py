@@ -12,17 +12,9 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from functree.data.column import (
-    Categorical,
-    Codes,
-    Column,
-    Floats,
-    Mask,
-    Numeric,
-    code_type,
-    occurring,
-)
+from functree.data.column import Categorical, Codes, Column, Numeric, code_type, occurring
 from functree.kernels.ranking import few_ranks
+from functree.kernels.types import Floats, Mask
 from functree.values.cell import (
     EARLIEST,
     LARGEST_EXACT_INT,

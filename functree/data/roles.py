@@ -11,8 +11,9 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding
-from functree.data.column import Categorical, Column, Mask, Numeric
+from functree.data.column import Categorical, Column, Numeric
 from functree.data.encoding import Cells
+from functree.kernels.types import Mask
 from functree.values.cell import LARGEST_EXACT_INT, is_missing, plain, to_number
 from functree.values.errors import DataError, OptionError
 from functree.values.matching import finder
@@ -30,7 +31,7 @@ def target(name: str, cells: Cells) -> Column:
     return encoding.categorical(name, cells) if column.dates or rounded else column
 
 
-def narrowed(target: Column, label: type[Hashable] | None) -> Column:
+def with_label_type(target: Column, label: type[Hashable] | None) -> Column:
     if label is None:
         return target
     if not isinstance(label, type):

@@ -6,8 +6,9 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding
-from functree.data.column import Categorical, Column, Floats, Numeric
+from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset
+from functree.kernels.types import Floats
 from functree.values.algorithm import ID3, J48, Algorithm
 from functree.values.errors import DataError
 from functree.values.formats import ColumnFormat

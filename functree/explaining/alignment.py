@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 
-def width(text: str) -> int:
+def terminal_width(text: str) -> int:
     """In the cells of a terminal.
 
-    >>> width("abc"), width("年龄")
+    >>> terminal_width("abc"), terminal_width("年龄")
     (3, 4)
     """
     if text.isascii():
@@ -18,10 +18,10 @@ def width(text: str) -> int:
 
 def in_columns(table: Sequence[Sequence[str]], left: Collection[int]) -> list[str]:
     """The lines of a table whose columns are flush right, except those numbered in `left`."""
-    widths = [max(map(width, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(terminal_width, column)) for column in zip(*table, strict=True)]
 
     def padded(i: int, cell: str) -> str:
-        padding = " " * (widths[i] - width(cell))
+        padding = " " * (widths[i] - terminal_width(cell))
         return cell + padding if i in left else padding + cell
 
     return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in table]

@@ -11,7 +11,7 @@ from functree.explaining.alignment import in_columns
 from functree.explaining.wording import shown, shown_label, shown_weight, support
 from functree.explaining.working_nodes import WorkedNode, worked_nodes
 from functree.explaining.working_notation import Notation, branch_text
-from functree.explaining.working_table import table_of
+from functree.explaining.working_table import worked_table
 from functree.growing.grow import grow
 from functree.measures.information import require_base
 from functree.values.algorithm import J48, Algorithm, Regression
@@ -96,7 +96,7 @@ class Working(Generic[L_co]):
                 test = _branch_text(parent.split, node.path[-1], parent)
                 place = f"under {its_number}, {shown(parent.split.feature)} {test}"
             heading = f"Node {number}, {place}: {self._described(node.summary)}"
-            table = table_of(node, self.algorithm, self._notation) if node.tried else []
+            table = worked_table(node, self.algorithm, self._notation) if node.tried else []
             yield _Section(heading, table, _verdict(node))
 
     def _described(self, summary: Summary[Hashable]) -> str:

@@ -13,7 +13,7 @@ from functree.values.algorithm import J48, Algorithm
 from functree.values.summary import Summary
 
 
-def table_of(node: WorkedNode, algorithm: Algorithm, notation: Notation) -> list[list[str]]:
+def worked_table(node: WorkedNode, algorithm: Algorithm, notation: Notation) -> list[list[str]]:
     """Its header comes first. A test's scores stand on the line of its first branch."""
     labels, missing = [label for label, _ in node.summary.counts], dict(node.missing)
     is_j48 = isinstance(algorithm, J48)

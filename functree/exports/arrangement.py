@@ -7,7 +7,7 @@ from attrs import define
 
 from functree.exports.captions import Captions, drawn_test, leaf_number
 from functree.exports.lettering import width, wrapped
-from functree.exports.outline import Place, children_of
+from functree.exports.outline import Place, places_below
 
 HEADING, SMALL = 13, 11.5  # font sizes
 LEADING = 15
@@ -37,7 +37,7 @@ class Box:
 def arranged(places: list[Place], captions: Captions) -> tuple[list[Box], float, float]:
     """A box for each place, and the width and height of them all. O(places)."""
     boxes = [_box(place, captions) for place in places]
-    children = children_of(places)
+    children = places_below(places)
     # From the leaves up: how far each band reaches from its box, and each y from its parent's.
     above = [max(box.height / 2, len(box.test) * LEADING + 4) for box in boxes]
     below = [box.height / 2 for box in boxes]

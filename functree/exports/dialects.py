@@ -22,7 +22,7 @@ _NAN_TEXTS: dict[Dialect, str] = {
 _POSTGRESQL_NAME_BYTES = 63
 
 
-def number(column: str, dialect: Dialect, *, flag: bool = False) -> str:
+def as_float(column: str, dialect: Dialect, *, flag: bool = False) -> str:
     """The cell as a float, or NULL if it is missing. A `flag` may be stored as a boolean."""
     if dialect == "sqlite":  # which has no NaN, but would cast text such as "nan" to 0
         return f"CASE WHEN {column} = CAST({column} AS NUMERIC) THEN CAST({column} AS REAL) END"

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from datetime import date
 from enum import Enum
 
-from functree.exports.dialects import Dialect, literal, number
+from functree.exports.dialects import Dialect, as_float, literal
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.matching import TRUTHS, cleaned, close_key, loose_key
@@ -59,7 +59,7 @@ def among(
     # A SQLite column may have been declared to ignore case.
     tests = _within(column + " COLLATE BINARY" * (dialect == "sqlite"), exact, dialect)
     tests += _within(_TRIMMED[dialect].format(column), close, dialect)
-    tests += _within(number(column, dialect), floats, dialect)
+    tests += _within(as_float(column, dialect), floats, dialect)
     return tests + _loosely(column, texts, dialect)
 
 

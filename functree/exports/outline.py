@@ -50,7 +50,7 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
     return places
 
 
-def children_of(places: list[Place]) -> list[list[int]]:
+def places_below(places: list[Place]) -> list[list[int]]:
     """For each place, the numbers of those that hang from it."""
     children: list[list[int]] = [[] for _ in places]
     for i, place in enumerate(places[1:], 1):

@@ -93,7 +93,7 @@ class _Writer:
             case Threshold(dates=True):
                 test = dialects.compared_date(column, sign, split.bound, dialect)
             case Threshold():
-                cell = dialects.number(column, dialect, flag=split.threshold in (0, 0.5))
+                cell = dialects.as_float(column, dialect, flag=split.threshold in (0, 0.5))
                 test = f"{cell} {sign} {literal(split.bound, dialect)}"
         return f"COALESCE({test}, {literal(True, dialect)})" if split.default == branch else test
 

@@ -17,7 +17,7 @@ from functree.selection.heldout import ClassScore, HeldOut, held_out
 from functree.selection.spans import Spans
 from functree.trees.path import collapse_alphas
 from functree.trees.shrink import Answers
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
 from functree.values.tree import Tree
@@ -53,7 +53,7 @@ def stages(tree: Tree[Hashable], loss: Loss | None, data: Dataset[Hashable] | No
 
 
 def _of_classes(
-    tree: TreeArrays[Hashable], spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
+    tree: Arrays, spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
 ) -> Errors:
     width, none = len(tree.labels), np.zeros(0, np.int64)
     answers = Answers(tree.label, as_table(shares_of(tree), np.arange(len(tree)), width))
@@ -79,7 +79,7 @@ def _of_classes(
 
 @np.errstate(over="ignore", invalid="ignore")
 def _of_values(
-    tree: TreeArrays[Hashable], spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
+    tree: Arrays, spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
 ) -> Errors:
     """By absolute error, for a tree that was grown by it, and otherwise by squared error."""
     power, own = (

@@ -17,7 +17,7 @@ from functree.files.arff import unquoted
 from functree.files.grid import SAMPLE, Body, Top, body_of, table_of, top_of
 from functree.files.heading import Row
 from functree.files.options import Settings
-from functree.files.table import FileTable, folded, parsed
+from functree.files.table import FileTable, casefolded, csv_columns
 from functree.values.errors import DataError
 
 _SEPARATORS = "\t;|,"  # on a tie the first wins, since cells hold commas more often than the others
@@ -55,8 +55,8 @@ def delimited_table(text: str, settings: Settings, known: Collection[str]) -> Fi
 
 def _separator(sample: str, settings: Settings, known: Collection[str]) -> str:
     lines = list(filter(str.strip, sample.split("\n", SAMPLE)[settings.skip or 0 : SAMPLE]))
-    first, following = folded("".join(lines[:1]).strip('"')), folded(",".join(lines[1:9]))
-    if first in map(folded, known) and first not in re.split(r'[\t;|,"]', following):
+    first, following = casefolded("".join(lines[:1]).strip('"')), casefolded(",".join(lines[1:9]))
+    if first in map(casefolded, known) and first not in re.split(r'[\t;|,"]', following):
         return "\t"  # the name of a lone column, whose cells may hold commas and spaces
     sample = "\n".join(lines)
     shares = {separator: _regularity(sample, separator) for separator in _SEPARATORS}
@@ -106,7 +106,7 @@ def _regular(text: str, top: Top, separator: str) -> Body | None:
     quoted, last = '"' in text, text.rfind("\n", 0, end) + 1
     if quoted and (re.search('"(?<= ")', text) or text.count('"', last) % 2):
         return None
-    if not (texts := parsed(text[start:end].encode(), len(top.cells), separator)):
+    if not (texts := csv_columns(text[start:end].encode(), len(top.cells), separator)):
         return None
     size, width = len(texts[0]), len(top.names)
     has_breaks = quoted and size != text.count("\n", start, end) + 1

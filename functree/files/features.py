@@ -15,7 +15,7 @@ from functree.files.meaning import Wanted, read_column, recoded
 from functree.files.numerals import MARKERS, decimal_mark, numeral
 from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
-from functree.files.table import FileTable, Text, folded, matching
+from functree.files.table import FileTable, Text, casefolded, matching
 from functree.files.words import is_ordered
 from functree.values.cell import spelling
 from functree.values.errors import DataError, FunctreeWarning
@@ -54,7 +54,7 @@ def table_to_predict(
     if table.totalled and settings.footer is None:
         table = table.noted(f"{table.place(-1)} looks like totals; footer=1 leaves it out")
     # Spreadsheets leave empty rows below a table, where a real one would have its name or target.
-    bare = set(map(folded, table.columns)) <= set(map(folded, model.schema.features))
+    bare = set(map(casefolded, table.columns)) <= set(map(casefolded, model.schema.features))
     last = table.numbers[-1] if table.numbers else 0
     below = [gap for gap in table.gaps if gap > last > 0]
     if below and (not bare or len(table.columns) == 1):

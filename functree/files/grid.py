@@ -13,7 +13,7 @@ from functree.data.frames import require_unique
 from functree.files.heading import Row, has_header, lacks_a_corner, reach, start_of
 from functree.files.numerals import MARKERS
 from functree.files.options import Settings
-from functree.files.table import FileTable, Text, folded
+from functree.files.table import FileTable, Text, casefolded
 from functree.files.words import is_ordered
 from functree.values.errors import DataError
 from functree.values.matching import cleaned
@@ -56,7 +56,7 @@ def top_of(
             break
     if not head:
         raise DataError("the file has no rows; give a header, and a row for each case")
-    wanted = frozenset(map(folded, known))
+    wanted = frozenset(map(casefolded, known))
     start = 0 if settings.skip is not None else start_of(head, wanted, settings.header, separator)
     number, first = head[start]
     if separator in (" ", "\t") and lacks_a_corner(head[start:]) and settings.header is not False:
@@ -145,6 +145,6 @@ def _is_totalled(texts: Collection[Text]) -> bool:
     last = [(text, "".join(text.cells(-1))) for text in texts]
     filled = [(text, cell) for text, cell in last if cell.strip(" -") not in MARKERS]
     match [(text, cell) for text, cell in filled if not is_ordered(cell.strip())]:
-        case [(text, title)] if folded(title).rstrip(":") in _TOTALS and len(filled) > 1:
+        case [(text, title)] if casefolded(title).rstrip(":") in _TOTALS and len(filled) > 1:
             return text.cells().count(title) == 1
     return False

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from functree.files.dates import is_date
 from functree.files.numerals import MARKERS, numeral
-from functree.files.table import folded
+from functree.files.table import casefolded
 from functree.files.words import is_ordered
 
 Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
@@ -113,7 +113,7 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _names_any(cells: Sequence[str], known: Collection[str]) -> bool:
-    return any(folded(cell) in known for cell in cells)
+    return any(casefolded(cell) in known for cell in cells)
 
 
 def _are_unnamed(known: Collection[str]) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from functree.data import arrow, encoding
-from functree.data.column import Categorical, Floats
+from functree.data.column import Categorical
 from functree.data.encoding import Cells
 from functree.files.dates import dates_in, has_short_year, is_date, is_month
 from functree.files.numerals import CLOCK, CURRENCIES, MARKERS, decimal_mark, numeral
@@ -29,6 +29,7 @@ from functree.files.plain import (
 from functree.files.table import UNCOMPUTED, FileTable, Text
 from functree.files.units import clock_unit, suits
 from functree.files.words import FEW, are_categories, is_prose, one_spelling, outnumbered, truths_of
+from functree.kernels.types import Floats
 from functree.values.errors import DataError
 from functree.values.formats import ColumnFormat, Mark
 from functree.values.matching import cleaned

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from functree.data.source import columns_of
-from functree.files.table import FileTable, folded
+from functree.files.table import FileTable, casefolded
 from functree.values.errors import FunctreeError
 
 
@@ -33,8 +33,10 @@ def parquet_table(source: bytes | Path, known: Collection[str]) -> FileTable:
         places = {name: i for i, name in enumerate(order)}
         table = table.select(sorted(table.column_names, key=lambda name: places.get(name, -1)))
     index = frame.get("index_columns", ())
-    wanted = set(map(folded, known))
-    unused = [name for name in table.column_names if name in index and folded(name) not in wanted]
+    wanted = set(map(casefolded, known))
+    unused = [
+        name for name in table.column_names if name in index and casefolded(name) not in wanted
+    ]
     named = [name for name in unused if not name.startswith("__index_level_")]
     notes = tuple(f"left out {name!r}, which was the frame's index" for name in named)
     return FileTable(columns_of(table.drop_columns(unused)), range(1, len(table) + 1), notes=notes)

@@ -13,10 +13,11 @@ from arro3.core import Array, DataType, Table
 from arro3.io import write_csv
 
 from functree.data import arrow, encoding
-from functree.data.column import Floats, Mask, Numeric
+from functree.data.column import Numeric
 from functree.files.dates import is_date
 from functree.files.numerals import MARKERS
-from functree.files.table import Text, parsed
+from functree.files.table import Text, csv_columns
+from functree.kernels.types import Floats, Mask
 from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.formats import Mark
 from functree.values.matching import cleaned
@@ -48,7 +49,7 @@ def days_and_times(text: Text) -> tuple[Text, Floats] | None:
         lines = re.sub("\x1f(?=[AaPp][Mm]\n)", " ", lines)
     if lines.count("\x1f") != len(text):  # some cells have no time
         lines = re.sub("\n[^\x1f\n]++(?=\n)", "\\g<0>\x1f", lines)
-    halves = parsed(lines.encode(), 2, "\x1f")
+    halves = csv_columns(lines.encode(), 2, "\x1f")
     if not halves or len(halves[0]) != len(text):
         return None
     days, clocks = halves
@@ -96,7 +97,7 @@ def stripped(lines: str, mark: Mark, unit: str) -> Text | None:
         if not re.fullmatch(rf"(?: *+(?:-?(?:{cell}) *+|[^\d\n]*+)\n)*+", lines, re.ASCII):
             return None
         lines = lines.replace(group, "").replace(" ", "").replace(unit, "e-2" * (unit == "%"))
-    columns = parsed(lines.replace(mark, ".").encode(), 1, "\x1f")
+    columns = csv_columns(lines.replace(mark, ".").encode(), 1, "\x1f")
     return columns[0] if columns else None
 
 

@@ -85,7 +85,7 @@ class FileTable:
         return evolve(self, columns=columns, numbers=numbers, gaps=())
 
 
-def parsed(content: bytes, width: int, separator: str) -> list[Text] | None:
+def csv_columns(content: bytes, width: int, separator: str) -> list[Text] | None:
     """The columns of CSV in UTF-8, unless a row has another width. Empty lines are skipped."""
     schema = Schema([Field(str(i), DataType.string()) for i in range(width)])
     size = min(len(content), 1 << 19) // width + 1
@@ -106,9 +106,9 @@ def matching(name: str, names: Iterable[str]) -> str:
     """
     if name in names:
         return name
-    alike = [other for other in names if folded(other) == folded(name)]
+    alike = [other for other in names if casefolded(other) == casefolded(name)]
     return alike[0] if len(alike) == 1 else name
 
 
-def folded(name: str) -> str:
+def casefolded(name: str) -> str:
     return cleaned(name).casefold()

@@ -1,6 +1,6 @@
 """From the fragments that the steps grew to a tree's array form."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,11 @@ from functree.kernels.fragments import Fragment
 from functree.kernels.records import CASE
 from functree.kernels.structure import preorder, sizes
 from functree.values.algorithm import Algorithm
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays, TreeArrays
 from functree.values.ragged import Ragged, starts
 
 
-def assembled(
-    table: Ranked, algorithm: Algorithm, fragments: Sequence[Fragment]
-) -> TreeArrays[Hashable]:
+def assembled(table: Ranked, algorithm: Algorithm, fragments: Sequence[Fragment]) -> Arrays:
     """One call of the kernel grows its nodes in preorder already."""
     tree = Fragment._make(fragments[0]) if len(fragments) == 1 else _joined(fragments)
     labels, data = table.schema.labels, table.data
@@ -61,7 +59,7 @@ def _joined(fragments: Sequence[Fragment]) -> Fragment:
     return Fragment(**whole, **{name: np.concatenate(own)[order] for name, own in parts.items()})
 
 
-def with_levels(tree: TreeArrays[Hashable]) -> TreeArrays[Hashable]:
+def with_levels(tree: Arrays) -> Arrays:
     """Each threshold on the place of an ordered category, as a test that lists the levels."""
     widths = [len(read.categories) if read.kind == "levels" else 0 for read in tree.inputs]
     if not any(widths):

@@ -19,13 +19,12 @@ from functree.kernels.records import Problem
 from functree.kernels.types import Ints
 from functree.trees.limits import limited
 from functree.values.algorithm import J48, Algorithm, Regression, require_progress
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 from functree.values.errors import FunctreeWarning
 from functree.values.summary import L
 from functree.values.tree import Tree
 from functree.workers import Workers
 
-Arrays: TypeAlias = TreeArrays[Hashable]
 Progress: TypeAlias = Callable[[float], None]
 
 COMPILED = not kernel.__file__.endswith(".py")
@@ -92,7 +91,7 @@ def finished(
 ) -> Arrays:
     tree = limited(assembled(table, algorithm, fragments), algorithm)
     if isinstance(algorithm, J48):
-        tree = j48.finished(tree, table, problem, algorithm, times)
+        tree = j48.after_growth(tree, table, problem, algorithm, times)
     return with_levels(tree)
 
 

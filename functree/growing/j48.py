@@ -1,6 +1,5 @@
 """What J48 does to a grown tree: it collapses, moves thresholds, prunes and fills in labels."""
 
-from collections.abc import Hashable
 from statistics import NormalDist
 
 import numpy as np
@@ -15,14 +14,12 @@ from functree.kernels.records import WEKA_TOLERANCE, Problem
 from functree.kernels.structure import children_of
 from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import J48
-from functree.values.arrays import TreeArrays
-
-Arrays = TreeArrays[Hashable]
+from functree.values.arrays import Arrays
 
 _NO_BETTER = 1e-3
 
 
-def finished(
+def after_growth(
     tree: Arrays, table: Ranked, problem: Problem, algorithm: J48, times: Ints | None
 ) -> Arrays:
     rows = np.arange(len(table.data)) if times is None else times.nonzero()[0]

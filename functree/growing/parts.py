@@ -7,11 +7,12 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding
-from functree.data.column import Column, Floats, Ints, Numeric
+from functree.data.column import Column, Numeric
 from functree.data.dataset import Dataset, require_dataset, rows_at
 from functree.data.task import features_for, schema_of
 from functree.growing.grow import grow_arrays
 from functree.growing.ranking import ranked
+from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
 from functree.values.split import WEKA_TOLERANCE, Categories, Split, Threshold, branch_count

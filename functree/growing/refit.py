@@ -9,12 +9,12 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding
-from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
 from functree.data.unseen import warn_of_unseen
 from functree.growing.compose import emptied
 from functree.growing.parts import divide, summarise
+from functree.kernels.types import Floats, Ints
 from functree.trees.decide import relabelled
 from functree.trees.shrink import shrink
 from functree.trees.unfold import Sprout, unfold, with_schema

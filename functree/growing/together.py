@@ -7,12 +7,13 @@ from typing import TypeAlias
 
 from toolz import iterate
 
-from functree.growing.grow import Arrays, finished, fragments_of
+from functree.growing.grow import finished, fragments_of
 from functree.growing.problem import problem_of, root_of
 from functree.growing.ranking import Ranked
 from functree.growing.step import first_steps, step
 from functree.kernels.types import Ints
 from functree.values.algorithm import Algorithm
+from functree.values.arrays import Arrays
 from functree.workers import Workers
 
 Sample: TypeAlias = tuple[Ints, int]  # the `times` and the `seed` of `grow_arrays`

@@ -4,7 +4,7 @@ import math
 
 from functree.kernels.categories import categories_in
 from functree.kernels.cuts import with_score
-from functree.kernels.ordering import merged, ordered, rank_at, ranked_cases, sort_keys
+from functree.kernels.ordering import merged, ordered_items, rank_at, ranked_cases, sort_keys
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     CASE,
@@ -60,7 +60,7 @@ def pooled(
     problem: Problem, feature: Feature, node: OpenNode, scoring: Scoring, work: Work
 ) -> Items:
     """The items in order, with all the rare categories under the rank of the first."""
-    items = ordered(feature, node, scoring, work)
+    items = ordered_items(feature, node, scoring, work)
     if not has_many_categories(problem, feature):
         return items
     rare = rare_ranks(feature, items, scoring, work)
@@ -90,7 +90,7 @@ def add_pooled(
     """List the other rare categories with the first, and give their branch, or -1 for no pool."""
     if not has_many_categories(problem, feature):
         return -1
-    rare, pool = rare_ranks(feature, ordered(feature, node, scoring, work), scoring, work), -1
+    rare, pool = rare_ranks(feature, ordered_items(feature, node, scoring, work), scoring, work), -1
     for rank, branch in members:
         pool = branch if len(rare) > 1 and rank == rare[0] else pool
     for i in range(1, len(rare)):

@@ -1,7 +1,7 @@
 """Which cuts of some ordered items are allowed, and which of those may be the best."""
 
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE, scan
-from functree.kernels.logarithms import split_information
+from functree.kernels.logarithms import information_in_cut
 from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
@@ -85,9 +85,9 @@ def rescored(
             case, reached = items.keys[items.first + i] & CASE, rank_at(items, i) == test.low
             work.left[work.label[case]] += work.mass[case]
             i, passed = i + 1, passed + int(work.mass[case])
-        score = split_information(passed, items.total, scoring, problem.target.x_log_x)
+        score = information_in_cut(passed, items.total, scoring, problem.target.x_log_x)
         for k in range(scoring.classes):
-            score -= split_information(
+            score -= information_in_cut(
                 work.left[k], work.totals[k], scoring, problem.target.x_log_x
             )
         most = max(most, float(score))
@@ -125,7 +125,7 @@ def test_at(
 ) -> Test:
     right, information, numerator, denominator, middle = items.total - left, 0, 0, 0, 0.0
     if problem.parameters.by_ratio:
-        information = split_information(left, items.total, scoring, problem.target.x_log_x)
+        information = information_in_cut(left, items.total, scoring, problem.target.x_log_x)
     if scoring.criterion == GINI and not scoring.scaled:
         numerator, denominator = int(work.numerators[i]), left * right
     if problem.parameters.monotone:

@@ -21,7 +21,7 @@ def phi(mass: int, scoring: Scoring, x_log_x: Ints) -> int:
     return entropy_term(mass, x_log_x, scoring.scaled, scoring.log_scale, scoring.negligible)
 
 
-def split_information(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
+def information_in_cut(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
     """Of dividing a mass in two, times that mass."""
     return phi(total, scoring, x_log_x) - both_sides(left, total, scoring, x_log_x)
 

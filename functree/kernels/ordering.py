@@ -10,12 +10,12 @@ from functree.kernels.types import Ints
 FEW_KEYS = 24  # up to here, insertion is the quickest sort
 
 
-def ordered(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
+def ordered_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """A categorical feature's items are merged, so that each category has one for each class."""
     mergeable = scoring.criterion != ABSOLUTE_ERROR
     cells = feature.width * max(scoring.classes, 1)
     if mergeable and len(feature.codes) and cells <= 4 * node.size + 32:
-        return counted(feature, node, scoring, work)
+        return counted_items(feature, node, scoring, work)
     items = ranked_cases(feature, node, scoring, work)
     if feature.line < 0:
         sort_keys(work.keys, node.size, feature.width, work)
@@ -45,7 +45,7 @@ def mass_at(items: Items, i: int, work: Work) -> int:
     return int(work.mass[items.keys[items.first + i] & CASE]) if items.weighted else 1
 
 
-def counted(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
+def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """Through a table of ranks × classes, whose empty cells are then dropped."""
     table, classes = node.size, max(scoring.classes, 1)
     for cell in range(table, table + feature.width * classes):
@@ -68,7 +68,7 @@ def counted(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> I
 
 
 def merged(items: Items, scoring: Scoring, work: Work) -> Items:
-    """Of items that are cases, or sums in the order that `counted` leaves them in."""
+    """Of items that are cases, or sums in the order that `counted_items` leaves them in."""
     sum_of_class, count, first_of_rank, rank = work.terms, 0, 0, -1
     for k in range(max(scoring.classes, 1)):
         sum_of_class[k] = -1

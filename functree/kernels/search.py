@@ -4,7 +4,7 @@ from functree.kernels.categories import shortlist_many_way, shortlist_subsets
 from functree.kernels.charge import charge_for, charged, has_many_categories, pooled
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE
 from functree.kernels.j48 import add_j48_test
-from functree.kernels.ordering import ordered, rank_at
+from functree.kernels.ordering import ordered_items, rank_at
 from functree.kernels.records import Feature, OpenNode, Problem, Scoring, Work
 from functree.kernels.thresholds import shortlist_thresholds
 
@@ -49,7 +49,7 @@ def search_column(
     if has_many_categories(problem, feature):
         items, bit = pooled(problem, feature, node, scoring, work), 0
     else:
-        items = ordered(feature, node, scoring, work)
+        items = ordered_items(feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
         work.constant[0] |= bit
         return best

@@ -8,7 +8,7 @@ first is taken only if they are proved equal. Otherwise the node goes back to Py
 from functree.kernels.categories import categories_in
 from functree.kernels.criteria import NO_SCORE
 from functree.kernels.j48 import weka_choice
-from functree.kernels.ordering import mass_at, merged, ordered
+from functree.kernels.ordering import mass_at, merged, ordered_items
 from functree.kernels.partition import assign_branches
 from functree.kernels.records import CASE, ENTROPY, GINI, OpenNode, Problem, Scoring, Test, Work
 
@@ -137,7 +137,7 @@ def tells_nothing(
     """Whether every value of the column has the class shares of the whole node."""
     if scoring.weight >= 2.0**31:
         return False
-    items = merged(ordered(problem.features[column], node, scoring, work), scoring, work)
+    items = merged(ordered_items(problem.features[column], node, scoring, work), scoring, work)
     unit = int(scoring.unit)
     for value in categories_in(items, work):
         for i in range(value.start, value.stop):

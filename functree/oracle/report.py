@@ -73,8 +73,8 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        among = counted(self.probes, "probe") if self.probes else counted(self.nodes, "node")
-        head = f"{counted(len(self.findings), 'finding')} in {among}"
+        among = with_noun(self.probes, "probe") if self.probes else with_noun(self.nodes, "node")
+        head = f"{with_noun(len(self.findings), 'finding')} in {among}"
         lines = [head + (f", {len(self.unverified)} unverified" if self.unverified else "")]
         for remarks in (self.findings, self.unverified):
             lines += map(str, remarks[:_MOST_SHOWN])
@@ -83,7 +83,7 @@ class Report:
         return "\n".join(lines)
 
 
-def counted(count: int, noun: str) -> str:
+def with_noun(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 

@@ -8,10 +8,11 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from functree.data import encoding
-from functree.data.column import Categorical, Codes, Floats, Mask, Numeric
+from functree.data.column import Categorical, Codes, Numeric
 from functree.data.dataset import Dataset
 from functree.data.encoding import Cells
 from functree.data.source import Row, Source, columns_of, is_named
+from functree.kernels.types import Floats, Mask
 from functree.values.arrays import Input
 from functree.values.errors import DataError
 from functree.values.matching import finder, number_in

@@ -4,8 +4,7 @@ from collections.abc import Hashable, Mapping
 
 import numpy as np
 
-from functree.kernels.types import FloatTable, Int32s, Ints
-from functree.values.arrays import Mask
+from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.values.ragged import Ragged
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.summary import L, Schema

@@ -10,9 +10,10 @@ from functree.data.unseen import warn_of_unseen
 from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query, Rows
 from functree.predicting.choice import ROUNDING, chosen
-from functree.predicting.routing import Arrays, landings, summed_votes
+from functree.predicting.routing import landings, summed_votes
 from functree.predicting.row import require_classes
 from functree.predicting.votes import means_of, shares_of, votes_of
+from functree.values.arrays import Arrays
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE

@@ -1,6 +1,6 @@
 """Sending all the rows of a table down a tree."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -12,12 +12,11 @@ from functree.kernels.structure import children_of
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.predicting.cells import Encoded, Query
 from functree.predicting.row import absent, cannot_spread
-from functree.values.arrays import TreeArrays, once_per_tree
+from functree.values.arrays import Arrays, once_per_tree
 from functree.values.split import largest_passing
 from functree.workers import blocks, in_parallel
 
 R = TypeVar("R")
-Arrays: TypeAlias = TreeArrays[Hashable]
 Inputs: TypeAlias = dict[int, Encoded]
 
 _BLOCK = 1 << 19  # cells routed at once, which stay in the processor's cache

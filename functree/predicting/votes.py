@@ -5,18 +5,18 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 
 from functree.kernels.routes import Votes
-from functree.kernels.types import FloatTable, Int32s, Ints
+from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.predicting.choice import are_chosen
-from functree.values.arrays import Mask, TreeArrays, once_per_tree
+from functree.values.arrays import Arrays, once_per_tree
 from functree.values.ragged import Ragged
 
 
-def shares_of(tree: TreeArrays[Hashable]) -> Votes:
+def shares_of(tree: Arrays) -> Votes:
     """The class probabilities, keyed by position in `tree.labels`."""
     return Votes(*tree.counts, tree.weight) if tree.as_grown else _shares(tree)
 
 
-def votes_of(tree: TreeArrays[Hashable], column: Mapping[Hashable, int]) -> Votes:
+def votes_of(tree: Arrays, column: Mapping[Hashable, int]) -> Votes:
     """The probabilities, but all for its label where a place has one that they would not choose."""
     if tree.as_grown:
         return shares_of(tree)
@@ -24,7 +24,7 @@ def votes_of(tree: TreeArrays[Hashable], column: Mapping[Hashable, int]) -> Vote
     return votes._replace(label=np.array([column[k] for k in tree.labels], np.int32)[votes.label])
 
 
-def means_of(tree: TreeArrays[Hashable], trees: int) -> Votes:
+def means_of(tree: Arrays, trees: int) -> Votes:
     """In a regression, each place's part of the mean over so many trees."""
     values = np.array(tree.labels, np.float64)[tree.label] if tree.labels else tree.label
     return Votes(
@@ -44,7 +44,7 @@ def as_table(votes: Votes, nodes: Ints, width: int) -> FloatTable:
 
 
 @once_per_tree
-def _shares(tree: TreeArrays[Hashable]) -> Votes:
+def _shares(tree: Arrays) -> Votes:
     counts, nodes = tree.counts, np.arange(len(tree))
     counted = np.bincount(counts.owners, minlength=len(tree)) > 0
     # An empty leaf borrows from the nearest place above it that has counts.
@@ -65,7 +65,7 @@ def _shares(tree: TreeArrays[Hashable]) -> Votes:
 
 
 @once_per_tree
-def _votes(tree: TreeArrays[Hashable]) -> Votes:
+def _votes(tree: Arrays) -> Votes:
     shares = _shares(tree)
     usual = are_chosen(Ragged(*shares[:3]), tree.label, tree.schema)
     if None in tree.labels:  # an imported leaf may give no class

@@ -11,11 +11,11 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from functree.data.column import Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow_arrays
 from functree.growing.ranking import SHORT_COLUMN, ranked
 from functree.growing.together import Sample, grow_together
+from functree.kernels.types import Ints
 from functree.selection.cases import Cases
 from functree.selection.default import default_algorithm
 from functree.selection.guard import guarded
@@ -29,7 +29,7 @@ from functree.values.algorithm import (
     require_algorithm,
     require_count,
 )
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
 from functree.values.summary import L
@@ -166,11 +166,11 @@ def _samples(
 
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int, seed: int
-) -> Work[range, list[tuple[TreeArrays[Hashable], LeftOut]]]:
+) -> Work[range, list[tuple[Arrays, LeftOut]]]:
     wide = draws * (_WIDE // 2 if len(data) <= SHORT_COLUMN else _WIDE)
     table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
 
-    def one(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
+    def one(numbers: range, pace: Pace) -> list[tuple[Arrays, LeftOut]]:
         (((times, own_seed), left_out),) = _samples(data, cases, seed, numbers)
         tree = grow_arrays(
             table, algorithm, times, draws=draws, seed=own_seed,
@@ -178,7 +178,7 @@ def _begin(
         )  # fmt: skip
         return [(tree, left_out)]
 
-    def members(numbers: range, pace: Pace) -> list[tuple[TreeArrays[Hashable], LeftOut]]:
+    def members(numbers: range, pace: Pace) -> list[tuple[Arrays, LeftOut]]:
         if len(numbers) == 1:
             return one(numbers, pace)
         with turn:

@@ -9,8 +9,9 @@ from collections.abc import Hashable
 import numpy as np
 from attrs import frozen
 
-from functree.data.column import Categorical, Codes, Column, Ints
+from functree.data.column import Categorical, Codes, Column
 from functree.data.dataset import Dataset
+from functree.kernels.types import Ints
 
 
 @frozen(eq=False)

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from functree.data.column import Floats
+from functree.kernels.types import Floats
 from functree.measures.impurity import SMALLEST_ERROR
 from functree.selection.examination import Examination
-from functree.selection.grid import Arrays
 from functree.selection.heldout import HeldOut, Score
 from functree.selection.options import Plan, prunes_itself
 from functree.selection.spans import AS_GROWN, LARGEST_COST, Spans, spans_of
 from functree.trees.shrink import Answers, answers_at
 from functree.values.algorithm import Algorithm
+from functree.values.arrays import Arrays
 from functree.values.errors import DataError
 
 _MOST_ALPHAS_FOR_AUC = 60  # each of them needs a sort

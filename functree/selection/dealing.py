@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 
-from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset
+from functree.kernels.types import Floats, Ints
 from functree.selection.cases import Cases, ranks_of
 
 _MOST_DEALT_SINGLY = 1 << 17

@@ -5,8 +5,9 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from functree.data.column import Floats, Ints, Numeric
+from functree.data.column import Numeric
 from functree.data.dataset import Dataset, require_dataset
+from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import CART, Regression
 from functree.values.errors import DataError
 

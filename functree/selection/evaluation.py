@@ -9,15 +9,15 @@ from typing import cast
 import numpy as np
 from attrs import evolve
 
-from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
 from functree.data.task import measurements_of
 from functree.data.unseen import warn_of_unseen
+from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
 from functree.predicting.routing import landings
-from functree.selection.scores import LeafScore, Predictions, Scores, median, scores_of
+from functree.selection.scores import LeafScore, Predictions, Scores, scores_of, weighted_median
 from functree.trees.decide import positive_class
 from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
@@ -90,7 +90,7 @@ def _leaf_scores(
 ) -> Iterator[LeafScore[L]]:
     row, node, share = _arrivals(tree, query)
     values, weights, cases = rows.actual[row], rows.weights[row] * share, counts[row] * share
-    total, typical = rows.weights.sum(), _mean if tree.absolute_error is None else median
+    total, typical = rows.weights.sum(), _mean if tree.absolute_error is None else weighted_median
     if rows.labels:
         overall = np.bincount(values.astype(np.intp), weights, len(rows.labels)) / total
     else:

@@ -8,16 +8,16 @@ from statistics import fmean
 import numpy as np
 from attrs import evolve, frozen
 
-from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, measurements_of
+from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query
 from functree.selection.folds import Fold
 from functree.selection.heldout import HeldOut, Score, held_out
 from functree.selection.scores import Predictions, Scores, scores_of
 from functree.trees.decide import Matrix
 from functree.trees.shrink import Answers
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 from functree.values.summary import Schema
 
 
@@ -46,11 +46,11 @@ class Examination:
         """A power of 2, which loses no digit, near the largest target."""
         return math.ldexp(0.5, math.frexp(np.abs(self.actual).max())[1])
 
-    def held_out(self, tree: TreeArrays[Hashable], fold: int) -> HeldOut:
+    def held_out(self, tree: Arrays, fold: int) -> HeldOut:
         rows, costed = self.folds[fold].rows, self.with_costs(tree)
         return held_out(costed, self.query, rows, self.actual[rows], self.weights[fold])
 
-    def with_costs(self, tree: TreeArrays[Hashable]) -> TreeArrays[Hashable]:
+    def with_costs(self, tree: Arrays) -> Arrays:
         if not self.schema.costs:
             return tree
         return evolve(tree, schema=evolve(tree.schema, costs=self.schema.costs))

@@ -9,9 +9,9 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.data import encoding
-from functree.data.column import Floats, Ints
 from functree.data.dataset import Dataset
 from functree.data.source import cells_of
+from functree.kernels.types import Floats, Ints
 from functree.selection.cases import Cases
 from functree.selection.dealing import beginnings, cuts, dealt
 from functree.values.algorithm import require_count

@@ -15,9 +15,8 @@ from functree.selection.folds import Fold
 from functree.selection.guard import guarded
 from functree.selection.running import Pace, Runner, Work
 from functree.values.algorithm import J48, Algorithm
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 
-Arrays = TreeArrays[Hashable]
 _Job = tuple[Algorithm, Fold | None]
 
 _WORTH_SAVING = 1 << 26  # bytes

@@ -5,9 +5,10 @@ from collections.abc import Collection, Hashable
 import numpy as np
 from attrs import evolve
 
-from functree.data.column import Categorical, Column, Floats, Numeric
+from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset
 from functree.kernels.charge import MOST_PLAIN_CATEGORIES
+from functree.kernels.types import Floats
 from functree.selection.cases import cases_of, ranks_of
 from functree.values.algorithm import J48, Algorithm
 from functree.values.summary import L

@@ -1,20 +1,20 @@
 """Rows that a tree has not seen, and how far off it is for them at every step of pruning."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
 from attrs import frozen
 
 from functree.kernels.pruning import class_errors, value_errors
-from functree.kernels.types import Floats, FloatTable, Ints
+from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.predicting.cells import Query
 from functree.predicting.choice import chosen
 from functree.predicting.routing import Landings, landings
 from functree.selection.scores import auc
 from functree.selection.spans import Spans
 from functree.trees.shrink import Answers
-from functree.values.arrays import Mask, TreeArrays
+from functree.values.arrays import Arrays
 from functree.values.split import WEKA_TOLERANCE
 
 ClassScore: TypeAlias = Literal["accuracy", "auc", "log_loss", "brier", "cost"]
@@ -29,7 +29,7 @@ class HeldOut:
     `answers` in the methods are what each node of the tree says when it is a leaf.
     """
 
-    tree: TreeArrays[Hashable]
+    tree: Arrays
     landed: Landings
     actual: Ints | Floats
     weights: Floats
@@ -109,7 +109,7 @@ class HeldOut:
 
 
 def held_out(
-    tree: TreeArrays[Hashable], query: Query, rows: Ints, actual: Ints | Floats, weights: Floats
+    tree: Arrays, query: Query, rows: Ints, actual: Ints | Floats, weights: Floats
 ) -> HeldOut:
     """For these rows of the query, with their targets and weights."""
     at, row, leaf, part = landings(tree, query)

@@ -7,8 +7,8 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding, roles
-from functree.data.column import Ints
 from functree.data.dataset import Dataset, require_dataset
+from functree.kernels.types import Ints
 from functree.selection import default
 from functree.selection.cases import cases_of
 from functree.selection.dealing import cuts, dealt

@@ -6,9 +6,9 @@ from typing import cast, get_args
 import numpy as np
 from attrs import frozen
 
-from functree.data.column import Floats
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of
+from functree.kernels.types import Floats
 from functree.measures.impurity import Loss
 from functree.selection import default
 from functree.selection.heldout import ClassScore, Score, ValueScore

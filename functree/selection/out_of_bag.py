@@ -17,7 +17,7 @@ from functree.predicting.routing import cell_table, inputs_of, routes_of
 from functree.predicting.votes import means_of, shares_of
 from functree.selection.cases import Cases
 from functree.selection.scores import Predictions, scores_of
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 from functree.workers import in_parallel
 
 LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and the share of each one's cases
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 1 << 20  # times trees, in one call
 def out_of_bag(
     data: Dataset[Hashable],
     cases: Cases,
-    trees: Sequence[TreeArrays[Hashable]],
+    trees: Sequence[Arrays],
     left_out: Sequence[LeftOut],
 ) -> tuple[float | None, tuple[float, ...]]:
     """The accuracy or R², and each feature's share of the credit; nothing if no row was unseen."""

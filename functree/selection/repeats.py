@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from functree.data.column import Ints
 from functree.data.dataset import Dataset
+from functree.kernels.types import Ints
 from functree.selection.cases import Cases, ranks_of
 
 _FEWEST_ROWS = 10

@@ -8,7 +8,8 @@ from typing import Generic, final
 import numpy as np
 from attrs import evolve, field, fields, frozen
 
-from functree.data.column import Codes, Floats, Ints, Mask
+from functree.data.column import Codes
+from functree.kernels.types import Floats, Ints, Mask
 from functree.values.summary import L, L_co, int_if_whole
 from functree.values.tree import Leaf
 
@@ -148,7 +149,7 @@ def scores_of(
     )
 
 
-def median(values: Floats | Ints, weights: Floats) -> float:
+def weighted_median(values: Floats | Ints, weights: Floats) -> float:
     """Midway between the lower and the upper weighted median; NaN of no values."""
     if not len(values):
         return math.nan
@@ -193,7 +194,7 @@ def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floa
         baseline=math.sqrt(variance) * scale,
         rmse=math.sqrt(error) * scale,
         mae=float(shares @ np.abs(gaps)) * scale,
-        baseline_mae=float(shares @ np.abs(actual - median(actual, rows.weights))) * scale,
+        baseline_mae=float(shares @ np.abs(actual - weighted_median(actual, rows.weights))) * scale,
     )
     return scores, (gaps / math.sqrt(variance or math.inf)).clip(-1e50, 1e50) ** 2
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from attrs import field, frozen
 
-from functree.data.column import Floats, Ints, Mask
+from functree.kernels.types import Floats, Ints, Mask
 from functree.selection import default
 from functree.selection.contenders import Contender, contender
 from functree.selection.examination import Examination, examination, mean_error

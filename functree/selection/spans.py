@@ -4,7 +4,7 @@ The leaves' costs are floats here, where those of `pruning_path` are exact.
 """
 
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
 import numpy as np
 from attrs import frozen
@@ -12,7 +12,7 @@ from attrs import frozen
 from functree.kernels.pruning import break_evens, floats_as_big_ints
 from functree.kernels.types import Floats, Ints
 from functree.measures.impurity import Loss
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 
 AS_GROWN = -1.0  # stands for no pruning, since even α = 0 removes the splits that gain nothing
 LARGEST_COST = 1e300  # so that sums of costs stay finite
@@ -59,7 +59,7 @@ class Spans:
         return self.totals(np.ones(len(self.start)), alphas).astype(np.int64)
 
 
-def spans_of(tree: TreeArrays[Hashable], loss: Loss, max_depth: int | None = None) -> Spans:
+def spans_of(tree: Arrays, loss: Loss, max_depth: int | None = None) -> Spans:
     """For the tree cut at that depth, but numbering the nodes of the whole."""
     parent, costs = tree.parent, np.minimum(_leaf_costs(tree, loss), LARGEST_COST)
     drops = costs - np.bincount(parent[1:], costs[1:], len(tree)).astype(np.float64)
@@ -74,7 +74,7 @@ def spans_of(tree: TreeArrays[Hashable], loss: Loss, max_depth: int | None = Non
     return Spans(start, stop)
 
 
-def _leaf_costs(tree: TreeArrays[Hashable], loss: Loss) -> Floats:
+def _leaf_costs(tree: Arrays, loss: Loss) -> Floats:
     """What each node would cost as a leaf."""
     if not tree.schema.labels:
         errors = {"absolute_error": tree.absolute_error, "poisson": tree.deviance}

@@ -13,7 +13,7 @@ from functree.storage.formats import decoded_formats, encoded_formats
 from functree.storage.literals import Enums, decoded, encoded, number, require
 from functree.storage.parsing import Parser
 from functree.storage.records import Record, records_of
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays
 from functree.values.errors import ModelError, OptionError
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
@@ -47,7 +47,7 @@ def to_json(model: Model[Hashable]) -> str:
     return text
 
 
-def _arrays(model: Model[Hashable]) -> list[TreeArrays[Hashable]]:
+def _arrays(model: Model[Hashable]) -> list[Arrays]:
     trees = model.trees if isinstance(model, Forest) else (model,)
     with suppress(ValueError, TypeError, OverflowError):
         if all(arrays_of(tree).tree() == tree for tree in trees):
@@ -55,7 +55,7 @@ def _arrays(model: Model[Hashable]) -> list[TreeArrays[Hashable]]:
     raise ModelError("the model has a NaN, or an amount that no float equals; give plain numbers")
 
 
-def _head(model: Model[Hashable], members: list[TreeArrays[Hashable]]) -> Record:
+def _head(model: Model[Hashable], members: list[Arrays]) -> Record:
     schema = model.schema
     others = dict.fromkeys(x for tree in members for x in tree.labels[len(schema.labels) :])
     if others:  # then a regression's numbers are labels too

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from functree.kernels.types import Floats, Int32s, Ints
+from functree.kernels.types import Floats, Int32s, Ints, Mask
 from functree.storage.literals import Enums, decoded, number, require
 from functree.storage.records import Record
-from functree.values.arrays import Mask
 
 
 def where(records: list[Record], mask: Mask) -> list[Record]:

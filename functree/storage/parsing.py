@@ -14,12 +14,12 @@ import numpy as np
 from attrs import evolve
 
 from functree.kernels.structure import sizes
-from functree.kernels.types import FloatTable, Int32s, Ints
+from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.storage import fields
 from functree.storage.fields import extremes, lengths, numbers, optional, required, where
 from functree.storage.literals import Enums, require
 from functree.storage.records import Record
-from functree.values.arrays import OPTIONAL, Input, Mask, TreeArrays
+from functree.values.arrays import OPTIONAL, Arrays, Input, TreeArrays
 from functree.values.ragged import Ragged, ragged, starts
 from functree.values.split import Categories, Comparison, Threshold
 from functree.values.summary import Schema
@@ -58,7 +58,7 @@ class Parser:
                 Categories(read.feature, (read.categories,), None)  # which checks them
         return [evolve(tree, inputs=inputs).tree() for tree in trees]
 
-    def _tree(self, records: object, name: str) -> TreeArrays[Hashable]:
+    def _tree(self, records: object, name: str) -> Arrays:
         if not isinstance(records, list) or not records:
             raise ValueError(f"{name} is not a list of nodes")
         try:
@@ -84,7 +84,7 @@ class Parser:
                     return low, error
                 high = middle
 
-    def _nodes(self, records: list[Record]) -> TreeArrays[Hashable]:
+    def _nodes(self, records: list[Record]) -> Arrays:
         """With the number of each node's children in place of its `size`."""
         try:
             inner = np.fromiter(map(dict.__contains__, records, repeat("test")), bool, len(records))
@@ -217,7 +217,7 @@ def _defaults(records: list[Record]) -> list[int]:
     return [-1 if branch is None else branch for branch in given]
 
 
-def _check(nodes: TreeArrays[Hashable]) -> None:
+def _check(nodes: Arrays) -> None:
     """By the constructors, on the nodes that could be at fault, and then for what they allow."""
     for node in (
         *extremes(nodes.default - nodes.size, ~nodes.is_leaf),

@@ -1,6 +1,6 @@
 """Each leaf and node of a tree as one flat JSON object."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -9,13 +9,13 @@ import numpy as np
 
 from functree.kernels.types import Floats
 from functree.storage.literals import encoded
-from functree.values.arrays import OPTIONAL, TreeArrays
+from functree.values.arrays import OPTIONAL, Arrays
 from functree.values.summary import ints_if_whole
 
 Record: TypeAlias = dict[str, Any]
 
 
-def records_of(trees: Sequence[TreeArrays[Hashable]]) -> list[list[Record]]:
+def records_of(trees: Sequence[Arrays]) -> list[list[Record]]:
     """For each tree, in the order of `subtrees`."""
     inputs = {id(read): read for tree in trees for read in tree.inputs}  # trees may share them
 
@@ -26,7 +26,7 @@ def records_of(trees: Sequence[TreeArrays[Hashable]]) -> list[list[Record]]:
     return [_with_summaries(list(_tests(tree, category)), tree) for tree in trees]
 
 
-def _tests(tree: TreeArrays[Hashable], category: Callable[[int, int], object]) -> Iterator[Record]:
+def _tests(tree: Arrays, category: Callable[[int, int], object]) -> Iterator[Record]:
     columns = tree.input.tolist(), _numbers(tree.threshold), tree.default.tolist()
     for node, (number, threshold, branch) in enumerate(zip(*columns, strict=True)):
         default = None if branch < 0 else branch
@@ -53,7 +53,7 @@ def _tests(tree: TreeArrays[Hashable], category: Callable[[int, int], object]) -
             }
 
 
-def _with_summaries(records: list[Record], tree: TreeArrays[Hashable]) -> list[Record]:
+def _with_summaries(records: list[Record], tree: Arrays) -> list[Record]:
     labels = list(map(encoded, tree.labels))
     values = [labels[i] for i in tree.label.tolist()] if labels else _numbers(tree.label)
     amounts = zip(values, ints_if_whole(tree.weight), ints_if_whole(tree.rows), strict=True)

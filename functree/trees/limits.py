@@ -1,16 +1,16 @@
 """Limits as cuts on a tree: each gives the tree that growing under that limit gives."""
 
-from collections.abc import Hashable
 from fractions import Fraction
 from heapq import heappop, heappush
 
 import numpy as np
 
+from functree.kernels.types import Mask
 from functree.measures.drops import drop_at, drops
 from functree.measures.exact import Amount, amount
 from functree.measures.impurity import Loss
 from functree.values.algorithm import Algorithm
-from functree.values.arrays import Mask, TreeArrays
+from functree.values.arrays import Arrays, TreeArrays
 from functree.values.summary import L
 
 
@@ -23,13 +23,13 @@ def limited(tree: TreeArrays[L], algorithm: Algorithm) -> TreeArrays[L]:
     return tree
 
 
-def _below_gain(tree: TreeArrays[Hashable], min_gain: float, loss: Loss) -> Mask:
+def _below_gain(tree: Arrays, min_gain: float, loss: Loss) -> Mask:
     least = Fraction(float(min_gain))
     pairs = zip(drops(tree, loss), tree.weight.tolist(), strict=True)
     return np.array([drop * least.denominator < least.numerator * amount(n) for drop, n in pairs])
 
 
-def _best_first(tree: TreeArrays[Hashable], max_leaves: int, loss: Loss) -> Mask:
+def _best_first(tree: Arrays, max_leaves: int, loss: Loss) -> Mask:
     """Splits are taken by weight × drop, leftmost on ties, skipping any that would overshoot."""
     taken, room = np.zeros(len(tree), bool), max_leaves - 1
     offers: list[tuple[Amount, int]] = [(0, 0)]

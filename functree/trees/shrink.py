@@ -1,6 +1,6 @@
 """Smoother predictions: a place with few rows is pulled towards the places above it."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from functree.kernels.types import Floats, FloatTable, Ints
 from functree.predicting.choice import chosen
 from functree.predicting.votes import as_table, means_of, shares_of
 from functree.values.algorithm import require_amount
-from functree.values.arrays import TreeArrays
+from functree.values.arrays import Arrays, TreeArrays
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
 from functree.values.summary import L
@@ -54,7 +54,7 @@ def shrunk(tree: TreeArrays[L], strength: float) -> TreeArrays[L]:
     return evolve(plain, labels=(), label=label, unshrunk=_values(tree) if strength else None)
 
 
-def answers_at(tree: TreeArrays[Hashable], strengths: Iterable[float]) -> Iterator[Answers]:
+def answers_at(tree: Arrays, strengths: Iterable[float]) -> Iterator[Answers]:
     """Those of every node, at each strength in turn."""
     if classes := len(tree.schema.labels):
         counted = tree if tree.shares is None else evolve(tree, shares=None)
@@ -72,7 +72,7 @@ def answers_at(tree: TreeArrays[Hashable], strengths: Iterable[float]) -> Iterat
             yield Answers(smooth[:, 0].copy())
 
 
-def _values(tree: TreeArrays[Hashable]) -> Floats:
+def _values(tree: Arrays) -> Floats:
     """A regression's values before any shrinking."""
     values = means_of(tree, 1).amount
     if tree.unshrunk is None:

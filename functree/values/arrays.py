@@ -9,14 +9,13 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from functree.kernels.structure import parents
-from functree.kernels.types import Floats, FloatTable, Int32s, Ints
+from functree.kernels.types import Floats, FloatTable, Int32s, Ints, Mask
 from functree.values.ragged import Ragged, starts
 from functree.values.split import Categories, Comparison, Known, Split, Threshold
 from functree.values.summary import L_co, Schema, Summary, int_if_whole
 from functree.values.tree import Leaf, Node, Tree, Unbuilt
 
 R = TypeVar("R")
-Mask: TypeAlias = NDArray[np.bool_]
 
 # The columns that only some trees have. NaN stands for a summary's None.
 OPTIONAL = ("absolute_error", "deviance", "unshrunk")
@@ -203,12 +202,15 @@ class TreeArrays(Generic[L_co]):
         )
 
 
+Arrays: TypeAlias = TreeArrays[Hashable]
+
+
 def once_per_tree(
-    derive: Callable[[TreeArrays[Hashable]], R],
-) -> Callable[[TreeArrays[Hashable]], R]:
+    derive: Callable[[Arrays], R],
+) -> Callable[[Arrays], R]:
     """Keeps the result with the arrays, as a cached property would."""
 
-    def derived(arrays: TreeArrays[Hashable]) -> R:
+    def derived(arrays: Arrays) -> R:
         kept = vars(arrays)
         if derive.__name__ not in kept:
             kept[derive.__name__] = derive(arrays)
@@ -247,7 +249,7 @@ def _unpacked(
     kinds: str,
     sizes: list[int],
     content: bytes,
-) -> TreeArrays[Hashable]:
+) -> Arrays:
     columns, offset = dict[str, Any](), 0
     for name, kind, size in zip(names.split(), kinds, sizes, strict=True):
         columns[name] = column = np.ndarray(size, kind, content, offset)

@@ -49,6 +49,8 @@ def races(seed):
     for rows in (300, 3000), many:
         yield tree("entropy, weights", ENTROPY, rows, some, weights=True)
         yield tree("regression, weights", ft.Regression(), rows, some, weights=True)
+        yield tree("gain ratio, weights", ft.C45(), rows, some, weights=True)
+        yield tree("regression, missing values", ft.Regression(), rows, some, missing=0.1)
         yield tree("Gini, missing values", ft.CART(), rows, some, missing=0.1)
         yield tree("entropy, codes", ENTROPY, rows, some, kind="codes")
         yield tree("entropy, text", ENTROPY, rows, some, kind="text")

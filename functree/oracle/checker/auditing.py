@@ -16,7 +16,7 @@ from functree.oracle.checker.site import Site
 from functree.oracle.checker.size import best_first_faults, pruning_faults
 from functree.oracle.checker.summaries import summary_faults
 from functree.oracle.conventions import SKLEARN, WEKA, Conventions, require_conventions
-from functree.oracle.readers.foreign import aligned, as_tree
+from functree.oracle.readers.foreign import as_tree, in_terms_of
 from functree.oracle.report import Finding, Remark, Report, Unverified
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm, require_amount
 from functree.values.errors import ModelError, OptionError
@@ -70,14 +70,14 @@ def audit(
         if not isinstance(tree, Mapping):  # it is not one tree at all, which is the caller's slip
             raise
         return Report((Finding("structure", (), str(error), "a tree"),), (), 0)
-    root = Site(aligned(given, data, algorithm))
+    root = Site(in_terms_of(given, data, algorithm))
     setting = Setting(data, algorithm, conventions or usual(tree, given, algorithm))
 
     remarks = list(_judged(setting, root, pruned=alpha is not None))
     if alpha is not None:
         grown = None
         if full is not None:
-            grown = Site(aligned(as_tree(full, data, algorithm), data, algorithm))
+            grown = Site(in_terms_of(as_tree(full, data, algorithm), data, algorithm))
             remarks += _judged(setting, grown, pruned=False)
         elif algorithm.max_leaves is not None:
             remarks.append(root.doubt("the order of tests under max_leaves; give the full tree"))

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.data.column import Floats, Numeric
+from functree.data.column import Numeric
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, features_for, measurements_of
+from functree.kernels.types import Floats
 from functree.oracle.checker import arithmetic
 from functree.oracle.conventions import Conventions
 from functree.values.algorithm import J48, Algorithm, Regression

@@ -8,7 +8,8 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from functree.data.column import Categorical, Floats, Ints, Mask
+from functree.data.column import Categorical
+from functree.kernels.types import Floats, Ints, Mask
 from functree.oracle.checker.candidates import Shortlist
 from functree.oracle.checker.setting import Setting
 from functree.oracle.report import rounded

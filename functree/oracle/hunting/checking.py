@@ -8,7 +8,7 @@ from attrs import evolve
 
 from functree.oracle.checker.auditing import Loss, pruning_loss, require_understood, usual
 from functree.oracle.conventions import Conventions, require_conventions
-from functree.oracle.hunting.estimators import fitted
+from functree.oracle.hunting.estimators import fitting_outcome
 from functree.oracle.hunting.hunt import Hunt
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import Extremes, Tables
@@ -130,5 +130,5 @@ def _guessed(subject: Subject, numbers: bool, weights: bool) -> Conventions:
     targets = (1.0, 2.0) if isinstance(subject.algorithm, Regression) else ("a", "b")
     rows = tuple(zip(cells, targets, strict=True)) * 10
     sample = Sample(("x0",), rows, ("x0",) * numbers, (1,) * len(rows) if weights else None)
-    outcome = (fitted if subject.estimator else built)(subject, sample)
+    outcome = (fitting_outcome if subject.estimator else built)(subject, sample)
     return usual(outcome.answer, outcome.tree, subject.algorithm)

@@ -25,7 +25,7 @@ _MOST_MIXED = 100
 
 
 @np.errstate(all="ignore")  # huge numbers overflow in many a harmless check
-def fitted(subject: Subject, sample: Sample) -> Outcome:
+def fitting_outcome(subject: Subject, sample: Sample) -> Outcome:
     """Classes are numbered from 0, which suits every estimator. It may refuse a single one."""
     classifier = not isinstance(subject.algorithm, Regression)
     if classifier:
@@ -44,7 +44,7 @@ def fitted(subject: Subject, sample: Sample) -> Outcome:
 
 def questioned(subject: Subject, sample: Sample) -> Iterator[Outcome]:
     """On the training rows, and on rows that mix their values."""
-    yield (outcome := fitted(subject, sample))
+    yield (outcome := fitting_outcome(subject, sample))
     if (model := outcome.answer) is None:
         return
     sample, novel = outcome.sample, unseen_rows(subject, outcome.sample)

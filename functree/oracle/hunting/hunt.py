@@ -11,10 +11,10 @@ from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.accounts import counterexample
 from functree.oracle.hunting.estimators import questioned
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.hunting.shrinking import shrunk
+from functree.oracle.hunting.shrinking import smallest_failure
 from functree.oracle.hunting.tables import Tables, traits
 from functree.oracle.hunting.triage import Fault, Symptom, symptom_of, triaged
-from functree.oracle.hunting.trial import RELATIONS, Outcome, Subject, related, tried
+from functree.oracle.hunting.trial import RELATIONS, Outcome, Subject, outcomes_of, related
 from functree.oracle.hunting.verdicts import CHECKS, Passed, Survey
 from functree.values.algorithm import ID3
 from functree.values.errors import OptionError
@@ -69,7 +69,7 @@ class Hunt:
 
     @property
     def _attempt(self) -> Attempt:
-        return questioned if self.subject.estimator else tried
+        return questioned if self.subject.estimator else outcomes_of
 
     def _samples(self) -> Iterator[Sample]:
         drawn = self.tables.seeded(50 * self.examples, self.seed)
@@ -111,7 +111,9 @@ class Hunt:
             outcomes = attempt(self.subject, sample) if self._suits(sample) else ()
             return next((each for each in map(only, outcomes) if each.findings), None)
 
-        new = Fault(symptom, shrunk(outcome.sample, only(outcome), again), [outcome.sample])
+        new = Fault(
+            symptom, smallest_failure(outcome.sample, only(outcome), again), [outcome.sample]
+        )
         return [*(f for f in faults if f.symptom != symptom or not new.needs <= f.needs), new]
 
     def _untested(self, made: list[str]) -> tuple[str, ...]:

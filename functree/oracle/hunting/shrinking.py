@@ -15,7 +15,7 @@ T = TypeVar("T")
 _SECONDS = 15
 
 
-def shrunk(sample: Sample, failure: T, attempt: Callable[[Sample], T | None]) -> T:
+def smallest_failure(sample: Sample, failure: T, attempt: Callable[[Sample], T | None]) -> T:
     """Takes any simpler table on which `attempt` fails, until there is none or time is up."""
     seen, candidates, deadline = {sample}, _simpler(sample), time.monotonic() + _SECONDS
     while time.monotonic() < deadline and (candidate := next(candidates, None)) is not None:

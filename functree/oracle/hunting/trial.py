@@ -56,7 +56,7 @@ class Outcome:
     twin: Sample | None = None
 
 
-def tried(subject: Subject, sample: Sample) -> Iterator[Outcome]:
+def outcomes_of(subject: Subject, sample: Sample) -> Iterator[Outcome]:
     """Growing, and then what can still be judged of predicting and pruning."""
     yield (grown := built(subject, sample))
     kinds = {finding.kind for finding in grown.findings}

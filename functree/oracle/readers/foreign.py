@@ -48,7 +48,9 @@ def as_model(source: object) -> Model[Hashable]:
     return from_sklearn_forest(source) if hasattr(source, "bootstrap") else from_sklearn(source)
 
 
-def aligned(tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm) -> Tree[Hashable]:
+def in_terms_of(
+    tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm
+) -> Tree[Hashable]:
     """In the data's terms. A tree without names of its own reads the features by position, a
     threshold between the two values of a categorical feature is a test of those categories, and
     Weka's on dates counts milliseconds.

@@ -10,7 +10,7 @@ from attrs import Factory, define
 from functree.data.column import Categorical
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of
-from functree.oracle.readers.foreign import aligned
+from functree.oracle.readers.foreign import in_terms_of
 from functree.oracle.readers.recount import recounted
 from functree.values.algorithm import ID3, J48
 from functree.values.cell import spelling, to_number
@@ -87,7 +87,7 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
         else:
             built[line.number] = Leaf(_leaf_summary(schema, *ends[line.number]))
     _, tree = built.popitem()
-    return tree if data is None else recounted(aligned(tree, data, J48()), data)
+    return tree if data is None else recounted(in_terms_of(tree, data, J48()), data)
 
 
 def titled_algorithm(text: str) -> ID3 | J48 | None:
