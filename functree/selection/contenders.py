@@ -97,6 +97,7 @@ def fold_trees(
     ]
 
 
+@np.errstate(over="ignore")  # an α may be infinite
 def _along_path(algorithm: Algorithm, spans: Spans, folds: list[FoldTree]) -> Floats:
     """One α within each step of the pruning path: the geometric mean of the step's ends."""
     steps = spans.steps()
