@@ -18,7 +18,7 @@ from functree.kernels.fragments import Fragment
 from functree.kernels.records import Problem
 from functree.kernels.types import Ints
 from functree.trees.limits import limited
-from functree.values.algorithm import J48, Algorithm, Regression, require_progress
+from functree.values.algorithm import C45, J48, Algorithm, Regression, require_progress
 from functree.values.arrays import Arrays
 from functree.values.errors import FunctreeWarning
 from functree.values.summary import L
@@ -97,7 +97,7 @@ def finished(
 
 def _effort(table: Ranked, algorithm: Algorithm) -> int:
     """For each row: its cells at every level, and its share of the nodes."""
-    slow = algorithm.by_ratio or algorithm.criterion in ("absolute_error", "poisson")
+    slow = isinstance(algorithm, C45) or algorithm.criterion in ("absolute_error", "poisson")
     return len(table.features) * (24 if slow else 8) + (40 if table.schema.labels else 100)
 
 

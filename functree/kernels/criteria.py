@@ -28,7 +28,7 @@ ANY_SCORE = 1e300  # as slack, it admits every test
 
 def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
     if scoring.criterion == ENTROPY:
-        return entropy_scan(items, scoring, problem.target.x_log_x, work)
+        return entropy_scan(items, scoring, scoring.table_shift, problem.target.x_log_x, work)
     if scoring.criterion == GINI:
         return gini_scan(items, scoring, work)
     if scoring.criterion == SQUARED_ERROR:
@@ -38,24 +38,27 @@ def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
     return absolute_error_scan(items, scoring, work)
 
 
-def entropy_scan(items: Items, scoring: Scoring, x_log_x: Ints, work: Work) -> float:
+def entropy_scan(items: Items, scoring: Scoring, shift: int, x_log_x: Ints, work: Work) -> float:
     """N·gain = φ(N) − φ(left) − φ(right) + Σ (φ(left_k) + φ(right_k) − φ(N_k)); φ(n) = n·log n.
 
     Moving an item changes one class's term, so the scan is O(items) however many the classes.
+    Unless `shift` is 0, φ is interpolated.
     """
     for k in range(scoring.classes):
-        work.left[k], work.terms[k] = 0, scanned_sides(0, work.totals[k], scoring, x_log_x)
-    passed, running, best = 0, scanned_sides(0, items.total, scoring, x_log_x), NO_SCORE
-    unit = math.ldexp(1.0, scoring.table_shift - LOG_BITS) if scoring.table_shift else 1.0
+        work.left[k], work.terms[k] = 0, scanned_sides(0, work.totals[k], scoring, shift, x_log_x)
+    passed, running, best = 0, scanned_sides(0, items.total, scoring, shift, x_log_x), NO_SCORE
+    unit = math.ldexp(1.0, shift - LOG_BITS) if shift else 1.0
     for i in range(items.size):
         case = items.keys[items.first + i] & CASE
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         passed += mass
         work.left[k] += mass
-        term = scanned_sides(work.left[k], work.totals[k], scoring, x_log_x)
+        term = scanned_sides(work.left[k], work.totals[k], scoring, shift, x_log_x)
         running += term - work.terms[k]
         work.terms[k] = term
-        work.scores[i] = unit * (running - scanned_sides(passed, items.total, scoring, x_log_x))
+        work.scores[i] = unit * (
+            running - scanned_sides(passed, items.total, scoring, shift, x_log_x)
+        )
         best = max(best, work.scores[i])
     return best
 

@@ -26,6 +26,7 @@ from functree.kernels.thresholds import known_items
 
 GAP = 1e-5  # neighbours closer than this are one value
 MOST_REQUIRED = 25.0  # caps the weight that a side of a threshold needs
+MOST_IGNORED = 2e-5  # bits in a term of the gain, whose weight is too small for Weka to count
 NEARLY_AVERAGE = 1e-3
 
 
@@ -79,21 +80,24 @@ def add_threshold(
     ):
         return
 
-    entropy_scan(known, scoring, x_log_x, work)
     least, every = (required - WEKA_TOLERANCE) * scoring.unit, scoring.slack == ANY_SCORE
+    if scoring.table_shift and not may_pay_its_charge(
+        problem, feature, known, least, scoring, work
+    ):
+        return
+    entropy_scan(known, scoring, 0, x_log_x, work)
     cuts: list[tuple[int, int]] = []
     passed, tried, best, chosen = 0, 0, 0.0, (-1, 0)
     for i in range(known.size - 1):
         passed += mass_at(known, i, work)
-        apart = feature.distinct[rank_at(known, i)] + GAP < feature.distinct[rank_at(known, i + 1)]
-        if apart and min(passed, known.total - passed) > least:
+        if is_tried(feature, known, i, passed, least):
             tried += 1
             gain = weka_gain(work.scores[i], known, scoring)
             if gain - best > WEKA_TOLERANCE:
                 best, chosen = gain, (i, passed)
             if every:
                 cuts.append((i, passed))
-    charge = math.log(max(tried, 1)) * BITS_PER_NAT / scoring.weight
+    charge = bits_for(tried) / scoring.weight
     if not every and chosen[0] >= 0 and best - charge >= WEKA_TOLERANCE:
         cuts.append(chosen)
     for i, left in cuts:
@@ -104,6 +108,28 @@ def add_threshold(
         work.tests.append(
             Test(column, low, NONE_MISSING, high, gain, information, tried, 0, 0.0, 0.0)
         )
+
+
+def is_tried(feature: Feature, known: Items, i: int, left: int, least: float) -> bool:
+    apart = feature.distinct[rank_at(known, i)] + GAP < feature.distinct[rank_at(known, i + 1)]
+    return apart and min(left, known.total - left) > least
+
+
+def bits_for(cuts: int) -> float:
+    return math.log(max(cuts, 1)) * BITS_PER_NAT
+
+
+def may_pay_its_charge(
+    problem: Problem, feature: Feature, known: Items, least: float, scoring: Scoring, work: Work
+) -> bool:
+    """By an interpolated scan. Most columns cannot, and are spared their logarithms."""
+    scanned = entropy_scan(known, scoring, scoring.table_shift, problem.target.x_log_x, work)
+    passed, tried = 0, 0
+    for i in range(known.size - 1):
+        passed += mass_at(known, i, work)
+        tried += int(is_tried(feature, known, i, passed, least))
+    ignored = MOST_IGNORED * (3 * scoring.classes + 3)
+    return (scanned + scoring.scan_error) * scoring.worth + ignored >= bits_for(tried)
 
 
 def known_rows(problem: Problem, node: OpenNode, feature: Feature) -> float:

@@ -30,9 +30,8 @@ def both_sides(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
     return phi(left, scoring, x_log_x) + phi(total - left, scoring, x_log_x)
 
 
-def scanned_sides(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
-    """`both_sides`, interpolated where the scan does that."""
-    shift = scoring.table_shift
+def scanned_sides(left: int, total: int, scoring: Scoring, shift: int, x_log_x: Ints) -> int:
+    """`both_sides`, interpolated unless `shift` is 0."""
     if scoring.scaled and shift:
         return interpolated_phi(left, shift, x_log_x) + interpolated_phi(
             total - left, shift, x_log_x

@@ -76,7 +76,7 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
     else:
         scale = regression_scale(problem, node, tally, total, work)
     table_shift, scan_error = 0, 0.0
-    if criterion == ENTROPY and scaled and not (every or problem.parameters.j48):
+    if criterion == ENTROPY and scaled and not every:
         table_shift, scan_error = interpolation(problem, node, tally, total, scale.impurity)
     # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
     bits = (
