@@ -82,9 +82,9 @@ template <class T> struct List {
         if (items().size() == items().capacity()) return grow_and_append(item);
         items().push_back(item);
     }
-    // Eightfold at first: unused capacity is free, and copying is not.
+    // Small at first, which is quickest to allocate. Then eightfold: unused capacity is free.
     NEVER_INLINE void grow_and_append(T item) const {
-        items().reserve(size() ? size() * (size() < 1 << 15 ? 8 : 2) : 16);
+        items().reserve(size() ? size() * (size() < 1 << 15 ? 8 : 2) : 512 / sizeof(T) + 1);
         items().push_back(std::move(item));
     }
     T pop() const { T last = std::move((*this)[size() - 1]); items().pop_back(); return last; }
