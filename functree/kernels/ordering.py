@@ -7,7 +7,7 @@ afresh at each node. On a wide table, each node sorts just the features that it 
 from functree.kernels.records import ABSOLUTE_ERROR, CASE, Feature, Items, OpenNode, Scoring, Work
 from functree.kernels.types import Ints
 
-FEW_KEYS = 20  # up to here, comparing all pairs is the quickest sort, as nothing is mispredicted
+FEW_KEYS = 24  # up to here, insertion is the quickest sort
 
 
 def ordered_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
@@ -89,17 +89,16 @@ def merged(items: Items, scoring: Scoring, work: Work) -> Items:
 
 
 def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:
-    """By counting the smaller keys, or else by one digit of the ranks at a time, the lowest first."""
+    """By insertion, or else by one digit of the ranks at a time, the lowest first."""
     if count <= FEW_KEYS:
-        for i in range(count):
-            smaller = 0
-            for j in range(count):
-                smaller += int(keys[j] < keys[i])
-            work.spare[smaller] = keys[i]
-        for i in range(count):
-            keys[i] = work.spare[i]
+        for i in range(1, count):
+            key, j = keys[i], i
+            while j > 0 and keys[j - 1] > key:
+                keys[j] = keys[j - 1]
+                j -= 1
+            keys[j] = key
         return
-    bits, most = bit_length(width - 1), min(bit_length(count) + 2, 11)
+    bits, most = bit_length(width - 1), min(bit_length(count) + 1, 11)
     passes = (bits + most - 1) // most
     digit = (bits + passes - 1) // max(passes, 1)
     for done in range(passes):
