@@ -145,10 +145,11 @@ def add_votes(
             rows[row] = row
         send_down(own, cells, rows, at)
         for row in range(len(rows)):
-            if own.input[at[row]] < 0:  # spares most rows a call
-                add_vote(its_votes, at[row], 1.0, totals, row)
+            node = int(at[row])
+            if own.input[node] < 0:  # spares most rows a call
+                add_vote(its_votes, node, 1.0, totals, row)
             else:
-                add_row_votes(own, its_votes, cells, row, at[row], 1.0, totals)
+                add_row_votes(own, its_votes, cells, row, node, 1.0, totals)
 
 
 def add_row_votes(
