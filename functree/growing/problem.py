@@ -40,7 +40,7 @@ def problem_of(
 ) -> Problem:
     """`times` says how many cases of each row there are, in place of the dataset's counts."""
     target, features = _target(table, algorithm, times), _signed(table, algorithm)
-    j48, needed = isinstance(algorithm, J48), max(algorithm.min_split, 2 * algorithm.min_leaf)
+    j48 = isinstance(algorithm, J48)
     depth = _DEEPEST if algorithm.max_depth is None else algorithm.max_depth
     parameters = Parameters(
         criterion=_CRITERIA[algorithm.criterion],
@@ -50,12 +50,7 @@ def problem_of(
         monotone=features is not table.features,
         charge=_CHARGES[algorithm.charge],
         max_depth=min(depth, (algorithm.max_leaves or _DEEPEST) - 1),
-        # Ten weights of 0.1 make 1.
-        min_split=needed - WEKA_TOLERANCE
-        if j48
-        else needed
-        if table.whole
-        else needed * (1 - 1e-12),
+        min_split=_least_to_split(algorithm, whole=table.whole),
         min_leaf=algorithm.min_leaf,
         min_gain=algorithm.min_gain,
         many_values=_many_values(table, times) if j48 else math.inf,
@@ -98,6 +93,14 @@ def as_open_node(plain: OpenNode) -> OpenNode:
     """Compiled kernels give back plain tuples."""
     sample, start, size, branch, lineage = plain
     return OpenNode(CaseTable._make(sample), start, size, branch, Lineage._make(lineage))
+
+
+def _least_to_split(algorithm: Algorithm, *, whole: bool) -> float:
+    """Less what rounding may lose, since ten weights of 0.1 make 1."""
+    needed = max(algorithm.min_split, 2 * algorithm.min_leaf)
+    if isinstance(algorithm, J48):
+        return needed - WEKA_TOLERANCE
+    return needed if whole else needed * (1 - 1e-12)
 
 
 def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:

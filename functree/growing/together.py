@@ -16,11 +16,11 @@ from functree.values.algorithm import Algorithm
 from functree.values.arrays import Arrays
 from functree.workers import Workers
 
-Sample: TypeAlias = tuple[Ints, int]  # the `times` and the `seed` of `grow_arrays`
+Bootstrap: TypeAlias = tuple[Ints, int]  # the `times` and the `seed` of `grow_arrays`
 
 
 def grow_together(
-    table: Ranked, algorithm: Algorithm, samples: Iterable[Sample], draws: int, turn: Lock
+    table: Ranked, algorithm: Algorithm, samples: Iterable[Bootstrap], draws: int, turn: Lock
 ) -> list[Arrays]:
     """`grow_arrays` for each sample. One call grows them all, but for any near ties.
 

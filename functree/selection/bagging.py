@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow_arrays
 from functree.growing.ranking import SHORT_COLUMN, ranked
-from functree.growing.together import Sample, grow_together
+from functree.growing.together import Bootstrap, grow_together
 from functree.kernels.types import Ints
 from functree.selection.cases import Cases
 from functree.selection.default import default_algorithm
@@ -153,7 +153,7 @@ def _bootstrap(
 
 def _samples(
     data: Dataset[Hashable], cases: Cases, seed: int, numbers: range
-) -> Iterator[tuple[Sample, LeftOut]]:
+) -> Iterator[tuple[Bootstrap, LeftOut]]:
     """For the trees of these numbers, each of which has a random stream of its own."""
     random = np.random.Generator(bits := np.random.PCG64(seed))
     start = bits.state
