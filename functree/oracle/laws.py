@@ -25,6 +25,7 @@ from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE
 from functree.oracle.hunting.sample import Sample
 from functree.values.cell import to_date
+from functree.values.split import spreads
 
 Data: TypeAlias = ft.Dataset[Hashable]
 Tree: TypeAlias = ft.Tree[Hashable]
@@ -73,7 +74,7 @@ def counts_add_up(tree: Tree) -> None:
                 for top in (node, *node.children)
             ]
             whole = all(type(count) is int for row in table for count in row)
-            slack = 0 if whole else node.weight * (1e-5 if _spreads(node) else 1e-10)
+            slack = 0 if whole else node.weight * (1e-5 if spreads(node.split) else 1e-10)
             for own, *parts in zip(*table, strict=True):
                 _require(abs(own - sum(parts)) <= slack, f"{parts} do not add up to {own}")
 
@@ -334,10 +335,6 @@ def _tests_by_path(tree: Tree) -> set[tuple[tuple[int, ...], ft.Split]]:
         if isinstance(top, ft.Node):
             places += [((*path, i), child) for i, child in enumerate(top.children)]
     return {(path, top.split) for path, top in places if isinstance(top, ft.Node)}
-
-
-def _spreads(node: ft.Node[Hashable]) -> bool:
-    return getattr(node.split, "default", 0) is None
 
 
 def _rounding(tree: Tree, loss: Loss | None) -> float:
