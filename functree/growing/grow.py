@@ -61,7 +61,7 @@ def grow_arrays(
     progress: Progress | None = None,
     last: bool = False,
 ) -> Arrays:
-    """On `times[row]` cases of each row. The `last` tree of a table may use up its keys."""
+    """On `times[row]` cases of each row. The `last` tree of a table may use up its orders."""
     problem = problem_of(table, algorithm, times, draws, seed)
     root = root_of(table, problem, times, last=last)
     cells = root.size * len(problem.features)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from functree.growing.ranking import NO_FLOATS, NO_INTS, Ranked
+from functree.growing.ranking import NO_FLOATS, NO_INT32S, NO_INTS, Ranked
 from functree.kernels import charge, records
-from functree.kernels.ranking import sampled_keys
+from functree.kernels.ranking import sampled_orders
 from functree.kernels.records import (
     WEKA_TOLERANCE,
     CaseTable,
@@ -63,15 +63,15 @@ def problem_of(
 def root_of(
     table: Ranked, problem: Problem, times: Ints | None = None, *, last: bool = False
 ) -> OpenNode:
-    """Growing reorders the root's keys. If this is the table's `last` use, they are its own."""
+    """Growing reorders the root's orders. If this is the table's `last` use, they are its own."""
     size = len(table.data)
     drawn = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0]
-    rows, keys = in_summing_order(drawn, problem), table.keys
+    rows, orders = in_summing_order(drawn, problem), table.orders
     if not (last and rows is drawn and len(rows) == size):
-        count = len(keys) // size * len(rows)
-        keys = keys[:count] if last else np.empty(count, np.int64)
-        sampled_keys(table.keys, rows, size, keys)
-    return whole_sample(rows, keys)
+        count = len(orders) // size * len(rows)
+        orders = orders[:count] if last else np.empty(count, np.int32)
+        sampled_orders(table.orders, rows, size, orders)
+    return whole_sample(rows, orders)
 
 
 def in_summing_order(rows: Ints | Int32s, problem: Problem) -> Int32s:
@@ -85,8 +85,8 @@ def in_summing_order(rows: Ints | Int32s, problem: Problem) -> Int32s:
     return rows.astype(np.int32, copy=False)
 
 
-def whole_sample(rows: Int32s, keys: Ints = NO_INTS) -> OpenNode:
-    return OpenNode(CaseTable(rows, NO_FLOATS, keys), 0, len(rows), 0, _AT_THE_ROOT)
+def whole_sample(rows: Int32s, orders: Int32s = NO_INT32S) -> OpenNode:
+    return OpenNode(CaseTable(rows, NO_FLOATS, orders), 0, len(rows), 0, _AT_THE_ROOT)
 
 
 def as_open_node(plain: OpenNode) -> OpenNode:

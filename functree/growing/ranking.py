@@ -10,8 +10,8 @@ from attrs import frozen
 from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of, features_for, measurements_of, schema_of
-from functree.kernels.ranking import few_ranks, keys_in_order, n_log_n_table, sortable
-from functree.kernels.records import CASE, Feature
+from functree.kernels.ranking import few_ranks, mark_values, n_log_n_table, ranks_by_row, sortable
+from functree.kernels.records import Feature
 from functree.kernels.scoring import MOST_COUNTED
 from functree.kernels.types import Bytes, Floats, Int32s, Ints
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm
@@ -27,23 +27,21 @@ NO_FLOATS: Floats = np.zeros(0)
 
 _FEWEST_TO_COUNT = 128  # rows
 _SMALL_TABLE = 4096
-SHORT_COLUMN = 1 << 11  # rows, which are soon sorted again
-_MOST_SHORT_CELLS = 1 << 22  # that are worth the memory of keeping them in order
 
 
 @frozen(eq=False, slots=False)
 class Ranked:
     """Serves any sample of the rows, and any algorithm of the type that it was made for.
 
-    `keys` has a line for each presorted feature. `inputs` has one for each feature, and then if any
-    number is missing, one more for each feature's presence.
+    `orders` has a line for each presorted feature. `inputs` has one for each feature, and then if
+    any number is missing, one more for each feature's presence.
     """
 
     data: Dataset[Hashable]
     schema: Schema[Hashable]
     inputs: tuple[Input, ...]
     features: list[Feature]
-    keys: Ints
+    orders: Int32s
     label: Int32s
     value: Floats
     whole: bool
@@ -69,17 +67,14 @@ def ranked(data: Dataset[Hashable], algorithm: Algorithm, *, presort: bool = Tru
     else:
         classes = classes_of(data)
         labels, label, value = classes.categories, classes.codes.astype(np.int32), NO_FLOATS
-    presort = presort and not (
-        len(data) <= SHORT_COLUMN and len(data) * len(columns) >= _MOST_SHORT_CELLS
-    )
-    features, keys = _features(columns, len(data), presort=presort)
+    features, orders = _features(columns, len(data), presort=presort, j48=j48)
     inputs = [_input(column, j48=j48) for column in columns]
     if j48:
-        features = [_for_j48(feature, keys, len(data)) for feature in features]
+        features = list(map(_for_j48, features))
     elif any(feature.missing >= 0 for feature in features):
         inputs += [Input(column.name, "presence") for column in columns]
     schema = schema_of(data, labels, columns)
-    return Ranked(data, schema, tuple(inputs), features, keys, label, value, data.whole_weights)
+    return Ranked(data, schema, tuple(inputs), features, orders, label, value, data.whole_weights)
 
 
 def _require_one_length(data: Dataset[Hashable]) -> None:
@@ -104,34 +99,29 @@ def _input(column: Column, *, j48: bool) -> Input:
     return Input(column.name, kind, "<=", column.levels or column.categories)  # type: ignore[arg-type]
 
 
-def _features(columns: Sequence[Column], size: int, *, presort: bool) -> tuple[list[Feature], Ints]:
-    effort = size * len(columns)
-    features = in_parallel(_if_few_values, columns, effort)
+def _features(
+    columns: Sequence[Column], size: int, *, presort: bool, j48: bool
+) -> tuple[list[Feature], Int32s]:
+    features = in_parallel(_if_few_values, columns, size * len(columns))
     many = [i for i, feature in enumerate(features) if not len(feature.codes)]
-    keys = np.empty((len(many), size) if presort else 0, np.int64)
+    orders = np.empty((len(many), size) if presort else 0, np.int32)
 
     def sort(line: int) -> None:
-        feature = features[many[line]]
-        own = keys[line] if presort else np.empty(size, np.int64)
-        bits = (
-            feature.ranks.astype(np.int64) if feature.categorical else feature.values.view(np.int64)
+        categorical, width, missing, _, _, _, ranks, values, _ = features[many[line]]
+        order = orders[line] if presort else np.empty(size, np.int32)
+        keys = ranks.astype(np.int64) if categorical else sortable(values.view(np.int64))
+        distinct = mark_values(keys, keys.argsort(), order)
+        if not categorical:
+            width = distinct
+            missing = width - 1 if math.isnan(values.item(order.item(-1) >> 1)) else -1
+            ranks = ranks_by_row(order) if j48 or not presort else NO_INT32S
+        line, column = line if presort else -1, many[line]
+        features[column] = Feature(
+            categorical, width, missing, 0, line, NO_BYTES, ranks, values, NO_FLOATS
         )
-        sortable(bits, own)
-        width = keys_in_order(bits, own.argsort(), own)
-        ranks, missing = feature.ranks, feature.missing
-        if not feature.categorical:
-            last = feature.values.item(own.item(-1) & CASE)
-            missing, ranks = (
-                width - 1 if last != last else -1,
-                NO_INT32S if presort else _by_row(own),
-            )
-        features[many[line]] = Feature(
-            feature.categorical, feature.width or width, missing, 0, line if presort else -1,
-            NO_BYTES, ranks, feature.values, NO_FLOATS,
-        )  # fmt: skip
 
     in_parallel(sort, range(len(many)), 4 * size * len(many))
-    return features, keys.ravel()
+    return features, orders.ravel()
 
 
 def _if_few_values(column: Column) -> Feature:
@@ -159,19 +149,9 @@ def numbers_in(column: Column) -> Floats:
     return np.array([place.get(category, np.nan) for category in column.categories])[column.codes]
 
 
-def _by_row(keys: Ints) -> Int32s:
-    ranks = np.empty(len(keys), np.int32)
-    ranks[keys & CASE] = keys >> 32
-    return ranks
-
-
-def _for_j48(feature: Feature, keys: Ints, size: int) -> Feature:
+def _for_j48(feature: Feature) -> Feature:
     if feature.categorical:
         return feature
     distinct = np.empty(feature.width)
-    if feature.line >= 0:
-        own = keys[feature.line * size : (feature.line + 1) * size]
-        distinct[own >> 32] = feature.values[own & CASE]
-    else:
-        distinct[feature.codes if len(feature.codes) else feature.ranks] = feature.values
+    distinct[feature.codes if len(feature.codes) else feature.ranks] = feature.values
     return feature._replace(distinct=distinct)

@@ -15,7 +15,7 @@ import numpy as np
 from functree.growing.problem import as_open_node
 from functree.growing.ties import best_exactly
 from functree.kernels.fragments import Fragment
-from functree.kernels.growth import grow_nodes, grow_roots, partition_keys, split_node, tests_of
+from functree.kernels.growth import grow_nodes, grow_roots, partition_orders, split_node, tests_of
 from functree.kernels.records import OpenNode, Problem, Test
 from functree.workers import Workers, slices
 
@@ -86,7 +86,7 @@ def _split(
     problem: Problem, workers: Workers, node: OpenNode, name: int
 ) -> tuple[Fragment, list[OpenNode]]:
     """One node, with its columns shared among the threads and any near tie settled exactly."""
-    columns, lines = len(problem.features), len(node.sample.keys) // len(node.sample.rows)
+    columns, lines = len(problem.features), len(node.sample.orders) // len(node.sample.rows)
     threads = workers.threads if node.size * columns >= _WORTH_SHARING else 1
 
     def search(own: slice) -> list[Test]:
@@ -99,7 +99,7 @@ def _split(
         fragment, division = split_node(problem, node, [best_exactly(problem, node, tests)], name)
 
     def partition(own: slice) -> None:
-        partition_keys(node, division, own.start, own.stop, np.empty(node.size, np.int64))
+        partition_orders(node, division, own.start, own.stop, np.empty(node.size, np.int32))
 
     if (children := division[0]) and node.lineage.depth + 1 != problem.parameters.max_depth:
         workers.map(partition, slices(lines, threads))

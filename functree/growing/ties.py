@@ -37,8 +37,8 @@ def best_exactly(problem: Problem, node: OpenNode, tests: Iterable[Test]) -> Tes
 
 def tried(problem: Problem, node: OpenNode, test: Test) -> tuple[Fragment, Fragment]:
     """The node split by this test, and its children as leaves. Its cases stay where they are."""
-    rows, parts, keys = node.sample
-    copy = node._replace(sample=CaseTable(rows.copy(), parts.copy(), keys))
+    rows, parts, orders = node.sample
+    copy = node._replace(sample=CaseTable(rows.copy(), parts.copy(), orders))
     parameters = problem.parameters._replace(
         max_depth=node.lineage.depth + 1, min_gain=0, many_values=float("inf")
     )

@@ -101,7 +101,7 @@ def shortlist_subsets(
     for category in present:
         prefixes_suffice = prefixes_suffice and category.mass >= scoring.min_mass
         if scoring.criterion == POISSON:  # which allows no branch of zeros alone
-            summed = items.keys[items.first + category.start] & CASE
+            summed = items.keys[category.start] & CASE
             prefixes_suffice = prefixes_suffice and work.moment[summed] > 0
 
     few = 0 if scoring.criterion == POISSON else ALWAYS_ENUMERATED
@@ -138,7 +138,7 @@ def by_share(
     for place in range(len(present)):
         category, amount = present[place], 0
         for i in range(category.start, category.stop):
-            case = items.keys[items.first + i] & CASE
+            case = items.keys[i] & CASE
             if scoring.classes == 0:
                 amount += int(work.moment[case])
             elif work.label[case] == chosen:
@@ -154,7 +154,7 @@ def in_order(
     count = 0
     for place in range(len(order)):
         count = add_moves(items, present[order[place]], first_rank + place, 0, count, work)
-    return Items(work.spare, 0, count, items.weighted, items.total)
+    return Items(work.spare, count, items.weighted, items.total)
 
 
 def subset_first(items: Items, present: list[Category], subset: int, work: Work) -> Items:
@@ -164,7 +164,7 @@ def subset_first(items: Items, present: list[Category], subset: int, work: Work)
         for place in range(len(present)):
             if (subset >> place) & 1 == inside:
                 count = add_moves(items, present[place], subset * inside, 0, count, work)
-    return Items(work.spare, 0, count, items.weighted, items.total)
+    return Items(work.spare, count, items.weighted, items.total)
 
 
 def every_subset(items: Items, present: list[Category], work: Work) -> Items:
@@ -185,14 +185,14 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
         subset ^= 1 << place
         back = 0 if (subset >> place) & 1 else items.size
         count = add_moves(items, present[place], subset, back, count, work)
-    return Items(work.spare, 0, count, items.weighted, items.total)
+    return Items(work.spare, count, items.weighted, items.total)
 
 
 def add_moves(
     items: Items, category: Category, rank: int, offset: int, count: int, work: Work
 ) -> int:
     for i in range(category.start, category.stop):
-        case = items.keys[items.first + i] & CASE
+        case = items.keys[i] & CASE
         work.spare[count + i - category.start] = rank << 32 | (case + offset)
     return count + category.stop - category.start
 

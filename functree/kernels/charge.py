@@ -72,10 +72,10 @@ def pooled(
         work.by_rank[rank] = rare[0]
     cases = ranked_cases(feature, node, scoring, work)
     for i in range(cases.size):
-        key = cases.keys[cases.first + i]
+        key = cases.keys[i]
         work.keys[i] = int(work.by_rank[key >> 32]) << 32 | key & CASE
     sort_keys(work.keys, node.size, feature.width, work)
-    items = Items(work.keys, 0, node.size, scoring.weighted, scoring.total)
+    items = Items(work.keys, node.size, scoring.weighted, scoring.total)
     return items if scoring.criterion == ABSOLUTE_ERROR else merged(items, scoring, work)
 
 

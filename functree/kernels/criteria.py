@@ -49,7 +49,7 @@ def entropy_scan(items: Items, scoring: Scoring, shift: int, x_log_x: Ints, work
     passed, running, best = 0, scanned_sides(0, items.total, scoring, shift, x_log_x), NO_SCORE
     unit = math.ldexp(1.0, shift - LOG_BITS) if shift else 1.0
     for i in range(items.size):
-        case = items.keys[items.first + i] & CASE
+        case = items.keys[i] & CASE
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         passed += mass
         work.left[k] += mass
@@ -71,7 +71,7 @@ def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
         work.left[k] = 0
         right_squares += gini_term(work.totals[k], scaled)
     for i in range(items.size):
-        case = items.keys[items.first + i] & CASE
+        case = items.keys[i] & CASE
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         before, after = work.left[k], work.totals[k] - work.left[k]
         work.left[k] = before + mass
@@ -100,7 +100,7 @@ def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
     mean = float(scoring.moment) / items.total
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
-        case = items.keys[items.first + i] & CASE
+        case = items.keys[i] & CASE
         passed += work.mass[case] if items.weighted else 1
         moment += work.moment[case]
         excess = float(moment - int(mean * passed))
@@ -115,7 +115,7 @@ def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
     per_moment, per_mass = items.total / max(scoring.moment, 1), scoring.factor / items.total
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
-        case = items.keys[items.first + i] & CASE
+        case = items.keys[i] & CASE
         passed += work.mass[case] if items.weighted else 1
         moment += work.moment[case]
         work.scores[i] = NO_SCORE

@@ -82,7 +82,7 @@ def rescored(
     for place in range(first, len(work.tests)):
         test, reached = work.tests[place], False
         while not reached or (i < items.size and rank_at(items, i) == test.low):
-            case, reached = items.keys[items.first + i] & CASE, rank_at(items, i) == test.low
+            case, reached = items.keys[i] & CASE, rank_at(items, i) == test.low
             work.left[work.label[case]] += work.mass[case]
             i, passed = i + 1, passed + int(work.mass[case])
         score = information_in_cut(passed, items.total, scoring, problem.target.x_log_x)
@@ -164,7 +164,7 @@ def forbid_against_bounds(
     all_moments = int(work.totals[1]) if scoring.classes else scoring.moment
     passed, moment = 0, 0
     for i in range(items.size):
-        case, mass = items.keys[items.first + i] & CASE, mass_at(items, i, work)
+        case, mass = items.keys[i] & CASE, mass_at(items, i, work)
         passed += mass
         moment += mass * int(work.label[case]) if scoring.classes else int(work.moment[case])
         if not 0 < passed < items.total:

@@ -14,7 +14,7 @@ from functree.kernels.partition import (
     assign_branches,
     cut_between,
     default_branch,
-    partition_keys,
+    partition_orders,
     partition_rows,
 )
 from functree.kernels.records import (
@@ -39,7 +39,7 @@ __all__ = [
     "grow_nodes",
     "grow_roots",
     "leading_columns",
-    "partition_keys",
+    "partition_orders",
     "slack_of",
     "split_node",
     "tests_of",
@@ -78,8 +78,8 @@ def grow_nodes(
         else:
             division = split(problem, node, tally, work.tests[place], job, scoring, journal, work)
             if node.size > 2 and node.lineage.depth + 1 != problem.parameters.max_depth:
-                lines = len(node.sample.keys) // len(node.sample.rows)
-                partition_keys(node, division, 0, lines, work.spare)
+                lines = len(node.sample.orders) // len(node.sample.rows)
+                partition_orders(node, division, 0, lines, work.order)
             for branch in range(len(division.children) - 1, -1, -1):
                 pending.append(division.children[branch])
     return as_fragment(journal), pending, undecided
@@ -169,7 +169,7 @@ def tests_of(problem: Problem, node: OpenNode, first: int, stop: int, every: boo
 def split_node(
     problem: Problem, node: OpenNode, tests: list[Test], job: int
 ) -> tuple[Fragment, Division]:
-    """By the best of the tests, leaving `partition_keys` to do. If undecided, nothing is grown."""
+    """By the best test, leaving `partition_orders` to do. If undecided, nothing is grown."""
     work, journal = work_for(problem, node.size), Journal([], [], [])
     tally = tally_of(problem, node, work)
     division, place = Division([], work.branch, work.place, [], 0), NO_TEST

@@ -37,7 +37,7 @@ def add_j48_test(
     feature = problem.features[column]
     count = known_items(items, feature.missing)
     total = items.total + add_missing(items, count, -1, work)
-    known = Items(items.keys, items.first, count, items.weighted, total)
+    known = Items(items.keys, count, items.weighted, total)
     if count and feature.categorical:
         add_many_way(problem, column, known, scoring, work)
     elif count:
@@ -49,9 +49,7 @@ def add_missing(items: Items, known: int, sign: int, work: Work) -> int:
     """Take the missing values out of the class totals, or put them back. Gives the change."""
     change = 0
     for i in range(known, items.size):
-        work.totals[work.label[items.keys[items.first + i] & CASE]] += sign * mass_at(
-            items, i, work
-        )
+        work.totals[work.label[items.keys[i] & CASE]] += sign * mass_at(items, i, work)
         change += sign * mass_at(items, i, work)
     return change
 

@@ -32,7 +32,7 @@ def subtract_errors(
     median, mass_below, moment_below = 0, 0, 0
     for taken in range(count - 1):
         i = count - 1 - taken if backwards else taken
-        case = int(items.keys[items.first + i] & CASE)
+        case = int(items.keys[i] & CASE)
         total, remaining = total - mass[case], remaining - moment[case]
         if case == median and following[case] < count:
             median = int(following[case])

@@ -4,6 +4,8 @@ A feature of many values is sorted once, and partitioning keeps it so. One of fe
 afresh at each node. On a wide table, each node sorts just the features that it looks at.
 """
 
+import math
+
 from functree.kernels.records import ABSOLUTE_ERROR, CASE, Feature, Items, OpenNode, Scoring, Work
 from functree.kernels.types import Ints
 
@@ -24,12 +26,32 @@ def ordered_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
 
 def ranked_cases(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """A key for each case, in order only if the feature is presorted."""
-    if feature.line >= 0:
-        first = feature.line * len(node.sample.rows) + node.start
-        return Items(node.sample.keys, first, node.size, scoring.weighted, scoring.total)
-    for case in range(node.size):
-        work.keys[case] = rank_of(feature, node.sample.rows[node.start + case]) << 32 | case
-    return Items(work.keys, 0, node.size, scoring.weighted, scoring.total)
+    rows, start = node.sample.rows, node.start
+    if feature.line < 0:
+        for case in range(node.size):
+            work.keys[case] = rank_of(feature, rows[start + case]) << 32 | case
+    elif len(feature.ranks):
+        for i in range(node.size):
+            case = int(node.sample.orders[feature.line * len(rows) + start + i]) >> 1
+            work.keys[i] = int(feature.ranks[rows[start + case]]) << 32 | case
+    else:
+        rank_within_node(feature, node, work.keys)
+    return Items(work.keys, node.size, scoring.weighted, scoring.total)
+
+
+def rank_within_node(feature: Feature, node: OpenNode, keys: Ints) -> None:
+    """Thresholds need only the order of the values here. Missing keeps its own rank."""
+    first, rank = feature.line * len(node.sample.rows) + node.start, -1
+    for i in range(node.size):
+        entry = int(node.sample.orders[first + i])
+        rank += entry & 1
+        keys[i] = rank << 32 | entry >> 1
+    if feature.missing >= 0:
+        last = node.size - 1
+        if math.isnan(feature.values[node.sample.rows[node.start + (keys[last] & CASE)]]):
+            while last >= 0 and keys[last] >> 32 == rank:
+                keys[last] = feature.missing << 32 | keys[last] & CASE
+                last -= 1
 
 
 def rank_of(feature: Feature, row: int) -> int:
@@ -38,11 +60,11 @@ def rank_of(feature: Feature, row: int) -> int:
 
 
 def rank_at(items: Items, i: int) -> int:
-    return int(items.keys[items.first + i] >> 32)
+    return int(items.keys[i] >> 32)
 
 
 def mass_at(items: Items, i: int, work: Work) -> int:
-    return int(work.mass[items.keys[items.first + i] & CASE]) if items.weighted else 1
+    return int(work.mass[items.keys[i] & CASE]) if items.weighted else 1
 
 
 def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
@@ -64,7 +86,7 @@ def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
             work.keys[count], work.label[kept] = rank << 32 | kept, k
             work.mass[kept], work.moment[kept] = work.mass[cell], work.moment[cell]
             count += int(work.mass[kept] > 0)
-    return Items(work.keys, 0, count, True, scoring.total)
+    return Items(work.keys, count, True, scoring.total)
 
 
 def merged(items: Items, scoring: Scoring, work: Work) -> Items:
@@ -73,7 +95,7 @@ def merged(items: Items, scoring: Scoring, work: Work) -> Items:
     for k in range(max(scoring.classes, 1)):
         sum_of_class[k] = -1
     for i in range(items.size):
-        case, mass = items.keys[items.first + i] & CASE, mass_at(items, i, work)
+        case, mass = items.keys[i] & CASE, mass_at(items, i, work)
         if rank_at(items, i) != rank:
             rank, first_of_rank = rank_at(items, i), scoring.cases + count
         k = int(work.label[case]) if scoring.classes else 0
@@ -85,7 +107,7 @@ def merged(items: Items, scoring: Scoring, work: Work) -> Items:
             count += 1
         work.mass[sum_of_class[k]] += mass
         work.moment[sum_of_class[k]] += moment
-    return Items(work.keys, 0, count, True, scoring.total)
+    return Items(work.keys, count, True, scoring.total)
 
 
 def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:

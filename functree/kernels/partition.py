@@ -24,7 +24,7 @@ from functree.kernels.records import (
 from functree.kernels.routes import SPREAD
 from functree.kernels.summaries import is_weighted
 from functree.kernels.thresholds import midpoint
-from functree.kernels.types import Int32s, Ints
+from functree.kernels.types import Int32s
 
 
 class Fork(NamedTuple):
@@ -37,7 +37,7 @@ class Fork(NamedTuple):
 
 
 class Division(NamedTuple):
-    """Case i of a node moves to `place[i]` of its children's cases, in the child `branch[i]`.
+    """Case i of a node becomes case `place[i]` of the child `branch[i]`.
 
     One that J48 spreads is instead the `place[i]`th case from the end of each of the `takers`.
     """
@@ -66,13 +66,13 @@ def assign_branches(
         for rank, branch in members:
             work.by_rank[rank] = branch
         items = ranked_cases(feature, node, scoring, work)
-        for i in range(items.first, items.first + items.size):
+        for i in range(items.size):
             work.branch[items.keys[i] & CASE] = work.by_rank[items.keys[i] >> 32]
         return Fork(branches, np.nan, members, pool)
 
     items, below, above = ranked_cases(feature, node, scoring, work), 0, 0
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
-    for i in range(items.first, items.first + items.size):
+    for i in range(items.size):
         rank, case = int(items.keys[i] >> 32), int(items.keys[i] & CASE)
         work.branch[case] = if_missing if rank == feature.missing else int(rank > test.low)
         below, above = case if rank == test.low else below, case if rank == test.high else above
@@ -108,17 +108,21 @@ def partition_rows(
     rows, parts = node.sample.rows, node.sample.parts
     children = children_in(node.sample, node.start, branches, lineage, work)
     for case in range(node.size):
-        work.place[case] += work.sizes[work.branch[case]]
-        work.spare[work.place[case]] = rows[node.start + case]
+        work.order[moved_to(case, work)] = rows[node.start + case]
     for case in range(node.size):
-        rows[node.start + case] = work.spare[case]
+        rows[node.start + case] = work.order[case]
     if len(parts):
         moved = work.deviation
         for case in range(node.size):
-            moved[work.place[case]] = parts[node.start + case]
+            moved[moved_to(case, work)] = parts[node.start + case]
         for case in range(node.size):
             parts[node.start + case] = moved[case]
     return Division(children, work.branch, work.place, [], heaviest)
+
+
+def moved_to(case: int, work: Work) -> int:
+    """Its place among the cases of all the children."""
+    return int(work.sizes[work.branch[case]] + work.place[case])
 
 
 def count_branches(problem: Problem, node: OpenNode, branches: int, work: Work) -> int:
@@ -172,66 +176,64 @@ def share_out(node: OpenNode, branches: int, lineage: Lineage, work: Work) -> Di
             takers.append(branch)
             work.sizes[branch] += spread
     size = node.size + spread * (len(takers) - 1)
-    keys = np.empty(len(source.keys) // len(source.rows) * size, np.int64)
-    sample = CaseTable(np.empty(size, np.int32), np.empty(size), keys)
+    orders = np.empty(len(source.orders) // len(source.rows) * size, np.int32)
+    sample = CaseTable(np.empty(size, np.int32), np.empty(size), orders)
     children = children_in(sample, 0, branches, lineage, work)
     for case in range(node.size):
         row = source.rows[node.start + case]
         part = source.parts[node.start + case] if len(source.parts) else 1.0
         if work.branch[case] != SPREAD:
-            work.place[case] += work.sizes[work.branch[case]]
-            sample.rows[work.place[case]], sample.parts[work.place[case]] = row, part
+            at = moved_to(case, work)
+            sample.rows[at], sample.parts[at] = row, part
         else:
             work.place[case] = spread - work.place[case]
             for taker in takers:
-                at = children[taker].start + children[taker].size - work.place[case]
+                at = children[taker].start + children[taker].size - int(work.place[case])
                 sample.rows[at], sample.parts[at] = row, part * work.weights[taker]
     return Division(children, work.branch, work.place, takers, 0)
 
 
-def partition_keys(node: OpenNode, division: Division, first: int, stop: int, spare: Ints) -> None:
-    """For the presorted lines from `first` to `stop`. Each child's keys stay in order."""
-    keys, length = node.sample.keys, len(node.sample.rows)
-    in_place, left = len(division.takers) == 0, division.children[0].size
+def partition_orders(
+    node: OpenNode, division: Division, first: int, stop: int, spare: Int32s
+) -> None:
+    """For the presorted lines from `first` to `stop`. Each child's cases stay in order."""
     for line in range(first, stop):
-        start = line * length + node.start
-        if in_place and len(division.children) == 2:
-            partition_in_two(keys, start, node.size, left, division.place, spare)
+        if len(division.children) == 2 and len(division.takers) == 0:
+            partition_in_two(node, division, line, spare)
         else:
             partition_many_ways(node, division, line, spare)
 
 
-def partition_in_two(
-    keys: Ints, start: int, count: int, left_count: int, place: Int32s, spare: Ints
-) -> None:
-    """Each key is written to both sides, and one side keeps it: a branch would be mispredicted."""
-    left, right = start, 0
-    for i in range(start, start + count):
-        key = keys[i]
-        moved = int(place[key & CASE])
-        key += moved - (key & CASE)
-        keys[left], spare[right] = key, key - left_count
-        goes_right = int(moved >= left_count)
-        left, right = left + 1 - goes_right, right + goes_right
+def partition_in_two(node: OpenNode, division: Division, line: int, spare: Int32s) -> None:
+    """Each case is written to both sides, and one side keeps it: a branch would be mispredicted."""
+    start = line * len(node.sample.rows) + node.start
+    right, new_left, new_right = 0, 0, 0  # new: whether a value began since that side's last case
+    for i in range(start, start + node.size):
+        entry = int(node.sample.orders[i])
+        moved, goes_right = 2 * int(division.place[entry >> 1]), int(division.branch[entry >> 1])
+        new_left, new_right = new_left | entry & 1, new_right | entry & 1
+        node.sample.orders[i - right], spare[right] = moved + new_left, moved + new_right
+        right += goes_right
+        new_left, new_right = new_left & goes_right, new_right & goes_right - 1
     for i in range(right):
-        keys[left + i] = spare[i]
+        node.sample.orders[start + node.size - right + i] = spare[i]
 
 
-def partition_many_ways(node: OpenNode, division: Division, line: int, spare: Ints) -> None:
+def partition_many_ways(node: OpenNode, division: Division, line: int, spare: Int32s) -> None:
     children = division.children
-    into, first = children[0].sample.keys, children[0].start
-    base = line * len(children[0].sample.rows)
-    offsets = [child.start - first for child in children]
+    into, base = children[0].sample.orders, line * len(children[0].sample.rows)
     next_free = [base + child.start for child in children]
+    rank, last_rank = 0, [0] * len(children)
     for i in range(node.size):
-        spare[i] = node.sample.keys[line * len(node.sample.rows) + node.start + i]
+        spare[i] = node.sample.orders[line * len(node.sample.rows) + node.start + i]
     for i in range(node.size):
-        case = spare[i] & CASE
-        rank, branch, place = spare[i] - case, int(division.branch[case]), int(division.place[case])
+        case, rank = spare[i] >> 1, rank + int(spare[i] & 1)
+        branch, place = int(division.branch[case]), int(division.place[case])
         if branch != SPREAD:
-            into[next_free[branch]] = rank + place - offsets[branch]
-            next_free[branch] += 1
+            into[next_free[branch]] = 2 * place + int(rank != last_rank[branch])
+            next_free[branch], last_rank[branch] = next_free[branch] + 1, rank
         else:
             for taker in division.takers:
-                into[next_free[taker]] = rank + children[taker].size - place
-                next_free[taker] += 1
+                own = children[taker].size - place
+                into[next_free[taker]] = 2 * own + int(rank != last_rank[taker])
+                next_free[taker], last_rank[taker] = next_free[taker] + 1, rank

@@ -199,7 +199,7 @@ def copied(cases: OpenNode, skip_from: int, skip: int) -> OpenNode:
         rows[i] = source.rows[place]
         if len(parts):
             parts[i] = source.parts[place]
-    own = CaseTable(rows, parts, np.empty(0, np.int64))
+    own = CaseTable(rows, parts, np.empty(0, np.int32))
     return OpenNode(own, 0, count, 0, cases.lineage)
 
 

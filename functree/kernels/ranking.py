@@ -8,7 +8,14 @@ from functree.kernels.logarithms import LOG_BITS
 from functree.kernels.records import CASE
 from functree.kernels.types import Bytes, Int32s, Ints
 
-__all__ = ["few_ranks", "keys_in_order", "n_log_n_table", "sampled_keys", "sortable"]
+__all__ = [
+    "few_ranks",
+    "mark_values",
+    "n_log_n_table",
+    "ranks_by_row",
+    "sampled_orders",
+    "sortable",
+]
 
 SLOTS = 1024  # in a hash table of up to 256 values
 
@@ -43,33 +50,42 @@ def in_float_order(bits: int) -> int:
     return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 
-def sortable(bits: Ints, keys: Ints) -> None:
+def sortable(bits: Ints) -> Ints:
     """NumPy sorts these quicker than floats with a NaN among them."""
+    keys = np.empty(len(bits), np.int64)
     for row in range(len(bits)):
         keys[row] = in_float_order(int(bits[row]))
+    return keys
 
 
-def keys_in_order(bits: Ints, order: Ints, keys: Ints) -> int:
-    """Fill `keys` for the rows in this order, and give the number of ranks."""
-    rank, previous = 0, bits[order[0]]
-    for i in range(len(order)):
-        rank += int(bits[order[i]] != previous)
-        previous = bits[order[i]]
-        keys[i] = rank << 32 | order[i]
-    return rank + 1
+def mark_values(bits: Ints, rows: Ints, order: Int32s) -> int:
+    """Fill a line of `CaseTable.orders` for these sorted rows, and give the number of values."""
+    values, previous = 0, bits[rows[0]] ^ 1
+    for i in range(len(rows)):
+        new = int(bits[rows[i]] != previous)
+        order[i], values, previous = 2 * rows[i] + new, values + new, bits[rows[i]]
+    return values
 
 
-def sampled_keys(keys: Ints, rows: Int32s, size: int, into: Ints) -> None:
-    """From lines of keys for all `size` rows, those for these rows. `into` may be `keys` itself."""
+def ranks_by_row(order: Int32s) -> Int32s:
+    ranks, rank = np.empty(len(order), np.int32), -1
+    for entry in order:
+        rank += int(entry & 1)
+        ranks[entry >> 1] = rank
+    return ranks
+
+
+def sampled_orders(orders: Int32s, rows: Int32s, size: int, into: Int32s) -> None:
+    """From the orders of all `size` rows, those of these rows. `into` may be `orders` itself."""
     case = np.full(size, -1, np.int32)
     for i in range(len(rows)):
         case[rows[i]] = i
-    count = 0
-    for key in keys:
+    count, new = 0, 0
+    for entry in orders:
         if count < len(into):
-            own = int(case[key & CASE])
-            into[count] = key - (key & CASE) + own
-            count += int(own >= 0)
+            own, new = int(case[entry >> 1]), new | int(entry & 1)
+            into[count] = 2 * own + new
+            count, new = count + int(own >= 0), new & int(own < 0)
 
 
 def n_log_n_table(largest: int) -> Ints:

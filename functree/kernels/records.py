@@ -28,7 +28,7 @@ MANY_WAY = 5
 
 
 class Feature(NamedTuple):
-    """Its ranks are in `line` of a sample's keys, or if that is -1, in `codes` or `ranks`."""
+    """It is presorted in `line` of a sample's orders, or if that is -1 has `codes` or `ranks`."""
 
     categorical: bool
     width: int  # how many ranks there are
@@ -81,13 +81,14 @@ class Problem(NamedTuple):
 class CaseTable(NamedTuple):
     """The cases of some nodes, node after node. A split reorders its node's run in place.
 
-    `parts` is the fraction of its row that each case is, and empty if all are whole. `keys` has a
-    line as long as `rows` for each presorted feature, in which each node's run ascends.
+    `parts` is the fraction of its row that each case is, and empty if all are whole. `orders` has a
+    line as long as `rows` for each presorted feature. There a node's run lists its cases by value,
+    each as `2 * case`, plus 1 if it is the first of its value. That takes half the room of keys.
     """
 
     rows: Int32s
     parts: Floats
-    keys: Ints
+    orders: Int32s
 
 
 class Lineage(NamedTuple):
@@ -163,7 +164,6 @@ class Items(NamedTuple):
     """A run of keys. Each names a case, or the sum of all the cases of one rank and class."""
 
     keys: Ints
-    first: int
     size: int
     weighted: bool
     total: int  # of the masses
@@ -202,6 +202,7 @@ class Work(NamedTuple):
     place: Int32s
     previous: Int32s
     following: Int32s
+    order: Int32s
     # By item:
     keys: Ints
     spare: Ints

@@ -35,10 +35,10 @@ def shortlist_thresholds(
 
     missing = items.size - known
     for i in range(missing):
-        work.spare[i] = items.keys[items.first + known + i]
+        work.spare[i] = items.keys[known + i]
     for i in range(known):
-        work.spare[missing + i] = items.keys[items.first + i]
-    missing_first = Items(work.spare, 0, items.size, items.weighted, items.total)
+        work.spare[missing + i] = items.keys[i]
+    missing_first = Items(work.spare, items.size, items.weighted, items.total)
     return shortlist_cuts(problem, node, column, MISSING_LEFT, missing_first, most, scoring, work)
 
 

@@ -27,6 +27,7 @@ def work_for(problem: Problem, cases: int) -> Work:
         place=np.empty(cases, np.int32),
         previous=np.empty(cases + 2, np.int32),
         following=np.empty(cases + 2, np.int32),
+        order=np.empty(cases, np.int32),
         keys=np.empty(cases + 1, np.int64),
         spare=np.empty(items, np.int64),
         scores=np.empty(items),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from functree.data.dataset import Dataset, require_dataset
 from functree.growing.grow import Progress, grow_arrays
-from functree.growing.ranking import SHORT_COLUMN, ranked
+from functree.growing.ranking import ranked
 from functree.growing.together import Bootstrap, grow_together
 from functree.kernels.types import Ints
 from functree.selection.cases import Cases
@@ -42,6 +42,7 @@ Features: TypeAlias = int | Literal["sqrt", "all"] | None
 _STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # between the random streams of two trees
 _CELLS_AT_ONCE = 1 << 17
 _WIDE = 8  # from so many features for each one drawn, sorting at each node beats keeping all sorted
+_SHORT = 1 << 11  # rows, which are so soon sorted that half as many features will do
 
 
 @overload
@@ -167,7 +168,7 @@ def _samples(
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int, seed: int
 ) -> Work[range, list[tuple[Arrays, LeftOut]]]:
-    wide = draws * (_WIDE // 2 if len(data) <= SHORT_COLUMN else _WIDE)
+    wide = draws * (_WIDE // 2 if len(data) <= _SHORT else _WIDE)
     table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
 
     def one(numbers: range, pace: Pace) -> list[tuple[Arrays, LeftOut]]:

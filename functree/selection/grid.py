@@ -57,7 +57,7 @@ def _begin(data: Dataset[Hashable]) -> Work[_Job, Arrays]:
             if (kind := type(algorithm)) not in tables:
                 tables[kind] = ranked(data, algorithm)
         # Working alone, the tree on all rows comes last, and saves a copy by using up the table.
-        last = pace.threads and fold is None and tables[kind].keys.nbytes > _WORTH_SAVING
+        last = pace.threads and fold is None and tables[kind].orders.nbytes > _WORTH_SAVING
         table, times = tables.pop(kind) if last else tables[kind], fold.times() if fold else None
         return grow_arrays(
             table, algorithm, times, threads=pace.threads, progress=pace.progress, last=last
