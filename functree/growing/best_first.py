@@ -18,10 +18,12 @@ _CELLS_PER_LEAF = 1 << 12  # with fewer, growing everything is quicker than a ca
 _ROUNDING = 1e-5  # of the root's impurity, which is well above any node's slack
 
 
-def pays(problem: Problem, algorithm: Algorithm, cells: int) -> bool:
+def pays(problem: Problem, algorithm: Algorithm, cases: int) -> bool:
     binary = algorithm.subsets or not any(feature.categorical for feature in problem.features)
     plain = binary and not algorithm.min_gain and not isinstance(algorithm, J48)
-    return plain and 0 < (algorithm.max_leaves or 0) * _CELLS_PER_LEAF < cells
+    return plain and 0 < (algorithm.max_leaves or 0) * _CELLS_PER_LEAF < cases * len(
+        problem.features
+    )
 
 
 def steps(problem: Problem, workers: Workers, max_leaves: int, growth: Growth) -> Iterator[Growth]:

@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
-from typing import TypeAlias, overload
+from itertools import repeat
+from typing import NamedTuple, TypeAlias, overload
 
 from toolz import iterate, pipe
 
@@ -12,10 +13,10 @@ from functree.growing import best_first, j48
 from functree.growing.assembly import assembled, with_levels
 from functree.growing.problem import problem_of, root_of
 from functree.growing.ranking import Ranked, ranked
-from functree.growing.step import Growth, cases_in, step
+from functree.growing.step import Growth, cases_in, first_steps, step
 from functree.kernels import growth as kernel
 from functree.kernels.fragments import Fragment
-from functree.kernels.records import Problem
+from functree.kernels.records import OpenNode, Problem
 from functree.kernels.types import Ints
 from functree.trees.limits import limited
 from functree.values.algorithm import C45, J48, Algorithm, Regression, require_progress
@@ -47,48 +48,74 @@ def grow(
     `progress` is called after each step with the share of the rows that have reached a leaf.
     """
     require_progress(progress)
-    return grow_arrays(ranked(data, algorithm), algorithm, progress=progress, last=True).tree()
+    plan = plan_of(ranked(data, algorithm), algorithm, last=True)
+    return grown([plan], progress=progress)[0].tree()
 
 
-def grow_arrays(
+class Plan(NamedTuple):
+    """A tree to be grown, on `times[row]` cases of each row of a table."""
+
+    table: Ranked
+    algorithm: Algorithm
+    times: Ints | None
+    problem: Problem
+    root: OpenNode
+
+
+def plan_of(
     table: Ranked,
     algorithm: Algorithm,
     times: Ints | None = None,
     *,
     draws: int = 0,
     seed: int = 0,
-    threads: bool = True,
-    progress: Progress | None = None,
     last: bool = False,
-) -> Arrays:
-    """On `times[row]` cases of each row. The `last` tree of a table may use up its orders."""
+) -> Plan:
+    """The `last` tree of a table may use up its orders."""
     problem = problem_of(table, algorithm, times, draws, seed)
-    root = root_of(table, problem, times, last=last)
-    cells = root.size * len(problem.features)
-    if not COMPILED and cells > _SLOW_UNCOMPILED:
+    return Plan(table, algorithm, times, problem, root_of(table, problem, times, last=last))
+
+
+def grown(
+    plans: Sequence[Plan], *, threads: bool = True, progress: Progress | None = None
+) -> list[Arrays]:
+    """Several trees are taken to be small: one call grows them all, but for any near ties."""
+    table, algorithm, _, _, root = plans[0]
+    if not COMPILED and root.size * len(table.features) * len(plans) > _SLOW_UNCOMPILED:
         _warn_of_speed()
-    with Workers(root.size * _effort(table, algorithm) if threads else 0) as workers:
-        steps: Callable[[Growth], Iterator[Growth]] = partial(
-            iterate, partial(step, problem, workers)
-        )
-        if algorithm.max_leaves and best_first.pays(problem, algorithm, cells):
-            steps = partial(best_first.steps, problem, workers, algorithm.max_leaves)
-        tree: Arrays = pipe(
-            Growth([root]),
-            steps,
-            partial(fragments_of, root.size, progress),
-            partial(finished, table, algorithm, problem, times),
-        )
+    if len(plans) == 1:
+        with Workers(root.size * _effort(table, algorithm) if threads else 0) as workers:
+            return [_continued(plans[0], Growth([root]), workers, progress)]
+    begun = first_steps([plan.problem for plan in plans], [plan.root for plan in plans])
+    trees = list(map(_continued, plans, begun, repeat(Workers(0))))
+    if progress:
+        progress(1.0)
+    return trees
+
+
+def _continued(
+    plan: Plan, growth: Growth, workers: Workers, progress: Progress | None = None
+) -> Arrays:
+    tree: Arrays = pipe(
+        growth,
+        partial(_steps, plan, workers),
+        partial(_fragments, plan.root.size, progress),
+        partial(_finished, plan),
+    )
     return tree
 
 
-def finished(
-    table: Ranked,
-    algorithm: Algorithm,
-    problem: Problem,
-    times: Ints | None,
-    fragments: Sequence[Fragment],
-) -> Arrays:
+def _steps(plan: Plan, workers: Workers, growth: Growth) -> Iterator[Growth]:
+    _, algorithm, _, problem, root = plan
+    leaves = algorithm.max_leaves
+    if leaves and not growth.grown and best_first.pays(problem, algorithm, root.size):
+        return best_first.steps(problem, workers, leaves, growth)
+    steps: Iterator[Growth] = iterate(partial(step, problem, workers), growth)
+    return steps
+
+
+def _finished(plan: Plan, fragments: Sequence[Fragment]) -> Arrays:
+    table, algorithm, times, problem, _ = plan
     tree = limited(assembled(table, algorithm, fragments), algorithm)
     if isinstance(algorithm, J48):
         tree = j48.after_growth(tree, table, problem, algorithm, times)
@@ -101,7 +128,7 @@ def _effort(table: Ranked, algorithm: Algorithm) -> int:
     return len(table.features) * (24 if slow else 8) + (40 if table.schema.labels else 100)
 
 
-def fragments_of(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:
+def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:
     fragments, done = list[Fragment](), 0.0
     for growth in steps:
         fragments += growth.grown

@@ -10,7 +10,7 @@ from functree.data import encoding
 from functree.data.column import Column, Numeric
 from functree.data.dataset import Dataset, require_dataset, rows_at
 from functree.data.task import features_for, schema_of
-from functree.growing.grow import grow_arrays
+from functree.growing.grow import grown, plan_of
 from functree.growing.ranking import ranked
 from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
@@ -36,7 +36,7 @@ def summarise(data: Dataset[Hashable], algorithm: Algorithm) -> Summary[Hashable
         if isinstance(algorithm, Regression)
         else type(algorithm)()
     )
-    return grow_arrays(table, evolve(plain, max_depth=0), last=True).summary(0)
+    return grown([plan_of(table, evolve(plain, max_depth=0), last=True)])[0].summary(0)
 
 
 def partition(data: Dataset[L], split: Split) -> tuple[Dataset[L], ...]:

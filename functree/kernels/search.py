@@ -1,6 +1,7 @@
 """The search of one node, feature by feature, for the tests that may be its best."""
 
 from functree.kernels.categories import shortlist_many_way, shortlist_subsets
+from functree.kernels.chance import drawn_columns
 from functree.kernels.charge import charge_for, charged, has_many_categories, pooled
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE
 from functree.kernels.j48 import add_j48_test
@@ -88,26 +89,3 @@ def is_unbeatable(
         least = max(least, work.tests[-1].information - scoring.slack / 4)
         return work.tests[-1].score >= least and not scoring.scaled
     return best >= least and not scoring.scaled
-
-
-def drawn_columns(problem: Problem, node: OpenNode) -> list[int]:
-    """Floyd's sample, from the tree's seed and the node's place alone."""
-    columns, state = len(problem.features), mixed(mixed(problem.parameters.seed) + node.start)
-    state = mixed(mixed(state + node.lineage.depth) + node.size)
-    drawn = [0] * problem.parameters.draws
-    for i in range(len(drawn)):
-        last = columns - len(drawn) + i
-        column = mixed(state + i * 0x9E3779B9) * (last + 1) >> 32
-        for j in range(i):
-            column = last if drawn[j] == column else column
-        drawn[i] = column
-    drawn.sort()
-    return drawn
-
-
-def mixed(seed: int) -> int:
-    """A hash of 32 bits, whose products fit an int64."""
-    x = seed & 0xFFFFFFFF
-    x = (x ^ x >> 16) * 0x21F0AAAD & 0xFFFFFFFF
-    x = (x ^ x >> 15) * 0x735A2D97 & 0xFFFFFFFF
-    return x ^ x >> 15

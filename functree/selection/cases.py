@@ -5,6 +5,7 @@ with a count of 3 is the same as three rows.
 """
 
 from collections.abc import Hashable
+from functools import cached_property
 
 import numpy as np
 from attrs import frozen
@@ -21,6 +22,10 @@ class Cases:
     order: Ints
     rows: Ints
     counts: Ints
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.counts.sum())
 
     def times(self) -> Ints:
         """For each row of the table, its cases once equal rows have given theirs to one of them."""

@@ -11,7 +11,7 @@ from functree.selection import default
 from functree.selection.contenders import Contender, contender
 from functree.selection.examination import Examination, examination, mean_error
 from functree.selection.folds import Folds, folds_of
-from functree.selection.grid import grown
+from functree.selection.grid import grid_trees
 from functree.selection.heldout import Score
 from functree.selection.options import Plan
 from functree.selection.preparation import Prepared
@@ -116,7 +116,7 @@ class Search:
 def searched(ready: Prepared, plan: Plan, folds: Folds, seed: int, runner: Runner) -> Search:
     dealt = folds_of(ready.data, ready.cases, folds, seed, regression=plan.regression)
     exam = examination(ready.data, dealt, plan.costs, regression=plan.regression)
-    trees = grown(ready.data, plan.algorithms, (None, *dealt), runner)
+    trees = grid_trees(ready.data, plan.algorithms, (None, *dealt), runner)
     search = Search(plan, exam, [contender(exam, plan, a, trees[a]) for a in plan.algorithms])
     if not search.settings:
         raise OptionError(f"max_leaves is {plan.max_leaves}, and none of alphas prunes that far")

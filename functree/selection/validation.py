@@ -18,7 +18,7 @@ from functree.selection.contenders import fold_trees
 from functree.selection.dealing import beginnings
 from functree.selection.examination import examination
 from functree.selection.folds import Fold, Folds, folds_of
-from functree.selection.grid import grown
+from functree.selection.grid import grid_trees
 from functree.selection.heldout import Score
 from functree.selection.holdout import sample
 from functree.selection.options import Plan, planned
@@ -78,7 +78,7 @@ def cross_validate(
         begin = partial(_fitting, ready.data, plan, exam.schema.labels, seed)
         found = runner.run(begin, dealt, cells=0)
     else:
-        ((algorithm, trees),) = grown(ready.data, plan.algorithms, dealt, runner).items()
+        ((algorithm, trees),) = grid_trees(ready.data, plan.algorithms, dealt, runner).items()
         at, each = plan.alphas.item(), fold_trees(exam, plan, algorithm, trees)
         found = [tree.pruned(at).answers(at, plan.strengths[0]) for tree in each]
     return cast("Scores[L]", exam.scores(found))

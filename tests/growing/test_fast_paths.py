@@ -9,7 +9,7 @@ from attrs import evolve
 import functree as ft
 from functree import oracle, workers
 from functree.growing import ranking, step
-from functree.growing.grow import grow_arrays
+from functree.growing.grow import grown, plan_of
 from functree.kernels.logarithms import INTERPOLATION_ERROR, LOG_BITS, interpolated_phi
 from functree.kernels.ranking import n_log_n_table
 from functree.kernels.scoring import MOST_COUNTED
@@ -96,7 +96,10 @@ def test_presorting_counting_and_sorting_at_each_node_agree(algorithm, monkeypat
     tree = ft.grow(data, algorithm)
     monkeypatch.setattr(ranking, "_FEWEST_TO_COUNT", 10**9)
     assert ft.grow(data, algorithm) == tree
-    assert grow_arrays(ranking.ranked(data, algorithm, presort=False), algorithm).tree() == tree
+    assert (
+        grown([plan_of(ranking.ranked(data, algorithm, presort=False), algorithm)])[0].tree()
+        == tree
+    )
 
 
 @pytest.mark.parametrize("algorithm", [ft.C45(), ft.CART()], ids=repr)

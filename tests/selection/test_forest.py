@@ -11,8 +11,8 @@ ALGORITHMS = [ft.CART(), ft.C45(), ft.J48(), ft.Regression()]
 
 
 def samples(data, trees):
-    streams = (np.random.PCG64(0).jumped(i) for i in range(trees))
-    draws = (_bootstrap(data, cases_of(data), np.random.Generator(bits)) for bits in streams)
+    seeds = np.random.SeedSequence(0).generate_state(trees).tolist()
+    draws = (_bootstrap(data, cases_of(data), seed) for seed in seeds)
     return [np.arange(len(data)).repeat(times) for times, _ in draws]
 
 

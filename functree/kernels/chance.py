@@ -1,0 +1,49 @@
+"""A forest's random draws. Each is a hash of a seed and a place, so there is no state to share."""
+
+import numpy as np
+
+from functree.kernels.records import OpenNode, Problem
+from functree.kernels.types import Floats, Ints
+
+__all__ = ["resampled"]
+
+
+def resampled(seed: int, copies: Ints) -> tuple[Ints, Floats]:
+    """A bootstrap of rows with so many copies: how often each is drawn, and the share left out."""
+    total = 0
+    for count in copies:
+        total += int(count)
+    hits, key = np.zeros(total, np.int32), mixed(seed + 0x7F4A7C15)
+    for draw in range(total):
+        hits[mixed(mixed(draw) ^ key) * total >> 32] += 1
+    times, left_out, first = np.zeros(len(copies), np.int64), np.empty(len(copies)), 0
+    for row in range(len(copies)):
+        missed = 0
+        for copy in range(first, first + copies[row]):
+            times[row] += hits[copy]
+            missed += int(hits[copy] == 0)
+        left_out[row], first = missed / copies[row], first + int(copies[row])
+    return times, left_out
+
+
+def drawn_columns(problem: Problem, node: OpenNode) -> list[int]:
+    """Floyd's sample, from the tree's seed and the node's place alone."""
+    columns, state = len(problem.features), mixed(mixed(problem.parameters.seed) + node.start)
+    state = mixed(mixed(state + node.lineage.depth) + node.size)
+    drawn = [0] * problem.parameters.draws
+    for i in range(len(drawn)):
+        last = columns - len(drawn) + i
+        column = mixed(state + i * 0x9E3779B9) * (last + 1) >> 32
+        for j in range(i):
+            column = last if drawn[j] == column else column
+        drawn[i] = column
+    drawn.sort()
+    return drawn
+
+
+def mixed(seed: int) -> int:
+    """A hash of 32 bits, whose products fit an int64."""
+    x = seed & 0xFFFFFFFF
+    x = (x ^ x >> 16) * 0x21F0AAAD & 0xFFFFFFFF
+    x = (x ^ x >> 15) * 0x735A2D97 & 0xFFFFFFFF
+    return x ^ x >> 15
