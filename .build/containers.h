@@ -63,6 +63,12 @@ template <class T> struct Array {
     }
     T& operator[](Int i) const { CHECK(i, length); return data[i]; }
     Int size() const { return length; }
+    void fill(Int start, Int stop, T value) const {
+        for (Int i = start; i < stop; i++) (*this)[i] = value;
+    }
+    void copy(Int start, Int stop, const Array& from, Int first) const {
+        for (Int i = 0; i < stop - start; i++) (*this)[start + i] = from[first + i];
+    }
     void sort_first(Int count) const { std::sort(data, data + count); }
 };
 

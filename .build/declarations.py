@@ -109,7 +109,7 @@ def parameters_of(kind: str) -> list[str]:
 class Declarations:
     """Declares each type the first time that it is named, after those that it is made of."""
 
-    def __init__(self, records: dict[str, dict[str, str]]) -> None:
+    def __init__(self, records: dict[str, list[ast.AnnAssign]]) -> None:
         self.records, self.text = records, [PRELUDE]
         self.text += [
             _SCALAR.format(name=c, value=k if k == "None" else "x") for k, c in SCALARS.items()
@@ -119,7 +119,7 @@ class Declarations:
     def fields(self, kind: str) -> dict[str, str]:
         if kind.startswith("tuple["):
             return {f"_{i}": item for i, item in enumerate(parameters_of(kind))}
-        return self.records[kind]
+        return {field.target.id: ast.unparse(field.annotation) for field in self.records[kind]}
 
     def name(self, kind: str) -> str:
         if kind not in self.names:
@@ -132,6 +132,7 @@ class Declarations:
         if kind in ARRAYS:
             item, dtype, ndim = ARRAYS[kind]
             members = [f"{item}* data", "Int width", "void* source", "void sort_first(Int)"]
+            members += [f"void fill(Int, Int, {item})", f"void copy(Int, Int, {name}&, Int)"]
             text = _CONTAINER + _ARRAY
             given = {"template": "Array", "length": "Int", "dtype": dtype, "ndim": ndim}
         elif kind.startswith("list["):

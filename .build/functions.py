@@ -63,6 +63,8 @@ class Function:
                 typed = list(map(self.value, values))
                 places = [self.place(t, kind) for t, (_, kind) in zip(targets, typed, strict=True)]
                 return [f"{', '.join(places)} = {', '.join(code for code, _ in typed)}"]
+            case ast.Assign([ast.Subscript(array, ast.Slice(start, stop))], value):
+                return [self.slice_assignment(array, start or ast.Constant(0), stop, value)]
             case ast.Assign([target], value):
                 return self.assignment(target, *self.value(value))
             case ast.AnnAssign(target, kind, value):
@@ -100,6 +102,16 @@ class Function:
         return [f"{whole} = {code}"] + [
             f"{self.place(t, k)} = {whole}.{f}_" for t, (f, k) in fields
         ]
+
+    def slice_assignment(
+        self, array: ast.expr, start: ast.expr, stop: ast.expr, value: ast.expr
+    ) -> str:
+        """Of one number, or of a slice of another array of the same type."""
+        method, given = "fill", [value]
+        if isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice):
+            method, given = "copy", [value.value, value.slice.lower or ast.Constant(0)]
+        codes = ", ".join(self.value(each)[0] for each in (start, stop, *given))
+        return f"{self.value(array)[0]}.{method}({codes})"
 
     def loop(self, target: ast.expr, over: ast.expr) -> list[str]:
         if isinstance(over, ast.Call) and ast.unparse(over.func) == "range":
@@ -201,16 +213,12 @@ class Function:
 
     def call(self, node: ast.Call) -> Typed:
         name = ast.unparse(node.func)
-        if name in self.functions or name in self.types.records:
-            is_function = name in self.functions
-            wanted = parameters(self.functions[name]) if is_function else self.types.records[name]
-            given = dict(zip(wanted, node.args, strict=False)) | {
-                k.arg: k.value for k in node.keywords
-            }
-            codes = ", ".join(self.value(given[p], kind)[0] for p, kind in wanted.items())
-            if is_function:
-                return f"f_{name}({codes})", ast.unparse(self.functions[name].returns)
-            return f"make_{self.types.name(name)}({codes})", name
+        if name in self.functions:
+            codes = self.arguments(node, parameters(self.functions[name]), {})
+            return f"f_{name}({codes})", ast.unparse(self.functions[name].returns)
+        if name in self.types.records:
+            defaults = {field.target.id: field.value for field in self.types.records[name]}
+            return self.record(name, node, defaults)
         if name in ("np.empty", "np.zeros", "np.full"):
             kind = _DTYPES.get(ast.unparse(node.args[-1]), "Floats")
             size, array = self.value(node.args[0])[0], self.types.name(kind)
@@ -220,6 +228,9 @@ class Function:
                 kind,
             )
         match node.func:
+            case ast.Attribute(old, "_replace"):
+                fields = self.types.fields(kind := self.value(old)[1])
+                return self.record(kind, node, {name: ast.Attribute(old, name) for name in fields})
             case ast.Attribute(ast.Subscript(array, ast.Slice(None, count)), "sort"):
                 return f"{self.value(array)[0]}.sort_first({self.value(count)[0]})", "None"
             case ast.Attribute(items, "append" | "pop" | "clear" | "sort" as method):
@@ -228,6 +239,15 @@ class Function:
                 return f"{code}.{method}({added})", item_of(kind)
         codes, kinds = zip(*map(self.value, node.args), strict=True)
         return self.builtin(name, ", ".join(codes), widest(*kinds))
+
+    def record(self, kind: str, call: ast.Call, defaults: dict) -> Typed:
+        codes = self.arguments(call, self.types.fields(kind), defaults)
+        return f"make_{self.types.name(kind)}({codes})", kind
+
+    def arguments(self, call: ast.Call, wanted: dict[str, str], defaults: dict) -> str:
+        given = defaults | dict(zip(wanted, call.args, strict=False))
+        given |= {keyword.arg: keyword.value for keyword in call.keywords}
+        return ", ".join(self.value(given[name], kind)[0] for name, kind in wanted.items())
 
     def builtin(self, name: str, code: str, kind: str) -> Typed:
         match name:

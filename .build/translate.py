@@ -55,9 +55,8 @@ def _joined(module: str, seen: set[str]) -> list[ast.stmt]:
     return body
 
 
-def _fields(record: ast.ClassDef) -> dict[str, str]:
-    declared = [s for s in record.body if isinstance(s, ast.AnnAssign)]
-    return {s.target.id: ast.unparse(s.annotation) for s in declared}
+def _fields(record: ast.ClassDef) -> list[ast.AnnAssign]:
+    return [statement for statement in record.body if isinstance(statement, ast.AnnAssign)]
 
 
 def _reached(entries: list[str], functions: dict[str, ast.FunctionDef]) -> list[str]:

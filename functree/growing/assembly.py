@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from functree.growing.ranking import NO_INTS, Ranked
 from functree.kernels.fragments import Fragment
-from functree.kernels.records import CASE
 from functree.kernels.structure import preorder, sizes
 from functree.values.algorithm import Algorithm
 from functree.values.arrays import Arrays, TreeArrays
@@ -48,7 +47,7 @@ def _joined(fragments: Sequence[Fragment]) -> Fragment:
     parts = dict(zip(Fragment._fields, zip(*fragments, strict=True), strict=True))
     first = starts(list(map(len, parts["parent"])))
     named = np.concatenate(parts["parent"])
-    parent = first[named >> 32] + (named & CASE)
+    parent = first[named >> 32] + (named & 0xFFFFFFFF)
     order = preorder(parent, np.concatenate(parts["branch"]), np.concatenate(parts["branches"]))
     whole: dict[str, NDArray[Any]] = {}
     for names in (Fragment._fields[-6:-3], Fragment._fields[-3:]):  # the counts, and the members

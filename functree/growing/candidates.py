@@ -1,6 +1,5 @@
 """The tests that the grower weighs at a node, with their branches and scores."""
 
-import math
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
@@ -189,7 +188,5 @@ def _tied(own: Candidate[Hashable], first: Candidate[Hashable]) -> Merits:
 
 def _as_weka(parent: Summary[Hashable], test: Test) -> Merits:
     entropy = nearest_float(leaf_cost(parent, "entropy"), amount(parent.weight))
-    charge = math.log2(test.numerator) / parent.weight if test.numerator else 0.0
-    return Merits(
-        test.score, test.information, weka_ratio(test), entropy - test.score - charge, charge
-    )
+    left = entropy - test.score - test.charge
+    return Merits(test.score, test.information, weka_ratio(test), left, test.charge)

@@ -53,7 +53,7 @@ def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool 
 
 def first_steps(problems: list[Problem], roots: list[OpenNode]) -> list[Growth]:
     """Of several trees, on this thread."""
-    done = grow_roots(problems, roots, _MOST_BUDGET // max(len(problems[0].features), 1))
+    done = grow_roots(problems, roots, _in_cases(_MOST_BUDGET, problems[0]))
     return [Growth(below + undecided, [fragment]) for fragment, below, undecided in done]
 
 
@@ -65,9 +65,9 @@ def _plan(
     problem: Problem, threads: int, nodes: Sequence[OpenNode], by_levels: bool
 ) -> tuple[list[OpenNode], list[list[OpenNode]], int]:
     """The nodes whose columns are shared, those of each job, and a job's budget of cases."""
-    columns = max(len(problem.features), 1)
+    columns = len(problem.features)
     if threads == 1 and not by_levels:
-        return [], [list(nodes)], _MOST_BUDGET // columns
+        return [], [list(nodes)], _in_cases(_MOST_BUDGET, problem)
     waiting, total, shared = sorted(nodes, key=_size), cases_in(nodes), []
     while waiting and columns >= threads and not problem.parameters.draws:
         largest = _size(waiting[-1])
@@ -79,7 +79,11 @@ def _plan(
         return shared, [[node] for node in reversed(waiting)], 0
     jobs = [waiting[-1 - i :: -threads][::-1] for i in range(min(threads, len(waiting)))]
     busy = _LEVELS * cases_in(jobs[-1]) if len(jobs) == threads else 0
-    return shared, jobs, min(max(busy * columns, _LEAST_BUDGET), _MOST_BUDGET) // columns
+    return shared, jobs, _in_cases(max(busy * columns, _LEAST_BUDGET), problem)
+
+
+def _in_cases(cells: int, problem: Problem) -> int:
+    return min(cells, _MOST_BUDGET) // max(len(problem.features), 1)
 
 
 def _split(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.kernels.ordering import bit_length
+from functree.kernels.keys import bit_length
 from functree.kernels.summaries import times_two_to
 from functree.kernels.types import Bytes, Floats
 

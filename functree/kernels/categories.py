@@ -9,11 +9,10 @@ each of the node's ORDERINGS heaviest classes stand in.
 from typing import NamedTuple
 
 from functree.kernels.cuts import shortlist_cuts
+from functree.kernels.keys import case_at, key_of, mass_at, rank_at
 from functree.kernels.logarithms import phi
-from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
-    CASE,
     MANY_WAY,
     POISSON,
     PREFIX,
@@ -60,7 +59,7 @@ def shortlist_many_way(
     score, information = float(gain), phi(items.total, scoring, x_log_x) - branches
     if lightest < scoring.min_mass or score < best - scoring.slack:
         return best
-    work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information), 0, 0, 0.0, 0.0))
+    work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information)))
     return max(best, score)
 
 
@@ -101,8 +100,7 @@ def shortlist_subsets(
     for category in present:
         prefixes_suffice = prefixes_suffice and category.mass >= scoring.min_mass
         if scoring.criterion == POISSON:  # which allows no branch of zeros alone
-            summed = items.keys[category.start] & CASE
-            prefixes_suffice = prefixes_suffice and work.moment[summed] > 0
+            prefixes_suffice = prefixes_suffice and work.moment[case_at(items, category.start)] > 0
 
     few = 0 if scoring.criterion == POISSON else ALWAYS_ENUMERATED
     if len(present) > (few if prefixes_suffice else MOST_ENUMERATED):
@@ -138,7 +136,7 @@ def by_share(
     for place in range(len(present)):
         category, amount = present[place], 0
         for i in range(category.start, category.stop):
-            case = items.keys[i] & CASE
+            case = case_at(items, i)
             if scoring.classes == 0:
                 amount += int(work.moment[case])
             elif work.label[case] == chosen:
@@ -154,7 +152,7 @@ def in_order(
     count = 0
     for place in range(len(order)):
         count = add_moves(items, present[order[place]], first_rank + place, 0, count, work)
-    return Items(work.spare, count, items.weighted, items.total)
+    return items._replace(keys=work.spare, size=count)
 
 
 def subset_first(items: Items, present: list[Category], subset: int, work: Work) -> Items:
@@ -164,7 +162,7 @@ def subset_first(items: Items, present: list[Category], subset: int, work: Work)
         for place in range(len(present)):
             if (subset >> place) & 1 == inside:
                 count = add_moves(items, present[place], subset * inside, 0, count, work)
-    return Items(work.spare, count, items.weighted, items.total)
+    return items._replace(keys=work.spare, size=count)
 
 
 def every_subset(items: Items, present: list[Category], work: Work) -> Items:
@@ -173,7 +171,7 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
     That is a Gray code. The last category stays on the right, and an item goes back negated.
     """
     for i in range(items.size):
-        case = items.keys[i] & CASE
+        case = case_at(items, i)
         twin = case + items.size
         work.label[twin], work.mass[twin] = work.label[case], -work.mass[case]
         work.moment[twin] = -work.moment[case]
@@ -185,15 +183,14 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
         subset ^= 1 << place
         back = 0 if (subset >> place) & 1 else items.size
         count = add_moves(items, present[place], subset, back, count, work)
-    return Items(work.spare, count, items.weighted, items.total)
+    return items._replace(keys=work.spare, size=count)
 
 
 def add_moves(
     items: Items, category: Category, rank: int, offset: int, count: int, work: Work
 ) -> int:
     for i in range(category.start, category.stop):
-        case = items.keys[i] & CASE
-        work.spare[count + i - category.start] = rank << 32 | (case + offset)
+        work.spare[count + i - category.start] = key_of(rank, case_at(items, i) + offset)
     return count + category.stop - category.start
 
 
@@ -211,10 +208,8 @@ def category_branches(
     if test.form == SUBSET:
         inside = [(test.low >> place) & 1 for place in range(count)]
     else:
-        inside, order = (
-            [0] * count,
-            by_share(problem, items, present, test.low // count, scoring, work),
-        )
+        inside = [0] * count
+        order = by_share(problem, items, present, test.low // count, scoring, work)
         for place in range(test.low % count + 1):
             inside[order[place]] = 1
     has_missing = present[-1].rank == problem.features[test.column].missing

@@ -3,11 +3,11 @@
 import math
 
 from functree.kernels.categories import categories_in
-from functree.kernels.cuts import with_score
-from functree.kernels.ordering import merged, ordered_items, rank_at, ranked_cases, sort_keys
+from functree.kernels.keys import case_at, key_of, rank_at, sort_keys
+from functree.kernels.ordering import merged, ordered_items, ranked_cases
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
-    CASE,
+    ENTROPY,
     Feature,
     Items,
     OpenNode,
@@ -40,11 +40,17 @@ def charge_for(problem: Problem, feature: Feature, items: Items, scoring: Scorin
     cuts = 0
     for i in range(1, items.size):
         cuts += int(rank_at(items, i) != rank_at(items, i - 1))
-    return scoring.per_bit * (float(cuts) if feature.categorical else math.log2(float(cuts)) / 2)
+    bits = float(cuts) if feature.categorical else math.log2(float(cuts)) / 2
+    if scoring.criterion == ENTROPY:
+        return scoring.weight / scoring.worth / scoring.rows * bits
+    # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
+    return 2 * math.log(2.0) * scoring.impurity / scoring.rows * bits
 
 
 def charged(test: Test, charge: float, scoring: Scoring) -> Test:
-    return with_score(test, test.score - charge, charge * (scoring.worth / scoring.weight))
+    return test._replace(
+        score=test.score - charge, charge=charge * (scoring.worth / scoring.weight)
+    )
 
 
 def rare_ranks(feature: Feature, items: Items, scoring: Scoring, work: Work) -> list[int]:
@@ -72,8 +78,7 @@ def pooled(
         work.by_rank[rank] = rare[0]
     cases = ranked_cases(feature, node, scoring, work)
     for i in range(cases.size):
-        key = cases.keys[i]
-        work.keys[i] = int(work.by_rank[key >> 32]) << 32 | key & CASE
+        work.keys[i] = key_of(work.by_rank[rank_at(cases, i)], case_at(cases, i))
     sort_keys(work.keys, node.size, feature.width, work)
     items = Items(work.keys, node.size, scoring.weighted, scoring.total)
     return items if scoring.criterion == ABSOLUTE_ERROR else merged(items, scoring, work)

@@ -6,10 +6,10 @@ cut is allowed is for `cuts.py` to say.
 
 import math
 
+from functree.kernels.keys import case_at
 from functree.kernels.logarithms import LOG_BITS, scanned_sides
 from functree.kernels.medians import absolute_error_scan
 from functree.kernels.records import (
-    CASE,
     ENTROPY,
     GINI,
     POISSON,
@@ -28,7 +28,7 @@ ANY_SCORE = 1e300  # as slack, it admits every test
 
 def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
     if scoring.criterion == ENTROPY:
-        return entropy_scan(items, scoring, scoring.table_shift, problem.target.x_log_x, work)
+        return entropy_scan(items, scoring, scoring.logs.shift, problem.target.x_log_x, work)
     if scoring.criterion == GINI:
         return gini_scan(items, scoring, work)
     if scoring.criterion == SQUARED_ERROR:
@@ -49,16 +49,15 @@ def entropy_scan(items: Items, scoring: Scoring, shift: int, x_log_x: Ints, work
     passed, running, best = 0, scanned_sides(0, items.total, scoring, shift, x_log_x), NO_SCORE
     unit = math.ldexp(1.0, shift - LOG_BITS) if shift else 1.0
     for i in range(items.size):
-        case = items.keys[i] & CASE
+        case = case_at(items, i)
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         passed += mass
         work.left[k] += mass
         term = scanned_sides(work.left[k], work.totals[k], scoring, shift, x_log_x)
         running += term - work.terms[k]
         work.terms[k] = term
-        work.scores[i] = unit * (
-            running - scanned_sides(passed, items.total, scoring, shift, x_log_x)
-        )
+        sides = scanned_sides(passed, items.total, scoring, shift, x_log_x)
+        work.scores[i] = unit * (running - sides)
         best = max(best, work.scores[i])
     return best
 
@@ -71,7 +70,7 @@ def gini_scan(items: Items, scoring: Scoring, work: Work) -> float:
         work.left[k] = 0
         right_squares += gini_term(work.totals[k], scaled)
     for i in range(items.size):
-        case = items.keys[i] & CASE
+        case = case_at(items, i)
         k, mass = work.label[case], work.mass[case] if items.weighted else 1
         before, after = work.left[k], work.totals[k] - work.left[k]
         work.left[k] = before + mass
@@ -97,31 +96,32 @@ def gini_term(mass: int, scaled: bool) -> int:
 
 def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """The drop is excess² · N / (left · right), where excess = left sum − left · mean."""
-    mean = float(scoring.moment) / items.total
+    mean = float(scoring.moments.total) / items.total
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
-        case = items.keys[i] & CASE
+        case = case_at(items, i)
         passed += work.mass[case] if items.weighted else 1
         moment += work.moment[case]
         excess = float(moment - int(mean * passed))
         sizes = max(float(passed) * (items.total - passed), 1.0)
-        work.scores[i] = excess * excess * (scoring.factor / sizes)
+        work.scores[i] = excess * excess * (scoring.moments.to_score / sizes)
         best = max(best, work.scores[i])
     return best
 
 
 def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """The drop is the deviance of the sides' means from the node's. Neither may be 0."""
-    per_moment, per_mass = items.total / max(scoring.moment, 1), scoring.factor / items.total
+    all_moments, per_mass = scoring.moments.total, scoring.moments.to_score / items.total
+    per_moment = items.total / max(all_moments, 1)
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
-        case = items.keys[i] & CASE
+        case = case_at(items, i)
         passed += work.mass[case] if items.weighted else 1
         moment += work.moment[case]
         work.scores[i] = NO_SCORE
-        if 0 < moment < scoring.moment and 0 < passed < items.total:
+        if 0 < moment < all_moments and 0 < passed < items.total:
             a, b = float(passed), float(items.total - passed)
-            x, y = moment * per_moment / a, (scoring.moment - moment) * per_moment / b
+            x, y = moment * per_moment / a, (all_moments - moment) * per_moment / b
             left, right = a * (x * math.log(x) - (x - 1)), b * (y * math.log(y) - (y - 1))
             work.scores[i] = (left + right) * per_mass
             best = max(best, work.scores[i])

@@ -1,11 +1,10 @@
 """Which cuts of some ordered items are allowed, and which of those may be the best."""
 
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE, scan
+from functree.kernels.keys import case_at, mass_at, rank_at
 from functree.kernels.logarithms import information_in_cut
-from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
-    CASE,
     GINI,
     MISSING_LEFT,
     MISSING_RIGHT,
@@ -31,7 +30,7 @@ def shortlist_cuts(
 ) -> float:
     """Add to `work.tests` the cuts within rounding of the best so far, and give the new best."""
     scanned = scan(problem, items, scoring, work)  # the best of all cuts, allowed or not
-    upper_bound = scanned + scoring.scan_error
+    upper_bound = scanned + scoring.logs.error
     # Where near ties go to the first, a test that comes later must do better to have a chance.
     must_beat = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE
     if upper_bound < best - scoring.slack or (must_beat and upper_bound <= best):
@@ -51,7 +50,7 @@ def shortlist_cuts(
         i, left = int(work.cuts[j]), int(work.passed[j])
         if work.scores[i] >= bar_below(most, scoring):
             work.tests.append(test_at(problem, column, form, items, i, left, scoring, work))
-    return rescored(problem, items, first, best, scoring, work) if scoring.table_shift else most
+    return rescored(problem, items, first, best, scoring, work) if scoring.logs.shift else most
 
 
 def contenders(
@@ -69,7 +68,7 @@ def contenders(
 
 
 def bar_below(best: float, scoring: Scoring) -> float:
-    return max(best - scoring.slack - 2 * scoring.scan_error, NO_SCORE / 2)
+    return max(best - scoring.slack - 2 * scoring.logs.error, NO_SCORE / 2)
 
 
 def rescored(
@@ -77,12 +76,11 @@ def rescored(
 ) -> float:
     """Score in full the tests from `first` on, keep those still near the best, and give it."""
     kept, most, i, passed = first, best, 0, 0
-    for k in range(scoring.classes):
-        work.left[k] = 0
+    work.left[: scoring.classes] = 0
     for place in range(first, len(work.tests)):
         test, reached = work.tests[place], False
         while not reached or (i < items.size and rank_at(items, i) == test.low):
-            case, reached = items.keys[i] & CASE, rank_at(items, i) == test.low
+            case, reached = case_at(items, i), rank_at(items, i) == test.low
             work.left[work.label[case]] += work.mass[case]
             i, passed = i + 1, passed + int(work.mass[case])
         score = information_in_cut(passed, items.total, scoring, problem.target.x_log_x)
@@ -91,18 +89,11 @@ def rescored(
                 work.left[k], work.totals[k], scoring, problem.target.x_log_x
             )
         most = max(most, float(score))
-        work.tests[kept] = with_score(test, float(score), 0.0)
+        work.tests[kept] = test._replace(score=float(score))
         kept += int(score >= most - scoring.slack)
     while len(work.tests) > kept:
         work.tests.pop()
     return most
-
-
-def with_score(test: Test, score: float, charge: float) -> Test:
-    return Test(
-        test.column, test.low, test.form, test.high, score, test.information,
-        test.numerator, test.denominator, test.middle, charge,
-    )  # fmt: skip
 
 
 def is_allowed(form: int, missing: int, items: Items, i: int, left: int, scoring: Scoring) -> bool:
@@ -129,21 +120,11 @@ def test_at(
     if scoring.criterion == GINI and not scoring.scaled:
         numerator, denominator = int(work.numerators[i]), left * right
     if problem.parameters.monotone:
-        low, high = float(work.left_value[i]), float(work.right_value[i])
-        middle = min(max(low / 2 + high / 2, min(low, high)), max(low, high))
-    above, score = rank_at(items, min(i + 1, items.size - 1)), float(work.scores[i])
-    return Test(
-        column,
-        rank_at(items, i),
-        form,
-        above,
-        score,
-        float(information),
-        numerator,
-        denominator,
-        middle,
-        0.0,
-    )
+        a, b = float(work.left_value[i]), float(work.right_value[i])
+        middle = min(max(a / 2 + b / 2, min(a, b)), max(a, b))
+    low, high = rank_at(items, i), rank_at(items, min(i + 1, items.size - 1))
+    score = float(work.scores[i])
+    return Test(column, low, form, high, score, float(information), numerator, denominator, middle)
 
 
 def forbid_against_bounds(
@@ -159,12 +140,12 @@ def forbid_against_bounds(
 
     Class shares of fractional weights are added up anew in the children, so they need a margin.
     """
-    feature = problem.features[column]
+    feature, moments = problem.features[column], scoring.moments
     margin = 1e-12 if scoring.classes and not problem.target.whole else 0.0
-    all_moments = int(work.totals[1]) if scoring.classes else scoring.moment
+    all_moments = int(work.totals[1]) if scoring.classes else moments.total
     passed, moment = 0, 0
     for i in range(items.size):
-        case, mass = items.keys[i] & CASE, mass_at(items, i, work)
+        case, mass = case_at(items, i), mass_at(items, i, work)
         passed += mass
         moment += mass * int(work.label[case]) if scoring.classes else int(work.moment[case])
         if not 0 < passed < items.total:
@@ -172,9 +153,9 @@ def forbid_against_bounds(
         if scoring.criterion == ABSOLUTE_ERROR:
             left, right = float(work.left_value[i]), float(work.right_value[i])
         else:
-            left = float(moment) / passed / scoring.per_mass
-            right = float(all_moments - moment) / (items.total - passed) / scoring.per_mass
-        left, right = scoring.centre + scoring.step * left, scoring.centre + scoring.step * right
+            left = float(moment) / passed / moments.per_mass
+            right = float(all_moments - moment) / (items.total - passed) / moments.per_mass
+        left, right = moments.centre + moments.step * left, moments.centre + moments.step * right
         work.left_value[i], work.right_value[i] = left, right
         bounded = (
             node.lineage.lower + margin <= min(left, right)

@@ -54,7 +54,7 @@ class Fragment(NamedTuple):
 
 
 def write_leaf(journal: Journal, node: OpenNode, tally: Tally, work: Work) -> None:
-    write_node(journal, node, tally, -1, Fork(0, np.nan, [], -1), -1, work)
+    write_node(journal, node, tally, -1, Fork(0, np.nan, []), -1, work)
 
 
 def write_node(

@@ -2,13 +2,7 @@
 
 import numpy as np
 
-from functree.kernels.fragments import (
-    Fragment,
-    Journal,
-    as_fragment,
-    write_leaf,
-    write_node,
-)
+from functree.kernels.fragments import Fragment, Journal, as_fragment, write_leaf, write_node
 from functree.kernels.partition import (
     Division,
     assign_branches,
@@ -19,7 +13,6 @@ from functree.kernels.partition import (
 )
 from functree.kernels.records import (
     MANY_WAY,
-    Lineage,
     OpenNode,
     Problem,
     Scoring,
@@ -126,11 +119,9 @@ def split(
     """Partition the node's rows by the test, and record the node."""
     fork, above = assign_branches(problem, node, test, scoring, work), node.lineage
     used_up = test.form == MANY_WAY and not problem.parameters.charge
-    lineage = Lineage(
+    lineage = above._replace(
         depth=above.depth + 1,
         parent=job << 32 | len(journal.nodes),
-        lower=above.lower,
-        upper=above.upper,
         least_drop=min(above.least_drop, test.score * scoring.worth + test.charge * scoring.weight),
         constant=above.constant | int(work.constant[0]) | bit_of(test.column) * int(used_up),
     )
@@ -148,9 +139,7 @@ def split(
 
 
 def bounded(node: OpenNode, lower: float, upper: float) -> OpenNode:
-    depth, parent, _, _, least_drop, constant = node.lineage
-    lineage = Lineage(depth, parent, lower, upper, least_drop, constant)
-    return OpenNode(node.sample, node.start, node.size, node.branch, lineage)
+    return node._replace(lineage=node.lineage._replace(lower=lower, upper=upper))
 
 
 # The same steps one at a time, for threads that share a large node and for Python's own questions.

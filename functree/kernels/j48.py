@@ -7,10 +7,9 @@ import math
 
 from functree.kernels.categories import many_way_terms
 from functree.kernels.criteria import ANY_SCORE, entropy_scan
+from functree.kernels.keys import case_at, mass_at, rank_at
 from functree.kernels.logarithms import BITS_PER_NAT, both_sides, phi
-from functree.kernels.ordering import mass_at, rank_at
 from functree.kernels.records import (
-    CASE,
     MANY_WAY,
     NONE_MISSING,
     WEKA_TOLERANCE,
@@ -37,7 +36,7 @@ def add_j48_test(
     feature = problem.features[column]
     count = known_items(items, feature.missing)
     total = items.total + add_missing(items, count, -1, work)
-    known = Items(items.keys, count, items.weighted, total)
+    known = items._replace(size=count, total=total)
     if count and feature.categorical:
         add_many_way(problem, column, known, scoring, work)
     elif count:
@@ -49,8 +48,9 @@ def add_missing(items: Items, known: int, sign: int, work: Work) -> int:
     """Take the missing values out of the class totals, or put them back. Gives the change."""
     change = 0
     for i in range(known, items.size):
-        work.totals[work.label[items.keys[i] & CASE]] += sign * mass_at(items, i, work)
-        change += sign * mass_at(items, i, work)
+        mass = sign * mass_at(items, i, work)
+        work.totals[work.label[case_at(items, i)]] += mass
+        change += mass
     return change
 
 
@@ -59,13 +59,13 @@ def add_many_way(problem: Problem, column: int, known: Items, scoring: Scoring, 
     if second and problem.parameters.min_leaf - second / scoring.unit < WEKA_TOLERANCE:
         gain = weka_gain(float(score), known, scoring)
         information = weka_information(problem, branches, known, scoring)
-        work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information, 0, 0, 0.0, 0.0))
+        work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information))
 
 
 def add_threshold(
     problem: Problem, node: OpenNode, column: int, known: Items, scoring: Scoring, work: Work
 ) -> None:
-    """The cut of largest gain, charged for the cuts tried, which its `numerator` counts."""
+    """The cut of largest gain, charged for the cuts tried."""
     feature, x_log_x = problem.features[column], problem.target.x_log_x
     required = 0.1 * (known.total / scoring.unit) / problem.target.classes
     if required - problem.parameters.min_leaf < WEKA_TOLERANCE:
@@ -79,9 +79,7 @@ def add_threshold(
         return
 
     least, every = (required - WEKA_TOLERANCE) * scoring.unit, scoring.slack == ANY_SCORE
-    if scoring.table_shift and not may_pay_its_charge(
-        problem, feature, known, least, scoring, work
-    ):
+    if scoring.logs.shift and not may_pay_its_charge(problem, feature, known, least, scoring, work):
         return
     entropy_scan(known, scoring, 0, x_log_x, work)
     cuts: list[tuple[int, int]] = []
@@ -103,9 +101,7 @@ def add_threshold(
         gain = weka_gain(work.scores[i], known, scoring) - charge
         information = weka_information(problem, sides, known, scoring)
         low, high = rank_at(known, i), rank_at(known, i + 1)
-        work.tests.append(
-            Test(column, low, NONE_MISSING, high, gain, information, tried, 0, 0.0, 0.0)
-        )
+        work.tests.append(Test(column, low, NONE_MISSING, high, gain, information, charge=charge))
 
 
 def is_tried(feature: Feature, known: Items, i: int, left: int, least: float) -> bool:
@@ -121,13 +117,13 @@ def may_pay_its_charge(
     problem: Problem, feature: Feature, known: Items, least: float, scoring: Scoring, work: Work
 ) -> bool:
     """By an interpolated scan. Most columns cannot, and are spared their logarithms."""
-    scanned = entropy_scan(known, scoring, scoring.table_shift, problem.target.x_log_x, work)
+    scanned = entropy_scan(known, scoring, scoring.logs.shift, problem.target.x_log_x, work)
     passed, tried = 0, 0
     for i in range(known.size - 1):
         passed += mass_at(known, i, work)
         tried += int(is_tried(feature, known, i, passed, least))
     ignored = MOST_IGNORED * (3 * scoring.classes + 3)
-    return (scanned + scoring.scan_error) * scoring.worth + ignored >= bits_for(tried)
+    return (scanned + scoring.logs.error) * scoring.worth + ignored >= bits_for(tried)
 
 
 def known_rows(problem: Problem, node: OpenNode, feature: Feature) -> float:

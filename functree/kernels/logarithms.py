@@ -6,7 +6,7 @@ interpolates in the table instead, and only the cuts that may be best are scored
 
 import math
 
-from functree.kernels.records import Scoring
+from functree.kernels.records import Logs, Scoring
 from functree.kernels.types import Ints
 
 BITS_PER_NAT = 1.4426950408889634
@@ -18,7 +18,7 @@ INTERPOLATION_ERROR = 0.19 / FIRST_INTERPOLATED
 
 
 def phi(mass: int, scoring: Scoring, x_log_x: Ints) -> int:
-    return entropy_term(mass, x_log_x, scoring.scaled, scoring.log_scale, scoring.negligible)
+    return entropy_term(mass, x_log_x, scoring.scaled, scoring.logs)
 
 
 def information_in_cut(left: int, total: int, scoring: Scoring, x_log_x: Ints) -> int:
@@ -39,20 +39,18 @@ def scanned_sides(left: int, total: int, scoring: Scoring, shift: int, x_log_x: 
     return both_sides(left, total, scoring, x_log_x)
 
 
-def entropy_term(
-    mass: int, x_log_x: Ints, scaled: bool, log_scale: float, negligible: float
-) -> int:
+def entropy_term(mass: int, x_log_x: Ints, scaled: bool, logs: Logs) -> int:
     """The scale inside the logarithm adds a linear term, which cancels and keeps these small."""
     if not scaled:
         return int(x_log_x[mass])
-    return int(mass * math.log(mass * log_scale) * BITS_PER_NAT) if mass >= negligible else 0
+    return int(mass * math.log(mass * logs.scale) * BITS_PER_NAT) if mass >= logs.negligible else 0
 
 
-def interpolated_phi(mass: int, table_shift: int, x_log_x: Ints) -> int:
-    """Of mass / 2**table_shift, in the table's fixed point."""
-    entry = mass >> table_shift
+def interpolated_phi(mass: int, shift: int, x_log_x: Ints) -> int:
+    """Of mass / 2**shift, in the table's fixed point."""
+    entry = mass >> shift
     if entry < FIRST_INTERPOLATED:
-        x = math.ldexp(float(mass), -table_shift)
+        x = math.ldexp(float(mass), -shift)
         return int(x * math.log(x) * (BITS_PER_NAT * 2.0**LOG_BITS)) if mass else 0
-    step = (mass >> (table_shift - STEP_BITS)) & ((1 << STEP_BITS) - 1)
+    step = (mass >> (shift - STEP_BITS)) & ((1 << STEP_BITS) - 1)
     return int(x_log_x[entry] + ((x_log_x[entry + 1] - x_log_x[entry]) * step >> STEP_BITS))

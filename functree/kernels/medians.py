@@ -4,15 +4,16 @@ They start in one linked list. As each is taken out, the median moves by a step 
 the scan linear.
 """
 
-from functree.kernels.records import CASE, Items, Scoring, Work
+from functree.kernels.keys import case_at
+from functree.kernels.records import Items, Scoring, Work
 from functree.kernels.types import Floats
 
 
 def absolute_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """Also leaves the median deviation of each side in `work.left_value` and `work.right_value`."""
     last = items.size - 1
-    for i in range(items.size):
-        work.scores[i] = 1.0 if i < last else 0.0
+    work.scores[:last] = 1.0
+    work.scores[last] = 0.0
     subtract_errors(items, scoring, False, work.right_value, work)
     subtract_errors(items, scoring, True, work.left_value, work)
     best = 0.0
@@ -26,13 +27,14 @@ def subtract_errors(
 ) -> None:
     """Take the items out from one end, and charge each cut with the error of those that remain."""
     previous, following, mass, moment = work.previous, work.following, work.mass, work.moment
-    count, total, remaining = items.size, items.total, scoring.moment
+    count, total, remaining = items.size, items.total, scoring.moments.total
+    per_mass = scoring.moments.per_mass
     for case in range(count):
         previous[case], following[case] = count if case == 0 else case - 1, case + 1
     median, mass_below, moment_below = 0, 0, 0
     for taken in range(count - 1):
         i = count - 1 - taken if backwards else taken
-        case = int(items.keys[i] & CASE)
+        case = case_at(items, i)
         total, remaining = total - mass[case], remaining - moment[case]
         if case == median and following[case] < count:
             median = int(following[case])
@@ -53,7 +55,7 @@ def subtract_errors(
             median = int(following[median])
 
         cut, value = i - 1 if backwards else i, work.deviation[median]
-        error = (remaining - 2 * moment_below) - value * scoring.per_mass * (total - 2 * mass_below)
-        work.scores[cut] -= error * scoring.factor
+        error = (remaining - 2 * moment_below) - value * per_mass * (total - 2 * mass_below)
+        work.scores[cut] -= error * scoring.moments.to_score
         upper = following[median] if 2 * (mass_below + mass[median]) == total else median
         medians[cut] = (value + work.deviation[upper]) / 2

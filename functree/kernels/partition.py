@@ -7,9 +7,9 @@ import numpy as np
 
 from functree.kernels.categories import category_branches
 from functree.kernels.charge import add_pooled, pooled
+from functree.kernels.keys import case_at, rank_at
 from functree.kernels.ordering import ranked_cases
 from functree.kernels.records import (
-    CASE,
     MISSING_LEFT,
     MISSING_RIGHT,
     WEKA_TOLERANCE,
@@ -33,7 +33,7 @@ class Fork(NamedTuple):
     branches: int
     threshold: float
     members: list[tuple[int, int]]
-    pool: int  # the branch that takes the rare categories together, or -1
+    pool: int = -1  # the branch that takes the rare categories together, or -1
 
 
 class Division(NamedTuple):
@@ -67,18 +67,18 @@ def assign_branches(
             work.by_rank[rank] = branch
         items = ranked_cases(feature, node, scoring, work)
         for i in range(items.size):
-            work.branch[items.keys[i] & CASE] = work.by_rank[items.keys[i] >> 32]
+            work.branch[case_at(items, i)] = work.by_rank[rank_at(items, i)]
         return Fork(branches, np.nan, members, pool)
 
     items, below, above = ranked_cases(feature, node, scoring, work), 0, 0
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
     for i in range(items.size):
-        rank, case = int(items.keys[i] >> 32), int(items.keys[i] & CASE)
+        rank, case = rank_at(items, i), case_at(items, i)
         work.branch[case] = if_missing if rank == feature.missing else int(rank > test.low)
         below, above = case if rank == test.low else below, case if rank == test.high else above
     a = float(feature.values[node.sample.rows[node.start + below]])
     b = float(feature.values[node.sample.rows[node.start + above]])
-    return Fork(2, cut_between(a, b, j48), [], -1)
+    return Fork(2, cut_between(a, b, j48), [])
 
 
 def cut_between(a: float, b: float, j48: bool) -> float:
@@ -109,14 +109,12 @@ def partition_rows(
     children = children_in(node.sample, node.start, branches, lineage, work)
     for case in range(node.size):
         work.order[moved_to(case, work)] = rows[node.start + case]
-    for case in range(node.size):
-        rows[node.start + case] = work.order[case]
+    rows[node.start : node.start + node.size] = work.order[: node.size]
     if len(parts):
         moved = work.deviation
         for case in range(node.size):
             moved[moved_to(case, work)] = parts[node.start + case]
-        for case in range(node.size):
-            parts[node.start + case] = moved[case]
+        parts[node.start : node.start + node.size] = moved[: node.size]
     return Division(children, work.branch, work.place, [], heaviest)
 
 
@@ -207,16 +205,16 @@ def partition_orders(
 def partition_in_two(node: OpenNode, division: Division, line: int, spare: Int32s) -> None:
     """Each case is written to both sides, and one side keeps it: a branch would be mispredicted."""
     start = line * len(node.sample.rows) + node.start
-    right, new_left, new_right = 0, 0, 0  # new: whether a value began since that side's last case
-    for i in range(start, start + node.size):
+    stop, right = start + node.size, 0
+    new_left, new_right = 0, 0  # whether a value has begun since that side's last case
+    for i in range(start, stop):
         entry = int(node.sample.orders[i])
         moved, goes_right = 2 * int(division.place[entry >> 1]), int(division.branch[entry >> 1])
         new_left, new_right = new_left | entry & 1, new_right | entry & 1
         node.sample.orders[i - right], spare[right] = moved + new_left, moved + new_right
         right += goes_right
         new_left, new_right = new_left & goes_right, new_right & goes_right - 1
-    for i in range(right):
-        node.sample.orders[start + node.size - right + i] = spare[i]
+    node.sample.orders[stop - right : stop] = spare[:right]
 
 
 def partition_many_ways(node: OpenNode, division: Division, line: int, spare: Int32s) -> None:
@@ -224,8 +222,8 @@ def partition_many_ways(node: OpenNode, division: Division, line: int, spare: In
     into, base = children[0].sample.orders, line * len(children[0].sample.rows)
     next_free = [base + child.start for child in children]
     rank, last_rank = 0, [0] * len(children)
-    for i in range(node.size):
-        spare[i] = node.sample.orders[line * len(node.sample.rows) + node.start + i]
+    start = line * len(node.sample.rows) + node.start
+    spare[: node.size] = node.sample.orders[start : start + node.size]
     for i in range(node.size):
         case, rank = spare[i] >> 1, rank + int(spare[i] & 1)
         branch, place = int(division.branch[case]), int(division.place[case])

@@ -60,24 +60,15 @@ def raised(
     """The pruned tree. In place of its input, each node has its test's `source`."""
     nodes = len(column)
     work, source = work_for(problem, root.size), np.empty(nodes, np.int32)
-    visits = [Visit(0, 0, Tally(0.0, 0.0, 0.0, False, 0, 0.0, 0.0, 0.0, 0), 0)]
+    visits = [Visit(0, 0, Tally(0.0, 0.0, 0.0, impure=False), 0)]
     for node in range(nodes):
         source[node] = node if column[node] >= 0 else -1
     missing = [feature.missing for feature in problem.features if feature.missing >= 0]
-    spreads, estimate = len(missing) > 0, np.zeros(nodes)
+    spreads, latest = len(missing) > 0, np.zeros(nodes, np.int32)
     tree = Pruning(
-        column,
-        threshold,
-        children,
-        spreads,
-        source,
-        np.zeros(nodes, np.int32),
-        visits,
-        [],
-        estimate,
-        confidence,
-        z,
-    )
+        column, threshold, children, spreads, source, latest, visits, [], np.zeros(nodes),
+        confidence, z,
+    )  # fmt: skip
     any_raised = descend(problem, tree, copied(root, 0, 0), True, work)
     if any_raised and (spreads or not problem.target.whole):
         descend(problem, tree, root, False, work)  # raising changed the order of the sums
@@ -253,13 +244,11 @@ def what_is_left(tree: Pruning, root: OpenNode, work: Work) -> Fragment:
     journal, pending = Journal([], [], []), [0]
     while pending:
         node = pending.pop()
-        had, branches = (
-            tree.visits[tree.latest[node]],
-            branches_of(tree, node) if tree.source[node] >= 0 else 0,
-        )
+        had = tree.visits[tree.latest[node]]
+        branches = branches_of(tree, node) if tree.source[node] >= 0 else 0
         for k in range(had.tally.classes):
             work.present[k], work.counts[k] = tree.counts[had.first_count + k]
-        fork = Fork(branches, np.nan, [], -1)
+        fork = Fork(branches, np.nan, [])
         write_node(journal, root, had.tally, int(tree.source[node]), fork, SPREAD, work)
         for branch in range(branches - 1, -1, -1):
             pending.append(current_child(tree, node, branch))

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from functree.kernels.logarithms import LOG_BITS
-from functree.kernels.records import CASE
 from functree.kernels.types import Bytes, Int32s, Ints
 
 __all__ = [
@@ -27,7 +26,7 @@ def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
     found: list[tuple[int, int]] = []
     for row in range(len(bits)):
         x = int(bits[row])
-        slot = ((x ^ x >> 32) & CASE) * 0x61C88647 >> 22 & SLOTS - 1
+        slot = ((x ^ x >> 32) & 0xFFFFFFFF) * 0x61C88647 >> 22 & SLOTS - 1
         while slot_code[slot] >= 0 and slot_bits[slot] != x:
             slot = slot + 1 & SLOTS - 1
         if slot_code[slot] < 0:

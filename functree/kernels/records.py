@@ -1,15 +1,14 @@
 """What the grower's kernels pass to each other.
 
 Cells are known by their rank among their column's distinct values, with missing last. A *case* is
-a row, or a part of one, in a node. A *key* is `rank << 32 | case`, so keys sort as the cells do.
-*Mass* is weight as an integer, so that sums are the same in any order.
+a row, or a part of one, in a node. A *key* packs a rank with a case; see `keys.py`. *Mass* is
+weight as an integer, so that sums are the same in any order.
 """
 
 from typing import NamedTuple
 
 from functree.kernels.types import Bytes, Floats, Int32s, Ints
 
-CASE = 0xFFFFFFFF  # the low half of a key
 WEKA_TOLERANCE = 1e-6
 
 ENTROPY = 0
@@ -119,11 +118,30 @@ class Tally(NamedTuple):
     rows: float
     label: float
     impure: bool
-    classes: int  # how many are present
-    squared_error: float
-    own_error: float  # the absolute error or the deviance, if that is the criterion
-    variance: float
-    exponent: int
+    classes: int = 0  # how many are present
+    squared_error: float = 0.0
+    own_error: float = 0.0  # the absolute error or the deviance, if that is the criterion
+    variance: float = 0.0
+    exponent: int = 0
+
+
+class Logs(NamedTuple):
+    """How the entropy of scaled masses is worked out."""
+
+    scale: float  # multiplies a mass inside its logarithm
+    negligible: float  # a mass below this has no entropy
+    shift: int = 0  # if not 0, the scan interpolates in `x_log_x` at mass / 2**shift
+    error: float = 0.0  # and may be off by so much
+
+
+class Moments(NamedTuple):
+    """In regression, a case's moment is its mass times its deviation, as an integer."""
+
+    total: int = 0
+    to_score: float = 1.0  # the factor from their sums to a score
+    per_mass: float = 1.0  # the moment of a mass of 1 at a deviation of 1
+    centre: float = 0.0  # the value at a deviation of 0
+    step: float = 1.0  # and how much a deviation of 1 adds
 
 
 class Scoring(NamedTuple):
@@ -144,20 +162,10 @@ class Scoring(NamedTuple):
     worth: float  # the drop in impurity times weight that a score of 1 stands for
     impurity: float  # the score of a test that leaves none
     slack: float  # the most by which rounding can separate two equal scores
-    per_bit: float  # the score that is worth one bit of evidence
-    # For entropy of scaled masses:
-    log_scale: float  # multiplies a mass inside its logarithm
-    negligible: float  # a mass below this has no entropy
-    table_shift: int  # if not 0, the scan interpolates in `x_log_x` at mass / 2**table_shift
-    scan_error: float  # and may be off by so much
-    # For Gini:
-    purity: float  # the node's own Σ N_k² / N
-    # For regression:
-    moment: int  # the total of the moments
-    factor: float  # from sums of moments to a score
-    per_mass: float  # the moment of a mass of 1 at a deviation of 1
-    centre: float  # the value at a deviation of 0
-    step: float  # and how much a deviation of 1 adds
+    # What each criterion needs besides:
+    logs: Logs
+    purity: float  # Gini's Σ N_k² / N
+    moments: Moments
 
 
 class Items(NamedTuple):
@@ -182,16 +190,16 @@ class Test(NamedTuple):
     high: int
     score: float
     information: float  # the split information, on the scale of the score
-    numerator: int  # Gini's exact score is this fraction, less a constant; J48 counts its cuts here
-    denominator: int
-    middle: float  # between the values of the two branches, in a monotone tree
-    charge: float  # the impurity per weight that was taken off the score, for the search
+    numerator: int = 0  # Gini's exact score is this fraction, less a constant
+    denominator: int = 0
+    middle: float = 0.0  # between the values of the two branches, in a monotone tree
+    charge: float = 0.0  # the impurity per weight that was taken off the score, for the search
 
 
 class Work(NamedTuple):
     """Buffers that one thread reuses from node to node."""
 
-    # By case, with any sums of cases after them. A moment is mass times the deviation.
+    # By case, with any sums of cases after them:
     label: Int32s  # a class's place among those present
     mass: Ints
     moment: Ints
@@ -227,4 +235,4 @@ class Work(NamedTuple):
     weights: Floats
     # Of the node being searched:
     tests: list[Test]
-    constant: Ints  # one number, as in `OpenNode`
+    constant: Ints  # one number, as in `Lineage`

@@ -1,19 +1,21 @@
 """Readying a node for the search: its cases' masses and moments, and the scale of its scores."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from functree.kernels.criteria import ANY_SCORE, GINI_SHRINK, gini_term
+from functree.kernels.keys import bit_length
 from functree.kernels.logarithms import INTERPOLATION_ERROR, LOG_BITS, STEP_BITS, entropy_term
-from functree.kernels.ordering import bit_length
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     ENTROPY,
     GINI,
     POISSON,
+    SQUARED_ERROR,
     WEKA_TOLERANCE,
+    Logs,
+    Moments,
     OpenNode,
     Problem,
     Scoring,
@@ -34,20 +36,6 @@ MASS_BITS = 52  # of a node's total, where weights are scaled
 MOST_COUNTED = 1 << 21  # the cube of such a weight, or its n·log n in fixed point, is an int64
 
 
-class Scale(NamedTuple):
-    """The fields of `Scoring` that depend on the criterion."""
-
-    impurity: float
-    worth: float
-    slack: float
-    purity: float
-    factor: float
-    moment: int
-    per_mass: float
-    centre: float
-    step: float
-
-
 def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work: Work) -> Scoring:
     """With `every`, the search lists all tests and not only those that may be best."""
     criterion, whole = problem.parameters.criterion, is_whole(problem, node)
@@ -59,89 +47,71 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
     for k in range(tally.classes):
         work.totals[k] = 0 if weighted else int(work.counts[k])
     total = fill_masses(problem, node, tally, exponent, work) if weighted else node.size
-    least = max(problem.parameters.min_leaf * unit - (0 if whole else node.size + 64), 1.0)
-    log_scale = 1 / unit if problem.parameters.j48 else 2.0**-MASS_BITS
-    negligible = max(WEKA_TOLERANCE * unit, 1.0) if problem.parameters.j48 else 1.0
+    min_mass = max(problem.parameters.min_leaf * unit - (0 if whole else node.size + 64), 1.0)
 
+    logs, purity, moments = Logs(scale=2.0**-MASS_BITS, negligible=1.0), 0.0, Moments()
     if criterion == ENTROPY:
-        terms = entropy_term(total, problem.target.x_log_x, scaled, log_scale, negligible)
+        if problem.parameters.j48:
+            logs = Logs(scale=1 / unit, negligible=max(WEKA_TOLERANCE * unit, 1.0))
+        terms = entropy_term(total, problem.target.x_log_x, scaled, logs)
         for k in range(tally.classes):
-            mass = int(work.totals[k])
-            terms -= entropy_term(mass, problem.target.x_log_x, scaled, log_scale, negligible)
-        worth = 1 / unit if scaled else 2.0**-LOG_BITS
+            terms -= entropy_term(work.totals[k], problem.target.x_log_x, scaled, logs)
+        impurity, worth = float(terms), 1 / unit if scaled else 2.0**-LOG_BITS
         slack = 32.0 * node.size + 256 if scaled else 64 * tally.weight
-        scale = Scale(float(terms), worth, slack, 0.0, 1.0, 0, 1.0, 0.0, 1.0)
+        if scaled and not every:
+            logs = interpolating(problem, node, tally, total, impurity, logs)
     elif criterion == GINI:
-        scale = gini_scale(problem, node, tally, scaled, unit, total, work)
-    else:
-        scale = regression_scale(problem, node, tally, total, work)
-    table_shift, scan_error = 0, 0.0
-    if criterion == ENTROPY and scaled and not every:
-        table_shift, scan_error = interpolation(problem, node, tally, total, scale.impurity)
-    # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
-    bits = (
-        tally.weight / scale.worth if criterion == ENTROPY else 2 * math.log(2.0) * scale.impurity
-    )
+        purity = purity_of(tally, scaled, total, work)
+        impurity, worth, slack = total - purity, 1 / unit, tally.weight * 2.0**-48
+        if scaled:
+            slack = 8.0 * node.size + (2.0**32 if problem.target.exact else 256.0)
+    else:  # a score is the share of the node's error that a test explains
+        moments = moments_of(problem, node, tally, total, work)
+        impurity = 1.0
+        worth = tally.squared_error if criterion == SQUARED_ERROR else tally.own_error
+        slack = 2.0**-44 + (node.size * moments.to_score if criterion == ABSOLUTE_ERROR else 0.0)
     return Scoring(
-        criterion=criterion, classes=tally.classes, cases=node.size, weight=tally.weight,
-        rows=tally.rows, weighted=weighted, scaled=scaled, unit=unit, total=total, min_mass=least,
-        log_scale=log_scale, negligible=negligible, impurity=scale.impurity, worth=scale.worth,
-        slack=ANY_SCORE if every else scale.slack, factor=scale.factor, moment=scale.moment,
-        per_mass=scale.per_mass, centre=scale.centre, step=scale.step, per_bit=bits / tally.rows,
-        purity=scale.purity, table_shift=table_shift, scan_error=scan_error,
+        criterion, tally.classes, node.size, tally.weight, tally.rows,
+        weighted, scaled, unit, total, min_mass,
+        worth, impurity, ANY_SCORE if every else slack,
+        logs, purity, moments,
     )  # fmt: skip
 
 
-def interpolation(
-    problem: Problem, node: OpenNode, tally: Tally, total: int, impurity: float
-) -> tuple[int, float]:
-    """The table shift and the scan's error, or zeros where interpolating would not pay."""
+def interpolating(
+    problem: Problem, node: OpenNode, tally: Tally, total: int, impurity: float, logs: Logs
+) -> Logs:
+    """With a shift into the table, where interpolating pays."""
     entries = min(len(problem.target.x_log_x) - 1, max(4 * node.size, 4096))
-    table_shift = bit_length(total // entries)
+    shift = bit_length(total // entries)
     terms = 2 * tally.classes + 2  # of a score, which could all err in one direction
-    scan_error = math.ldexp(INTERPOLATION_ERROR * terms, table_shift)
-    telling = scan_error < impurity / 256  # or else most cuts would need scoring in full anyway
-    usable = telling and table_shift >= STEP_BITS and node.size > 3
-    return (table_shift, scan_error) if usable else (0, 0.0)
+    error = math.ldexp(INTERPOLATION_ERROR * terms, shift)
+    telling = error < impurity / 256  # or else most cuts would need scoring in full anyway
+    usable = telling and shift >= STEP_BITS and node.size > 3
+    return logs._replace(shift=shift, error=error) if usable else logs
 
 
-def gini_scale(
-    problem: Problem,
-    node: OpenNode,
-    tally: Tally,
-    scaled: bool,
-    unit: float,
-    total: int,
-    work: Work,
-) -> Scale:
-    squares, slack = 0, tally.weight * 2.0**-48
+def purity_of(tally: Tally, scaled: bool, total: int, work: Work) -> float:
+    squares = 0
     for k in range(tally.classes):
         squares += gini_term(int(work.totals[k]), scaled)
-    purity = float(squares) / float(total) / (GINI_SHRINK**2 if scaled else 1.0)
-    if scaled:
-        slack = 8.0 * node.size + (2.0**32 if problem.target.exact else 256.0)
-    return Scale(total - purity, 1 / unit, slack, purity, 1.0, 0, 1.0, 0.0, 1.0)
+    return float(squares) / float(total) / (GINI_SHRINK**2 if scaled else 1.0)
 
 
-def regression_scale(
-    problem: Problem, node: OpenNode, tally: Tally, total: int, work: Work
-) -> Scale:
-    """A score is the share of the node's error that a test explains."""
+def moments_of(problem: Problem, node: OpenNode, tally: Tally, mass: int, work: Work) -> Moments:
     criterion, centre, power = problem.parameters.criterion, tally.label, tally.exponent
     if criterion == POISSON:
         centre, power = 0.0, math.frexp(largest_value(problem, node))[1]
-    moment, absolute = fill_moments(problem, node, tally, centre, power, work)
-    per_mass = math.ldexp(math.frexp(tally.weight)[0], MOMENT_BITS) / total
-    error, slack = tally.own_error, 2.0**-44
+    total, absolute = fill_moments(problem, node, tally, centre, power, work)
+    per_mass = math.ldexp(math.frexp(tally.weight)[0], MOMENT_BITS) / mass
     if criterion == ABSOLUTE_ERROR:
-        factor = 1 / max(float(absolute), 1.0)
-        slack += node.size * factor
+        to_score = 1 / max(float(absolute), 1.0)
     elif criterion == POISSON:
-        factor = 2 * (tally.label * tally.weight / error) if error else 0.0
-        factor = factor if factor < np.inf else 1.0
+        to_score = 2 * (tally.label * tally.weight / tally.own_error) if tally.own_error else 0.0
+        to_score = to_score if to_score < np.inf else 1.0
     else:
-        error, factor = tally.squared_error, 1 / (per_mass * per_mass) / max(tally.variance, 1e-60)
-    return Scale(1.0, error, slack, 0.0, factor, moment, per_mass, centre, times_two_to(1.0, power))
+        to_score = 1 / (per_mass * per_mass) / max(tally.variance, 1e-60)
+    return Moments(total, to_score, per_mass, centre, times_two_to(1.0, power))
 
 
 def fill_masses(problem: Problem, node: OpenNode, tally: Tally, exponent: int, work: Work) -> int:

@@ -5,7 +5,8 @@ from functree.kernels.chance import drawn_columns
 from functree.kernels.charge import charge_for, charged, has_many_categories, pooled
 from functree.kernels.criteria import ANY_SCORE, NO_SCORE
 from functree.kernels.j48 import add_j48_test
-from functree.kernels.ordering import ordered_items, rank_at
+from functree.kernels.keys import rank_at
+from functree.kernels.ordering import ordered_items
 from functree.kernels.records import Feature, OpenNode, Problem, Scoring, Work
 from functree.kernels.thresholds import shortlist_thresholds
 
@@ -72,7 +73,7 @@ def search_column(
 
 
 def bit_of(column: int) -> int:
-    """In `OpenNode.constant`."""
+    """In `Lineage.constant`."""
     return 1 << column if column < 63 else 0
 
 

@@ -78,7 +78,7 @@ def class_counts(problem: Problem, node: OpenNode, weight: float, rows: float, w
         for i in range(node.size):
             work.label[i] = place_of[work.label[i]]
     impure = classes > 1 and (weight - most >= WEKA_TOLERANCE or not problem.parameters.j48)
-    return Tally(weight, rows, float(majority), impure, classes, 0.0, 0.0, 0.0, 0)
+    return Tally(weight, rows, float(majority), impure, classes)
 
 
 def classes_present(classes: int, cases: int, work: Work) -> int:
@@ -107,9 +107,8 @@ def mean_and_error(
         deviation[i] = problem.target.value[node.sample.rows[node.start + i]]
         low, high = min(low, float(deviation[i])), max(high, float(deviation[i]))
     if low == high:
-        for i in range(node.size):
-            deviation[i] = 0.0
-        return Tally(weight, rows, within(low, node), False, 0, 0.0, 0.0, 0.0, 0)
+        deviation[: node.size] = 0.0
+        return Tally(weight, rows, within(low, node), impure=False)
 
     middle = max(low * 0.5 + high * 0.5, low)
     exponent = math.frexp(max(high - middle, middle - low))[1]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from functree.kernels.cuts import shortlist_cuts
-from functree.kernels.ordering import rank_at
+from functree.kernels.keys import rank_at
 from functree.kernels.records import (
     MISSING_LEFT,
     MISSING_RIGHT,
@@ -34,11 +34,9 @@ def shortlist_thresholds(
     most = shortlist_cuts(problem, node, column, MISSING_RIGHT, items, best, scoring, work)
 
     missing = items.size - known
-    for i in range(missing):
-        work.spare[i] = items.keys[known + i]
-    for i in range(known):
-        work.spare[missing + i] = items.keys[i]
-    missing_first = Items(work.spare, items.size, items.weighted, items.total)
+    work.spare[:missing] = items.keys[known : items.size]
+    work.spare[missing : items.size] = items.keys[:known]
+    missing_first = items._replace(keys=work.spare)
     return shortlist_cuts(problem, node, column, MISSING_LEFT, missing_first, most, scoring, work)
 
 

@@ -8,9 +8,10 @@ first is taken only if they are proved equal. Otherwise the node goes back to Py
 from functree.kernels.categories import categories_in
 from functree.kernels.criteria import NO_SCORE
 from functree.kernels.j48 import weka_choice
-from functree.kernels.ordering import mass_at, merged, ordered_items
+from functree.kernels.keys import case_at, mass_at
+from functree.kernels.ordering import merged, ordered_items
 from functree.kernels.partition import assign_branches
-from functree.kernels.records import CASE, ENTROPY, GINI, OpenNode, Problem, Scoring, Test, Work
+from functree.kernels.records import ENTROPY, GINI, OpenNode, Problem, Scoring, Test, Work
 
 NO_TEST = -1
 UNDECIDED = -2
@@ -141,11 +142,9 @@ def tells_nothing(
     unit = int(scoring.unit)
     for value in categories_in(items, work):
         for i in range(value.start, value.stop):
-            of_class = int(work.totals[work.label[items.keys[i] & CASE]]) // unit
-            if (
-                mass_at(items, i, work) // unit * (items.total // unit)
-                != value.mass // unit * of_class
-            ):
+            of_class = int(work.totals[work.label[case_at(items, i)]]) // unit
+            own = mass_at(items, i, work) // unit
+            if own * (items.total // unit) != value.mass // unit * of_class:
                 return False
     return True
 
@@ -154,11 +153,8 @@ def branch_counts(
     problem: Problem, node: OpenNode, test: Test, scoring: Scoring, work: Work
 ) -> list[tuple[int, int]]:
     """Each branch's mass with that of each class in it, sorted. Empty if there are too many."""
-    branches, classes = (
-        assign_branches(problem, node, test, scoring, work).branches,
-        scoring.classes,
-    )
-    cells = branches * classes
+    branches = assign_branches(problem, node, test, scoring, work).branches
+    classes, cells = scoring.classes, branches * scoring.classes
     if cells > 4 * node.size:
         return []
     table, sizes = [0] * cells, [0] * branches

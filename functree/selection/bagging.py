@@ -29,11 +29,10 @@ from functree.values.algorithm import (
     require_algorithm,
     require_count,
 )
+from functree.values.arrays import Arrays
 from functree.values.errors import OptionError
-from functree.values.flatten import arrays_of
 from functree.values.forest import Forest
 from functree.values.summary import L
-from functree.values.tree import Tree
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -108,12 +107,11 @@ def forest(
     jobs = [seeds[start : start + together] for start in range(0, trees, together)]
     done = chain.from_iterable(runner.run(begin, jobs, cells=together * cells))
     members, left_out = zip(*done, strict=True)
-    arrays = list(map(arrays_of, members))
     if executor:  # each batch came back with copies of these
-        arrays = [evolve(own, schema=arrays[0].schema, inputs=arrays[0].inputs) for own in arrays]
-        members = tuple(own.tree() for own in arrays)
-    score, shares = out_of_bag(data, ready.cases, arrays, left_out)
-    return Forest(members, score, oob_importances=shares)
+        schema, inputs = members[0].schema, members[0].inputs
+        members = tuple(evolve(member, schema=schema, inputs=inputs) for member in members)
+    score, shares = out_of_bag(data, ready.cases, members, left_out)
+    return Forest(tuple(member.tree() for member in members), score, oob_importances=shares)
 
 
 def _drawn(features: Features, data: Dataset[Hashable]) -> int:
@@ -148,11 +146,11 @@ def _bootstrap(data: Dataset[Hashable], cases: Cases, seed: int) -> tuple[Ints, 
 
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int
-) -> Work[list[int], list[tuple[Tree[Hashable], LeftOut]]]:
+) -> Work[list[int], list[tuple[Arrays, LeftOut]]]:
     wide = draws * (_WIDE // 2 if len(data) <= _SHORT else _WIDE)
     table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
 
-    def members(seeds: list[int], pace: Pace) -> list[tuple[Tree[Hashable], LeftOut]]:
+    def members(seeds: list[int], pace: Pace) -> list[tuple[Arrays, LeftOut]]:
         # Threads that prepared trees at once would pass the GIL back and forth.
         with turn if len(seeds) > 1 else nullcontext():
             samples, left_out = zip(*(_bootstrap(data, cases, seed) for seed in seeds), strict=True)
@@ -161,6 +159,6 @@ def _begin(
                 for times, seed in zip(samples, seeds, strict=True)
             ]
         trees = grown(plans, threads=pace.threads, progress=pace.progress)
-        return [(tree.tree(), unseen) for tree, unseen in zip(trees, left_out, strict=True)]
+        return list(zip(trees, left_out, strict=True))
 
     return members

@@ -56,6 +56,26 @@ def test_a_row_that_every_tree_saw_has_no_score():
     assert ft.forest(table(1), trees=2).oob_score is None
 
 
+def test_a_forest_may_start_with_a_lone_leaf():
+    data = ft.dataset({"x": range(12), "y": ["rare"] + ["usual"] * 11}, numeric="x")
+    forests = (ft.forest(data, trees=6, seed=seed) for seed in range(20))
+    mixed = [f for f in forests if ft.depth(f.trees[0]) < ft.depth(f.trees[-1])]
+    assert mixed and all(f.oob_score > 0.5 for f in mixed)
+
+
+@pytest.mark.parametrize("copies", [1, 3, 50])
+def test_a_bootstrap_draws_every_case_alike(copies):
+    data = ft.dataset({"x": range(40), "y": [0, 1] * 20}, counts=[copies] * 40)
+    draws = [_bootstrap(data, cases_of(data), seed) for seed in range(2000)]
+    times, total = np.array([times for times, _ in draws]), 40 * copies
+    assert set(times.sum(axis=1)) == {total}
+    assert times.mean(axis=0) == pytest.approx([copies] * 40, rel=0.1)
+    assert times.var() == pytest.approx(copies * 39 / 40, rel=0.03)
+    assert np.abs(np.corrcoef(times.T) - np.eye(40)).max() < 0.12
+    left_out = np.mean([shares.sum() / 40 for _, (_, shares) in draws])
+    assert left_out == pytest.approx((1 - 1 / total) ** total, abs=0.005)
+
+
 def test_nodes_draw_their_features():
     x = np.random.default_rng(0).normal(size=(60, 9))
     data = ft.dataset(x, target=x[:, 0] > 0)

@@ -1,0 +1,64 @@
+"""Reading and sorting keys. A key is `rank << 32 | case`, so keys sort as their cells do."""
+
+from functree.kernels.records import Items, Work
+from functree.kernels.types import Ints
+
+FEW_KEYS = 24  # up to here, insertion is the quickest sort
+
+
+def key_of(rank: int, case: int) -> int:
+    return int(rank) << 32 | int(case)
+
+
+def rank_at(items: Items, i: int) -> int:
+    return int(items.keys[i] >> 32)
+
+
+def case_at(items: Items, i: int) -> int:
+    return int(items.keys[i] & 0xFFFFFFFF)
+
+
+def mass_at(items: Items, i: int, work: Work) -> int:
+    return int(work.mass[case_at(items, i)]) if items.weighted else 1
+
+
+def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:
+    """By insertion, or else by one digit of the ranks at a time, the lowest first."""
+    if count <= FEW_KEYS:
+        for i in range(1, count):
+            key, j = keys[i], i
+            while j > 0 and keys[j - 1] > key:
+                keys[j] = keys[j - 1]
+                j -= 1
+            keys[j] = key
+        return
+    bits, most = bit_length(width - 1), min(bit_length(count) + 1, 11)
+    passes = (bits + most - 1) // most
+    digit = (bits + passes - 1) // max(passes, 1)
+    for done in range(passes):
+        if done % 2:
+            sort_by_digit(work.spare, keys, count, 32 + done * digit, digit, work)
+        else:
+            sort_by_digit(keys, work.spare, count, 32 + done * digit, digit, work)
+    if passes % 2:
+        keys[:count] = work.spare[:count]
+
+
+def sort_by_digit(source: Ints, into: Ints, count: int, shift: int, bits: int, work: Work) -> None:
+    place, mask = work.by_rank, (1 << bits) - 1
+    place[: mask + 2] = 0
+    for i in range(count):
+        place[(source[i] >> shift & mask) + 1] += 1
+    for digit in range(mask):
+        place[digit + 1] += place[digit]
+    for i in range(count):
+        own = source[i] >> shift & mask
+        into[place[own]] = source[i]
+        place[own] += 1
+
+
+def bit_length(n: int) -> int:
+    bits = 0
+    while n >> bits:
+        bits += 1
+    return bits
