@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <stdexcept>
 #include <tuple>
-#include <vector>
 
 typedef long long Int;
 
@@ -25,13 +25,13 @@ typedef long long Int;
 #endif
 
 template <class Content> struct Shared {
-    struct Box { Int references; Content content; } *box = nullptr;
+    struct Box { Int references = 1; Content content; } *box = nullptr;
     Shared() {}
     ALWAYS_INLINE Shared(const Shared& other) : box(other.box) { if (box) box->references++; }
     ALWAYS_INLINE Shared(Shared&& other) noexcept : box(other.box) { other.box = nullptr; }
     ALWAYS_INLINE Shared& operator=(Shared other) { std::swap(box, other.box); return *this; }
     ALWAYS_INLINE ~Shared() { if (box && !--box->references) release(); }
-    void create() { box = new Box{1, {}}; }
+    void create() { box = new Box; }
     NEVER_INLINE void release() { delete box; }
 };
 
@@ -72,31 +72,52 @@ template <class T> struct Array {
     void sort_first(Int count) const { std::sort(data, data + count); }
 };
 
-template <class T> struct List {
-    Shared<std::vector<T>> shared;
+// A short list lies inside its own box, which spares a small node most of its allocations.
+template <class T> struct Storage {
+    static constexpr Int INSIDE = 512 / sizeof(T) + 1;
+    Int size = 0, capacity = INSIDE;
+    T* data = (T*)inside;
+    alignas(T) char inside[INSIDE * sizeof(T)];
 
+    Storage() {}
+    ~Storage() {
+        std::destroy_n(data, size);
+        if (capacity > INSIDE) std::free(data);
+    }
+    // Unused capacity is free. No item points to itself, so its bytes can be moved.
+    NEVER_INLINE void reserve(Int least) {
+        Int more = std::max(least, capacity * (capacity < 1 << 15 ? 8 : 2));
+        void* moved = std::realloc(capacity > INSIDE ? data : nullptr, more * sizeof(T));
+        if (!moved) throw std::bad_alloc();
+        if (capacity == INSIDE) std::memcpy(moved, inside, size * sizeof(T));
+        data = (T*)moved, capacity = more;
+    }
+};
+
+template <class T> struct List {
+    Shared<Storage<T>> shared;
+
+    static List empty() { List list; list.shared.create(); return list; }
     static List full(Int length, const T& value) {
         List list = empty();
-        list.items().assign(length, value);
+        if (length > list.items().capacity) list.items().reserve(length);
+        std::uninitialized_fill_n(list.begin(), list.items().size = length, value);
         return list;
     }
-    static List empty() { List list; list.shared.create(); return list; }
-    std::vector<T>& items() const { return shared.box->content; }
-    T& operator[](Int i) const { CHECK(i, size()); return items()[i]; }
-    Int size() const { return items().size(); }
-    void append(const T& item) const {
-        if (items().size() == items().capacity()) return grow_and_append(item);
-        items().push_back(item);
+    Storage<T>& items() const { return shared.box->content; }
+    Int size() const { return items().size; }
+    T* begin() const { return items().data; }
+    T* end() const { return begin() + size(); }
+    T& operator[](Int i) const { CHECK(i, size()); return begin()[i]; }
+    void append(T item) const {
+        if (size() == items().capacity) items().reserve(0);
+        new (end()) T(std::move(item));
+        items().size++;
     }
-    // Small at first, which is quickest to allocate. Then eightfold: unused capacity is free.
-    NEVER_INLINE void grow_and_append(T item) const {
-        items().reserve(size() ? size() * (size() < 1 << 15 ? 8 : 2) : 512 / sizeof(T) + 1);
-        items().push_back(std::move(item));
-    }
-    T pop() const { T last = std::move((*this)[size() - 1]); items().pop_back(); return last; }
-    void clear() const { items().clear(); }
-    void sort() const { std::sort(items().begin(), items().end()); }
-    bool operator!=(const List& other) const { return items() != other.items(); }
+    T pop() const { T last = std::move((*this)[size() - 1]); items().size--; return last; }
+    void clear() const { std::destroy(begin(), end()); items().size = 0; }
+    void sort() const { std::sort(begin(), end()); }
+    bool operator!=(const List& b) const { return !std::equal(begin(), end(), b.begin(), b.end()); }
 };
 
 // Records and tuples compare field by field.

@@ -62,7 +62,8 @@ def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
     """Through a table of ranks × classes, whose empty cells are then dropped."""
     table, classes = node.size, max(scoring.classes, 1)
     work.mass[table : table + feature.width * classes] = 0
-    work.moment[table : table + feature.width * classes] = 0
+    if not scoring.classes:
+        work.moment[table : table + feature.width] = 0
     for case in range(node.size):
         cell = table + int(feature.codes[node.sample.rows[node.start + case]]) * classes
         if scoring.classes:
@@ -75,7 +76,8 @@ def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
         for k in range(classes):
             cell, kept = table + rank * classes + k, table + count
             work.keys[count], work.label[kept] = key_of(rank, kept), k
-            work.mass[kept], work.moment[kept] = work.mass[cell], work.moment[cell]
+            work.mass[kept] = work.mass[cell]
+            work.moment[kept] = 0 if scoring.classes else work.moment[cell]
             count += int(work.mass[kept] > 0)
     return Items(work.keys, count, True, scoring.total)
 
