@@ -22,6 +22,8 @@ _DATE = re.compile(
     rf"{_FIELD}([-/. 年]) ?{_FIELD}(?:[-/., 月] ?(\d{{1,4}})日?|月)?"
     r"(?:(?:t|,? )(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)? ?(z|utc|[-+][\d:]{2,5})?)?"
 )
+_WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? ")
+_RUN_TOGETHER = re.compile(r"^(\d\d?)([a-z]{3})(\d{4})(?:[: ]|$)")  # as SAS and Stata write
 
 
 def date_seconds(cell: str, order: DateOrder) -> float | None:
@@ -33,7 +35,7 @@ def date_seconds(cell: str, order: DateOrder) -> float | None:
     if cell[4:5] == cell[7:8] == "-" and cell[10:11] in "T ":
         with suppress(ValueError):
             return to_number(datetime.fromisoformat(cell), dates=True)
-    if not (parts := _DATE.fullmatch(cell.lower())):
+    if not (parts := _parts(cell)):
         return None
     first, joint, second, third, hour, rest, half, zone = parts.groups("")
     try:
@@ -54,9 +56,7 @@ def dates_in(cells: Iterable[str], order: DateOrder) -> dict[str, float]:
 
 def is_date(cell: str) -> bool:
     """In any order of its fields."""
-    return bool(_DATE.fullmatch(cell.lower())) and any(
-        date_seconds(cell, order) is not None for order in _ORDERS
-    )
+    return bool(_parts(cell)) and any(date_seconds(cell, order) is not None for order in _ORDERS)
 
 
 def has_short_year(cell: str) -> bool:
@@ -65,12 +65,21 @@ def has_short_year(cell: str) -> bool:
 
 def is_month(cell: str) -> bool:
     """Whether a date has no day. 2010-11 may also be a season or a code."""
-    return bool(re.fullmatch(r"\d{4}\D\d\d?", cell))
+    return bool(re.fullmatch(r"\d{4}\D\d\d?|\d\d?\D\d{4}", cell))
+
+
+def _parts(cell: str) -> re.Match[str] | None:
+    text = cell.lower()
+    return _DATE.fullmatch(text) or _DATE.fullmatch(
+        _RUN_TOGETHER.sub(r"\1-\2-\3 ", _WEEKDAY.sub("", text)).rstrip()
+    )
 
 
 def _day(first: str, joint: str, second: str, third: str, order: DateOrder) -> datetime:
     if not third:
-        year, month, day = (second, first, "1") if first.isalpha() else (first, second, "1")
+        year, month, day = (
+            (second, first, "1") if len(first) != 4 or first.isalpha() else (first, second, "1")
+        )
         if len(year) != 4 or joint == "." or not (month.isalpha() or joint != " "):
             raise ValueError(first)
     elif first.isalpha():

@@ -11,18 +11,14 @@ from arro3.core import ChunkedArray
 from functree.data import arrow
 from functree.data.frames import require_unique
 from functree.files.heading import Row, has_header, lacks_a_corner, reach, start_of
-from functree.files.numerals import MARKERS
 from functree.files.options import Settings
 from functree.files.table import FileTable, Text, casefolded
-from functree.files.words import is_ordered
+from functree.files.totals import looks_like_totals
 from functree.values.errors import DataError
 from functree.values.matching import cleaned
 
 SAMPLE = 300
 _BLOCK = 256  # rows that stay in the processor's cache while they are turned into columns
-_TOTALS = frozenset(
-    {"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計", "總計"}
-)
 
 
 class Top(NamedTuple):
@@ -119,7 +115,7 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
         notes=tuple(notes),
         gaps=body.gaps,
         header=top.header,
-        totalled=_is_totalled(columns.values()),
+        totalled=looks_like_totals(columns.values(), -1),
     )
 
 
@@ -138,13 +134,3 @@ def _are_row_names(text: Text) -> bool:
     numbers = np.sort(arrow.floats(text.array))
     whole = (numbers >= 0) & (numbers == np.floor(numbers))
     return len(numbers) > 1 and bool(whole.all() and (numbers[1:] > numbers[:-1]).all())
-
-
-def _is_totalled(texts: Collection[Text]) -> bool:
-    """Whether the last row has a title such as Total, as no other has, and otherwise numbers."""
-    last = [(text, "".join(text.cells(-1))) for text in texts]
-    filled = [(text, cell) for text, cell in last if cell.strip(" -") not in MARKERS]
-    match [(text, cell) for text, cell in filled if not is_ordered(cell.strip())]:
-        case [(text, title)] if casefolded(title).rstrip(":") in _TOTALS and len(filled) > 1:
-            return text.cells().count(title) == 1
-    return False

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from functree.values.formats import Mark
 
 MARKS: tuple[Mark, ...] = (".", ",")
-# These mean "missing" among numbers and dates. Among text they are categories like any other.
+# These mean "missing" among numbers and dates. For text, see markers.py.
 MARKERS = frozenset(
     {"", "?", ".", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "<NA>", "\\N"}
     | {"NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "None"}
@@ -30,6 +30,10 @@ _VARIANTS = str.maketrans("−–－＋．，％\xa0\u202f\u2009’Ł", "---+.,%
 # Accountants put a negative number in brackets, and write a dash for zero.
 _BRACKETS = re.compile(rf"([{CURRENCIES}]?) *\((.*)\) ?([{CURRENCIES}%]?)")
 _DASH = re.compile(rf"([{CURRENCIES}]) *-|- *([{CURRENCIES}])")
+_CODED = re.compile(
+    r"([A-Z]{1,3}\$|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF"
+    r"|ZAR|KRW|SGD|HKD|RUB|TRY|AED|Rs|Rp|RM)\.? ?(-?\d.*)"
+)
 _UNGROUPED = str.maketrans("", "", ".,' ")
 
 
@@ -56,6 +60,8 @@ def numeral(cell: str, mark: Mark) -> Numeral | None:
         hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
         within = hours * 3600 + int(minutes) * 60 + float(seconds or 0)
         return Numeral(int(days or 0) * 86400 + (-within if sign == "-" else within), CLOCK)
+    if text[:1].isupper() and (coded := _CODED.fullmatch(text)):
+        text = coded.expand(r"\2 \1")
     if _INFINITY.fullmatch(text) and text.isascii():
         return Numeral(float(text))
     if not (parts := _pattern(mark).fullmatch(text)):

@@ -13,12 +13,13 @@ from functree.data.dataset import Dataset, listed_names
 from functree.data.encoding import Cells
 from functree.data.source import Source
 from functree.files.features import names_in, with_target
+from functree.files.markers import with_markers_settled
 from functree.files.meaning import Wanted, read_column
-from functree.files.numerals import decimal_mark, numeral
 from functree.files.opening import File, table_in
 from functree.files.options import FileOptions, Settings
-from functree.files.remarks import ends_in_sum, remarks
+from functree.files.remarks import remarks
 from functree.files.table import FileTable, Text, matching
+from functree.files.totals import on_sums, without_totals
 from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
 from functree.values.forest import Model, require_model
 from functree.values.formats import ColumnFormat, Use
@@ -178,18 +179,7 @@ def _with_cases(table: FileTable, target: str | None, settings: Settings) -> Fil
             f"the file has just one column, {target!r:.60}; "
             "give features and a target, or give the separator="
         )
-    if not table.totalled or settings.footer is not None:
-        return table
-    text = table.columns.get(target or "")
-    cells = [cell.strip() for cell in text.cells()] if isinstance(text, Text) else []
-    mark = settings.decimal or decimal_mark(cells) or "."
-    numbers = [read.value for cell in cells if (read := numeral(cell, mark))]
-    if not cells or (cells[-1].strip("-") and not ends_in_sum(numbers)):
-        raise DataError(
-            f"{table.place(-1)} may be totals or data; give footer=1 to leave it out, "
-            "or footer=0 to keep it"
-        )
-    return table.with_rows(table.numbers[:-1]).noted(f"left out the totals in {table.place(-1)}")
+    return without_totals(table, target, settings)
 
 
 def _read_afresh(
@@ -199,12 +189,17 @@ def _read_afresh(
     kinds: dict[str, Wanted] = {
         name: _KINDS.get(uses.get(name, ""), "any") for name in table.columns
     }
-    if label is str and isinstance(given["target"], str):
-        kinds[given["target"]] = "text"
+    target = given["target"] if isinstance(given["target"], str) else None
+    if label is str and target:
+        kinds[target] = "text"
     used = [name for name in table.columns if uses.get(name) != "ignore"]
     found = {name: read_column(table, name, kinds[name], settings) for name in used}
     columns: dict[str, Cells] = dict.fromkeys(table.columns, range(len(table.numbers)))
     columns |= {name: cells for name, (cells, _) in found.items()}
+    texts = [name for name in used if isinstance(table.columns[name], Text)]
+    inferred = [name for name in texts if uses.get(name) in (None, "target")]
+    columns, notes = with_markers_settled(table, columns, inferred, target)
+    notes += on_sums(table, columns.get(target or ""), settings)
     data = _dataset(table, columns, label=label, **given)
     formats = _settled(data, [written for _, written in found.values()])
     formats += tuple(
@@ -213,8 +208,7 @@ def _read_afresh(
         if isinstance(name := given.get(use), str)
     )
     data = evolve(data, formats=formats)
-    texts = {name for name in used if isinstance(table.columns[name], Text)}
-    return Reading(data, tuple(remarks(data, inferred=texts - uses.keys())))
+    return Reading(data, (*notes, *remarks(data, inferred=set(texts) - uses.keys())))
 
 
 def _read_like(
@@ -233,6 +227,7 @@ def _read_like(
         columns[name], _ = read_column(table, name, _KINDS[use], own)
     target = given["target"] if isinstance(given["target"], str) else None
     trained, notes = with_target(table, model, target, settings)
+    notes += on_sums(table, trained.get(target or ""), settings)
     data = _dataset(table, {**columns, **trained}, label=label, target=given["target"], **roles)
     return Reading(evolve(data, formats=model.schema.formats), (*notes, *remarks(data, ())))
 

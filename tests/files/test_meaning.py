@@ -39,6 +39,8 @@ def column(cells, separator=",", **options):
         ["2009-10", "2011-12", "2012-13"],
         ["10.0.0.1", "192.168.100.200", "10.0.0.2"],
         ["May", "June"],
+        ["3/2024", "14/2024", "151/2023"],
+        [f"INV {i}" for i in range(20)],
         ["+", "-"],
         ["50-", "55-"],
         [f"{'A' * (i % 3 == 0)}{i + 100}" for i in range(60)],
@@ -67,6 +69,9 @@ def test_categories_stay_as_written(cells):
         (["(3,50) €", "- €", "1.200,00 €"], [-3.5, 0.0, 1200.0]),
         (["TRUE", "t", "t", "NA", "0"], ["t", "t", "t", None, "0"]),
         (["007", "NA", "12"], ["007", None, "12"]),
+        (["3/2024", "11/2023"], [datetime(2024, 3, 1), datetime(2023, 11, 1)]),
+        (["13JAN2024:09:30:00", "1feb2024"], [JAN_13, datetime(2024, 2, 1)]),
+        (["Saturday, January 13, 2024 9:30 AM", "Sat 13 Jan 2024 09:30"], [JAN_13, JAN_13]),
         (["2024-03", "2023-11"], [datetime(2024, 3, 1), datetime(2023, 11, 1)]),
         (["2024-01-31T12:00:00+02:00", "NA"], [datetime(2024, 1, 31, 10), None]),
         (["1/13/2024 12:05 AM"], [datetime(2024, 1, 13, 0, 5)]),
@@ -229,3 +234,9 @@ def test_prediction_refuses_what_the_model_cannot_use():
         ft.read_features(file(["5k"]), tree)
     with pytest.raises(ft.DataError, match="the model tests 'x'"):
         ft.read_features(BytesIO(b"z\n1\n"), tree)
+
+
+@pytest.mark.parametrize("unit", ["USD ", "CHF", "R$ ", "Rs. "])
+def test_amounts_after_a_currency_in_letters_are_not_taken_for_text(unit):
+    with pytest.raises(ft.DataError, match=r"has the unit.*remove it"):
+        column([f"{unit}{1200 + i:,}.50" for i in range(20)])

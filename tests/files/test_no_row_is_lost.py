@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 
 import pytest
@@ -85,3 +86,27 @@ def test_a_total_under_another_name_is_kept_and_pointed_out(title):
     text = "kind,y\n" + "part,2.5\n" * 12 + f"{title},30\n"
     with pytest.warns(ft.FunctreeWarning, match="sum of the others.*footer=1"):
         assert len(ft.read(BytesIO(text.encode()))) == 13
+
+
+PARTS = "part,2.5\n" * 12
+
+
+@pytest.mark.parametrize("below", ["Average,2.5\n", "\nAverage,2.5\nCount,12\n"])
+def test_a_total_above_other_rows_is_asked_about_and_the_footer_named_removes_it(below):
+    content = f"kind,y\n{PARTS}Total,30\n{below}".encode()
+    with pytest.raises(ft.DataError, match="line 14 is the sum") as caught:
+        ft.read(BytesIO(content))
+    footer = int(re.search(r"footer=(\d)", str(caught.value))[1])
+    assert ft.read(BytesIO(content), footer=footer).labels == (2.5,) * 12
+
+
+def test_a_total_in_the_first_row_is_asked_about():
+    content = f"kind,y\nTotal,30\n{PARTS}".encode()
+    with pytest.raises(ft.DataError, match=r"line 2 is the sum.*delete it.*footer=0"):
+        ft.read(BytesIO(content))
+    assert len(ft.read(BytesIO(content), footer=0)) == 13
+
+
+def test_a_footer_that_stops_short_of_the_total_is_pointed_out():
+    with pytest.warns(ft.FunctreeWarning, match="line 14 is the sum.*footer=2"):
+        ft.read(BytesIO(f"kind,y\n{PARTS}Total,30\nSource: a survey\n".encode()), footer=1)

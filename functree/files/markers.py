@@ -1,0 +1,75 @@
+"""Words such as NA among text, where they may mean "missing" or be a category like any other."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import cast
+
+from functree.data.column import Categorical, Numeric
+from functree.data.encoding import Cells
+from functree.explaining.wording import shown
+from functree.files.meaning import recoded
+from functree.files.numerals import MARKERS
+from functree.files.table import FileTable, Text
+from functree.values.errors import DataError
+
+_MOST_NAMED = 3  # columns in one note
+
+
+def with_markers_settled(
+    table: FileTable, columns: Mapping[str, Cells], inferred: Collection[str], target: str | None
+) -> tuple[dict[str, Cells], list[str]]:
+    """A word that the file has for its missing numbers is missing in its `inferred` text too.
+
+    Rows are never left out on a guess, so in the target it is asked about.
+    """
+    settled, taken, kept = dict(columns), dict[str, list[str]](), dict[str, list[str]]()
+    doubts = [(name, word) for name in inferred for word in _doubtful(columns[name])]
+    usual = set(_among_numbers(table, columns)) if doubts else set()
+    for name, word in doubts:
+        column = cast("Categorical", settled[name])
+        if word == "NA" and sum(map(_is_code, column.categories)) > 1:  # perhaps North America
+            if word in usual:
+                kept.setdefault(word, []).append(name)
+        elif word not in usual:
+            kept.setdefault(word, []).append(name)
+        elif name == target:
+            raise DataError(
+                f"target {name!r} has {word!r}, which marks missing numbers in this file; give it "
+                "in missing= to leave those rows out, or name the column in categorical="
+            )
+        else:
+            settled[name] = recoded(column, {word: None})
+            taken.setdefault(word, []).append(name)
+    notes = [
+        f"took {word!r} in {_listed(names)} for missing, as it is among the numbers; "
+        "categorical= keeps it"
+        for word, names in taken.items()
+    ] + [
+        f"took {word!r} in {_listed(names)} for a category; missing= makes it missing"
+        for word, names in kept.items()
+    ]
+    return settled, notes
+
+
+def _doubtful(column: Cells) -> list[str]:
+    """None is a usual answer, and where some cells are empty, those are the missing ones."""
+    if not isinstance(column, Categorical) or column.categories[-1] is None:
+        return []
+    return sorted(MARKERS.intersection(column.categories) - {"None"})
+
+
+def _is_code(category: object) -> bool:
+    return bool(re.fullmatch("[A-Z]{2}|APAC|EMEA", str(category)))
+
+
+def _among_numbers(table: FileTable, columns: Mapping[str, Cells]) -> Iterator[str]:
+    """The first missing cell of each column of numbers or dates, as it is written."""
+    for name, column in columns.items():
+        if isinstance(column, Numeric) and isinstance(text := table.columns[name], Text):
+            for row in column.missing.nonzero()[0][:1].tolist():
+                yield text.cells(row, row + 1)[0].strip()
+
+
+def _listed(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(map(shown, names[:_MOST_NAMED])) + f" and {rest} more" * (rest > 0)

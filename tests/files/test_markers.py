@@ -1,0 +1,60 @@
+"""NA among text, as R writes a missing value and as North America is spelt."""
+
+import warnings
+from io import BytesIO
+
+import pytest
+
+import functree as ft
+
+CLEAN = "age,job,y\n31,cook,a\n,clerk,a\n45,,b\n52,,b\n28,cook,a\n33,clerk,a\n"
+
+
+def read(text, **options):
+    return ft.read(BytesIO(text.encode()), **options)
+
+
+def marked(word):
+    return CLEAN.replace("\n,", f"\n{word},").replace(",,", f",{word},")
+
+
+@pytest.mark.parametrize("word", ["NA", "?", "NULL", "\\N", "#N/A"])
+def test_the_word_for_a_missing_number_is_missing_among_text_too(word):
+    with pytest.warns(ft.FunctreeWarning, match="in job for missing"):
+        data = read(marked(word))
+    assert data == read(CLEAN)
+    tree = ft.grow(data.select("job"), ft.CART())
+    from_file = ft.read_features(BytesIO(marked(word).encode()), tree)
+    assert ft.predict_many(tree, from_file) == data.labels
+    assert ft.predict(tree, {"job": None}) == "b"
+
+
+def test_naming_the_column_keeps_the_word():
+    assert read(marked("NA"), categorical="job").column("job").categories == ("NA", "clerk", "cook")
+
+
+def test_a_word_that_no_number_shows_to_be_missing_is_kept_and_pointed_out():
+    with pytest.warns(ft.FunctreeWarning, match="'NA' in job for a category.*missing="):
+        assert "NA" in read(CLEAN.replace(",,", ",NA,")).column("job").categories
+
+
+@pytest.mark.parametrize(
+    "cells", [["NA", "EU", "EU"], ["NA", "", "cook"], ["None", "Mild", "Mild"]]
+)
+def test_a_plain_category_is_kept_in_silence(cells):
+    rows = zip("123", cells, "abb", strict=True)
+    with warnings.catch_warnings(action="error"):
+        data = read("\n".join(["n,x,y", *map(",".join, rows)]))
+    assert data.column("x").cells()[0] == cells[0]
+
+
+def test_among_codes_of_two_letters_it_is_kept_even_so():
+    with pytest.warns(ft.FunctreeWarning, match="'NA' in country for a category"):
+        assert read("n,country,y\nNA,NA,a\n2,ZA,b\n").column("country").cells() == ["NA", "ZA"]
+
+
+def test_in_the_target_it_is_asked_about():
+    with pytest.raises(ft.DataError, match=r"target 'job' has 'NA'.*missing=.*categorical="):
+        read(marked("NA"), target="job")
+    assert len(read(marked("NA"), target="job", missing="NA")) == 4
+    assert len(read(marked("NA"), target="job", categorical="job")) == 6
