@@ -9,7 +9,7 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from functree.data import encoding, roles
-from functree.data.column import Column
+from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset, Names, listed_names
 from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
@@ -125,15 +125,8 @@ def dataset(
     times = roles.time(typed(time), kept) if time else None
     if times and times.name in features and times.name not in kinds and times.dates:
         features[times.name] = times
-    data: Dataset[Hashable] = Dataset(
-        tuple(features.values()),
-        labels,
-        checked(roles.weights, weights),
-        counts=checked(roles.counts, counts),
-        groups=checked(roles.groups, groups),
-        time=times,
-    )
-    return _usable(data, kept)
+    amounts = checked(roles.weights, weights), checked(roles.counts, counts)
+    return _usable(tuple(features.values()), labels, amounts, checked(roles.groups, groups), times)
 
 
 def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str, Column]:
@@ -190,21 +183,32 @@ def _declared_numeric(name: str, cells: Cells) -> Column:
     return evolve(encoding.numeric(name, cells), declared=True)
 
 
-def _usable(data: Dataset[L], labelled: Mask) -> Dataset[L]:
+def _usable(
+    columns: tuple[Column, ...],
+    target: Column,
+    amounts: tuple[Numeric | None, Numeric | None],
+    groups: Categorical | None,
+    time: Numeric | None,
+) -> Dataset[Hashable]:
     """Without the rows that have no target, no weight or no cases."""
-    kept = labelled
-    for amounts in filter(None, (data.weights, data.counts)):
-        kept = kept & (amounts.values > 0)
-    if data.weights and (data.weights.values[kept] > 1e290 / data.row_counts[kept]).any():
-        raise DataError("the weights are too large to add up; divide them by a constant")
+    kept, (weights, counts) = ~target.missing, amounts
+    for amount in filter(None, amounts):
+        kept &= amount.values > 0
     if kept.all():
-        return data
+        return Dataset(columns, target, weights, counts=counts, groups=groups, time=time)
     if not kept.any():
         raise DataError(
-            f"no row has both a value for {data.target.name!r} and a weight above 0; "
+            f"no row has both a value for {target.name!r} and a weight above 0; "
             "check target=, weights= and counts="
         )
-    left_out = (~labelled).nonzero()[0]
-    theirs = tuple(column.take(left_out) for column in data.columns if len(left_out))
-    places = tuple(kept.cumsum().take(left_out).tolist())
-    return evolve(data.take(kept), unlabelled_columns=theirs, unlabelled_places=places)
+    rows, left_out = kept.nonzero()[0], target.missing.nonzero()[0]
+    return Dataset(
+        tuple(column.take(rows) for column in columns),
+        target.take(rows),
+        weights and roles.unless_all_one(weights.take(rows)),
+        tuple(column.take(left_out) for column in columns if len(left_out)),
+        tuple(kept.cumsum().take(left_out).tolist()),
+        counts and roles.unless_all_one(counts.take(rows)),
+        groups and groups.take(rows),
+        time and time.take(rows),
+    )

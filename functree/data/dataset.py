@@ -13,6 +13,7 @@ from functree.kernels.types import Floats, Ints, Mask
 from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import DataError, OptionError, suggestion
 from functree.values.formats import ColumnFormat
+from functree.values.freezing import freeze
 from functree.values.functions import require_function
 from functree.values.pipe import Pipeable
 from functree.values.summary import L, L_co
@@ -41,6 +42,17 @@ class Dataset(Pipeable, Generic[L_co]):
     groups: Categorical | None = None
     time: Numeric | None = None
     formats: tuple[ColumnFormat, ...] = field(default=(), eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        """The kernels rely on all this, and `attrs.evolve` can put any column anywhere."""
+        for name in ("columns", "unlabelled_columns", "unlabelled_places"):
+            freeze(self, name, tuple(getattr(self, name)))
+        uses = (self.weights, self.counts, self.groups, self.time)
+        _require_length(len(self), [*self.columns, *(use for use in uses if use is not None)])
+        _require_length(self.unlabelled, self.unlabelled_columns)
+        if self.target.missing.any():
+            raise DataError(f"target {self.target.name!r} has missing values; use dataset()")
+        roles.require_amounts(self.weights, self.counts)
 
     @property
     def unlabelled(self) -> int:
@@ -174,6 +186,16 @@ def rows_at(data: Dataset[L], at: Ints) -> Dataset[L]:
         groups=data.groups and data.groups.take(at),
         time=data.time and data.time.take(at),
     )
+
+
+def _require_length(size: int, columns: Iterable[Column]) -> None:
+    for column in columns:
+        if not isinstance(column, Column):
+            raise DataError(f"{column!r:.60} is not a dataset's column; use dataset()")
+        if len(column) != size:
+            raise DataError(
+                f"{column.name!r} has {len(column)} cells for {size} rows; use dataset()"
+            )
 
 
 def require_dataset(data: object) -> None:

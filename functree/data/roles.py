@@ -18,6 +18,8 @@ from functree.values.cell import LARGEST_EXACT_INT, is_missing, plain, to_number
 from functree.values.errors import DataError, OptionError
 from functree.values.matching import finder
 
+_LARGEST_WEIGHT = 1e290
+
 
 def target(name: str, cells: Cells) -> Column:
     """Labels come back as given, so only what a float holds faithfully is stored as one."""
@@ -59,9 +61,22 @@ def counts(name: str, cells: Cells, kept: Mask) -> Numeric | None:
     values = column.values
     valid = (values >= 0) & (values < np.inf) & (values == np.floor(values)) & (not column.dates)
     _refuse("count", column, kept & ~valid, "give a whole number, 0 or more, or use weights=")
-    if (values[kept] / LARGEST_EXACT_INT).sum() >= 1:
-        raise DataError("the counts add up to more than 2**53 cases; use weights=")
     return unless_all_one(Numeric("counts", column.buffer))
+
+
+def require_amounts(weights: Column | None, counts: Column | None) -> None:
+    """Of the rows that a dataset keeps."""
+    for column in filter(None, (weights, counts)):
+        if not isinstance(column, Numeric) or not column.values.min() > 0:
+            raise DataError(f"{column.name!r} has cells that are not above 0; use dataset()")
+    cases = counts.values if isinstance(counts, Numeric) else None
+    if cases is not None and (cases / LARGEST_EXACT_INT).sum() >= 1:
+        raise DataError("the counts add up to more than 2**53 cases; use weights=")
+    if cases is not None and not encoding.are_whole(cases):
+        raise DataError("the counts are not whole numbers; use weights=")
+    most = _LARGEST_WEIGHT if cases is None else _LARGEST_WEIGHT / cases
+    if isinstance(weights, Numeric) and (weights.values > most).any():
+        raise DataError("the weights are too large to add up; divide them by a constant")
 
 
 def groups(name: str, cells: Cells, kept: Mask) -> Categorical:

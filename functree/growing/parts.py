@@ -12,6 +12,7 @@ from functree.data.dataset import Dataset, require_dataset, rows_at
 from functree.data.task import features_for, schema_of
 from functree.growing.grow import grown, plan_of
 from functree.growing.ranking import ranked
+from functree.kernels.summaries import LIGHTEST
 from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
@@ -63,7 +64,7 @@ class Branch(NamedTuple):
         if self.shares is None:
             return part
         weights = self.share_of(data.weights.values) if data.weights else self.shares
-        return evolve(part, weights=Numeric("weights", weights.tobytes()))
+        return evolve(part, weights=Numeric("weights", weights.clip(LIGHTEST).tobytes()))
 
     def share_of(self, amounts: Floats) -> Floats:
         return amounts[self.rows] if self.shares is None else amounts[self.rows] * self.shares

@@ -16,7 +16,6 @@ from functree.kernels.scoring import MOST_COUNTED
 from functree.kernels.types import Bytes, Floats, Int32s, Ints
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm
 from functree.values.arrays import Input
-from functree.values.errors import DataError
 from functree.values.summary import Schema
 from functree.workers import in_parallel
 
@@ -60,7 +59,6 @@ def ranked(data: Dataset[Hashable], algorithm: Algorithm, *, presort: bool = Tru
     require_dataset(data)
     require_algorithm(algorithm)
     columns, j48 = features_for(data, algorithm), isinstance(algorithm, J48)
-    _require_one_length(data)
     labels: tuple[Hashable, ...] = ()
     if isinstance(algorithm, Regression):
         label, value = NO_INT32S, measurements_of(data)
@@ -75,16 +73,6 @@ def ranked(data: Dataset[Hashable], algorithm: Algorithm, *, presort: bool = Tru
         inputs += [Input(column.name, "presence") for column in columns]
     schema = schema_of(data, labels, columns)
     return Ranked(data, schema, tuple(inputs), features, orders, label, value, data.whole_weights)
-
-
-def _require_one_length(data: Dataset[Hashable]) -> None:
-    """`dataset` sees to this, but a `Dataset` can be put together by hand."""
-    size = len(data)
-    for column in (*data.columns, data.weights, data.counts):
-        if column is not None and len(column) != size:
-            raise DataError(
-                f"{column.name!r} has {len(column)} cells for {size} rows; use dataset()"
-            )
 
 
 @cache

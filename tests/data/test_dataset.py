@@ -5,6 +5,7 @@ from collections import namedtuple
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
+import attrs
 import numpy as np
 import pytest
 
@@ -169,3 +170,27 @@ def test_a_long_array_of_text_equals_its_list(dtype, distinct):
     texts = np.array(["", *(f"v{i}" for i in range(distinct))], dtype)
     cells = np.random.default_rng(0).choice(texts, (20_000, 2))
     assert ft.dataset(cells) == ft.dataset(cells.tolist())
+
+
+@pytest.mark.parametrize(
+    ("field", "cells"),
+    [
+        *(("weights", [1, x]) for x in (0, -1, None, 1e300)),
+        *(("counts", [1, x]) for x in (0, 0.5, None, 1e308)),
+        ("weights", ["a", "b"]),
+        ("target", ["a", None]),
+        *((field, [1, 2, 3]) for field in ("target", "weights", "groups", "time")),
+    ],
+    ids=str,
+)
+def test_a_dataset_put_together_by_hand_is_checked(field, cells):
+    data = ft.dataset({"x": [1, 2], "y": ["p", "q"]})
+    column = ft.dataset({"c": cells}, target=["p"] * len(cells)).column("c")
+    with pytest.raises(ft.DataError):
+        attrs.evolve(data, **{field: column})
+
+
+def test_a_part_of_the_lightest_row_keeps_a_weight():
+    data = ft.dataset({"x": [1, 2], "y": ["p", "q"]}, weights=[5e-324] * 2)
+    part, _ = ft.partition(data, ft.Categories("x", ((8,), (9,)), None))
+    assert [each.feature for each in ft.splits(part, ft.CART())] == ["x"]
