@@ -7,7 +7,7 @@ _KEYWORDS = (
     "target|categorical|numeric|ignore|weights|encoding|separator|decimal|dates|missing|header|"
     "skip|sheet|max_depth|max_leaves|min_leaf|min_split|min_gain|confidence|criterion|alpha|loss|"
     "strength|costs|score|monotone|positive|quotes|footer|"
-    "counts|groups|time|ordered|folds|seed|trees|features|threads|base|dialect"
+    "counts|groups|time|ordered|folds|seed|trees|features|threads|base|dialect|of|keep"
 )
 _PHRASES = {
     "header=True": "--header",
@@ -23,6 +23,7 @@ _PHRASES = {
     "pick one from its .trees": "pick one with --tree",
     "use to_python": "use --format python",
     "with C45": "with --algorithm c45",
+    "which holdout sets aside": "which --holdout sets aside",
     "use predict": "leave out --probabilities",
 }
 _WORDING = re.compile(

@@ -7,7 +7,7 @@ import numpy as np
 from functree.kernels.routes import SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["add_votes", "send_down", "spread_rows"]
+__all__ = ["add_votes", "first_best", "send_down", "spread_rows"]
 
 FEWEST_TO_DIVIDE = 32  # rows at a node; fewer are quicker to step down one by one
 
@@ -174,3 +174,14 @@ def add_vote(votes: Votes, leaf: int, share: float, totals: FloatTable, row: int
     else:
         for j in range(votes.start[leaf], votes.start[leaf + 1]):
             totals[row, votes.label[j]] += share * (votes.amount[j] / votes.total[leaf])
+
+
+def first_best(merits: FloatTable, tolerance: float, best: Ints) -> None:
+    """For each row, the first column that no later one beats by more than `tolerance`."""
+    for row in range(len(best)):
+        chosen, most = 0, merits[row, 0]
+        for column in range(1, merits.shape[1]):
+            better = merits[row, column] - most > tolerance
+            chosen += (column - chosen) * int(better)
+            most = merits[row, column] if better else most
+        best[row] = chosen

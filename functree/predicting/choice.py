@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 
 import numpy as np
 
+from functree.kernels.routing import first_best
 from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.values.ragged import Ragged
 from functree.values.split import WEKA_TOLERANCE
@@ -13,15 +14,12 @@ ROUNDING = 1e-12  # choices that differ by less are a tie, which the first label
 
 
 def chosen(shares: FloatTable, schema: Schema[Hashable], tolerance: float = ROUNDING) -> Ints:
-    """For each row of shares, the first column that no later one beats by more than `tolerance`.
+    """For each row of shares, the `first_best` column.
 
     The columns are the schema's labels, then any others that leaves were given.
     """
-    merits = merits_of(shares, schema)
-    best, most = np.zeros(len(merits), np.int64), merits[:, 0]
-    for column, merit in enumerate(merits.T[1:], 1):
-        better = merit - most > tolerance
-        best[better], most = column, np.where(better, merit, most)
+    best = np.empty(len(shares), np.int64)
+    first_best(np.ascontiguousarray(merits_of(shares, schema), np.float64), tolerance, best)
     return best
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+from attrs import evolve
 
 from functree.kernels import routing
 from functree.kernels.routes import Children, Routes, Votes
@@ -13,6 +14,8 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.predicting.cells import Encoded, Query
 from functree.predicting.row import absent, cannot_spread
 from functree.values.arrays import Arrays, once_per_tree
+from functree.values.matching import finder, twins_among
+from functree.values.ragged import ragged
 from functree.values.split import largest_passing
 from functree.workers import blocks, in_parallel
 
@@ -38,7 +41,7 @@ class Landings(NamedTuple):
 
 def landings(tree: Arrays, query: Query) -> Landings:
     inputs = inputs_of([tree], query)
-    routes, at = routes_of(tree), np.empty(query.size, np.int32)
+    (routes,), at = routes_of([tree]), np.empty(query.size, np.int32)
 
     def land(rows: slice, cells: FloatTable) -> tuple[Ints, Ints, Floats]:
         routing.send_down(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
@@ -70,10 +73,10 @@ def _add_votes(
 ) -> None:
     """For trees that share their inputs, as those of a grown forest do."""
     inputs = inputs_of(trees, query)
-    routes = [routes_of(tree) for tree in trees]
+    routes, listed = routes_of(trees), list(votes)
 
     def add(rows: slice, cells: FloatTable) -> None:
-        routing.add_votes(routes, list(votes), cells, totals[rows])
+        routing.add_votes(routes, listed, cells, totals[rows])
 
     _by_blocks(add, trees, inputs, query.size)
 
@@ -112,23 +115,41 @@ def cell_table(tree: Arrays, inputs: Inputs, rows: slice) -> FloatTable:
     return cells
 
 
+def routes_of(trees: Sequence[Arrays]) -> list[Routes]:
+    """For trees that share their inputs."""
+    if any(twins := [twins_among(read.categories) for read in trees[0].inputs]):
+        trees = [_with_twins(tree, twins) for tree in trees]
+    return list(map(_routes, trees))
+
+
 @once_per_tree
-def routes_of(tree: Arrays) -> Routes:
+def _routes(tree: Arrays) -> Routes:
     start, codes, branches = tree.members
     if not tree.as_grown and len(codes):
         order = np.lexsort((codes, tree.members.owners))
         codes, branches = codes[order], branches[order]
     children = children_of(tree.size) if len(codes) else _NO_CHILDREN
-    bounds = _bounds(tree)
+    bounds = tree.threshold if tree.as_grown else _bounds(tree)
     return Routes(
         tree.input, bounds, tree.size, tree.weight, tree.default, start, codes, branches, children
     )
 
 
+def _with_twins(tree: Arrays, twins: Sequence[set[int]]) -> Arrays:
+    """A test that lists only one of 1 and "1" sends the other the same way, as its split does."""
+    members = []
+    for node, place in enumerate(tree.input.tolist()):
+        own = dict(tree.members.pairs(node))
+        if place >= 0 and twins[place]:
+            feature, _, _, categories = tree.inputs[place]
+            find = finder(feature, [(categories[code], int(own[code])) for code in own])
+            own |= {c: b for c in twins[place] if (b := find(categories[c])) is not None}
+        members.append(list(own.items()))
+    return evolve(tree, members=ragged(members, np.int32), as_grown=False)
+
+
 def _bounds(tree: Arrays) -> Floats:
     """The thresholds, moved to where `<=` decides as their own comparison does."""
-    if tree.as_grown:
-        return tree.threshold
     bounds = tree.threshold.copy()
     foreign = [i for i, read in enumerate(tree.inputs) if read.comparison != "<="]
     for node in np.isin(tree.input, foreign).nonzero()[0].tolist():

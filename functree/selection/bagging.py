@@ -95,7 +95,7 @@ def forest(
     if algorithm is None:
         algorithm = Regression() if isinstance(default_algorithm(data), Regression) else CART()
     require_algorithm(algorithm)
-    ready = prepared(data, ignore_identifiers)
+    ready = prepared(data, ignore_identifiers, by_time=False)
     if features is None:
         features = "all" if isinstance(algorithm, Regression) else "sqrt"
     data, draws = ready.data, _drawn(features, ready.data)

@@ -99,12 +99,14 @@ class HeldOut:
         label, shares = np.asarray(answers.label, np.int64), np.asarray(answers.shares)
         classes = shares.shape[1]
         if score == "brier":
-            squares = np.einsum("ij,ij->i", shares, shares)[:, None] + 1 - 2 * shares
-            return np.asarray(squares / (2 if classes == 2 else 1))
+            part = 0.5 if classes == 2 else 1.0
+            costs: FloatTable = shares * (-2 * part)
+            costs += (np.einsum("ij,ij->i", shares, shares)[:, None] + 1) * part
+            return costs
         if score == "log_loss":
             return np.asarray(-np.log(np.maximum(shares, np.finfo(float).eps)))
-        if score == "cost" and (costs := self.tree.schema.costs):
-            return np.ascontiguousarray(np.array(costs, np.float64).T[label])
+        if score == "cost" and (matrix := self.tree.schema.costs):
+            return np.ascontiguousarray(np.array(matrix, np.float64).T[label])
         return np.not_equal.outer(label, np.arange(classes)).astype(np.float64)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -21,7 +22,9 @@ from functree.values.arrays import Arrays
 from functree.workers import in_parallel
 
 LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and the share of each one's cases
+_Sums: TypeAlias = tuple[FloatTable, Floats, Floats]  # of votes, voters and credits
 
+_MOST_SUMS = 1 << 24
 _GROUPS = 4  # of trees, each added up by one thread; fixed, so that sums round alike anywhere
 _ROWS_AT_ONCE = 1 << 20  # times trees, in one call
 
@@ -42,24 +45,28 @@ def out_of_bag(
 
     judged = [
         (
-            routes_of(tree),
+            routes,
             shares_of(tree) if schema.labels else means_of(tree, len(trees)),
             Unseen(rows, share, weight, label, value, unit),
         )
-        for tree, (rows, share) in zip(trees, left_out, strict=True)
+        for tree, routes, (rows, share) in zip(trees, routes_of(trees), left_out, strict=True)
     ]
 
-    def add_up(group: int) -> tuple[FloatTable, Floats, Floats]:
+    def add_up(group: int) -> _Sums:
         sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))
-        for start in range(group, len(trees), stride := _GROUPS * max(_ROWS_AT_ONCE // size, 1)):
-            add_unseen(judged[start : start + stride : _GROUPS], cells, *sums)
+        for start in range(group, len(trees), stride := groups * max(_ROWS_AT_ONCE // size, 1)):
+            add_unseen(judged[start : start + stride : groups], cells, *sums)
         return sums
 
-    groups = in_parallel(add_up, range(_GROUPS), 4 * size * len(trees))
-    totals, voters, credits = (np.sum(parts, axis=0) for parts in zip(*groups, strict=True))
+    # A table of many classes takes much room, so then there are fewer of them.
+    groups = max(min(_GROUPS, len(trees), _MOST_SUMS // (size * (len(schema.labels) or 1))), 1)
+    totals, voters, credits = reduce(
+        _added, in_parallel(add_up, range(groups), 4 * size * len(trees))
+    )
     if not len(rows := cases.rows[voters[cases.rows] > 0]):
         return None, ()
-    means = totals[rows] / voters[rows, None]
+    means = totals[rows]
+    means /= voters[rows, None]
     if schema.labels:
         found = Predictions(
             schema.labels, label[rows].astype(np.intp), chosen(means, schema), weight[rows]
@@ -71,3 +78,9 @@ def out_of_bag(
         credits.reshape(-1, len(schema.features) or 1).sum(axis=0).clip(0)[: len(schema.features)]
     )
     return scores_of(found, leaves=0).score, tuple((earned / (earned.sum() or 1)).tolist())
+
+
+def _added(sums: _Sums, others: _Sums) -> _Sums:
+    for own, other in zip(sums, others, strict=True):
+        own += other
+    return sums

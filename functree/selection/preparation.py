@@ -10,7 +10,7 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.selection.cases import Cases, cases_of
 from functree.selection.folds import Folds
 from functree.selection.guard import identifiers, suspects, without
-from functree.selection.repeats import copied_rows
+from functree.selection.repeats import copied_rows, is_frequency_table
 from functree.values.errors import FunctreeWarning, OptionError
 
 
@@ -24,9 +24,13 @@ class Prepared:
 
 
 def prepared(
-    data: Dataset[Hashable], ignore_identifiers: bool | None, folds: Folds = None
+    data: Dataset[Hashable],
+    ignore_identifiers: bool | None,
+    folds: Folds = None,
+    *,
+    by_time: bool = True,
 ) -> Prepared:
-    """Warns of identifiers unless told what to do with them, and of copies that may be parted."""
+    """Warns of identifiers unless told what to do with them, and of scores that will mislead."""
     require_dataset(data)
     if ignore_identifiers not in (None, True, False):
         raise OptionError(f"ignore_identifiers is {ignore_identifiers!r}; give True or False")
@@ -36,7 +40,7 @@ def prepared(
     ready = Prepared(data, cases_of(data), ignored)
     for remark in chain(
         _on_identifiers(ready) if ignore_identifiers is None else (),
-        () if isinstance(folds, Iterable) else _on_copies(ready),
+        () if isinstance(folds, Iterable) else _on_scores(ready, by_time=by_time),
     ):
         warnings.warn(remark, FunctreeWarning, stacklevel=3)
     return ready
@@ -52,10 +56,25 @@ def _on_identifiers(ready: Prepared) -> Iterator[str]:
         )
 
 
-def _on_copies(ready: Prepared) -> Iterator[str]:
-    data = ready.data
-    if not (data.counts or data.groups or data.time) and (copies := copied_rows(data, ready.cases)):
+def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
+    data, cases = ready.data, ready.cases
+    if data.groups or (data.time and by_time):
+        return
+    if data.time:
         yield (
-            f"{copies} of {len(data)} rows repeat another, so rows are tested on their own copies "
-            "and scores are too good; if they are the same cases, keep them together with groups="
+            "a forest's out-of-bag score takes no account of time=, so it may be too good; "
+            "evaluate on later rows, which holdout sets aside"
+        )
+    if copies := copied_rows(data, cases):
+        remedy = "if they are the same cases, keep them together with groups="
+        if data.counts:
+            remedy = "if the counts are not of separate cases, give them as weights="
+        yield (
+            f"{copies} of {cases.total} rows repeat another, so rows are tested on their own "
+            f"copies and scores may be too good; {remedy}"
+        )
+    if is_frequency_table(data, cases):
+        yield (
+            "the rows list each class for the same features, as a frequency table does, so "
+            "scores will be too low; if the weights count cases, give them as counts="
         )

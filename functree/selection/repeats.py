@@ -1,12 +1,14 @@
-"""Telling rows that were copied from rows that are equal by nature."""
+"""Telling rows that were copied, or tabulated, from rows that are equal by nature."""
 
 from collections.abc import Hashable
 
 import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
 
+from functree.data.column import Categorical
 from functree.data.dataset import Dataset
-from functree.kernels.types import Ints
-from functree.selection.cases import Cases, ranks_of
+from functree.selection.cases import Cases, cases_of, ranks_of
 
 _FEWEST_ROWS = 10
 _LEAST_SHARE = 0.1  # of the distinct rows; fewer repeats hardly move a score
@@ -32,11 +34,22 @@ def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
     whole, by_chance = sum(cells), 0.0
     for hashed, (ranks, _) in zip(cells, columns, strict=True):
         near_misses = _pairs(np.unique(whole - hashed, return_counts=True)[1])
-        alike = _pairs(np.bincount(ranks))
-        odds = alike / max(_pairs(np.array([len(data)])) - alike, 1)
+        alike = _pairs(np.bincount(ranks, data.row_counts))
+        odds = alike / max(_pairs(np.array([cases.total])) - alike, 1)
         by_chance = max(by_chance, near_misses * odds)
-    return len(data) - len(cases.rows) if repeated > _TIMES_CHANCE * by_chance else 0
+    return cases.total - len(cases.rows) if repeated > _TIMES_CHANCE * by_chance else 0
 
 
-def _pairs(sizes: Ints) -> float:
+def is_frequency_table(data: Dataset[Hashable], cases: Cases) -> bool:
+    """Whether the weights are whole, and most rows differ from another only in their class."""
+    if not data.weights or not data.whole_weights or cases.total > len(data):
+        return False
+    if len(data) < _FEWEST_ROWS or len(cases.rows) < len(data):
+        return False
+    blind = evolve(data, target=Categorical("", bytes(len(data)), (0,)), weights=None)
+    alike, classes = cases_of(blind).counts, ranks_of(data.target)[1]
+    return bool(alike.max() <= classes and alike[alike == classes].sum() > len(data) / 2)
+
+
+def _pairs(sizes: NDArray[np.number]) -> float:
     return float((sizes * (sizes - 1.0)).sum() / 2)

@@ -66,7 +66,7 @@ def answers_at(tree: Arrays, strengths: Iterable[float]) -> Iterator[Answers]:
         if strength:
             smooth_down(tree.parent, tree.rows, np.ascontiguousarray(own), strength, smooth)
         if classes:
-            shares = np.minimum(np.maximum(smooth, 0), 1)  # rounding may overshoot
+            shares = smooth.clip(0, 1, out=smooth)  # rounding may overshoot
             yield Answers(chosen(shares, tree.schema), shares)
         else:
             yield Answers(smooth[:, 0].copy())

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date
 
 from functree.values.cell import plain, spelling, to_date, to_number
@@ -80,6 +80,19 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
         return exact.get(cell, spelt.get((type(cell) is not str, spelling(cell))))
 
     return find
+
+
+def twins_among(categories: Sequence[Hashable]) -> set[int]:
+    """The places of those that `finder` may take for one another.
+
+    >>> twins_among([1, 2, "1", "a"])
+    {0, 2}
+    """
+    kinds = set(map(type, categories)) - {type(None)}
+    if str not in kinds or len(kinds) == 1:
+        return set()
+    spellings = Counter(map(spelling, categories))
+    return {i for i, category in enumerate(categories) if spellings[spelling(category)] > 1}
 
 
 def number_in(feature: str, cell: object, *, dates: bool) -> float:

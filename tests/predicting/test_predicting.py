@@ -142,3 +142,12 @@ def test_blocks_and_threads_change_no_prediction():
     tree = ft.grow(ft.dataset(rng.random((300, 2)), target=rng.integers(0, 3, 300)), ft.CART())
     rows = rng.random((1000, 2))
     assert ft.predict_many(tree, np.tile(rows, (140, 1))) == ft.predict_many(tree, rows) * 140
+
+
+@pytest.mark.parametrize("algorithm", [ft.C45(), ft.CART(), ft.J48(min_leaf=1)], ids=str)
+def test_a_number_and_its_text_in_one_column_are_routed_as_in_one_row(algorithm):
+    columns = {"g": list("pppqqq"), "c": ["1", "a", "a", 1, 1, "a"], "y": list("ABBCCC")}
+    data = ft.dataset(columns, categorical="c")
+    rows = [{"g": g, "c": c} for g in "pq" for c in (1, "1", "a", None)]
+    for model in (ft.grow(data, algorithm), ft.forest(data, algorithm, trees=9)):
+        assert ft.predict_many(model, rows) == tuple(ft.predict(model, row) for row in rows)

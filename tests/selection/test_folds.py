@@ -108,6 +108,27 @@ def test_copied_rows_are_pointed_out_once(run):
     assert len(caught) == 1
 
 
+def test_counts_that_are_copies_are_pointed_out_as_the_rows_written_out_are():
+    with pytest.warns(ft.FunctreeWarning, match="400 of 600 rows repeat.*weights="):
+        ft.forest(noise(200, counts=[3] * 200), trees=3)
+
+
+def test_a_frequency_table_wants_counts_and_not_weights():
+    cells = list(product("abc", "pq", "uv", ["no", "yes"]))
+    frequencies = np.random.default_rng(0).integers(1, 300, len(cells))
+    with pytest.warns(ft.FunctreeWarning, match="frequency table.*counts="):
+        ft.fit(ft.dataset(cells, weights=frequencies))
+    with warnings.catch_warnings(action="error"):
+        ft.fit(ft.dataset(cells, counts=frequencies))
+        ft.fit(noise(24, weights=frequencies))
+
+
+def test_a_forest_says_that_it_does_not_heed_time_and_still_finds_copies():
+    with pytest.warns(ft.FunctreeWarning) as caught:
+        ft.forest(twice(noise(200, time="x0")), trees=3)
+    assert ["time=" in str(each.message) for each in caught] == [True, False]
+
+
 def test_copies_are_found_behind_row_numbers_in_one_class_and_among_categories():
     plain, random = noise(200), np.random.default_rng(0)
     oversampled = plain.take([*range(200), *np.flatnonzero(plain.target.values)[:40].repeat(3)])
