@@ -27,10 +27,7 @@ def with_markers_settled(
     usual = set(_among_numbers(table, columns)) if doubts else set()
     for name, word in doubts:
         column = cast("Categorical", settled[name])
-        if word == "NA" and sum(map(_is_code, column.categories)) > 1:  # perhaps North America
-            if word in usual:
-                kept.setdefault(word, []).append(name)
-        elif word not in usual:
+        if word not in usual or (word == "NA" and _are_codes(column)):
             kept.setdefault(word, []).append(name)
         elif name == target:
             raise DataError(
@@ -58,8 +55,10 @@ def _doubtful(column: Cells) -> list[str]:
     return sorted(MARKERS.intersection(column.categories) - {"None"})
 
 
-def _is_code(category: object) -> bool:
-    return bool(re.fullmatch("[A-Z]{2}|APAC|EMEA", str(category)))
+def _are_codes(column: Categorical) -> bool:
+    """Of places, say, among which NA is Namibia or North America."""
+    words = set(map(str, column.categories)) - {"NA", "YES", "NO"}
+    return any(re.fullmatch("[A-Z]{2}|APAC|EMEA", word) for word in words)
 
 
 def _among_numbers(table: FileTable, columns: Mapping[str, Cells]) -> Iterator[str]:

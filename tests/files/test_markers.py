@@ -38,9 +38,7 @@ def test_a_word_that_no_number_shows_to_be_missing_is_kept_and_pointed_out():
         assert "NA" in read(CLEAN.replace(",,", ",NA,")).column("job").categories
 
 
-@pytest.mark.parametrize(
-    "cells", [["NA", "EU", "EU"], ["NA", "", "cook"], ["None", "Mild", "Mild"]]
-)
+@pytest.mark.parametrize("cells", [["NA", "", "cook"], ["None", "Mild", "Mild"]])
 def test_a_plain_category_is_kept_in_silence(cells):
     rows = zip("123", cells, "abb", strict=True)
     with warnings.catch_warnings(action="error"):
@@ -51,6 +49,10 @@ def test_a_plain_category_is_kept_in_silence(cells):
 def test_among_codes_of_two_letters_it_is_kept_even_so():
     with pytest.warns(ft.FunctreeWarning, match="'NA' in country for a category"):
         assert read("n,country,y\nNA,NA,a\n2,ZA,b\n").column("country").cells() == ["NA", "ZA"]
+
+
+def test_yes_and_no_are_not_such_codes():
+    assert read("n,paid,y\nNA,NA,a\n2,NO,b\n3,YES,b\n").column("paid").cells()[0] is None
 
 
 def test_in_the_target_it_is_asked_about():
