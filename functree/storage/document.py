@@ -1,58 +1,58 @@
 """The model format: one versioned JSON document, flat however deep the trees are."""
 
 import json
-import re
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from enum import Enum, EnumType
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from functree.storage.formats import decoded_formats, encoded_formats
-from functree.storage.literals import Enums, decoded, encoded, number, require
-from functree.storage.parsing import Parser
-from functree.storage.records import Record, records_of
+from functree.storage.joining import joined
+from functree.storage.literals import Enums, Record, decoded, encoded, number, require
+from functree.storage.parsing import Parser, faults, tree_names
+from functree.storage.records import dumped, records_of
 from functree.values.arrays import Arrays
 from functree.values.errors import ModelError, OptionError
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.freezing import distinct
 from functree.values.summary import Schema
+from functree.values.tree import Tree
 
 VERSION = 2
 MOST_BYTES = 1 << 30
 
 _REMEDY = "save the model again"
-# What `json` leaves as it is: more control characters, and surrogates, which have no UTF-8.
-_UNSAFE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")
 
 
 def to_json(model: Model[Hashable]) -> str:
     """A tree or forest as strict JSON, one line per leaf or node. O(nodes)."""
     require_model(model)
-    members = _arrays(model)
-    head, trees = _head(model, members), records_of(members)
     try:
-        _model({**head, "trees": trees}, {})  # so that nothing is written that cannot be read
-    except ValueError as error:
+        members = list(map(arrays_of, _trees(model)))
+        head = _head(model, members)
+        _require_readable(head, members)
+        fields = {"format": "functree", "version": VERSION, **head}
+        lines = "".join(f'"{name}": {dumped(value)},\n' for name, value in fields.items())
+        text = joined("", chain(["{\n", lines, '"trees": '], records_of(members), ["\n}\n"]))
+    except (ValueError, TypeError) as error:  # the latter for a label that cannot be hashed
         raise ModelError(f"the model cannot be saved: {error}") from None
-    dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
-    head = {"format": "functree", "version": VERSION, **head}
-    fields = "".join(f'"{name}": {dump(value)},\n' for name, value in head.items())
-    lines = "\n], [\n".join(",\n".join(map(dump, records)) for records in trees)
-    text = f'{{\n{fields}"trees": [[\n{lines}\n]]\n}}\n'
-    text = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-    require_size(len(text.encode()), "the model")
+    require_size(len(text if text.isascii() else text.encode()), "the model")
     return text
 
 
-def _arrays(model: Model[Hashable]) -> list[Arrays]:
-    trees = model.trees if isinstance(model, Forest) else (model,)
-    with suppress(ValueError, TypeError, OverflowError):
-        if all(arrays_of(tree).tree() == tree for tree in trees):
-            return list(map(arrays_of, trees))
-    raise ModelError("the model has a NaN, or an amount that no float equals; give plain numbers")
+def _trees(model: Model[Hashable]) -> tuple[Tree[Hashable], ...]:
+    return model.trees if isinstance(model, Forest) else (model,)
+
+
+def _require_readable(head: Record, members: list[Arrays]) -> None:
+    _heading(dict(head), {})
+    for tree, name in zip(members, tree_names(len(members)), strict=True):
+        for node, fault in faults(tree):
+            raise ValueError(f"in node {node + 1} of {name}, {fault}")
 
 
 def _head(model: Model[Hashable], members: list[Arrays]) -> Record:
@@ -147,11 +147,14 @@ def _refused(constant: str) -> float:
     raise ValueError("a number is not finite")
 
 
-def _model(document: Record, enums: Enums) -> Model[Hashable]:
-    def listed(name: str, default: object = None) -> list[Any]:
-        require(isinstance(items := document.pop(name, default), list), f"{name} is not a list")
-        return list(items)
+def _listed(document: Record, name: str, default: object = None) -> list[Any]:
+    require(isinstance(items := document.pop(name, default), list), f"{name} is not a list")
+    return list(items)
 
+
+def _heading(document: Record, enums: Enums) -> tuple[Schema[Hashable], tuple[Hashable, ...]]:
+    """Takes out the schema, and its labels followed by any others."""
+    listed = partial(_listed, document)
     require(isinstance(document.get("target", ""), str), "the target is not a name")
     schema = Schema(
         tuple(listed("features")),
@@ -163,9 +166,15 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
     )
     labels = (*schema.labels, *(decoded(label, enums) for label in listed("other_labels", [])))
     distinct("the labels", labels)
-    kind, members = document.pop("model", None), listed("trees")
+    return schema, labels
+
+
+def _model(document: Record, enums: Enums) -> Model[Hashable]:
+    schema, labels = _heading(document, enums)
+    kind, members = document.pop("model", None), _listed(document, "trees")
     if kind == "forest":
-        score, importances = document.pop("oob_score", None), listed("oob_importances", [])
+        score = document.pop("oob_score", None)
+        importances = _listed(document, "oob_importances", [])
     for name in document:
         raise ValueError(f"the field {name!r:.40} does not belong there")
     fitting = members if kind == "forest" else kind == "tree" and len(members) == 1
@@ -181,8 +190,7 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
 
 
 def _require_labels(model: Model[Hashable], label: type[Hashable], source: str) -> None:
-    trees = model.trees if isinstance(model, Forest) else (model,)
-    labels = dict.fromkeys(label for tree in trees for label in arrays_of(tree).labels)
+    labels = dict.fromkeys(label for tree in _trees(model) for label in arrays_of(tree).labels)
     for found in labels or (0.0,):
         if found is not None and not isinstance(found, label):
             what = f"{found!r:.60}" if labels else "numbers"

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from functree.kernels.types import Floats, Int32s, Ints, Mask
-from functree.storage.literals import Enums, decoded, number, require
-from functree.storage.records import Record
+from functree.storage.literals import Enums, Record, decoded, number, require
 
 
 def where(records: list[Record], mask: Mask) -> list[Record]:

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 from uuid import UUID
 
 import numpy as np
@@ -17,6 +17,7 @@ from functree.values.cell import plain
 from functree.values.errors import ModelError, suggestion
 
 Enums: TypeAlias = Mapping[str, type[Enum]]
+Record: TypeAlias = dict[str, Any]
 
 MOST_NESTING = 16
 _MOST_DIGITS = 4000

@@ -4,7 +4,7 @@ Whatever is wrong raises ValueError.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, count, repeat
 from operator import getitem
@@ -17,8 +17,7 @@ from functree.kernels.structure import sizes
 from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.storage import fields
 from functree.storage.fields import extremes, lengths, numbers, optional, required, where
-from functree.storage.literals import Enums, require
-from functree.storage.records import Record
+from functree.storage.literals import Enums, Record, require
 from functree.values.arrays import OPTIONAL, Arrays, Input, TreeArrays
 from functree.values.ragged import Ragged, ragged, starts
 from functree.values.split import Categories, Comparison, Threshold
@@ -51,8 +50,8 @@ class Parser:
         self._input_once = lru_cache(None, typed=True)(self._input)
 
     def trees(self, members: list[object]) -> list[Tree[Hashable]]:
-        names = ["the tree"] if len(members) == 1 else (f"tree {i}" for i in count(1))
-        trees, inputs = list(map(self._tree, members, names)), self._filled_inputs()
+        trees = list(map(self._tree, members, tree_names(len(members))))
+        inputs = self._filled_inputs()
         for read in inputs:
             if read.categories:
                 Categories(read.feature, (read.categories,), None)  # which checks them
@@ -164,7 +163,9 @@ class Parser:
 
     def _summaries(self, records: list[Record], present: set[str]) -> dict[str, Any]:
         labels, given = self.labels, required(records, "label")
-        if labels and None not in labels and None in given:
+        lists = optional(records, "counts", []) if "counts" in present else []
+        start, counted, amounts = _pairs(lists)
+        if labels and None not in labels and (None in given or None in counted):
             labels += (None,)  # an imported leaf may give no class
         weight = numbers(required(records, "weight"), "the weight")
         columns = {
@@ -178,18 +179,9 @@ class Parser:
             "label": self._positions(given, labels) if labels else numbers(given, "the value"),
             "weight": weight,
             "rows": weight if rows is None else np.where(np.isnan(rows), weight, rows),
-            "counts": self._counts(records if "counts" in present else [], labels),
+            "counts": Ragged(start, self._positions(counted, labels), numbers(amounts, "a count")),
             "shares": self._shares(records) if "shares" in present else None,
         }
-
-    def _counts(self, records: list[Record], labels: tuple[Hashable, ...]) -> Ragged[np.float64]:
-        start = starts(lengths(lists := optional(records, "counts", []), "counts"))
-        if not (pairs := list(chain.from_iterable(lists))):
-            return ragged([], np.float64)
-        require(self.schema.labels, "a regression has no counts")
-        require(np.all(lengths(pairs, "a count") == 2), "a count is not a label with a number")
-        flat = list(chain.from_iterable(pairs))
-        return Ragged(start, self._positions(flat[::2], labels), numbers(flat[1::2], "a count"))
 
     def _shares(self, records: list[Record]) -> FloatTable:
         width = len(self.schema.labels)
@@ -206,6 +198,18 @@ class Parser:
             return np.fromiter(map(position.__getitem__, values), np.int32, len(items))
         except KeyError as error:
             raise ValueError(f"{error!s:.40} is not among the labels") from None
+
+
+def tree_names(trees: int) -> list[str]:
+    return ["the tree"] if trees == 1 else [f"tree {i + 1}" for i in range(trees)]
+
+
+def _pairs(lists: list[Any]) -> tuple[Ints, list[object], list[object]]:
+    """Where each node's counts start, if any has some, and all their labels and their numbers."""
+    start, pairs = starts(lengths(lists, "counts")), list(chain.from_iterable(lists))
+    require(np.all(lengths(pairs, "a count") == 2), "a count is not a label with a number")
+    flat = list(chain.from_iterable(pairs))
+    return start if pairs else start[:0], flat[::2], flat[1::2]
 
 
 def _defaults(records: list[Record]) -> list[int]:
@@ -230,13 +234,23 @@ def _check(nodes: Arrays) -> None:
     columns += [] if nodes.shares is None else [nodes.shares.min(axis=1), nodes.shares.max(axis=1)]
     for node in {i for c in columns if c is not None for i in extremes(c, ~np.isnan(c))}:
         nodes.summary(node)
+    for _, fault in faults(nodes):
+        raise ValueError(fault)
+
+
+def faults(nodes: Arrays) -> Iterator[tuple[int, str]]:
+    """Nodes that the constructors allow and a file does not, each with the reason."""
     counts, owners = nodes.counts, nodes.counts.owners
-    require(np.all(counts.values > 0), "a count is not above 0")
-    require(not fields.repeating(owners, counts.keys), "a class is counted twice")
     # They may fall short, as Weka's printed trees do not name the classes of their errors.
     totals = np.bincount(owners, counts.values, len(nodes))
-    require(np.all(totals <= nodes.weight * (1 + _ROUNDING)), "the counts exceed the weight")
-    require(np.isfinite(nodes.label).all(), "the value is infinite")
+    found = {
+        "a regression has no counts": [] if nodes.schema.labels else owners,
+        "a count is not above 0": owners[~(counts.values > 0)],
+        "a class is counted twice": fields.repeating(owners, counts.keys),
+        "the counts exceed the weight": np.flatnonzero(totals > nodes.weight * (1 + _ROUNDING)),
+        "the value is not finite": np.flatnonzero(~np.isfinite(nodes.label)),
+    }
+    return ((int(at[0]), fault) for fault, at in found.items() if len(at))
 
 
 def _reads(inputs: Iterable[Input], input: Int32s, *kinds: str) -> Mask:

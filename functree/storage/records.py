@@ -1,82 +1,110 @@
-"""Each leaf and node of a tree as one flat JSON object."""
+"""Each leaf and node of a tree as one flat JSON object, made a field at a time from the arrays.
 
-from collections.abc import Callable, Iterator, Sequence
+A column's `data` gives Python numbers one by one, where `tolist` would hold them all.
+"""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
-from typing import Any, TypeAlias
-
-import numpy as np
+from itertools import islice, pairwise
 
 from functree.kernels.types import Floats
-from functree.storage.literals import encoded
-from functree.values.arrays import OPTIONAL, Arrays
-from functree.values.summary import ints_if_whole
+from functree.storage.literals import decoded, encoded
+from functree.values.arrays import OPTIONAL, Arrays, Input
+from functree.values.freezing import distinct
+from functree.values.summary import int_if_whole
 
-Record: TypeAlias = dict[str, Any]
+# What `json` leaves as it is: more control characters, and surrogates, which have no UTF-8.
+_UNSAFE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 
 
-def records_of(trees: Sequence[Arrays]) -> list[list[Record]]:
-    """For each tree, in the order of `subtrees`."""
+def dumped(item: object) -> str:
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(item))
+
+
+def records_of(trees: Sequence[Arrays]) -> Iterator[str]:
+    """The JSON list of the trees in pieces, with a line for each of their `subtrees`."""
     inputs = {id(read): read for tree in trees for read in tree.inputs}  # trees may share them
+    writer = cache(lambda read: _writer(inputs[read]))
+    before = "[[\n"
+    for tree in trees:
+        tests = (
+            "" if read < 0 else writer(id(tree.inputs[read]))(tree, node)
+            for node, read in enumerate(tree.input.data)
+        )
+        for fields in zip(tests, *_summaries(tree), strict=True):
+            yield f"{before}{{{''.join(fields)}}}"
+            before = ",\n"
+        before = "\n], [\n"
+    yield "\n]]"
+
+
+def _writer(read: Input) -> Callable[[Arrays, int], str]:
+    """What gives the fields of the test at a node that has this input."""
+    feature = f'"feature": {dumped(read.feature)}, '
+    if read.kind == "presence":
+        return lambda *_: f'"test": "known", {feature}'
+    options = {"dates": '"dates": true, ', "levels": '"ordered": true, '}.get(read.kind, "")
+    options += f'"comparison": "{read.comparison}", ' * (read.comparison != "<=")
 
     @cache
-    def category(read: int, code: int) -> object:
-        return encoded(inputs[read].categories[code])
+    def category(code: int) -> tuple[str, Hashable]:
+        """As it is written, and as it is read back without its enum."""
+        return dumped(item := encoded(read.categories[code])), decoded(item, {})
 
-    return [_with_summaries(list(_tests(tree, category)), tree) for tree in trees]
+    def groups(tree: Arrays, node: int) -> str:
+        texts, loaded = defaultdict[float, list[str]](list), []
+        for code, branch in tree.members.pairs(node):
+            text, value = category(code)
+            texts[branch].append(text)
+            loaded.append(value)
+        distinct(f"the groups of {read.feature!r}", loaded)
+        return "], [".join([", ".join(texts[branch]) for branch in range(len(texts))])
 
-
-def _tests(tree: Arrays, category: Callable[[int, int], object]) -> Iterator[Record]:
-    columns = tree.input.tolist(), _numbers(tree.threshold), tree.default.tolist()
-    for node, (number, threshold, branch) in enumerate(zip(*columns, strict=True)):
-        default = None if branch < 0 else branch
-        if number < 0:
-            yield {}
-        elif (read := tree.inputs[number]).kind == "presence":
-            yield {"test": "known", "feature": read.feature}
-        elif read.categories:
-            groups: dict[float, list[object]] = {}
-            for code, taken in tree.members.pairs(node):
-                groups.setdefault(taken, []).append(category(id(read), code))
-            own: Record = {"groups": [groups[taken] for taken in sorted(groups)]}
-            own |= {"ordered": True} if read.kind == "levels" else {}
-            yield {"test": "categories", "feature": read.feature, **own, "default": default}
+    def test(tree: Arrays, node: int) -> str:
+        default = "null" if (branch := tree.default.item(node)) < 0 else branch
+        if read.categories:
+            own = f'"categories", {feature}"groups": [[{groups(tree, node)}]]'
         else:
-            own = {"dates": True} if read.kind == "dates" else {}
-            own |= {"comparison": read.comparison} if read.comparison != "<=" else {}
-            yield {
-                "test": "threshold",
-                "feature": read.feature,
-                "threshold": threshold,
-                **own,
-                "default": default,
-            }
+            own = f'"threshold", {feature}"threshold": {_number(tree.threshold.item(node))}'
+        return f'"test": {own}, {options}"default": {default}, '
+
+    return test
 
 
-def _with_summaries(records: list[Record], tree: Arrays) -> list[Record]:
-    labels = list(map(encoded, tree.labels))
-    values = [labels[i] for i in tree.label.tolist()] if labels else _numbers(tree.label)
-    amounts = zip(values, ints_if_whole(tree.weight), ints_if_whole(tree.rows), strict=True)
-    for record, (label, weight, rows) in zip(records, amounts, strict=True):
-        record["label"], record["weight"] = label, weight
-        if rows != weight:
-            record["rows"] = rows
-    counts = zip(tree.counts.keys.tolist(), ints_if_whole(tree.counts.values), strict=True)
-    pairs = [[labels[key], count] for key, count in counts]
-    for record, (start, stop) in zip(records, pairwise(tree.counts.start.tolist()), strict=False):
-        if start < stop:
-            record["counts"] = pairs[start:stop]
-    for name in ("squared_error", "shares", *OPTIONAL):
+def _summaries(tree: Arrays) -> Iterator[Iterator[str]]:
+    """For each field, its text at each node, which is empty where it is left out."""
+    labels = [dumped(encoded(label)) for label in tree.labels]
+    values = map(labels.__getitem__ if labels else _number, tree.label.data)
+    yield (
+        f'"label": {label}, "weight": {int_if_whole(weight)}'
+        + ("" if rows == weight else f', "rows": {int_if_whole(rows)}')
+        for label, weight, rows in zip(values, tree.weight.data, tree.rows.data, strict=True)
+    )
+    if len((counts := tree.counts).keys):
+        amounts = zip(counts.keys.data, map(int_if_whole, counts.values.data), strict=True)
+        pairs = (f"[{labels[key]}, {count}]" for key, count in amounts)
+        yield (
+            f', "counts": [{", ".join(islice(pairs, stop - start))}]' if start < stop else ""
+            for start, stop in pairwise(counts.start.data)
+        )
+    if tree.squared_error is not None:
+        yield (f', "squared_error": {_number(x)}' if x else "" for x in tree.squared_error.data)
+    if tree.shares is not None:
+        lines = (line.tolist() for line in tree.shares)
+        yield ("" if math.isnan(line[0]) else f', "shares": {line}' for line in lines)
+    for name in OPTIONAL:
         if (column := getattr(tree, name)) is not None:
-            first = column.reshape(len(tree), -1)[:, 0]
-            given = (first != 0 if name == "squared_error" else ~np.isnan(first)).nonzero()[0]
-            for node, value in zip(given.tolist(), _numbers(column[given]), strict=True):
-                records[node][name] = value
-    return records
+            yield _optional(name, column)
 
 
-def _numbers(column: Floats) -> list[object]:
-    numbers: list[object] = column.tolist()
-    for i in np.flatnonzero(np.isinf(column)).tolist():
-        numbers[i] = encoded(numbers[i])
-    return numbers
+def _optional(name: str, column: Floats) -> Iterator[str]:
+    return ("" if math.isnan(x) else f', "{name}": {_number(x)}' for x in column.data)
+
+
+def _number(x: float) -> str:
+    return repr(x) if math.isfinite(x) else dumped(encoded(x))

@@ -107,6 +107,8 @@ class Summary(Generic[L_co]):
             freeze(self, "absolute_error", _amount("an error", self.absolute_error, math.inf))
         if self.deviance is not None:
             freeze(self, "deviance", _amount("a deviance", self.deviance, math.inf))
+        if self.unshrunk is not None:
+            freeze(self, "unshrunk", _unshrunk(self.unshrunk))
         if self.shares != ():
             shares = as_tuple("a summary's shares", self.shares)
             if len(shares) != len(self.schema.labels):
@@ -143,11 +145,18 @@ def _count(pair: object) -> tuple[object, float]:
 
 
 def _amount(what: str, value: object, most: float = _LARGEST) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, float | Real) and not isinstance(value, bool):
         with suppress(OverflowError):
             if 0 <= (x := float(value)) <= most:
                 return int(x) if isinstance(value, Integral) and x <= LARGEST_EXACT_INT else x
     raise ModelError(f"{what} is {value!r:.60}; give a number from 0 to {most:g}")
+
+
+def _unshrunk(value: object) -> float:
+    with suppress(OverflowError):
+        if isinstance(value, float | Real) and not math.isnan(value):
+            return float(value)
+    raise ModelError(f"a summary's unshrunk label is {value!r:.60}; give a number")
 
 
 def int_if_whole(amount: float) -> float:

@@ -302,6 +302,41 @@ def test_what_a_file_cannot_hold_is_refused_on_saving(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("labels", "label", "counts", "words"),
+    [
+        (("a",), "a", (("a", 0),), "a count is not above 0"),
+        (("a",), "a", (("a", 1), ("a", 1)), "a class is counted twice"),
+        (("a",), ["a"], (), "unhashable"),
+        ((), 1.5, ((1.5, 1),), "a regression has no counts"),
+        ((), math.inf, (), "the value is not finite"),
+        ((), math.nan, (), "the value is not finite"),
+        ((Colour.RED, "RED"), "RED", (), "'RED' more than once"),
+    ],
+)
+def test_a_leaf_that_would_not_load_is_not_saved(labels, label, counts, words):
+    with pytest.raises(ft.ModelError, match=f"cannot be saved: .*{words}"):
+        ft.to_json(ft.Leaf(ft.Summary(ft.Schema((), labels), label, 2, counts)))
+
+
+def test_categories_that_would_load_as_one_are_not_saved():
+    leaf = ft.Leaf(ft.Summary(ft.Schema(("x",), ()), 0.0))
+    split = ft.Categories("x", ((Colour.RED,), ("RED",)), 0)
+    with pytest.raises(ft.ModelError, match="'RED' more than once"):
+        ft.to_json(ft.Node(split, (leaf, leaf), leaf.summary))
+
+
+def test_rows_of_no_class_are_kept():
+    leaf = ft.Leaf(ft.Summary(ft.Schema((), ("a",)), "a", 3, (("a", 2), (None, 1))))
+    assert ft.from_json(ft.to_json(leaf)) == leaf
+
+
+@pytest.mark.parametrize("unshrunk", [math.nan, "1", 10**400], ids=type)
+def test_an_unshrunk_label_is_a_float(unshrunk):
+    with pytest.raises(ft.ModelError, match=r"unshrunk label is .*; give a number"):
+        ft.Summary(ft.Schema((), ()), 0.0, unshrunk=unshrunk)
+
+
 def test_json_holds_no_character_that_drives_a_terminal():
     text = ft.to_json(tree := grown([0, 1], ["\x1b[2J", "\x9b2J\x7f"]))
     assert text.replace("\n", "").isprintable()
