@@ -6,7 +6,7 @@ from typing import TypeAlias, final
 
 from attrs import field, frozen
 
-from functree.explaining.wording import shown, shown_threshold
+from functree.explaining.wording import shown, shown_side, shown_threshold
 from functree.values.cell import is_missing, sort_key
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.summary import Schema
@@ -42,13 +42,9 @@ class Interval:
 
     @property
     def bounds(self) -> str:
-        sides = ((self.above, ">", ">="), (self.up_to, "<=", "<"))
-        bounds = [
-            f"{strict if split.comparison == '<' else usual} {shown_threshold(split)}"
-            for split, usual, strict in sides
-            if split is not None
-        ]
-        return " and ".join(bounds) or "is known"
+        sides = [shown_side(self.above, 1)] if self.above else []
+        sides += [shown_side(self.up_to, 0)] if self.up_to else []
+        return " and ".join(sides) or "is known"
 
     def __str__(self) -> str:
         if not (self.known and self.above and self.up_to):
@@ -71,7 +67,10 @@ class Among:
     def holds(self, cell: object) -> bool:
         if self._schema:
             cell = self._schema.category(self.feature, cell)
-        return all(split.branch(cell) == branch for split, branch in self._branches)
+        for split, branch in self._branches:  # noqa: SIM110, as `all` takes twice as long
+            if split.branch(cell) != branch:
+                return False
+        return True
 
     @property
     def test(self) -> str:
@@ -91,8 +90,9 @@ class Among:
 
     @property
     def _cut(self) -> list[tuple[str, str]]:
-        split, held = self._branches[0][0], set(self.values) - {None}
-        levels = [c for group in split.groups for c in group if c is not None and split.ordered]
+        if not (split := self._branches[0][0]).ordered:
+            return []
+        levels, held = [c for c in chain(*split.groups) if c is not None], {*self.values} - {None}
         at = [i for i, level in enumerate(levels) if level in held]
         if not at or not len(at) == len(held) == at[-1] - at[0] + 1:
             return []
@@ -114,15 +114,13 @@ def condition(split: Split, branch: int, schema: Schema[Hashable] | None = None)
     >>> print(condition(Threshold("age", 30.5, default=1), 1))
     age > 30.5 (or missing)
     """
-    match split:
-        case Known():
-            return Interval(split.feature, known=branch == 0, missing=branch == 1)
-        case Threshold():
-            above, up_to = (split, None) if branch else (None, split)
-            return Interval(split.feature, above, up_to, missing=split.default == branch)
-        case Categories():
-            unseen = split.default == branch
-            return Among(split.feature, split.groups[branch], unseen, ((split, branch),), schema)
+    if isinstance(split, Threshold):
+        above, up_to = (split, None) if branch else (None, split)
+        return Interval(split.feature, above, up_to, True, split.default == branch)
+    if isinstance(split, Known):
+        return Interval(split.feature, known=branch == 0, missing=branch == 1)
+    unseen = split.default == branch
+    return Among(split.feature, split.groups[branch], unseen, ((split, branch),), schema)
 
 
 def listing(values: Sequence[Hashable], most: int | None = None, *, negated: bool = False) -> str:
@@ -131,14 +129,14 @@ def listing(values: Sequence[Hashable], most: int | None = None, *, negated: boo
     >>> listing("abcd", 2), listing("a", negated=True), listing([None])
     ('in {a, b, … 2 more}', '!= a', 'is missing')
     """
-    match [*map(shown, values[:most])]:
-        case ["missing"] if len(values) == 1:
+    if len(values) == 1:
+        if values[0] is None:
             return "is known" if negated else "is missing"
-        case [name] if len(values) == 1:
-            return f"{'!' * negated}= {name}"
-        case names:
-            rest = [f"… {len(values) - len(names)} more"] * (len(names) < len(values))
-    return f"{'not ' * negated}in {{{', '.join(names + rest)}}}"
+        return f"{'!' * negated}= {shown(values[0])}"
+    names = [*map(shown, values[:most])]
+    if len(names) < len(values):
+        names.append(f"… {len(values) - len(names)} more")
+    return f"{'not ' * negated}in {{{', '.join(names)}}}"
 
 
 def narrowed(conditions: tuple[Condition, ...], new: Condition) -> tuple[Condition, ...]:
@@ -151,14 +149,15 @@ def narrowed(conditions: tuple[Condition, ...], new: Condition) -> tuple[Conditi
 
 def _both(a: Condition, b: Condition) -> Condition | None:
     if isinstance(a, Interval) and isinstance(b, Interval):
-        above = max(filter(None, (a.above, b.above)), key=lambda t: t.bound, default=None)
-        up_to = min(filter(None, (a.up_to, b.up_to)), key=lambda t: t.bound, default=None)
+        above = b.above if not a.above or (b.above and b.above.bound > a.above.bound) else a.above
+        up_to = b.up_to if not a.up_to or (b.up_to and b.up_to.bound < a.up_to.bound) else a.up_to
         return Interval(a.feature, above, up_to, a.known and b.known, a.missing and b.missing)
     if isinstance(a, Among) and isinstance(b, Among):
         values = {*filter(b.holds, a.values), *(filter(a.holds, b.values) if a.unseen else ())}
-        split = a._branches[0][0]
-        levels = {c: i for i, c in enumerate(chain(*split.groups)) if split.ordered}
-        ordered = tuple(sorted(values, key=lambda c: (c is None, levels.get(c, 0), sort_key(c))))
+        ordered = sorted(values, key=sort_key)
+        if (split := a._branches[0][0]).ordered:
+            levels = {c: i for i, c in enumerate(chain(*split.groups))}
+            ordered.sort(key=lambda c: (c is None, levels.get(c, 0)))
         branches = a._branches + b._branches
-        return Among(a.feature, ordered, a.unseen and b.unseen, branches, a._schema)
+        return Among(a.feature, tuple(ordered), a.unseen and b.unseen, branches, a._schema)
     return None

@@ -13,7 +13,7 @@ from functree.values.tree import Leaf, Tree, require_tree, subtrees
 
 
 @final
-@frozen
+@frozen(weakref_slot=False)
 class Rule(Generic[L_co]):
     """Conditions, at most one per feature, and the leaf that they lead to."""
 
@@ -62,13 +62,13 @@ def rules(tree: Tree[L]) -> tuple[Rule[L], ...]:
     Exactly one matches any row, except one that `J48` spreads over several leaves.
     """
     require_tree(tree, "rules")
-    found = []
+    found, schema = [], tree.schema
     pending: list[tuple[Condition, ...]] = [()]
     for top in subtrees(tree):
         above = pending.pop()
         if isinstance(top, Leaf):
             found.append(Rule(above, top))
         else:
-            branches = reversed(range(len(top.children)))
-            pending += [narrowed(above, condition(top.split, i, top.schema)) for i in branches]
+            for branch in reversed(range(len(top.children))):
+                pending.append(narrowed(above, condition(top.split, branch, schema)))
     return tuple(found)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from enum import Enum
+from functools import lru_cache
 
 from functree.values.cell import to_date
 from functree.values.split import Threshold
@@ -19,7 +20,11 @@ def shown(value: Hashable) -> str:
     """
     if value is None:
         return "missing"
-    text = value.name if isinstance(value, Enum) else str(value)
+    return _unmistakable(value.name if isinstance(value, Enum) else str(value))
+
+
+@lru_cache(maxsize=1 << 12)
+def _unmistakable(text: str) -> str:
     return text if text.isprintable() and not _CONFUSABLE.search(text) else repr(text)
 
 
@@ -28,6 +33,15 @@ def shown_threshold(split: Threshold) -> str:
     if split.dates:
         return to_date(split.threshold).isoformat(" ").removesuffix(" 00:00:00")
     return repr(split.threshold).removesuffix(".0")
+
+
+def shown_side(split: Threshold, branch: int) -> str:
+    """
+    >>> shown_side(Threshold("x", 2.0, None), 1)
+    '> 2'
+    """
+    signs = ("<", ">=") if split.comparison == "<" else ("<=", ">")
+    return f"{signs[branch]} {shown_threshold(split)}"
 
 
 def shown_weight(weight: float) -> str:
@@ -49,11 +63,14 @@ def counted(number: float, one: str, many: str) -> str:
 
 def support(summary: Summary[Hashable]) -> str:
     """The training rows, and their weight where that is another number."""
-    rows = counted(summary.rows, "row", "rows") if summary.rows else "no rows"
-    if summary.weight == summary.rows:
-        return rows
-    weight = shown_weight(summary.weight)
-    return rows if weight == shown_weight(summary.rows) else f"{rows}, weight {weight}"
+    return _support(summary.rows, summary.weight)
+
+
+@lru_cache(maxsize=1 << 12)
+def _support(rows: float, weight: float) -> str:
+    text = counted(rows, "row", "rows") if rows else "no rows"
+    other = shown_weight(weight)
+    return text if other == shown_weight(rows) else f"{text}, weight {other}"
 
 
 def shown_label(summary: Summary[Hashable]) -> str:
