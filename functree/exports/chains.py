@@ -5,50 +5,47 @@ that is always the most deeply nested branch, n leaves need at most log2(n) leve
 """
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple, TypeAlias
+from itertools import accumulate
+from typing import TypeAlias
 
 from functree.values.split import Known, Split
-from functree.values.tree import Leaf, Node, Tree, fold
+from functree.values.summary import Summary
+from functree.values.tree import Leaf, Node, Tree, subtrees
 
-# A test, and the branches that leave the chain there.
-Link: TypeAlias = tuple[Split, tuple[tuple[int, "Chain"], ...]]
-
-
-class Chain(NamedTuple):
-    """The links from the first to the last, and the leaf for rows that leave at none.
-
-    `number` is that leaf's place in `leaves`, from 1, and `answer` is what the program gives there.
-    """
-
-    links: tuple[Link, ...]
-    end: Leaf[Hashable]
-    number: int
-    answer: Hashable
+# A test, and the branches that leave the chain there, each with the place where its own starts.
+Link: TypeAlias = tuple[Split, list[tuple[int, int]]]
 
 
-_End: TypeAlias = tuple[Leaf[Hashable], int, Hashable]
-_Growing: TypeAlias = tuple[int, list[Link], _End]  # nesting, and links from the last
+class Chains:
+    """With an answer for each of `leaves`. A place is a position in `subtrees`. O(nodes)."""
 
+    def __init__(self, tree: Tree[Hashable], answers: Sequence[Hashable]) -> None:
+        self._tops, self._answers = (tops := list(subtrees(tree))), answers
+        self._numbers = list(accumulate([isinstance(top, Leaf) for top in tops], initial=0))
+        self._sizes, self._main, nesting = [1] * len(tops), [0] * len(tops), [0] * len(tops)
+        for place in reversed(range(len(tops))):
+            if isinstance(top := tops[place], Node):
+                below = self._below(place, top)
+                deepest = max(depths := [nesting[child] for child in below])
+                # On a tie the default branch carries on, as its condition is the longest to write.
+                main = None if isinstance(top.split, Known) else top.split.default
+                if main is None or depths[main] < deepest:
+                    main = len(depths) - 1 - depths[::-1].index(deepest)
+                self._main[place], nesting[place] = main, deepest + (depths.count(deepest) > 1)
+                self._sizes[place] = below[-1] + self._sizes[below[-1]] - place
 
-def chained(tree: Tree[Hashable], answers: Sequence[Hashable]) -> Chain:
-    """With an answer for each of `leaves`. O(nodes)."""
-    last_first = reversed(list(enumerate(answers, 1)))
+    def starting(self, place: int) -> tuple[list[Link], Summary[Hashable], int, Hashable]:
+        """The links, then the leaf for rows that leave at none, with its number and answer."""
+        links = []
+        while isinstance(top := self._tops[place], Node):
+            exits = list(enumerate(self._below(place, top)))
+            _, place = exits.pop(self._main[place])
+            links.append((top.split, exits))
+        before = self._numbers[place]
+        return links, top.summary, before + 1, self._answers[before]
 
-    def leaf(leaf: Leaf[Hashable]) -> _Growing:
-        return 0, [], (leaf, *next(last_first))
-
-    def node(node: Node[Hashable], below: tuple[_Growing, ...]) -> _Growing:
-        # On a tie the default branch carries on, as its condition is the longest to write.
-        default = None if isinstance(node.split, Known) else node.split.default
-        main = max(range(len(below)), key=lambda i: (below[i][0], i == default, i))
-        nesting, links, end = below[main]
-        others = [(i, side) for i, side in enumerate(below) if i != main]
-        links.append((node.split, tuple((i, _finished(side)) for i, side in others)))
-        return max([nesting, *(side[0] + 1 for _, side in others)]), links, end
-
-    return _finished(fold(tree, leaf, node))
-
-
-def _finished(growing: _Growing) -> Chain:
-    _, links, end = growing
-    return Chain(tuple(reversed(links)), *end)
+    def _below(self, place: int, node: Node[Hashable]) -> list[int]:
+        below = [child := place + 1]
+        for _ in node.children[1:]:
+            below.append(child := child + self._sizes[child])
+        return below

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from enum import Enum
+from functools import lru_cache
 
-from functree.exports.dialects import Dialect, as_float, literal
+from functree.exports.dialects import Dialect, as_float, identifier, literal, missing
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.matching import TRUTHS, cleaned, close_key, loose_key
@@ -30,41 +31,49 @@ _ZEROS = "^0*([0-9]+)([.]0+)?$|([0-9])[.]0+$"
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
-def among(
-    column: str,
-    split: Categories,
-    branches: list[int],
-    aliases: Mapping[str, Hashable],
-    dialect: Dialect,
-) -> list[str]:
-    """Tests, any of which puts a known cell in one of the branches. `aliases` are its column's."""
-    categories = dict.fromkeys(c for i in branches for c in split.groups[i] if c is not None)
-    exact: list[object] = []
-    floats: list[object] = []
-    texts: list[str] = []
-    close: list[str] = []
-    for category in categories:
-        for form in _forms(plain(category), dialect):
-            if split.branch(form) not in branches:  # it is another category's name too
-                continue
-            if isinstance(form, float) and not (form.is_integer() and abs(form) < 1e15):
-                floats.append(form)
-            elif _is_textual(form, dialect) and aliases.get(key := loose_key(form)) in categories:
-                texts += _cases(form, key)
-            else:
-                exact.append(form)
-                if isinstance(form, str) and aliases.get(close_key(form)) in categories:
-                    close += [unicodedata.normalize(how, cleaned(form)) for how in ("NFC", "NFD")]
-    texts += [word for word in TRUTHS if aliases.get(word) in categories]
-    # A SQLite column may have been declared to ignore case.
-    tests = _within(column + " COLLATE BINARY" * (dialect == "sqlite"), exact, dialect)
-    tests += _within(_TRIMMED[dialect].format(column), close, dialect)
-    tests += _within(as_float(column, dialect), floats, dialect)
-    return tests + _loosely(column, texts, dialect)
+class Column:
+    """A feature in a database, with the `aliases` of its categories."""
+
+    def __init__(self, feature: str, aliases: Mapping[str, Hashable], dialect: Dialect) -> None:
+        self.name = name = identifier(feature, dialect)
+        self._aliases, self._dialect = aliases, dialect
+        self._spellings = lru_cache(1 << 12, typed=True)(_spellings)
+        self._truths = [word for word in TRUTHS if word in aliases]
+        # A SQLite column may have been declared to ignore case.
+        self._exact = name + " COLLATE BINARY" * (dialect == "sqlite")
+        self._trimmed, self._float = _TRIMMED[dialect].format(name), as_float(name, dialect)
+
+    def among(self, split: Categories, branches: list[int]) -> str:
+        """True for a cell that is named in one of the branches."""
+        aliases, dialect = self._aliases, self._dialect
+        named = [category for i in branches for category in split.groups[i]]
+        categories = dict.fromkeys([category for category in named if category is not None])
+        exact: list[object] = []
+        floats: list[object] = []
+        texts: list[str] = []
+        close: list[str] = []
+        for category in categories:
+            for form, key, cases in self._spellings(category, dialect):
+                if form != category and split.branch(form) not in branches:
+                    continue  # it is another category's name too
+                if isinstance(form, float) and not (form.is_integer() and abs(form) < 1e15):
+                    floats.append(form)
+                elif cases and aliases.get(key) in categories:
+                    texts += cases
+                else:
+                    exact.append(form)
+                    if isinstance(form, str) and aliases.get(close_key(form)) in categories:
+                        close += _normal_forms(cleaned(form))
+        texts += [word for word in self._truths if aliases[word] in categories]
+        tests = _within(self._exact, exact, dialect) + _within(self._trimmed, close, dialect)
+        tests += _within(self._float, floats, dialect) + _loosely(self.name, texts, dialect)
+        if len(categories) < len(named):
+            text = any(isinstance(c, str) for group in split.groups for c in group)
+            tests.append(missing(self.name, dialect, numbers=not text))
+        return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
 
-def _loosely(column: str, texts: list[str], dialect: Dialect) -> list[str]:
-    keys = [_folded(text, dialect) for text in texts]
+def _loosely(column: str, keys: list[str], dialect: Dialect) -> list[str]:
     # Spaces alone may be a category, but empty text is missing.
     cell = _FOLDED[dialect].format(f"NULLIF(CAST({column} AS TEXT), '')" if "" in keys else column)
     if not any(key[-1:].isdecimal() for key in keys):
@@ -79,9 +88,24 @@ def _loosely(column: str, texts: list[str], dialect: Dialect) -> list[str]:
     return _within(cell, keys, dialect) + numbers
 
 
-def _within(cell: str, values: Iterable[object], dialect: Dialect) -> list[str]:
-    listed = ", ".join(dict.fromkeys(literal(value, dialect) for value in values))
-    return [f"{cell} IN ({listed})"] if listed else []
+def _within(cell: str, values: Sequence[object], dialect: Dialect) -> list[str]:
+    if not values:
+        return []
+    return [f"{cell} IN ({', '.join(dict.fromkeys([literal(v, dialect) for v in values]))})"]
+
+
+def _spellings(category: Hashable, dialect: Dialect) -> list[tuple[object, str, list[str]]]:
+    """Each of its forms and, for a textual one, its `loose_key` and its folded cases."""
+    found: list[tuple[object, str, list[str]]] = []
+    for form in _forms(plain(category), dialect):
+        key = loose_key(form) if _is_textual(form, dialect) else None
+        cases = () if key is None else (_folded(case, dialect) for case in _cases(form, key))
+        found.append((form, key or "", list(dict.fromkeys(cases))))
+    return found
+
+
+def _normal_forms(text: str) -> list[str]:
+    return [unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)]
 
 
 def _forms(category: object, dialect: Dialect) -> tuple[object, ...]:
@@ -112,7 +136,7 @@ def _cases(form: object, key: str) -> Iterator[str]:
     if not text.isascii():
         for case in (text, text.lower(), text.upper(), text.title(), text.capitalize()):
             if loose_key(case) == key:
-                yield from (unicodedata.normalize(how, case) for how in ("NFC", "NFD"))
+                yield from _normal_forms(case)
 
 
 def _folded(text: str, dialect: Dialect) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from enum import Enum
 from inspect import getsource
-from itertools import accumulate
+from itertools import accumulate, chain
 from uuid import UUID
 
 import numpy as np
@@ -14,9 +14,10 @@ import numpy as np
 from functree.explaining.wording import shown, shown_threshold, support
 from functree.exports import runtime
 from functree.exports.answers import Output, answers
-from functree.exports.chains import Chain, chained
+from functree.exports.chains import Chains
 from functree.predicting.choice import merits_of
 from functree.predicting.votes import as_table, votes_of
+from functree.storage.joining import joined
 from functree.storage.literals import stand_in
 from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
@@ -25,6 +26,8 @@ from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Thre
 from functree.values.tree import Node, Tree, require_tree, subtrees
 
 _HEAD = '"""A decision tree, written by functree. It needs no other module."""'
+_PLAIN = frozenset({type(None), bool, int, float, str, bytes})
+_NAMED = Enum | date | UUID
 _GIVES = {"label": "prediction", "probability": "probability", "leaf": "leaf's number"}
 
 
@@ -42,6 +45,7 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
     if any(isinstance(split, Categories) for split in splits):
         needed |= {"branch", "spelling", "Named", *["category"] * bool(aliases)}
     lines = [
+        f"{_HEAD}\n\n",
         "def predict(row):",
         f'    """The {_GIVES[output]} for a mapping from features to values."""',
     ]
@@ -52,14 +56,13 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
         needed |= {"side", "spread", combine}
         call = f"lambda reached: vote(reached, LABELS, {WEKA_TOLERANCE})" if voting else combine
         lines += [f"    return spread(row, NODES, {call})", "", ""]
-        lines += _table(tree, given, aliases, voting=voting)
+        body = _table(tree, given, aliases, voting=voting)
     else:
-        lines += _statements(chained(tree, given), "    ", aliases)
-    if aliases:
-        tables = (f"    {_literal(name)}: {{{entries}}}," for name, entries in aliases.items())
-        lines += ["", "", "ALIASES = {", *tables, "}"]
-    helpers = (getsource(helper).strip() for n, helper in vars(runtime).items() if n in needed)
-    return "\n\n\n".join([_HEAD, "\n".join(lines), *helpers]) + "\n"
+        body = _statements(Chains(tree, given), 0, "    ", aliases)
+    tables = [f"    {_literal(name)}: {{{entries}}}," for name, entries in aliases.items()]
+    after = ["\n\nALIASES = {", *tables, "}"] if aliases else []
+    after += [f"\n\n{getsource(each).strip()}" for n, each in vars(runtime).items() if n in needed]
+    return joined("\n", chain(lines, body, after, [""]))
 
 
 def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]:
@@ -70,7 +73,7 @@ def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]
     tested = {feature for feature, _ in named}
     sources = {
         column.name: ", ".join(
-            f"{form!r}: {_literal(spelling(c) if isinstance(c, Enum | date | UUID) else c)}"
+            f"{form!r}: {_literal(spelling(c) if isinstance(c, _NAMED) else c)}"
             for key, c in column.aliases.items()
             if (column.name, c) in named
             # The module cannot import what composes accents, so it has them both ways.
@@ -82,16 +85,17 @@ def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]
     return {name: source for name, source in sources.items() if source}
 
 
-def _statements(chain: Chain, indent: str, aliased: Container[str]) -> Iterator[str]:
+def _statements(chains: Chains, place: int, indent: str, aliased: Container[str]) -> Iterator[str]:
     """Every block returns, so `taken` is never needed again once a block has changed it."""
-    for split, exits in chain.links:
+    links, end, _, answer = chains.starting(place)
+    for split, exits in links:
         if isinstance(split, Categories):
             yield f"{indent}taken = {_branch(split, aliased)}"
         for branch, side in exits:
             yield f"{indent}if {_test(split, branch)}"
-            yield from _statements(side, indent + "    ", aliased)
-    remark = f"  # {support(chain.end.summary)}" if chain.end.weight else ""
-    yield f"{indent}return {_label(chain.answer)}{remark}"
+            yield from _statements(chains, side, indent + "    ", aliased)
+    remark = f"  # {support(end)}" if end.weight else ""
+    yield f"{indent}return {_label(answer)}{remark}"
 
 
 def _test(split: Split, branch: int) -> str:
@@ -144,8 +148,8 @@ def _branch(split: Split, aliased: Container[str]) -> str:
             return f"side({_reader(split)}({cell}), {_literal(split.bound)}, {split.default})"
         case Categories():
             cell = f"category({cell}, ALIASES[{name}])" if split.feature in aliased else cell
-            groups = ", ".join(f"[{_listed(group)}]" for group in split.groups)
-            return f"branch({cell}, [{groups}], unseen={split.default})"
+            groups = "], [".join(map(_listed, split.groups))
+            return f"branch({cell}, [[{groups}]], unseen={split.default})"
 
 
 def _reader(split: Threshold) -> str:
@@ -157,7 +161,7 @@ def _listed(group: tuple[Hashable, ...]) -> str:
 
 
 def _category(category: Hashable) -> str:
-    if not isinstance(category, Enum | date | UUID) or getattr(category, "tzinfo", None):
+    if not isinstance(category, _NAMED) or getattr(category, "tzinfo", None):
         return _literal(category)
     kind = "datetime" if hasattr(category, "hour") else type(category).__name__
     value = [stand_in(category)] if isinstance(category, int | float | str) else []
@@ -170,12 +174,12 @@ def _label(label: Hashable) -> str:
 
 def _literal(value: object) -> str:
     """Never a `repr` that the value's own class could have changed."""
-    if type(value) is tuple:
-        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
     if type(value) is float and math.isinf(value):
         return "1e999" if value > 0 else "-1e999"
-    if value is None or type(value) in (bool, int, float, str, bytes):
+    if type(value) in _PLAIN:
         return repr(value)
+    if type(value) is tuple:
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
     if (unwrapped := plain(value)) is not value:
         return _literal(unwrapped)
     raise ModelError(

@@ -2,15 +2,17 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from enum import Enum
+from itertools import chain
 from typing import get_args
 
 from attrs import frozen
 
 from functree.exports import dialects
 from functree.exports.answers import Output, answers
-from functree.exports.chains import Chain, chained
-from functree.exports.dialects import Dialect, identifier, literal
-from functree.exports.membership import among
+from functree.exports.chains import Chains, Link
+from functree.exports.dialects import Dialect, literal
+from functree.exports.membership import Column
+from functree.storage.joining import joined
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
@@ -45,65 +47,66 @@ def to_sql(
     _require_one_type(given, "the labels", dialect)
     for split in splits:
         if isinstance(split, Categories):
-            named = (category for group in split.groups for category in group)
-            _require_one_type(named, f"the categories of {split.feature!r}", dialect)
+            _require_one_type(chain(*split.groups), f"the categories of {split.feature!r}", dialect)
     aliases = {c.name: c.aliases for c in tree.schema.formats if c.name in tested}
-    writer = _Writer(dialect, aliases, numbered=bool(splits) and output != "leaf")
-    return writer.expression(chained(tree, given), 0)
+    columns = {name: Column(name, aliases.get(name, {}), dialect) for name in sorted(tested)}
+    numbered = bool(splits) and output != "leaf"
+    return joined("", _Writer(dialect, Chains(tree, given), columns, numbered).expression(0, 0))
 
 
 @frozen
 class _Writer:
     dialect: Dialect
-    aliases: Mapping[str, Mapping[str, Hashable]]
+    chains: Chains
+    columns: Mapping[str, Column]
     numbered: bool  # so that a reader can match the answers to a picture or the rules
 
-    def expression(self, chain: Chain, nesting: int) -> str:
-        if not (cases := list(self._cases(chain, nesting, ""))):
-            return self._answer(chain)
-        indent = "\n" + "  " * nesting
-        return f"{indent}  ".join(["CASE", *cases, f"ELSE {self._answer(chain)}"]) + f"{indent}END"
+    def expression(self, place: int, nesting: int) -> Iterator[str]:
+        links, otherwise = self._chain(place)
+        if any(exits for _, exits in links):
+            indent = "\n" + "  " * nesting
+            yield "CASE"
+            yield from self._cases(links, nesting, f"{indent}  WHEN ")
+            otherwise = f"{indent}  ELSE {otherwise}{indent}END"
+        yield otherwise
 
-    def _answer(self, chain: Chain) -> str:
-        return literal(chain.answer, self.dialect) + f" /* leaf {chain.number} */" * self.numbered
+    def _chain(self, place: int) -> tuple[list[Link], str]:
+        links, _, number, answer = self.chains.starting(place)
+        return links, literal(answer, self.dialect) + f" /* leaf {number} */" * self.numbered
 
-    def _cases(self, chain: Chain, nesting: int, given: str) -> Iterator[str]:
+    def _cases(self, links: list[Link], nesting: int, when: str) -> Iterator[str]:
         """The WHEN clauses. Past the nesting limit, inner ones repeat the conditions around."""
-        for split, exits in chain.links:
+        for split, exits in links:
             for branch, side in exits:
-                test = given + self._test(split, branch)
+                test = when + self._test(split, branch)
                 if nesting + 1 < _MOST_NESTING:
-                    yield f"WHEN {test} THEN {self.expression(side, nesting + 1)}"
+                    yield f"{test} THEN "
+                    yield from self.expression(side, nesting + 1)
                 else:
-                    yield from self._cases(side, nesting, f"{test} AND ")
-                    yield f"WHEN {test} THEN {self._answer(side)}"
+                    inner, answer = self._chain(side)
+                    yield from self._cases(inner, nesting, f"{test} AND ")
+                    yield f"{test} THEN {answer}"
 
     def _test(self, split: Split, branch: int) -> str:
         """True for the rows that take the branch, and false or NULL for the rest."""
         dialect, sign = self.dialect, ">" if branch else "<="
-        column = identifier(split.feature, dialect)
+        column = self.columns[split.feature]
         match split:
             case Known():
-                return ("" if branch else "NOT ") + dialects.missing(column, dialect, numbers=True)
+                return ("" if branch else "NOT ") + dialects.missing(
+                    column.name, dialect, numbers=True
+                )
             case Categories() if split.default == branch:
                 others = [i for i in range(len(split.groups)) if i != branch]
-                return f"NOT COALESCE({self._among(split, others)}, {literal(False, dialect)})"
+                return f"NOT COALESCE({column.among(split, others)}, {literal(False, dialect)})"
             case Categories():
-                return self._among(split, [branch])
+                return column.among(split, [branch])
             case Threshold(dates=True):
-                test = dialects.compared_date(column, sign, split.bound, dialect)
+                test = dialects.compared_date(column.name, sign, split.bound, dialect)
             case Threshold():
-                cell = dialects.as_float(column, dialect, flag=split.threshold in (0, 0.5))
+                cell = dialects.as_float(column.name, dialect, flag=split.threshold in (0, 0.5))
                 test = f"{cell} {sign} {literal(split.bound, dialect)}"
         return f"COALESCE({test}, {literal(True, dialect)})" if split.default == branch else test
-
-    def _among(self, split: Categories, branches: list[int]) -> str:
-        column = identifier(split.feature, self.dialect)
-        tests = among(column, split, branches, self.aliases.get(split.feature, {}), self.dialect)
-        if any(None in split.groups[branch] for branch in branches):
-            text = any(isinstance(c, str) for group in split.groups for c in group)
-            tests.append(dialects.missing(column, self.dialect, numbers=not text))
-        return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
 
 def _require_distinct(used: set[str], features: Iterable[str], dialect: Dialect) -> None:
