@@ -25,25 +25,26 @@ def to_dict(tree: Tree[L]) -> Nested[L]:
     def node(node: Node[L], below: tuple[Nested[L], ...]) -> Nested[L]:
         split = node.split
         if not isinstance(split, Categories):
-            return {split.feature: {condition(split, i).test: b for i, b in enumerate(below)}}
-        order = sorted(range(len(below)), key=lambda i: i != split.default)
+            tests = condition(split, 0).test, condition(split, 1).test
+            return {split.feature: {tests[0]: below[0], tests[1]: below[1]}}
         keys = split.groups if _like_bounds(split) else list(map(_key, split.groups))
-        return {split.feature: {keys[i]: below[i] for i in order}}
+        branches = {keys[first]: below[first]} if (first := split.default) else {}
+        branches.update(zip(keys, below, strict=True))
+        return {split.feature: branches}
 
     return fold(tree, leaf, node)
 
 
 def _like_bounds(split: Categories) -> bool:
     """Whether the branches would read as the sides of a threshold, as "<=30" and ">30" do."""
-    signs = [str(group[0]).lstrip()[:1] for group in split.groups if len(group) == 1]
-    return len(split.groups) == 2 and sorted(signs) == ["<", ">"]
+    match split.groups:
+        case (first,), (second,):
+            return {str(first).lstrip()[:1], str(second).lstrip()[:1]} == {"<", ">"}
+    return False
 
 
 def _key(group: tuple[Hashable, ...]) -> Hashable:
     """A category stands alone, unless it would then read as another kind of branch."""
-    match group:
-        case (tuple() | frozenset() | "is known" | "is missing",):
-            return group
-        case (category,):
-            return category
-    return group
+    if len(group) > 1 or isinstance(only := group[0], tuple | frozenset):
+        return group
+    return group if only in ("is known", "is missing") else only
