@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import lru_cache
 from itertools import accumulate
 
 from functree.explaining.condition import condition, listing
@@ -10,10 +11,10 @@ from functree.explaining.wording import (
     shown,
     shown_label,
     shown_number,
-    shown_threshold,
+    shown_side,
     support,
 )
-from functree.exports.outline import Place
+from functree.exports.outline import Outline, Place
 from functree.predicting.row import class_shares
 from functree.trees.decide import positive_class
 from functree.values.split import Categories, Known, Split, Threshold
@@ -35,9 +36,10 @@ class Captions:
         positive = positive_class(tree, positive)
         self._positive = positive if tree.summary.counts else None
         self.mixed = bool(tree.summary.counts) and positive is None
+        self._of_positive = _class(positive)
         self.title = f"Predicting {shown(tree.schema.target or 'the target')}"
         if self._positive is not None:
-            self.title += f": the rate of {_class(positive)}"
+            self.title += f": the rate of {self._of_positive}"
 
     def level(self, summary: Summary[Hashable]) -> float | None:
         """The positive class's rate or a regression's value, where there is one."""
@@ -46,10 +48,11 @@ class Captions:
             return value if isinstance(value, int | float) and math.isfinite(value) else None
         if self._positive is None or not summary.counts:
             return None
-        shares = class_shares(summary)
+        if (rate := (shares := class_shares(summary)).get(self._positive)) is not None:
+            return rate
         # Weka's printed trees do not name the class of their errors.
-        rest = round(1 - sum(shares.values()), 9) if len(self._schema.labels) == 2 else 0
-        return shares.get(self._positive, max(rest, 0))
+        rest = 1 - sum(shares.values()) if len(self._schema.labels) == 2 else 0
+        return max(rest and round(rest, 9), 0)
 
     def figure(self, summary: Summary[Hashable]) -> str:
         """The rate, the mean or median, or the share of the class that is predicted."""
@@ -57,25 +60,24 @@ class Captions:
             centre = "mean" if summary.absolute_error is None else "median"
             return f"{centre} {shown_label(summary)}"
         if (rate := self.level(summary)) is not None:
-            return f"{percent(rate)} {_class(self._positive)}"
-        return f"{percent(class_shares(summary).get(summary.label, 0))} {_class(summary.label)}"
+            return f"{percent(rate)} {self._of_positive}"
+        return f"{_agreement(summary)} {_class(summary.label)}"
 
-    def evidence(self, place: Place) -> str:
+    def evidence(self, summary: Summary[Hashable], *, leaf: bool) -> str:
         """The rows, and what they say."""
-        return ", ".join(self._details(place)[::-1])
+        return ", ".join(self._details(summary, leaf)[::-1])
 
     def card(self, place: Place) -> list[str]:
-        """The heading of a box in a picture, and the lines under it."""
-        node = place.node
-        heading = f"{shown(node.split.feature)}?" if node else shown_label(place.tree.summary)
-        return [heading, *self._details(place), *[folded(place)] * bool(place.hidden)]
+        """The lines under the heading of a box in a picture."""
+        details = self._details(place.summary, not place.split)
+        return [*details, folded(place)] if place.hidden else details
 
-    def notes(self, places: list[Place]) -> list[str]:
+    def notes(self, places: Outline) -> list[str]:
         """What the mark means, and whatever else a reader could not tell."""
-        splits = [place.node.split for place in places if place.node]
+        splits = [place.split for place in places if place.split]
         tests = [split for split in splits if not isinstance(split, Known)]
         marked = {type(split) for split in tests if split.default is not None}
-        root, notes = places[0].tree.summary, []
+        root, notes = places.tree.summary, []
         if Categories in marked:
             notes.append("* also takes unseen values, and missing ones that no branch names")
         elif marked:
@@ -89,16 +91,18 @@ class Captions:
             notes.append("Figures are smoothed towards those above, most where rows are few.")
         return notes
 
-    def _details(self, place: Place) -> list[str]:
-        summary = place.tree.summary
+    def _details(self, summary: Summary[Hashable], leaf: bool) -> list[str]:
         if not summary.weight or (self._schema.labels and not summary.counts):
             return [support(summary)] * self.has_counts
-        if place.node or self._positive is not None:
+        if not leaf or self._positive is not None:
             return [self.figure(summary), support(summary)]
         # A leaf has shown its prediction already.
-        share = class_shares(summary).get(summary.label, 0)
-        said = percent(share) if self.mixed else _deviation(summary)
-        return [*filter(None, [said]), support(summary)]
+        said = _agreement(summary) if self.mixed else _deviation(summary)
+        return [said, support(summary)] if said else [support(summary)]
+
+
+def heading(place: Place) -> str:
+    return f"{shown(place.split.feature)}?" if place.split else shown_label(place.summary)
 
 
 def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
@@ -110,11 +114,11 @@ def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
     """
     if isinstance(split, Known):
         return condition(split, branch).test
-    mark, bounds = " *" * (split.default == branch), condition(split, branch).bounds
+    mark = " *" * (split.default == branch)
     if isinstance(split, Threshold):
-        return bounds + mark
+        return shown_side(split, branch) + mark
     own = side = split.groups[branch]
-    if bounds:
+    if split.ordered and (bounds := condition(split, branch).bounds):
         return bounds + (mark or " or missing" * (None in own))
     if whole:
         return listing(own) + mark
@@ -130,7 +134,7 @@ def drawn_test(split: Split, branch: int) -> str:
     '<= ≈1788.15'
     """
     test = branch_test(split, branch)
-    if not isinstance(split, Threshold) or split.dates or len(whole := shown_threshold(split)) < 13:
+    if not isinstance(split, Threshold) or split.dates or len(whole := test.split()[1]) < 13:
         return test
     short = shown_number(split.threshold)
     return test if float(short) == split.threshold else test.replace(whole, f"≈{short}")
@@ -138,11 +142,14 @@ def drawn_test(split: Split, branch: int) -> str:
 
 def _room_for(categories: tuple[Hashable, ...]) -> int | None:
     """How many to name; None for all. Counting the last one would save nothing."""
+    if len(categories) <= 2:
+        return None
     lengths = accumulate(len(shown(category)) + 2 for category in categories[:_MOST_CATEGORIES])
     fitting = max(sum(length <= _MOST_LETTERS for length in lengths), 1)
     return fitting if len(categories) > fitting + 1 else None
 
 
+@lru_cache(maxsize=1 << 12)
 def percent(share: float) -> str:
     """With two digits of what is rare, so that 0% and 100% are never the result of rounding.
 
@@ -158,11 +165,15 @@ def percent(share: float) -> str:
 
 def composition(summary: Summary[Hashable]) -> str:
     """The rows, with the largest classes or the deviation."""
-    ranked = sorted(class_shares(summary).items(), key=lambda pair: -pair[1])
-    parts = [f"{percent(p)} {_class(c)}" for c, p in ranked[:_MOST_CLASSES] if summary.counts]
-    if len(ranked) > _MOST_CLASSES:
-        parts.append(f"and {len(ranked) - _MOST_CLASSES} more")
-    return ", ".join(filter(None, [support(summary), *parts, _deviation(summary)]))
+    parts, shares = [support(summary)], class_shares(summary)
+    if summary.counts:
+        for label in sorted(shares, key=shares.__getitem__, reverse=True)[:_MOST_CLASSES]:
+            parts.append(f"{percent(shares[label])} {_class(label)}")
+    if len(shares) > _MOST_CLASSES:
+        parts.append(f"and {len(shares) - _MOST_CLASSES} more")
+    if deviation := _deviation(summary):
+        parts.append(deviation)
+    return ", ".join(parts)
 
 
 def folded(place: Place) -> str:
@@ -170,12 +181,16 @@ def folded(place: Place) -> str:
 
 
 def leaf_number(place: Place) -> str:
-    return "" if place.node or place.hidden else f"#{place.leaf}"
+    return "" if place.split or place.hidden else f"#{place.leaf}"
 
 
 def _class(label: Hashable) -> str:
     """So that a number does not run into the percentage before it."""
     return f"class {name}" if (name := shown(label)).lstrip("-")[:1].isdigit() else name
+
+
+def _agreement(summary: Summary[Hashable]) -> str:
+    return percent(class_shares(summary).get(summary.label, 0))
 
 
 def _deviation(summary: Summary[Hashable]) -> str:

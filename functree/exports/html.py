@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from html import escape
+from itertools import starmap
 from string import Template
 
 from functree.data.dataset import Dataset, require_dataset
@@ -15,8 +16,10 @@ from functree.exports.palette import Palette
 from functree.exports.plot import plot
 from functree.exports.stages import Stages, stages
 from functree.measures.impurity import Loss
+from functree.storage.joining import batches
 from functree.values.errors import ModelError
-from functree.values.tree import Leaf, Tree
+from functree.values.split import Categories
+from functree.values.tree import Tree
 
 
 def to_html(
@@ -39,58 +42,70 @@ def to_html(
     require_font(font)
     captions = Captions(tree, positive)
     palette = Palette(captions, places)
-    content: dict[str, object] = {
-        "places": [_place(place, captions, palette) for place in places],
-        "legend": palette.legend(),
-        "notes": captions.notes(places),
-        "shaded": not captions.mixed,
-        "stages": [],
+    content = {
+        "places": _list(_place(place, captions, palette) for place in places),
+        "legend": _list(palette.legend()),
+        "notes": _list(captions.notes(places)),
+        "shaded": [_json(not captions.mixed)],
+        "stages": _list([]),
     }
     picture = ""
     if data is not None:
         require_dataset(data)
     if tree.weight:
-        picture, content["stages"] = _pruning(path := stages(tree, loss, data), loss)
-        content["cutAt"] = path.cut_at.tolist()
+        picture, described = _pruning(path := stages(tree, loss, data), loss)
+        content |= {"stages": _list(described), "cutAt": _list(path.cut_at.data)}
     elif data is not None:
         raise ModelError("this tree carries no counts, so it has no pruning path; leave out data=")
-    text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
     assets = {
         kind: (files(__package__) / "page" / f"page.{kind}").read_text("utf-8")
         for kind in ("html", "css", "js")
     }
-    return Template(assets.pop("html")).substitute(
-        assets,
-        title=escape(str(title)),
-        subject=escape(captions.title),
-        font=escape(font),
-        plot=picture,
-        content=text.replace("<", "\\u003c"),  # so that no name can end the script element
+    assets |= {"title": escape(str(title)), "subject": escape(captions.title)}
+    before, after = (
+        Template(half).substitute(assets, font=escape(font), plot=picture)
+        for half in assets["html"].split("$content")
     )
+    pieces = [before]
+    for i, (name, value) in enumerate(content.items()):
+        pieces += [f'{"," if i else "{"}"{name}":', *value]
+    return "".join([*pieces, "}", after])
+
+
+def _list(items: Iterable[object]) -> list[str]:
+    """The pieces of a JSON list, whose items are never all held at once."""
+    pieces = [text for batch in batches(items) for text in (",", _json(batch)[1:-1])]
+    return ["[", *pieces[1:], "]"]
+
+
+def _json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), check_circular=False)
+    return text.replace("<", "\\u003c")  # so that no name can end the script element
 
 
 def _place(place: Place, captions: Captions, palette: Palette) -> list[object]:
     """In the order in which page.js unpacks it."""
-    summary, feature, test, whole = place.tree.summary, captions.target, "", ""
+    summary, feature, test, whole = place.summary, captions.target, "", ""
     if place.branch:
         feature, test = shown(place.branch[0].feature), branch_test(*place.branch)
-        whole = branch_test(*place.branch, whole=True)
-    as_leaf = place._replace(tree=Leaf(summary))  # as pruning may leave it
+        if isinstance(place.branch[0], Categories):
+            whole = branch_test(*place.branch, whole=True)
+    as_leaf = captions.evidence(summary, leaf=True)  # as pruning may leave it
     return [
         place.parent,
         feature,
         test,
         whole if whole != test else "",
         shown_label(summary),
-        palette.fill(as_leaf),
-        captions.evidence(place),
-        captions.evidence(as_leaf) if place.node else "",
+        palette.fill(summary, leaf=True),
+        captions.evidence(summary, leaf=False) if place.split else as_leaf,
+        as_leaf if place.split else "",
         composition(summary) if captions.has_counts else "",
         [(colour, round(share, 4)) for colour, share in palette.bar(summary) if share > 1e-3],
     ]
 
 
-def _pruning(path: Stages, loss: Loss | None) -> tuple[str, list[dict[str, object]]]:
+def _pruning(path: Stages, loss: Loss | None) -> tuple[str, Iterator[dict[str, object]]]:
     """The plot of the first measure, and what the page says at each stage."""
     measure, series = next(iter(path.errors.items()))
     picture, xs = plot([alpha or 0.0 for alpha in path.alphas], series, measure)
@@ -106,7 +121,7 @@ def _pruning(path: Stages, loss: Loss | None) -> tuple[str, list[dict[str, objec
         code = "tree  # not pruned" if alpha is None else f"ft.prune(tree, alpha={exact}{option})"
         return {"x": xs[i], "figures": figures, "code": code}
 
-    return picture, [described(i, alpha) for i, alpha in enumerate(path.alphas)]
+    return picture, starmap(described, enumerate(path.alphas))
 
 
 def _figure(measure: str, error: float) -> str:

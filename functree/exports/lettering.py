@@ -12,6 +12,7 @@ _MOST_LINES = 8
 _WORD = re.compile(r"… \d+ more\S*(?: \*$)?|[^ _/]+(?: \*$|[ _/]*)|[ _/]+")
 
 
+@lru_cache(maxsize=1 << 12)
 def width(text: str) -> float:
     """In ems, erring on the wide side of the common sans-serif fonts."""
     return sum(map(_width, text))

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from colorsys import hls_to_rgb
+from functools import lru_cache
 
 from functree.explaining.wording import shown
 from functree.exports.captions import Captions
-from functree.exports.outline import Place
+from functree.exports.outline import Outline
 from functree.predicting.row import class_shares
 from functree.values.summary import Summary
 
@@ -25,27 +26,27 @@ _MOST_KEYS = 40
 class Palette:
     """Shades from blue below the root's rate or value to orange above it, or a colour per class."""
 
-    def __init__(self, captions: Captions, places: list[Place]) -> None:
-        self._captions, self._root = captions, places[0].tree.summary
+    def __init__(self, captions: Captions, places: Outline) -> None:
+        self._captions, self._root = captions, places.tree.summary
         self._classes = {label: _colour(i) for i, label in enumerate(self._root.schema.labels)}
-        summaries = (place.tree.summary for place in places)
+        summaries = (place.summary for place in places)
         levels = {x: each for each in summaries if (x := captions.level(each)) is not None}
         self._low, self._high = min(levels, default=0), max(levels, default=0)
         self._middle = next(iter(levels), 0)
         ends = {self._low: "lowest", self._high: "highest", self._middle: "overall"}
         self._scale = [(ends[x], levels[x]) for x in sorted(ends) if levels]
 
-    def fill(self, place: Place) -> str:
-        if (level := self._captions.level(place.tree.summary)) is not None:
+    def fill(self, summary: Summary[Hashable], *, leaf: bool) -> str:
+        if (level := self._captions.level(summary)) is not None:
             return self._shade(level)
-        if place.node or self._scale:
+        if not leaf or self._scale:
             return "#ffffff"
-        return blend("#ffffff", self.edge(place), 0.16)
+        return blend("#ffffff", self.edge(summary, leaf=leaf), 0.16)
 
-    def edge(self, place: Place) -> str:
-        if place.node:
+    def edge(self, summary: Summary[Hashable], *, leaf: bool) -> str:
+        if not leaf:
             return LINE
-        return MUTED if self._scale else self._classes.get(place.tree.label, LINE)
+        return MUTED if self._scale else self._classes.get(summary.label, LINE)
 
     def bar(self, summary: Summary[Hashable]) -> list[tuple[str, float]]:
         """Colours with lengths out of 1: the rate, the place in the range, or the class shares."""
@@ -77,13 +78,14 @@ class Palette:
         return blend(_MIDDLE, colour, _part(level, self._middle, end) ** 0.7)
 
 
+@lru_cache(maxsize=1 << 12)
 def blend(start: str, end: str, part: float) -> str:
     """
     >>> blend("#000000", "#ff0080", 0.5)
     '#800040'
     """
-    channels = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
-    return _hex(a + (b - a) * part for a, b in channels)
+    r, g, b, to_r, to_g, to_b = bytes.fromhex(start[1:] + end[1:])
+    return _hex((r + (to_r - r) * part, g + (to_g - g) * part, b + (to_b - b) * part))
 
 
 def _part(x: float, start: float, end: float) -> float:

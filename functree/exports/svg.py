@@ -2,14 +2,27 @@
 
 import math
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from html import escape
+from itertools import accumulate
 
 from functree.explaining.condition import condition
-from functree.exports.arrangement import BAR, HEADING, LEADING, PADDING, SMALL, STEM, Box, arranged
-from functree.exports.captions import Captions, composition, leaf_number
+from functree.exports.arrangement import (
+    BAR,
+    HEADING,
+    LEADING,
+    PADDING,
+    SMALL,
+    STEM,
+    Boxes,
+    arranged,
+    lettered,
+)
+from functree.exports.captions import Captions, composition, heading, leaf_number
 from functree.exports.lettering import FONT, require_font, width, wrapped
-from functree.exports.outline import Place, outline
+from functree.exports.outline import Outline, Place, outline
 from functree.exports.palette import INK, LINE, MUTED, TRACK, Palette
+from functree.storage.joining import joined
 from functree.values.tree import Tree
 
 _MARGIN = 16
@@ -30,36 +43,39 @@ def to_svg(
     """
     places = outline(tree, "to_svg", max_depth)
     require_font(font)
-    captions = Captions(tree, positive)
+    return joined("\n", _parts(places, Captions(tree, positive), font))
+
+
+def _parts(places: Outline, captions: Captions, font: str) -> Iterator[str]:
     palette, notes = Palette(captions, places), captions.notes(places)
     boxes, wide, high = arranged(places, captions)
     keys, title = palette.legend(), wrapped(captions.title, _KEY_EMS * 2)
     texts = [*notes, *(line for _, name in keys for line in wrapped(name, _KEY_EMS))]
     wide = max([wide, 240, *(width(text) * SMALL + 16 for text in texts)])
     wide = max(wide, *(width(line) * _TITLE * 1.07 for line in title))
-    bold = f' font-size="{_TITLE}" font-weight="600"'
-    parts = [_text(0, 12 + 20 * i, line, bold) for i, line in enumerate(title)]
     key, top = _key(keys, min(wide, 1200), 20 * len(title) + 4)
-    parts += [*key, f'<g transform="translate(0 {top})">']
-    for place, box in zip(places[1:], boxes[1:], strict=True):
-        share = min(place.tree.weight / tree.weight, 1) if tree.weight else 0
-        parts += _branch(place, boxes[place.parent], box, 1 + 4 * math.sqrt(share))
-    for place, box in zip(places, boxes, strict=True):
-        parts += _card(place, box, captions, palette)
-    for note in notes:
-        high += LEADING + 6
-        parts.append(_text(0, high, note, f' fill="{MUTED}"'))
-    w, h = math.ceil(wide) + 2 * _MARGIN, math.ceil(top + high) + 2 * _MARGIN
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{w}" height="{h}" '
-            f'viewBox="{-_MARGIN} {-_MARGIN} {w} {h}" font-family="{escape(font)}" '
-            f'font-size="{SMALL}" fill="{INK}" xml:space="preserve">',
-            f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{w}" height="{h}" fill="#fff"/>',
-            *parts,
-            "</g></svg>\n",
-        ]
+    baselines = list(accumulate([high, *[LEADING + 6] * len(notes)]))
+    w, h = math.ceil(wide) + 2 * _MARGIN, math.ceil(top + baselines[-1]) + 2 * _MARGIN
+    yield (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{w}" height="{h}" '
+        f'viewBox="{-_MARGIN} {-_MARGIN} {w} {h}" font-family="{escape(font)}" '
+        f'font-size="{SMALL}" fill="{INK}" xml:space="preserve">'
     )
+    yield f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{w}" height="{h}" fill="#fff"/>'
+    for i, line in enumerate(title):
+        yield _text(0, 12 + 20 * i, line, f' font-size="{_TITLE}" font-weight="600"')
+    yield from key
+    yield f'<g transform="translate(0 {top})">'
+    total = places.tree.weight
+    for i, place in enumerate(places):
+        if place.branch:
+            share = min(place.summary.weight / total, 1) if total else 0
+            yield _branch(str(condition(*place.branch)), boxes, place.parent, i, share)
+    for i, place in enumerate(places):
+        yield from _card(place, boxes, i, captions, palette)
+    for y, note in zip(baselines[1:], notes, strict=True):
+        yield _text(0, y, note, f' fill="{MUTED}"')
+    yield "</g></svg>\n"
 
 
 def _key(keys: list[tuple[str, str]], wide: float, top: int) -> tuple[list[str], int]:
@@ -76,40 +92,42 @@ def _key(keys: list[tuple[str, str]], wide: float, top: int) -> tuple[list[str],
     return parts, bottom + 10
 
 
-def _branch(place: Place, parent: Box, box: Box, thickness: float) -> Iterator[str]:
-    start = parent.x + parent.width
-    fork, drop = start + STEM, box.y - parent.y
+def _branch(whole: str, boxes: Boxes, parent: int, i: int, share: float) -> str:
+    start, level = boxes.x.item(parent) + boxes.width.item(parent), boxes.y.item(parent)
+    x, y, test = boxes.x.item(i), boxes.y.item(i), boxes.tests[i].split("\n")
+    fork, drop = start + STEM, y - level
     bend = math.copysign(min(6, abs(drop)), drop)
-    yield (
-        f'<path d="M{start:.0f} {parent.y:.1f}H{fork:.0f}V{box.y - bend:.1f}q0 {bend:.1f} 6 '
-        f'{bend:.1f}H{box.x + 1:.0f}" fill="none" stroke="{LINE}" stroke-width="{thickness:.1f}" '
-        'stroke-linejoin="round"/>'
+    curve, lines = f"{bend:.1f}", ""
+    for n, line in enumerate(test, 1 - len(test)):
+        lines += _text(fork + PADDING, y - 7 + n * LEADING, line)
+    return (
+        f'<path d="M{round(start)} {level:.1f}H{round(fork)}V{y - bend:.1f}q0 {curve} 6 '
+        f'{curve}H{round(x + 1)}" fill="none" stroke="{LINE}" '
+        f'stroke-width="{1 + 4 * math.sqrt(share):.1f}" stroke-linejoin="round"/>\n'
+        f"<g><title>{escape(whole)}</title>{lines}</g>"
     )
-    lines = "".join(
-        _text(fork + PADDING, box.y - 7 - i * LEADING, line)
-        for i, line in reversed(list(enumerate(reversed(box.test))))
-    )
-    assert place.branch is not None
-    yield f"<g><title>{escape(str(condition(*place.branch)))}</title>{lines}</g>"
 
 
-def _card(place: Place, box: Box, captions: Captions, palette: Palette) -> Iterator[str]:
-    summary = place.tree.summary
-    whole = captions.card(place)[0] + f" ({composition(summary)})" * captions.has_counts
+def _card(
+    place: Place, boxes: Boxes, i: int, captions: Captions, palette: Palette
+) -> Iterator[str]:
+    summary, leaf = place.summary, not place.split
+    x, y = boxes.x.item(i), boxes.y.item(i)
+    wide, high = boxes.width.item(i), int(boxes.height.item(i))
+    whole = (name := heading(place)) + f" ({composition(summary)})" * captions.has_counts
+    fill, edge = palette.fill(summary, leaf=leaf), palette.edge(summary, leaf=leaf)
     dashes = ' stroke-dasharray="4 3"' if place.hidden else ""
     yield (
-        f'<g transform="translate({box.x:.0f} {box.y - box.height / 2:.1f})">'
+        f'<g transform="translate({round(x)} {y - high / 2:.1f})">'
         f"<title>{escape(whole)}</title>"
-        f'<rect width="{box.width:.0f}" height="{box.height:.0f}" rx="5" '
-        f'fill="{palette.fill(place)}" stroke="{palette.edge(place)}"{dashes}/>'
+        f'<rect width="{round(wide)}" height="{high}" rx="5" '
+        f'fill="{fill}" stroke="{edge}"{dashes}/>'
     )
-    for i, line in enumerate([*box.heading, *box.details]):
-        bold = f' font-size="{HEADING}" font-weight="600"' * (i < len(box.heading))
-        yield _text(PADDING, (i + 1) * LEADING + 1, line, bold)
+    yield _words(name, *captions.card(place))
     if number := leaf_number(place):
-        yield _text(box.width - 5, LEADING - 1, number, ' text-anchor="end" font-size="10"')
+        yield _text(wide - 5, LEADING - 1, number, ' text-anchor="end" font-size="10"')
     if captions.mixed:
-        x, length, y = float(PADDING), box.width - 2 * PADDING, box.height - BAR - 6
+        x, length, y = float(PADDING), wide - 2 * PADDING, high - BAR - 6
         yield _bar(x, y, length, TRACK)
         for colour, share in palette.bar(summary):
             if share * length >= 0.1:
@@ -118,9 +136,20 @@ def _card(place: Place, box: Box, captions: Captions, palette: Palette) -> Itera
     yield "</g>"
 
 
-def _bar(x: float, y: float, length: float, colour: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.0f}" width="{length:.1f}" height="{BAR}" fill="{colour}"/>'
+@lru_cache(maxsize=1 << 10)
+def _words(*texts: str) -> str:
+    name, details, _ = lettered(*texts)
+    bold = f' font-size="{HEADING}" font-weight="600"'
+    lines = enumerate((*name, *details), 1)
+    return "\n".join(
+        [_text(PADDING, i * LEADING + 1, t, bold * (i <= len(name))) for i, t in lines]
+    )
+
+
+@lru_cache(maxsize=1 << 10)
+def _bar(x: float, y: int, length: float, colour: str) -> str:
+    return f'<rect x="{x:.1f}" y="{y}" width="{length:.1f}" height="{BAR}" fill="{colour}"/>'
 
 
 def _text(x: float, y: float, text: str, style: str = "") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}"{style}>{escape(text, quote=False)}</text>'
+    return f'<text x="{round(x)}" y="{round(y)}"{style}>{escape(text, quote=False)}</text>'

@@ -5,11 +5,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from functree.explaining.wording import shown, shown_label
 from functree.exports.captions import Captions, branch_test, composition, folded
-from functree.exports.outline import Place, outline
+from functree.exports.outline import outline
+from functree.storage.joining import joined
 from functree.values.split import branch_count
 from functree.values.tree import Tree
 
 Role: TypeAlias = Literal["guide", "feature", "test", "label", "evidence", "note"]
+_ROLES: tuple[Role, ...] = ("guide", "feature", "test", "guide", "label", "evidence", "note")
 
 
 class Span(NamedTuple):
@@ -26,38 +28,34 @@ def to_text(
 
     `positive` is the class whose rate is shown; with two classes it is otherwise the rarer.
     """
-    lines = text_lines(tree, max_depth=max_depth, positive=positive)
-    return "\n".join("".join([text for _, text in line]) for line in lines)
+    return joined("\n", map("".join, _lines(tree, max_depth, positive)))
 
 
 def text_lines(
     tree: Tree[Hashable], *, max_depth: int | None = None, positive: Hashable = None
 ) -> Iterator[tuple[Span, ...]]:
     """The lines of `to_text` in parts, for whoever wants to colour them."""
+    for line in _lines(tree, max_depth, positive):
+        yield tuple(Span(role, text) for role, text in zip(_ROLES, line, strict=True) if text)
+
+
+def _lines(
+    tree: Tree[Hashable], max_depth: int | None, positive: Hashable
+) -> Iterator[tuple[str, ...]]:
+    """Each with a text, perhaps empty, for each of `_ROLES`."""
     places = outline(tree, "to_text", max_depth)
-    captions, indent = Captions(tree, positive), ""
+    captions = Captions(tree, positive)
+    indent, guide, feature, test = "", "", captions.target, ""
     for place in places:
-        if place.branch is None:
-            yield (Span("feature", captions.target), *_outcome(place, captions))
-            continue
-        split, branch = place.branch
-        last, indent = branch + 1 == branch_count(split), indent[: 3 * (place.depth - 1)]
-        yield (
-            Span("guide", indent + ("└─ " if last else "├─ ")),
-            Span("feature", shown(split.feature)),
-            Span("test", f" {branch_test(split, branch)}"),
-            *_outcome(place, captions),
-        )
-        indent += "   " if last else "│  "
-    yield from ((Span("note", note),) for note in captions.notes(places))
-
-
-def _outcome(place: Place, captions: Captions) -> Iterator[Span]:
-    if not place.node:
-        yield Span("guide", " →")
-        yield Span("label", f" {shown_label(place.tree.summary)}")
-    whole = captions.mixed and place.node and not place.depth
-    if evidence := composition(place.tree.summary) if whole else captions.evidence(place):
-        yield Span("evidence", f" ({evidence})")
-    if place.hidden:
-        yield Span("note", f" {folded(place)}")
+        if place.branch:
+            split, branch = place.branch
+            last, indent = branch + 1 == branch_count(split), indent[: 3 * (place.depth - 1)]
+            guide, indent = indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  ")
+            feature, test = shown(split.feature), f" {branch_test(split, branch)}"
+        summary, leaf = place.summary, not place.split
+        arrow, label = (" →", f" {shown_label(summary)}") if leaf else ("", "")
+        whole = captions.mixed and not leaf and not place.depth
+        evidence = composition(summary) if whole else captions.evidence(summary, leaf=leaf)
+        note = f" {folded(place)}" if place.hidden else ""
+        yield guide, feature, test, arrow, label, evidence and f" ({evidence})", note
+    yield from (("",) * (len(_ROLES) - 1) + (note,) for note in captions.notes(places))
