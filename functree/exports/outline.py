@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 from attrs import define, frozen
 
 from functree.values.algorithm import require_count
-from functree.values.flatten import arrays_of
+from functree.values.arrays import InArrays
 from functree.values.split import Split
 from functree.values.summary import Summary
-from functree.values.tree import Node, Tree, require_tree
+from functree.values.tree import Node, Tree, leaves, require_tree
 
 
 @define(weakref_slot=False)
@@ -44,7 +44,7 @@ class Outline:
                     pending.append((top.children[i], number, (top.split, i), depth + 1))
                 yield Place(top.summary, top.split, parent, branch, depth, leaf, 0)
             else:
-                hidden = int(arrays_of(top).is_leaf.sum()) if isinstance(top, Node) else 0
+                hidden = _leaf_count(top) if isinstance(top, Node) else 0
                 yield Place(top.summary, None, parent, branch, depth, leaf, hidden)
                 leaf += hidden or 1
             number += 1
@@ -55,3 +55,11 @@ def outline(tree: Tree[Hashable], caller: str, max_depth: int | None = None) -> 
     if max_depth is not None:
         require_count("max_depth", max_depth, least=0)
     return Outline(tree, max_depth)
+
+
+def _leaf_count(node: Node[Hashable]) -> int:
+    """Without making the nodes that a depth limit hides."""
+    if not isinstance(source := node.source, InArrays):
+        return len(leaves(node))
+    inputs = source.arrays.input[source.position :][: source.arrays.size[source.position]]
+    return int((inputs < 0).sum())
