@@ -9,7 +9,7 @@ from functree.kernels.structure import sizes
 from functree.kernels.types import Floats
 from functree.values.arrays import OPTIONAL, InArrays, Input, TreeArrays
 from functree.values.freezing import freeze
-from functree.values.ragged import ragged
+from functree.values.ragged import Ragged, ragged
 from functree.values.split import Categories, Known, Split, Threshold, branch_count
 from functree.values.summary import L
 from functree.values.tree import Node, Tree, subtrees
@@ -41,7 +41,8 @@ def _flattened(tree: Tree[L]) -> TreeArrays[L]:
         label = [cast("float", s.label) for s in summaries]
     else:
         label = [labels.setdefault(s.label, len(labels)) for s in summaries]
-    counts = [[(labels.setdefault(k, len(labels)), n) for k, n in s.counts] for s in summaries]
+    counted = ([(labels.setdefault(k, len(labels)), n) for k, n in s.counts] for s in summaries)
+    counts = ragged(counted, np.float64)
     shares, unknown = [s.shares for s in summaries], (np.nan,) * len(tree.schema.labels)
     errors = [s.squared_error for s in summaries]
     return TreeArrays(
@@ -52,11 +53,11 @@ def _flattened(tree: Tree[L]) -> TreeArrays[L]:
         input=np.array(reads, np.int32),
         threshold=np.array(list(map(_threshold, splits)), np.float64),
         default=np.array(list(map(_default, splits)), np.int32),
-        members=ragged(members, np.int32),
+        members=members,
         label=np.array(label, np.float64) if numbers else np.array(label, np.int32),
         weight=np.array([s.weight for s in summaries], np.float64),
         rows=np.array([s.rows for s in summaries], np.float64),
-        counts=ragged(counts, np.float64),
+        counts=counts,
         squared_error=np.array(errors, np.float64) if any(errors) or numbers else None,
         shares=np.array([line or unknown for line in shares], np.float64) if any(shares) else None,
         **{name: _column([getattr(s, name) for s in summaries]) for name in OPTIONAL},  # type: ignore[arg-type]
@@ -65,15 +66,18 @@ def _flattened(tree: Tree[L]) -> TreeArrays[L]:
 
 def _inputs(
     splits: Sequence[Split | None],
-) -> tuple[tuple[Input, ...], list[int], list[list[tuple[int, int]]]]:
+) -> tuple[tuple[Input, ...], list[int], Ragged[np.int32]]:
     """The distinct inputs, which of them each split reads, and each split's members."""
     found: dict[Input, tuple[int, dict[Hashable, int]]] = {}
-    reads, members = [], []
-    for split in splits:
+    reads = []
+
+    def coded(split: Split | None) -> list[tuple[int, int]]:
         read, codes = found.setdefault(_input(split), (len(found), {})) if split else (-1, {})
-        groups = enumerate(split.groups if isinstance(split, Categories) else ())
-        members.append([(codes.setdefault(c, len(codes)), i) for i, group in groups for c in group])
         reads.append(read)
+        groups = enumerate(split.groups if isinstance(split, Categories) else ())
+        return [(codes.setdefault(c, len(codes)), i) for i, group in groups for c in group]
+
+    members = ragged(map(coded, splits), np.int32)
     inputs = tuple(key._replace(categories=tuple(codes)) for key, (_, codes) in found.items())
     return inputs, reads, members
 

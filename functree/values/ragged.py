@@ -1,7 +1,6 @@
 """A short list for each node of a tree, stored end to end."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -58,8 +57,13 @@ def starts(lengths: Sequence[int] | NDArray[np.integer | np.bool_]) -> Ints:
     return start
 
 
-def ragged(lists: Sequence[Sequence[tuple[int, float]]], kind: type[V]) -> Ragged[V]:
-    pairs = list(chain.from_iterable(lists))
-    keys, values = zip(*pairs, strict=True) if pairs else ((), ())
-    start = starts(list(map(len, lists))) if pairs else np.zeros(0, np.int64)
-    return Ragged(start, np.array(keys, np.int32), np.array(values, kind))
+def ragged(lists: Iterable[Iterable[tuple[int, float]]], kind: type[V]) -> Ragged[V]:
+    start, keys, values = [0], [], []
+    for pairs in lists:
+        for key, value in pairs:
+            keys.append(key)
+            values.append(value)
+        start.append(len(keys))
+    return Ragged(
+        np.array(start if keys else [], np.int64), np.array(keys, np.int32), np.array(values, kind)
+    )
