@@ -67,7 +67,7 @@ def root_of(
     size = len(table.data)
     drawn = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0]
     rows, orders = in_summing_order(drawn, problem), table.orders
-    if not (last and rows is drawn and len(rows) == size):
+    if len(orders) and not (last and rows is drawn and len(rows) == size):
         count = len(orders) // size * len(rows)
         orders = orders[:count] if last else np.empty(count, np.int32)
         sampled_orders(table.orders, rows, size, orders)
@@ -110,15 +110,16 @@ def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
             f"target {data.target.name!r} holds {table.value.min():g}, and the Poisson criterion "
             "needs counts or rates of 0 or more; give another criterion"
         )
-    weight, copies = NO_FLOATS, NO_FLOATS
+    weight, copies, total = NO_FLOATS, NO_FLOATS, 0.0
     if times is not None:
-        weight = times.astype(np.float64) if data.weights or times.max() > 1 else NO_FLOATS
+        if (total := times.sum()) > np.count_nonzero(times) or data.weights:
+            weight = times.astype(np.float64)
     elif data.counts or data.weights:
-        weight = data.row_counts
+        total = (weight := data.row_counts).sum()
     if data.weights:
         weight, copies = weight * data.weights.values, weight
-    exact = bool(classes and table.whole and (not len(weight) or weight.sum() <= MOST_EXACT_WEIGHT))
-    exact = exact and not algorithm.charge
+        total = weight.sum()
+    exact = bool(classes and table.whole and total <= MOST_EXACT_WEIGHT and not algorithm.charge)
     x_log_x = table.x_log_x if algorithm.criterion == "entropy" else NO_INTS
     return Target(table.label, table.value, weight, copies, classes, table.whole, exact, x_log_x)
 

@@ -3,27 +3,24 @@
 import numpy as np
 
 from functree.kernels.records import OpenNode, Problem
-from functree.kernels.types import Floats, Ints
+from functree.kernels.types import Ints
 
 __all__ = ["resampled"]
 
 
-def resampled(seed: int, copies: Ints) -> tuple[Ints, Floats]:
-    """A bootstrap of rows with so many copies: how often each is drawn, and the share left out."""
+def resampled(seed: int, rows: Ints, copies: Ints, size: int) -> Ints:
+    """How often a bootstrap draws each of `size` rows, if these ones have so many copies."""
     total = 0
     for count in copies:
         total += int(count)
-    hits, key = np.zeros(total, np.int32), mixed(seed + 0x7F4A7C15)
+    row_of, first = np.empty(total, np.int32), 0
+    for i in range(len(rows)):
+        row_of[first : first + copies[i]] = rows[i]
+        first += int(copies[i])
+    times, key = np.zeros(size, np.int64), mixed(seed + 0x7F4A7C15)
     for draw in range(total):
-        hits[mixed(mixed(draw) ^ key) * total >> 32] += 1
-    times, left_out, first = np.zeros(len(copies), np.int64), np.empty(len(copies)), 0
-    for row in range(len(copies)):
-        missed = 0
-        for copy in range(first, first + copies[row]):
-            times[row] += hits[copy]
-            missed += int(hits[copy] == 0)
-        left_out[row], first = missed / copies[row], first + int(copies[row])
-    return times, left_out
+        times[row_of[mixed(mixed(draw) ^ key) * total >> 32]] += 1
+    return times
 
 
 def drawn_columns(problem: Problem, node: OpenNode) -> list[int]:

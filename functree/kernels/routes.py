@@ -45,11 +45,11 @@ class Votes(NamedTuple):
     total: Floats
 
 
-class Unseen(NamedTuple):
-    """A tree left out the share `cases` of each of these rows. The rest is by row of the table."""
+class Judges(NamedTuple):
+    """The distinct `rows` of a table, in the order of their sums. The rest is by row of it."""
 
     rows: Ints
-    cases: Floats
+    copies: Ints
     weight: Floats
     label: Int32s
     value: Floats

@@ -1,8 +1,11 @@
 """What the trees of a forest make of the rows that they did not see."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from functree.kernels.routes import Routes, Unseen, Votes
+from functree.kernels.routes import Judges, Routes, Votes
 from functree.kernels.routing import add_row_votes, send_down
 from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
@@ -10,56 +13,66 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 __all__ = ["add_unseen"]
 
 
+class Unseen(NamedTuple):
+    """A tree left out the `share` of each of these rows' cases, and they end `at` these nodes."""
+
+    rows: Int32s
+    share: Floats
+    at: Int32s  # by row of the table
+
+
 def add_unseen(
-    trees: list[tuple[Routes, Votes, Unseen]],
+    trees: list[tuple[Routes, Votes, Ints]],
     cells: FloatTable,
+    judges: Judges,
     totals: FloatTable,
     voters: Floats,
     credits: Floats,
 ) -> None:
-    """Add the trees' votes to `totals`, and to `credits[input]` what their tests earned."""
-    for routes, votes, unseen in trees:
-        add_tree(routes, votes, cells, unseen, totals, voters, credits)
+    """Add the trees' votes to `totals`, and to `credits[input]` what their tests earned.
+
+    Each tree comes with the number of times that it drew each row.
+    """
+    for routes, votes, times in trees:
+        unseen = unseen_by(routes, cells, times, judges)
+        for i in range(len(unseen.rows)):
+            row = unseen.rows[i]
+            add_row_votes(routes, votes, cells, row, unseen.at[row], unseen.share[i], totals)
+            voters[row] += unseen.share[i]
+        parent, _ = parents(routes.size)
+        if len(votes.start):
+            credit_shares(routes, votes, parent, unseen, judges, credits)
+        else:
+            credit_means(routes, votes.amount, parent, unseen, judges, credits)
 
 
-def add_tree(
-    routes: Routes,
-    votes: Votes,
-    cells: FloatTable,
-    unseen: Unseen,
-    totals: FloatTable,
-    voters: Floats,
-    credits: Floats,
-) -> None:
-    rows, at = np.empty(len(unseen.rows), np.int32), np.empty(len(voters), np.int32)
-    for i in range(len(rows)):
-        rows[i] = unseen.rows[i]
-    send_down(routes, cells, rows, at)
-    for i in range(len(rows)):
-        row = unseen.rows[i]
-        add_row_votes(routes, votes, cells, row, at[row], unseen.cases[i], totals)
-        voters[row] += unseen.cases[i]
-    parent, _ = parents(routes.size)
-    if len(votes.start):
-        credit_shares(routes, votes, parent, at, unseen, credits)
-    else:
-        credit_means(routes, votes.amount, parent, at, unseen, credits)
+def unseen_by(routes: Routes, cells: FloatTable, times: Ints, judges: Judges) -> Unseen:
+    """Of a row's several copies, the share that so many draws miss on average."""
+    found, count = np.empty(len(times), np.int32), 0
+    for row in judges.rows:
+        found[count] = row
+        count += int(judges.copies[row] > min(times[row], 1))
+    rows, moving, share = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)
+    for i in range(count):
+        row = int(found[i])
+        rows[i], moving[i] = row, row
+        share[i] = math.pow(1 - 1 / judges.copies[row], times[row]) if times[row] else 1.0
+    send_down(routes, cells, moving, found)
+    return Unseen(rows, share, found)
 
 
 def credit_shares(
-    routes: Routes, votes: Votes, parent: Ints, at: Int32s, unseen: Unseen, credits: Floats
+    routes: Routes, votes: Votes, parent: Ints, unseen: Unseen, judges: Judges, credits: Floats
 ) -> None:
     """A test earns the rise in the share of each row's own class, from the node to its child."""
     passing = np.zeros(len(votes.label))  # by node and class
     for i in range(len(unseen.rows)):
-        row, node = unseen.rows[i], int(at[unseen.rows[i]])
-        weight, entry = (
-            unseen.cases[i] * unseen.weight[row],
-            entry_of(votes, node, unseen.label[row]),
-        )
+        row, node = unseen.rows[i], int(unseen.at[unseen.rows[i]])
+        weight = unseen.share[i] * judges.weight[row]
+        entry = entry_of(votes, node, judges.label[row])
         while entry < 0 and node:  # below the last node that has the class, its share is 0
             node = int(parent[node])
-            entry = entry_of(votes, node, unseen.label[row])
+            entry = entry_of(votes, node, judges.label[row])
             if entry >= 0:
                 credits[routes.input[node]] -= weight * votes.amount[entry] / votes.total[node]
         if entry >= 0:
@@ -83,18 +96,18 @@ def entry_of(votes: Votes, node: int, label: int) -> int:
 
 
 def credit_means(
-    routes: Routes, means: Floats, parent: Ints, at: Int32s, unseen: Unseen, credits: Floats
+    routes: Routes, means: Floats, parent: Ints, unseen: Unseen, judges: Judges, credits: Floats
 ) -> None:
     """A test earns each row's deviation from the node's mean, times that of its child's mean."""
     weights, sums = np.zeros(len(parent)), np.zeros(len(parent))
     for i in range(len(unseen.rows)):
-        row = unseen.rows[i]
-        weight = unseen.cases[i] * unseen.weight[row]
-        weights[at[row]] += weight
-        sums[at[row]] += weight * (unseen.value[row] / unseen.unit - means[at[row]] / unseen.unit)
+        row, node = unseen.rows[i], int(unseen.at[unseen.rows[i]])
+        weight = unseen.share[i] * judges.weight[row]
+        weights[node] += weight
+        sums[node] += weight * (judges.value[row] / judges.unit - means[node] / judges.unit)
     for node in range(len(parent) - 1, 0, -1):
         above = parent[node]
-        shift = means[node] / unseen.unit - means[above] / unseen.unit
+        shift = means[node] / judges.unit - means[above] / judges.unit
         deviation = sums[node] + weights[node] * shift
         credits[routes.input[above]] += deviation * shift
         weights[above] += weights[node]

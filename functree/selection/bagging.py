@@ -19,7 +19,7 @@ from functree.kernels.types import Ints
 from functree.selection.cases import Cases
 from functree.selection.default import default_algorithm
 from functree.selection.guard import guarded
-from functree.selection.out_of_bag import LeftOut, out_of_bag
+from functree.selection.out_of_bag import out_of_bag
 from functree.selection.preparation import prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.values.algorithm import (
@@ -33,11 +33,13 @@ from functree.values.arrays import Arrays
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
 from functree.values.summary import L
+from functree.values.tree import Tree
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Features: TypeAlias = int | Literal["sqrt", "all"] | None
+_Member: TypeAlias = tuple[Tree[Hashable], Arrays, Ints]  # with its bootstrap
 
 _MOST_COPIES = 8  # of a row on average, for them to be drawn one by one
 _CELLS_AT_ONCE = 1 << 17
@@ -106,12 +108,13 @@ def forest(
     seeds = np.random.SeedSequence(seed).generate_state(trees).tolist()
     jobs = [seeds[start : start + together] for start in range(0, trees, together)]
     done = chain.from_iterable(runner.run(begin, jobs, cells=together * cells))
-    members, left_out = zip(*done, strict=True)
+    members, arrays, samples = zip(*done, strict=True)
     if executor:  # each batch came back with copies of these
-        schema, inputs = members[0].schema, members[0].inputs
-        members = tuple(evolve(member, schema=schema, inputs=inputs) for member in members)
-    score, shares = out_of_bag(data, ready.cases, members, left_out)
-    return Forest(tuple(member.tree() for member in members), score, oob_importances=shares)
+        schema, inputs = arrays[0].schema, arrays[0].inputs
+        arrays = tuple(evolve(own, schema=schema, inputs=inputs) for own in arrays)
+        members = tuple(own.tree() for own in arrays)
+    score, shares = out_of_bag(data, ready.cases, arrays, samples)
+    return Forest(members, score, oob_importances=shares)
 
 
 def _drawn(features: Features, data: Dataset[Hashable]) -> int:
@@ -128,37 +131,34 @@ def _drawn(features: Features, data: Dataset[Hashable]) -> int:
     return 0 if count == most else count
 
 
-def _bootstrap(data: Dataset[Hashable], cases: Cases, seed: int) -> tuple[Ints, LeftOut]:
-    """How many cases of each row are drawn, and the share that is not. Groups are drawn whole."""
+def _bootstrap(data: Dataset[Hashable], cases: Cases, seed: int) -> Ints:
+    """How many cases of each row are drawn. Groups are drawn whole."""
     if data.groups:
-        drawn, left = resampled(seed, np.ones(len(data.groups.categories), np.int64))
-        group = data.groups.codes[cases.rows]
-        drawn, left = drawn[group] * cases.counts, left[group]
-    elif cases.total <= _MOST_COPIES * len(cases.rows):
-        drawn, left = resampled(seed, cases.counts)
-    else:
-        drawn = np.random.default_rng(seed).multinomial(cases.total, cases.counts / cases.total)
-        left = (1 - 1 / cases.counts) ** drawn  # on average
-    times, unseen = np.zeros(len(data), np.int64), left.nonzero()[0]
-    times[cases.rows] = drawn
-    return times, (cases.rows[unseen], left[unseen])
+        groups = len(data.groups.categories)
+        drawn = resampled(seed, np.arange(groups), np.ones(groups, np.int64), groups)
+        return drawn[data.groups.codes] * cases.times()
+    if cases.total <= _MOST_COPIES * len(cases.rows):
+        return resampled(seed, cases.rows, cases.counts, len(data))
+    times, shares = np.zeros(len(data), np.int64), cases.counts / cases.total
+    times[cases.rows] = np.random.default_rng(seed).multinomial(cases.total, shares)
+    return times
 
 
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int
-) -> Work[list[int], list[tuple[Arrays, LeftOut]]]:
+) -> Work[list[int], list[_Member]]:
     wide = draws * (_WIDE // 2 if len(data) <= _SHORT else _WIDE)
     table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
 
-    def members(seeds: list[int], pace: Pace) -> list[tuple[Arrays, LeftOut]]:
+    def members(seeds: list[int], pace: Pace) -> list[_Member]:
         # Threads that prepared trees at once would pass the GIL back and forth.
         with turn if len(seeds) > 1 else nullcontext():
-            samples, left_out = zip(*(_bootstrap(data, cases, seed) for seed in seeds), strict=True)
+            samples = [_bootstrap(data, cases, seed) for seed in seeds]
             plans = [
                 plan_of(table, algorithm, times, draws=draws, seed=seed)
                 for times, seed in zip(samples, seeds, strict=True)
             ]
         trees = grown(plans, threads=pace.threads, progress=pace.progress)
-        return list(zip(trees, left_out, strict=True))
+        return [(own.tree(), own, times) for own, times in zip(trees, samples, strict=True)]
 
     return members

@@ -9,7 +9,7 @@ import numpy as np
 
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, measurements_of
-from functree.kernels.routes import Unseen
+from functree.kernels.routes import Judges
 from functree.kernels.types import Floats, FloatTable, Ints
 from functree.kernels.unseen import add_unseen
 from functree.predicting.cells import Query
@@ -21,7 +21,6 @@ from functree.selection.scores import Predictions, scores_of
 from functree.values.arrays import Arrays
 from functree.workers import in_parallel
 
-LeftOut: TypeAlias = tuple[Ints, Floats]  # rows, and the share of each one's cases
 _Sums: TypeAlias = tuple[FloatTable, Floats, Floats]  # of votes, voters and credits
 
 _MOST_SUMS = 1 << 24
@@ -30,38 +29,35 @@ _ROWS_AT_ONCE = 1 << 20  # times trees, in one call
 
 
 def out_of_bag(
-    data: Dataset[Hashable],
-    cases: Cases,
-    trees: Sequence[Arrays],
-    left_out: Sequence[LeftOut],
+    data: Dataset[Hashable], cases: Cases, trees: Sequence[Arrays], samples: Sequence[Ints]
 ) -> tuple[float | None, tuple[float, ...]]:
-    """The accuracy or R², and each feature's share of the credit; nothing if no row was unseen."""
+    """The accuracy or R², and each feature's share of the credit; nothing if no row was unseen.
+
+    `samples` has how many cases of each row each tree was grown on.
+    """
     schema, size = trees[0].schema, len(data)
     cells = cell_table(trees[0], inputs_of(trees, Query(schema, data)), slice(0, size))
     label = classes_of(data).codes.astype(np.int32) if schema.labels else np.zeros(0, np.int32)
     value = np.zeros(0) if schema.labels else measurements_of(data)
     unit = math.ldexp(0.5, math.frexp(np.abs(value).max(initial=1e-300))[1])
-    weight = cases.times().astype(np.float64) * (data.weights.values if data.weights else 1)
-
-    judged = [
-        (
-            routes,
-            shares_of(tree) if schema.labels else means_of(tree, len(trees)),
-            Unseen(rows, share, weight, label, value, unit),
-        )
-        for tree, routes, (rows, share) in zip(trees, routes_of(trees), left_out, strict=True)
-    ]
+    copies = cases.times()
+    weight = copies.astype(np.float64) * (data.weights.values if data.weights else 1)
+    # The cases of a group come together, so they are as one copy.
+    copies = copies.clip(0, 1) if data.groups else copies
+    judges = Judges(cases.rows, copies, weight, label, value, unit)
+    votes = [shares_of(tree) if schema.labels else means_of(tree, len(trees)) for tree in trees]
+    judged = list(zip(routes_of(trees), votes, samples, strict=True))
 
     def add_up(group: int) -> _Sums:
         sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))
         for start in range(group, len(trees), stride := groups * max(_ROWS_AT_ONCE // size, 1)):
-            add_unseen(judged[start : start + stride : groups], cells, *sums)
+            add_unseen(judged[start : start + stride : groups], cells, judges, *sums)
         return sums
 
     # A table of many classes takes much room, so then there are fewer of them.
     groups = max(min(_GROUPS, len(trees), _MOST_SUMS // (size * (len(schema.labels) or 1))), 1)
     totals, voters, credits = reduce(
-        _added, in_parallel(add_up, range(groups), 4 * size * len(trees))
+        _added, in_parallel(add_up, range(groups), 6 * size * len(trees))
     )
     if not len(rows := cases.rows[voters[cases.rows] > 0]):
         return None, ()

@@ -13,7 +13,7 @@ ALGORITHMS = [ft.CART(), ft.C45(), ft.J48(), ft.Regression()]
 def samples(data, trees):
     seeds = np.random.SeedSequence(0).generate_state(trees).tolist()
     draws = (_bootstrap(data, cases_of(data), seed) for seed in seeds)
-    return [np.arange(len(data)).repeat(times) for times, _ in draws]
+    return [np.arange(len(data)).repeat(times) for times in draws]
 
 
 @pytest.mark.parametrize("algorithm", [None, ft.ID3(), ft.Regression()], ids=str)
@@ -66,14 +66,11 @@ def test_a_forest_may_start_with_a_lone_leaf():
 @pytest.mark.parametrize("copies", [1, 3, 50])
 def test_a_bootstrap_draws_every_case_alike(copies):
     data = ft.dataset({"x": range(40), "y": [0, 1] * 20}, counts=[copies] * 40)
-    draws = [_bootstrap(data, cases_of(data), seed) for seed in range(2000)]
-    times, total = np.array([times for times, _ in draws]), 40 * copies
-    assert set(times.sum(axis=1)) == {total}
+    times = np.array([_bootstrap(data, cases_of(data), seed) for seed in range(2000)])
+    assert set(times.sum(axis=1)) == {40 * copies}
     assert times.mean(axis=0) == pytest.approx([copies] * 40, rel=0.1)
     assert times.var() == pytest.approx(copies * 39 / 40, rel=0.03)
     assert np.abs(np.corrcoef(times.T) - np.eye(40)).max() < 0.12
-    left_out = np.mean([shares.sum() / 40 for _, (_, shares) in draws])
-    assert left_out == pytest.approx((1 - 1 / total) ** total, abs=0.005)
 
 
 def test_nodes_draw_their_features():
