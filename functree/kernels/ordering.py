@@ -1,7 +1,7 @@
 """A node's cases in order of one feature.
 
 A feature of many values is sorted once, and partitioning keeps it so. One of few values is counted
-afresh at each node. On a wide table, each node sorts just the features that it looks at.
+afresh at each node. In a forest, each node sorts just the features that it draws.
 """
 
 import math

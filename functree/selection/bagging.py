@@ -43,8 +43,6 @@ _Member: TypeAlias = tuple[Tree[Hashable], Arrays, Ints]  # with its bootstrap
 
 _MOST_COPIES = 8  # of a row on average, for them to be drawn one by one
 _CELLS_AT_ONCE = 1 << 17
-_WIDE = 8  # from so many features for each one drawn, sorting at each node beats keeping all sorted
-_SHORT = 1 << 11  # rows, which are so soon sorted that half as many features will do
 
 
 @overload
@@ -147,8 +145,9 @@ def _bootstrap(data: Dataset[Hashable], cases: Cases, seed: int) -> Ints:
 def _begin(
     data: Dataset[Hashable], cases: Cases, algorithm: Algorithm, draws: int
 ) -> Work[list[int], list[_Member]]:
-    wide = draws * (_WIDE // 2 if len(data) <= _SHORT else _WIDE)
-    table, turn = ranked(data, algorithm, presort=not draws or len(data.columns) < wide), Lock()
+    # Keeping every feature in order pays only if a node looks at half of them.
+    presort = not draws or 2 * draws >= len(data.columns)
+    table, turn = ranked(data, algorithm, presort=presort), Lock()
 
     def members(seeds: list[int], pace: Pace) -> list[_Member]:
         # Threads that prepared trees at once would pass the GIL back and forth.
