@@ -24,7 +24,7 @@ NO_INT32S: Int32s = np.zeros(0, np.int32)
 NO_INTS: Ints = np.zeros(0, np.int64)
 NO_FLOATS: Floats = np.zeros(0)
 
-_FEWEST_TO_COUNT = 128  # rows
+_FEWEST_TO_COUNT = 64  # rows
 _SMALL_TABLE = 4096
 
 
@@ -123,7 +123,7 @@ def _if_few_values(column: Column) -> Feature:
         )
     values, few, rows = numbers_in(column), NO_BYTES, NO_INTS
     if len(values) >= _FEWEST_TO_COUNT:
-        few, rows = few_ranks(values.view(np.int64), min(len(values) // 32, 256))
+        few, rows = few_ranks(values.view(np.int64), min(max(len(values) // 32, 12), 256))
     width = len(rows)
     missing = width - 1 if width and math.isnan(values[rows[-1]]) else -1
     return Feature(False, width, missing, 0, -1, few, NO_INT32S, values, NO_FLOATS)
