@@ -48,8 +48,8 @@ def arranged(places: Outline, captions: Captions) -> tuple[Boxes, float, float]:
         test_ems = max(map(width, test), default=0)
         return place.parent, max(64, first, widest), len(name) + len(details), len(test), test_ems
 
-    above, wide, lines, test_lines, test_ems = np.fromiter(map(measured, places), (float, 5)).T
-    parent, wide = above.astype(np.int64), wide + 2 * PADDING
+    parents, wide, lines, test_lines, test_ems = np.fromiter(map(measured, places), (float, 5)).T
+    parent, wide = parents.astype(np.int64), wide + 2 * PADDING
     height = lines * LEADING + PADDING + captions.mixed * (BAR + 4)
     y, high = _stacked(parent, np.maximum(height / 2, test_lines * LEADING + 4), height / 2)
     x, room = np.zeros((2, len(y)))

@@ -31,7 +31,7 @@ _ZEROS = "^0*([0-9]+)([.]0+)?$|([0-9])[.]0+$"
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
-class Column:
+class SqlColumn:
     """A feature in a database, with the `aliases` of its categories."""
 
     def __init__(self, feature: str, aliases: Mapping[str, Hashable], dialect: Dialect) -> None:
@@ -39,6 +39,7 @@ class Column:
         self._aliases, self._dialect = aliases, dialect
         self._spellings = lru_cache(1 << 12, typed=True)(_spellings)
         self._truths = [word for word in TRUTHS if word in aliases]
+        self._gaps = [key.strip() for key, category in aliases.items() if category is None]
         # A SQLite column may have been declared to ignore case.
         self._exact = name + " COLLATE BINARY" * (dialect == "sqlite")
         self._trimmed, self._float = _TRIMMED[dialect].format(name), as_float(name, dialect)
@@ -65,6 +66,7 @@ class Column:
                     if isinstance(form, str) and aliases.get(close_key(form)) in categories:
                         close += _normal_forms(cleaned(form))
         texts += [word for word in self._truths if aliases[word] in categories]
+        close += self._gaps if len(categories) < len(named) else []
         tests = _within(self._exact, exact, dialect) + _within(self._trimmed, close, dialect)
         tests += _within(self._float, floats, dialect) + _loosely(self.name, texts, dialect)
         if len(categories) < len(named):

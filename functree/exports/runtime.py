@@ -33,7 +33,7 @@ def number(cell):
 
 def seconds(cell):
     """A date, or its ISO text, in seconds from 1970 UTC, or NaN if it is missing."""
-    cell = plain(cell)
+    cell = plain(getattr(cell, "start_time", cell))  # that of a pandas period
     if cell is None:
         return float("nan")
     text = cell.isoformat() if hasattr(cell, "isoformat") else str(cell).strip()

@@ -11,7 +11,7 @@ from functree.exports import dialects
 from functree.exports.answers import Output, answers
 from functree.exports.chains import Chains, Link
 from functree.exports.dialects import Dialect, literal
-from functree.exports.membership import Column
+from functree.exports.membership import SqlColumn
 from functree.storage.joining import joined
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
@@ -49,7 +49,7 @@ def to_sql(
         if isinstance(split, Categories):
             _require_one_type(chain(*split.groups), f"the categories of {split.feature!r}", dialect)
     aliases = {c.name: c.aliases for c in tree.schema.formats if c.name in tested}
-    columns = {name: Column(name, aliases.get(name, {}), dialect) for name in sorted(tested)}
+    columns = {name: SqlColumn(name, aliases.get(name, {}), dialect) for name in sorted(tested)}
     numbered = bool(splits) and output != "leaf"
     return joined("", _Writer(dialect, Chains(tree, given), columns, numbered).expression(0, 0))
 
@@ -58,7 +58,7 @@ def to_sql(
 class _Writer:
     dialect: Dialect
     chains: Chains
-    columns: Mapping[str, Column]
+    columns: Mapping[str, SqlColumn]
     numbered: bool  # so that a reader can match the answers to a picture or the rules
 
     def expression(self, place: int, nesting: int) -> Iterator[str]:

@@ -114,6 +114,7 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
         top.unit,
         notes=tuple(notes),
         gaps=body.gaps,
+        end=max([*body.numbers[-1:], *body.gaps[-1:]]),
         header=top.header,
         totalled=looks_like_totals(columns.values(), -1),
     )

@@ -74,7 +74,9 @@ def has_header(
         if (top := top.strip()) in MARKERS:
             continue
         column = [cell for cell in map(str.strip, cells) if cell not in MARKERS]
-        if is_ordered(top):
+        if is_date(top) and column and not any(map(is_date, column[:20])):
+            titles += 1
+        elif is_ordered(top):
             numbers.append(top)
         elif top in column:
             recurring += 1

@@ -4,29 +4,33 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import cast
 
+from attrs import evolve
+
 from functree.data.column import Categorical, Numeric
 from functree.data.encoding import Cells
 from functree.explaining.wording import shown
-from functree.files.meaning import recoded
+from functree.files.meaning import Written, recoded
 from functree.files.numerals import MARKERS
+from functree.files.plain import words_at
 from functree.files.table import FileTable, Text
 from functree.values.errors import DataError
+from functree.values.formats import ColumnFormat
 
 _MOST_NAMED = 3  # columns in one note
 
 
 def with_markers_settled(
-    table: FileTable, columns: Mapping[str, Cells], inferred: Collection[str], target: str | None
-) -> tuple[dict[str, Cells], list[str]]:
+    table: FileTable, found: Mapping[str, Written], inferred: Collection[str], target: str | None
+) -> tuple[dict[str, Written], list[str]]:
     """A word that the file has for its missing numbers is missing in its `inferred` text too.
 
     Rows are never left out on a guess, so in the target it is asked about.
     """
-    settled, taken, kept = dict(columns), dict[str, list[str]](), dict[str, list[str]]()
-    doubts = [(name, word) for name in inferred for word in _doubtful(columns[name])]
-    usual = set(_among_numbers(table, columns)) if doubts else set()
+    settled, taken, kept = dict(found), dict[str, list[str]](), dict[str, list[str]]()
+    doubts = [(name, word) for name in inferred for word in _doubtful(found[name][0])]
+    usual = set(_among_numbers(table, found)) if doubts else set()
     for name, word in doubts:
-        column = cast("Categorical", settled[name])
+        column, written = cast("tuple[Categorical, ColumnFormat]", settled[name])
         if word not in usual or (word == "NA" and _are_codes(column)):
             kept.setdefault(word, []).append(name)
         elif name == target:
@@ -35,7 +39,8 @@ def with_markers_settled(
                 "in missing= to leave those rows out, or name the column in categorical="
             )
         else:
-            settled[name] = recoded(column, {word: None})
+            missing = (*written.missing, word)
+            settled[name] = recoded(column, {word: None}), evolve(written, missing=missing)
             taken.setdefault(word, []).append(name)
     notes = [
         f"took {word!r} in {_listed(names)} for missing, as it is among the numbers; "
@@ -61,12 +66,11 @@ def _are_codes(column: Categorical) -> bool:
     return any(re.fullmatch("[A-Z]{2}|APAC|EMEA", word) for word in words)
 
 
-def _among_numbers(table: FileTable, columns: Mapping[str, Cells]) -> Iterator[str]:
-    """The first missing cell of each column of numbers or dates, as it is written."""
-    for name, column in columns.items():
+def _among_numbers(table: FileTable, found: Mapping[str, Written]) -> Iterator[str]:
+    """How the missing cells of the columns of numbers and dates are written."""
+    for name, (column, _) in found.items():
         if isinstance(column, Numeric) and isinstance(text := table.columns[name], Text):
-            for row in column.missing.nonzero()[0][:1].tolist():
-                yield text.cells(row, row + 1)[0].strip()
+            yield from words_at(text, column.missing)
 
 
 def _listed(names: list[str]) -> str:

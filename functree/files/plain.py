@@ -5,7 +5,7 @@ Each function gives what the rules in `meaning` would, or None to leave the colu
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 from arro3 import compute
@@ -104,11 +104,14 @@ def stripped(lines: str, mark: Mark, unit: str) -> Text | None:
 def _are_missing(text: Text, unread: Mask, missing: Collection[str]) -> bool:
     if unread.sum() == text.array.null_count:
         return True
-    rest = Text(_where(text, unread))
-    if first_known(Text(rest.array.slice(0, 1)), missing):
+    if first_known(Text(text.array.slice(int(unread.argmax()), 1)), missing):
         return False
-    _, words = arrow.coded_texts(rest.array)
-    return all(word in MARKERS or word in missing for word in map(cleaned, words))
+    return all(word in MARKERS or word in missing for word in words_at(text, unread))
+
+
+def words_at(text: Text, rows: Mask) -> Iterator[str]:
+    """What those cells hold, with few repeats."""
+    return map(cleaned, arrow.coded_texts(_where(text, rows))[1] if rows.any() else ())
 
 
 def _where(text: Text, rows: Mask) -> Array:

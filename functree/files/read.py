@@ -194,11 +194,11 @@ def _read_afresh(
         kinds[target] = "text"
     used = [name for name in table.columns if uses.get(name) != "ignore"]
     found = {name: read_column(table, name, kinds[name], settings) for name in used}
-    columns: dict[str, Cells] = dict.fromkeys(table.columns, range(len(table.numbers)))
-    columns |= {name: cells for name, (cells, _) in found.items()}
     texts = [name for name in used if isinstance(table.columns[name], Text)]
     inferred = [name for name in texts if uses.get(name) in (None, "target")]
-    columns, notes = with_markers_settled(table, columns, inferred, target)
+    found, notes = with_markers_settled(table, found, inferred, target)
+    columns: dict[str, Cells] = dict.fromkeys(table.columns, range(len(table.numbers)))
+    columns |= {name: cells for name, (cells, _) in found.items()}
     notes += on_sums(table, columns.get(target or ""), settings)
     data = _dataset(table, columns, label=label, **given)
     formats = _settled(data, [written for _, written in found.values()])

@@ -50,8 +50,9 @@ class FileTable:
     """Columns, with the number in the file of each row, counted in `unit`s.
 
     `notes` tell of what was guessed or left out on the way. `gaps` are the numbers of the rows
-    that have nothing in their cells. It is `totalled` if the last row looks like totals. In a
-    `workbook`, the text of a number is ours and not the author's.
+    that have nothing in their cells, and `end` that of the last row, gap or not. It is `totalled`
+    if the last row looks like totals. In a `workbook`, the text of a number is ours and not the
+    author's.
     """
 
     columns: Mapping[str, Text | Cells]
@@ -61,6 +62,7 @@ class FileTable:
     notes: tuple[str, ...] = ()
     gaps: Sequence[int] = ()
     totalled: bool = False
+    end: int = 0
     header: bool = True
     workbook: bool = False
     weights: Sequence[float] | None = None

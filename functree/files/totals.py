@@ -1,11 +1,13 @@
 """Rows of totals, which a tree would take for cases. A row is left out only if it cannot be one."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from functree.data import encoding
 from functree.data.column import Numeric
+from functree.data.encoding import Cells
 from functree.files.numerals import MARKERS, decimal_mark, numeral
 from functree.files.options import Settings
 from functree.files.table import FileTable, Text, casefolded
@@ -29,7 +31,7 @@ def looks_like_totals(texts: Collection[Text], row: int) -> bool:
 
 
 def without_totals(table: FileTable, target: str | None, settings: Settings) -> FileTable:
-    """In its last row, if that has no target or the sum of the others'. Otherwise it asks."""
+    """A titled last row goes if its target is empty or the others' sum, and else is asked about."""
     if not table.totalled or settings.footer is not None:
         return table
     text = table.columns.get(target or "")
@@ -44,24 +46,29 @@ def without_totals(table: FileTable, target: str | None, settings: Settings) -> 
     return table.with_rows(table.numbers[:-1]).noted(f"left out the totals in {table.place(-1)}")
 
 
-def on_sums(table: FileTable, target: object, settings: Settings) -> Iterator[str]:
+def on_sums(table: FileTable, target: Cells | None, settings: Settings) -> list[str]:
     """A note on a row at either end whose target sums the others'. If it has a title, it asks."""
-    if not isinstance(target, Numeric) or target.missing.all():
-        return
-    row = int(np.nanargmax(np.abs(target.values)))
-    if 0 < row < len(target) - _MOST_BELOW - 1:
-        return
-    if not _ends_in_sum(target.values[: row + 1] if row else target.values[::-1]):
-        return
-    footer = (settings.footer or 0) + table.numbers[-1] - table.numbers[row] + 1
-    remedy = f"give footer={footer}" if row else "delete it"
-    remark = (
-        f"the target in {table.place(row)} is the sum of the others; if it is a total, {remedy}"
-    )
+    if (row := _row_of_sum(target)) is None:
+        return []
+    lines_from_there = max(table.end, table.numbers[-1]) - table.numbers[row] + 1
+    remedy = f"give footer={(settings.footer or 0) + lines_from_there}" if row else "delete it"
+    note = f"the target in {table.place(row)} is the sum of the others; if it is a total, {remedy}"
     texts = [text for text in table.columns.values() if isinstance(text, Text)]
     if settings.footer is None and looks_like_totals(texts, row):
-        raise DataError(f"{remark}, and if not, give footer=0")
-    yield remark
+        raise DataError(f"{note}, and if not, give footer=0")
+    return [note]
+
+
+def _row_of_sum(target: Cells | None) -> int | None:
+    if isinstance(target, np.ndarray) and target.dtype.kind in "fiu":
+        target = encoding.from_floats("", target.astype(np.float64))
+    if not isinstance(target, Numeric) or target.missing.all():
+        return None
+    values = target.values
+    if (row := int(np.nanargmax(np.abs(values)))) == 0:
+        return row if _ends_in_sum(values[::-1]) else None
+    near_the_end = len(values) - 1 - row <= _MOST_BELOW
+    return row if near_the_end and _ends_in_sum(values[: row + 1]) else None
 
 
 def _ends_in_sum(numbers: ArrayLike) -> bool:

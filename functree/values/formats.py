@@ -21,9 +21,9 @@ Use: TypeAlias = Literal["weights", "counts", "groups"]
 class ColumnFormat:
     """`decimal`, `dates` and `unit` are None where the training table did not show them.
 
-    `unit` is "" for bare numbers. `missing` holds the words given in `missing=`, and `categories`
-    all the values of a feature that is tested by category. `use` is the option that named a column
-    which is no feature.
+    `unit` is "" for bare numbers. `missing` holds the words that were read as missing, and
+    `categories` all the values of a feature that is tested by category. `use` is the option that
+    named a column which is no feature.
     """
 
     name: str
@@ -52,7 +52,8 @@ class ColumnFormat:
 
     @cached_property
     def aliases(self) -> dict[str, Hashable]:
-        return aliases(self.categories)
+        gaps = {close_key(word): None for word in self.missing if word not in self.known}
+        return gaps | aliases(self.categories)
 
     @cached_property
     def known(self) -> frozenset[Hashable]:

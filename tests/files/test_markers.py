@@ -1,6 +1,8 @@
 """NA among text, as R writes a missing value and as North America is spelt."""
 
+import sqlite3
 import warnings
+from contextlib import closing
 from io import BytesIO
 
 import pytest
@@ -26,7 +28,17 @@ def test_the_word_for_a_missing_number_is_missing_among_text_too(word):
     tree = ft.grow(data.select("job"), ft.CART())
     from_file = ft.read_features(BytesIO(marked(word).encode()), tree)
     assert ft.predict_many(tree, from_file) == data.labels
-    assert ft.predict(tree, {"job": None}) == "b"
+    exec(ft.to_python(tree), module := {})
+    query = f"select {ft.to_sql(tree)} from (select ? as job)"
+    for job in (None, word):
+        assert ft.predict(tree, {"job": job}) == module["predict"]({"job": job}) == "b"
+        assert ft.predict_many(tree, {"job": [job]}) == ("b",)
+        with closing(sqlite3.connect(":memory:")) as database:
+            assert database.execute(query, [job]).fetchone() == ("b",)
+
+
+def test_any_missing_number_shows_the_word():
+    assert read("n,c,y\n,NA,a\nNA,x,b\n1,z,a\n").column("c").cells() == [None, "x", "z"]
 
 
 def test_naming_the_column_keeps_the_word():

@@ -1,6 +1,7 @@
 import re
 from io import BytesIO
 
+import pandas as pd
 import pytest
 
 import functree as ft
@@ -91,7 +92,9 @@ def test_a_total_under_another_name_is_kept_and_pointed_out(title):
 PARTS = "part,2.5\n" * 12
 
 
-@pytest.mark.parametrize("below", ["Average,2.5\n", "\nAverage,2.5\nCount,12\n"])
+@pytest.mark.parametrize(
+    "below", ["Average,2.5\n", "\nAverage,2.5\nCount,12\n", ",\nAverage,2.5\n,\n", "Tax,3\nSum,\n"]
+)
 def test_a_total_above_other_rows_is_asked_about_and_the_footer_named_removes_it(below):
     content = f"kind,y\n{PARTS}Total,30\n{below}".encode()
     with pytest.raises(ft.DataError, match="line 14 is the sum") as caught:
@@ -110,3 +113,14 @@ def test_a_total_in_the_first_row_is_asked_about():
 def test_a_footer_that_stops_short_of_the_total_is_pointed_out():
     with pytest.warns(ft.FunctreeWarning, match="line 14 is the sum.*footer=2"):
         ft.read(BytesIO(f"kind,y\n{PARTS}Total,30\nSource: a survey\n".encode()), footer=1)
+
+
+@pytest.mark.parametrize("names", ["1/2024,2/2024", "2024-01,2024-02", "Mon 1/1/2024,Tue 1/2/2024"])
+def test_dates_above_numbers_are_names(names):
+    assert len(ft.read(BytesIO(f"name,{names}\na,1,3\nb,2,4\nc,3,5\n".encode()))) == 3
+
+
+def test_a_sum_in_a_parquet_file_is_pointed_out():
+    content = pd.DataFrame({"x": range(13), "y": [2.5] * 12 + [30]}).to_parquet()
+    with pytest.warns(ft.FunctreeWarning, match="row 13 is the sum"):
+        ft.read(BytesIO(content))
