@@ -72,6 +72,7 @@ class _TreeEstimator(BaseEstimator):
         strength: float | None = None,
         categorical: Names = (),
         ordered: Orders | None = None,
+        ignore_identifiers: bool | None = None,
         cv: object = None,
         seed: int = 0,
         random_state: int | np.random.RandomState | None = None,
@@ -89,6 +90,7 @@ class _TreeEstimator(BaseEstimator):
         self.strength = strength
         self.categorical = categorical
         self.ordered = ordered
+        self.ignore_identifiers = ignore_identifiers
         self.cv = cv
         self.seed = seed
         self.random_state = random_state
@@ -101,7 +103,7 @@ class _TreeEstimator(BaseEstimator):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Rows that share a value of `groups` stay in one fold, and go to `cv` if it splits."""
-        columns = columns_of(self._checked(X, y, reset=True))
+        columns = self._checked(X, y, reset=True)
         values = column_or_1d(
             check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
         )
@@ -132,6 +134,7 @@ class _TreeEstimator(BaseEstimator):
             max_leaves=self.max_leaves,
             strength=self.strength,
             loss=self.loss,
+            ignore_identifiers=self.ignore_identifiers,
             folds=self._folds(values, weights, groups),
             seed=self._seed(),
         )
@@ -220,15 +223,29 @@ class _TreeEstimator(BaseEstimator):
             return self.random_state.randint(2**31 - 1)
         return self.seed if self.random_state is None else self.random_state
 
-    def _checked(self, X: Source, y: object = "no_validation", *, reset: bool = False) -> Source:
-        table = X if is_named(X) else _array(X)
-        validate_data(self, table, y, reset=reset, skip_check_array=True)
-        return table
+    def _checked(
+        self, X: Source, y: object = "no_validation", *, reset: bool = False
+    ) -> Mapping[str, Cells]:
+        """scikit-learn would overlook the names of a mapping or a database's result."""
+        if hasattr(type(X), "iloc") or not is_named(X):
+            table = X if is_named(X) else _array(X)
+            validate_data(self, table, y, reset=reset, skip_check_array=True)
+            return columns_of(table)
+        names = list(columns := columns_of(X))
+        if reset:
+            self.feature_names_in_, self.n_features_in_ = np.array(names, object), len(names)
+        known = list(getattr(self, "feature_names_in_", names))
+        if known != names or len(names) != self.n_features_in_:
+            raise DataError(
+                f"the feature names are {names!r:.200}; give those passed during fit, in the same "
+                f"order: {list(self.tree_.schema.features)!r:.200}"
+            )
+        return columns
 
     def _columns(self, X: Source) -> dict[str, Cells]:
         """As everywhere in scikit-learn, names are checked, but columns are matched by position."""
         check_is_fitted(self)
-        columns = columns_of(self._checked(X)).values()
+        columns = self._checked(X).values()
         return dict(zip(self.tree_.schema.features, columns, strict=True))
 
 

@@ -1,3 +1,4 @@
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -154,3 +155,18 @@ def test_options_that_make_no_sense_are_refused(model, message):
 def test_unusable_scorers_and_splits_are_refused(options):
     with pytest.raises(ft.OptionError):
         TreeClassifier(**options).fit(*split())
+
+
+@pytest.mark.parametrize("table", [dict, pl.DataFrame, lambda c: duckdb.from_df(pd.DataFrame(c))])
+def test_columns_in_another_order_are_refused_in_any_named_table(table):
+    columns, y = {"age": [25, 60] * 20, "income": [50_000] * 40}, [0, 1] * 20
+    model = TreeClassifier().fit(table(columns), y)
+    assert model.score(table(columns), y) == 1
+    assert list(model.feature_names_in_) == ["age", "income"]
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(table(dict(reversed(columns.items()))))
+
+
+def test_a_feature_that_counts_the_rows_can_be_kept():
+    X, y = {"age": range(20, 60), "income": [50_000] * 40}, np.arange(40) >= 20
+    assert TreeClassifier(ignore_identifiers=False).fit(X, y).score(X, y) == 1
