@@ -1,6 +1,7 @@
 """`functree predict`."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache, partial, reduce
 from typing import Any
 
 import click
@@ -12,7 +13,7 @@ from functree.cli.scripts import csv_text, deliver, json_text, require_apart
 from functree.cli.terminal import aligned, is_terminal, noting, progress, say, say_aside
 from functree.data import encoding
 from functree.data.column import Column
-from functree.explaining.rules import rules
+from functree.explaining.condition import Condition, condition, narrowed
 from functree.explaining.wording import shown
 from functree.files.features import features_in, table_to_predict
 from functree.files.options import Settings
@@ -20,7 +21,12 @@ from functree.files.read import column_named
 from functree.files.table import FileTable, Text
 from functree.predicting.cells import Query
 from functree.predicting.many import leaf_numbers, predict_many, probabilities_many
+from functree.predicting.routing import landings
+from functree.values.arrays import Arrays
+from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model
+
+_NOT_TEXT = (".xlsx", ".xls", ".xlsb", ".ods", ".parquet")
 
 
 @click.command()
@@ -53,6 +59,8 @@ def predict(
     """
     if model == file == "-":
         raise click.UsageError("Only one of MODEL and FILE can be standard input.")
+    if str(output).lower().endswith(_NOT_TEXT):
+        raise click.UsageError(f"{output!r} would hold CSV; give it a name that ends in .csv.")
     require_apart(output, model, file)
     tree, checked, source = model_in(model), Settings(**settings), opened(file)
     with progress("predicting"), noting() as warned:
@@ -85,12 +93,26 @@ def _whereabouts(
 ) -> dict[str, Sequence[object]]:
     if isinstance(tree, Forest):
         raise click.UsageError("--leaf and --reasons need a single tree, and this is a forest.")
-    numbers = leaf_numbers(tree, Query(tree.schema, features)).tolist()
-    found: dict[str, Sequence[object]] = {"leaf": numbers} if leaf else {}
+    query, found = Query(tree.schema, features), dict[str, Sequence[object]]()
+    if leaf:
+        found["leaf"] = leaf_numbers(tree, query).tolist()
     if reasons:
-        premises = [" and ".join(map(str, rule.conditions)) for rule in rules(tree)]
-        found["reasons"] = [premises[number - 1] for number in numbers]
+        ends = landings(arrays := arrays_of(tree), query).at.tolist()
+        found["reasons"] = list(map(cache(partial(_reason, arrays)), ends))
     return found
+
+
+def _reason(tree: Arrays, end: int) -> str:
+    """The conditions down to a leaf, or to the test that shares the row among its branches."""
+    path, node = [], end
+    while node:
+        node, child = int(tree.parent[node]), node
+        path.append(condition(tree.split(node), tree.children(node).index(child), tree.schema))
+    merged: tuple[Condition, ...] = reduce(narrowed, reversed(path), ())
+    words = list(map(str, merged))
+    if tree.input[end] >= 0:
+        words.append(f"{shown(tree.split(end).feature)} fits no branch, so several leaves vote")
+    return " and ".join(words)
 
 
 def _records(columns: Mapping[Any, Sequence[object]]) -> list[dict[object, object]]:

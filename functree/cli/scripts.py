@@ -57,10 +57,16 @@ def require_apart(output: str | None, *inputs: str) -> None:
     if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
         reason = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
         raise click.ClickException(f"cannot write {path!r}: {reason}; choose another path")
-    if os.path.isfile(path) and any(
-        os.path.isfile(i) and os.path.samefile(i, path) for i in inputs
-    ):
+    if os.path.isfile(path) and any(_is_file(given, path) for given in inputs):
         raise click.ClickException(f"{path!r} is also the input; write to another path")
+
+
+def _is_file(given: str, path: str) -> bool:
+    """Whether the input is that file, as standard input may be too."""
+    try:
+        return os.path.samestat(os.stat(0 if given == "-" else given), os.stat(path))
+    except OSError:
+        return False
 
 
 def _escaped(text: str) -> str:

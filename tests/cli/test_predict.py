@@ -3,6 +3,8 @@
 import csv
 import json
 import sqlite3
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,3 +49,25 @@ def test_unseen_values_and_guesses_are_noted_once_and_apart(functree, tree):
 def test_a_forest_has_no_one_leaf(functree, tree):
     ft.save(ft.Forest((tree, tree)), "forest.json")
     assert "need a single tree" in functree("predict forest.json new.csv --leaf").err
+
+
+def test_the_reasons_of_a_spread_row_are_those_that_it_meets(functree):
+    data = ft.dataset(ROWS * 3, names=["x", "colour"], target=list("aabc") * 3)
+    ft.save(ft.grow(data, ft.J48()), "tree.json")
+    Path("new.csv").write_text("x,colour\n8,\n8,red\n")
+    assert functree("predict tree.json new.csv --reasons").out.splitlines()[1:] == [
+        'b,"x > 2 and colour fits no branch, so several leaves vote"',
+        "b,x > 2 and colour = red",
+    ]
+
+
+@pytest.mark.usefixtures("tree")
+def test_neither_standard_input_nor_a_workbook_is_overwritten():
+    before = Path("new.csv").read_text()
+    Path("book.xlsx").write_text(before)
+    for name in ("new.csv", "book.xlsx"):
+        with Path("new.csv").open() as rows:
+            command = [sys.executable, "-m", "functree", "predict", "tree.json", "-o", name]
+            done = subprocess.run(command, stdin=rows, capture_output=True, text=True)
+        assert name in done.stderr
+        assert Path(name).read_text() == before
