@@ -66,7 +66,8 @@ template <class T> struct Array {
     void fill(Int start, Int stop, T value) const {
         for (Int i = start; i < stop; i++) (*this)[i] = value;
     }
-    void copy(Int start, Int stop, const Array& from, Int first) const {
+    void copy(Int start, Int stop, const Array& from, Int first, Int end) const {
+        CHECK(std::abs((end - first) - (stop - start)), 1);
         for (Int i = 0; i < stop - start; i++) (*this)[start + i] = from[first + i];
     }
     void sort_first(Int count) const { std::sort(data, data + count); }
@@ -85,7 +86,7 @@ template <class T> struct Storage {
         if (capacity > INSIDE) std::free(data);
     }
     // Unused capacity is free. No item points to itself, so its bytes can be moved.
-    NEVER_INLINE void reserve(Int least) {
+    NEVER_INLINE void grow(Int least) {
         Int more = std::max(least, capacity * (capacity < 1 << 15 ? 8 : 2));
         void* moved = std::realloc(capacity > INSIDE ? data : nullptr, more * sizeof(T));
         if (!moved) throw std::bad_alloc();
@@ -100,7 +101,7 @@ template <class T> struct List {
     static List empty() { List list; list.shared.create(); return list; }
     static List full(Int length, const T& value) {
         List list = empty();
-        if (length > list.items().capacity) list.items().reserve(length);
+        if (length > list.items().capacity) list.items().grow(length);
         std::uninitialized_fill_n(list.begin(), list.items().size = length, value);
         return list;
     }
@@ -110,7 +111,7 @@ template <class T> struct List {
     T* end() const { return begin() + size(); }
     T& operator[](Int i) const { CHECK(i, size()); return begin()[i]; }
     void append(T item) const {
-        if (size() == items().capacity) items().reserve(0);
+        if (size() == items().capacity) items().grow(size() + 1);
         new (end()) T(std::move(item));
         items().size++;
     }

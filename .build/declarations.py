@@ -132,7 +132,7 @@ class Declarations:
         if kind in ARRAYS:
             item, dtype, ndim = ARRAYS[kind]
             members = [f"{item}* data", "Int width", "void* source", "void sort_first(Int)"]
-            members += [f"void fill(Int, Int, {item})", f"void copy(Int, Int, {name}&, Int)"]
+            members += [f"void fill(Int, Int, {item})", f"void copy(Int, Int, {name}&, Int, Int)"]
             text = _CONTAINER + _ARRAY
             given = {"template": "Array", "length": "Int", "dtype": dtype, "ndim": ndim}
         elif kind.startswith("list["):

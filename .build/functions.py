@@ -63,7 +63,7 @@ class Function:
                 typed = list(map(self.value, values))
                 places = [self.place(t, kind) for t, (_, kind) in zip(targets, typed, strict=True)]
                 return [f"{', '.join(places)} = {', '.join(code for code, _ in typed)}"]
-            case ast.Assign([ast.Subscript(array, ast.Slice(start, stop))], value):
+            case ast.Assign([ast.Subscript(array, ast.Slice(start, stop, None))], value):
                 return [self.slice_assignment(array, start or ast.Constant(0), stop, value)]
             case ast.Assign([target], value):
                 return self.assignment(target, *self.value(value))
@@ -108,8 +108,9 @@ class Function:
     ) -> str:
         """Of one number, or of a slice of another array of the same type."""
         method, given = "fill", [value]
-        if isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice):
-            method, given = "copy", [value.value, value.slice.lower or ast.Constant(0)]
+        if isinstance(getattr(value, "slice", None), ast.Slice) and not value.slice.step:
+            first = value.slice.lower or ast.Constant(0)
+            method, given = "copy", [value.value, first, value.slice.upper]
         codes = ", ".join(self.value(each)[0] for each in (start, stop, *given))
         return f"{self.value(array)[0]}.{method}({codes})"
 

@@ -205,10 +205,10 @@ def _usable(
     return Dataset(
         tuple(column.take(rows) for column in columns),
         target.take(rows),
-        weights and roles.unless_all_one(weights.take(rows)),
-        tuple(column.take(left_out) for column in columns if len(left_out)),
-        tuple(kept.cumsum().take(left_out).tolist()),
-        counts and roles.unless_all_one(counts.take(rows)),
-        groups and groups.take(rows),
-        time and time.take(rows),
+        weights=weights and roles.unless_all_one(weights.take(rows)),
+        counts=counts and roles.unless_all_one(counts.take(rows)),
+        groups=groups and groups.take(rows),
+        time=time and time.take(rows),
+        unlabelled_columns=tuple(column.take(left_out) for column in columns if len(left_out)),
+        unlabelled_places=tuple(kept.cumsum().take(left_out).tolist()),
     )

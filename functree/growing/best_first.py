@@ -21,9 +21,8 @@ _ROUNDING = 1e-5  # of the root's impurity, which is well above any node's slack
 def pays(problem: Problem, algorithm: Algorithm, cases: int) -> bool:
     binary = algorithm.subsets or not any(feature.categorical for feature in problem.features)
     plain = binary and not algorithm.min_gain and not isinstance(algorithm, J48)
-    return plain and 0 < (algorithm.max_leaves or 0) * _CELLS_PER_LEAF < cases * len(
-        problem.features
-    )
+    cells = cases * len(problem.features)
+    return plain and 0 < (algorithm.max_leaves or 0) * _CELLS_PER_LEAF < cells
 
 
 def steps(problem: Problem, workers: Workers, max_leaves: int, growth: Growth) -> Iterator[Growth]:

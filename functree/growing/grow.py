@@ -48,11 +48,11 @@ def grow(
     `progress` is called after each step with the share of the rows that have reached a leaf.
     """
     require_progress(progress)
-    plan = plan_of(ranked(data, algorithm), algorithm, last=True)
-    return grown([plan], progress=progress)[0].tree()
+    seedling = planted(ranked(data, algorithm), algorithm, last=True)
+    return grow_arrays(seedling, progress=progress).tree()
 
 
-class Plan(NamedTuple):
+class Seedling(NamedTuple):
     """A tree to be grown, on `times[row]` cases of each row of a table."""
 
     table: Ranked
@@ -62,7 +62,7 @@ class Plan(NamedTuple):
     root: OpenNode
 
 
-def plan_of(
+def planted(
     table: Ranked,
     algorithm: Algorithm,
     times: Ints | None = None,
@@ -70,43 +70,49 @@ def plan_of(
     draws: int = 0,
     seed: int = 0,
     last: bool = False,
-) -> Plan:
+) -> Seedling:
     """The `last` tree of a table may use up its orders."""
     problem = problem_of(table, algorithm, times, draws, seed)
-    return Plan(table, algorithm, times, problem, root_of(table, problem, times, last=last))
+    return Seedling(table, algorithm, times, problem, root_of(table, problem, times, last=last))
 
 
-def grown(
-    plans: Sequence[Plan], *, threads: bool = True, progress: Progress | None = None
+def grow_arrays(
+    seedling: Seedling, *, threads: bool = True, progress: Progress | None = None
+) -> Arrays:
+    _warn_if_slow([seedling])
+    table, algorithm, _, _, root = seedling
+    with Workers(root.size * _effort(table, algorithm) if threads else 0) as workers:
+        return _continued(seedling, Growth([root]), workers, progress)
+
+
+def grow_together(
+    seedlings: Sequence[Seedling], *, threads: bool, progress: Progress | None
 ) -> list[Arrays]:
     """Several trees are taken to be small: one call grows them all, but for any near ties."""
-    table, algorithm, _, _, root = plans[0]
-    if not COMPILED and root.size * len(table.features) * len(plans) > _SLOW_UNCOMPILED:
-        _warn_of_speed()
-    if len(plans) == 1:
-        with Workers(root.size * _effort(table, algorithm) if threads else 0) as workers:
-            return [_continued(plans[0], Growth([root]), workers, progress)]
-    begun = first_steps([plan.problem for plan in plans], [plan.root for plan in plans])
-    trees = list(map(_continued, plans, begun, repeat(Workers(0))))
+    if len(seedlings) == 1:
+        return [grow_arrays(seedlings[0], threads=threads, progress=progress)]
+    _warn_if_slow(seedlings)
+    begun = first_steps([each.problem for each in seedlings], [each.root for each in seedlings])
+    trees = list(map(_continued, seedlings, begun, repeat(Workers(0))))
     if progress:
         progress(1.0)
     return trees
 
 
 def _continued(
-    plan: Plan, growth: Growth, workers: Workers, progress: Progress | None = None
+    seedling: Seedling, growth: Growth, workers: Workers, progress: Progress | None = None
 ) -> Arrays:
     tree: Arrays = pipe(
         growth,
-        partial(_steps, plan, workers),
-        partial(_fragments, plan.root.size, progress),
-        partial(_finished, plan),
+        partial(_steps, seedling, workers),
+        partial(_fragments, seedling.root.size, progress),
+        partial(_finished, seedling),
     )
     return tree
 
 
-def _steps(plan: Plan, workers: Workers, growth: Growth) -> Iterator[Growth]:
-    _, algorithm, _, problem, root = plan
+def _steps(seedling: Seedling, workers: Workers, growth: Growth) -> Iterator[Growth]:
+    _, algorithm, _, problem, root = seedling
     leaves = algorithm.max_leaves
     if leaves and not growth.grown and best_first.pays(problem, algorithm, root.size):
         return best_first.steps(problem, workers, leaves, growth)
@@ -114,8 +120,8 @@ def _steps(plan: Plan, workers: Workers, growth: Growth) -> Iterator[Growth]:
     return steps
 
 
-def _finished(plan: Plan, fragments: Sequence[Fragment]) -> Arrays:
-    table, algorithm, times, problem, _ = plan
+def _finished(seedling: Seedling, fragments: Sequence[Fragment]) -> Arrays:
+    table, algorithm, times, problem, _ = seedling
     tree = limited(assembled(table, algorithm, fragments), algorithm)
     if isinstance(algorithm, J48):
         tree = j48.after_growth(tree, table, problem, algorithm, times)
@@ -139,8 +145,10 @@ def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -
     return fragments
 
 
-def _warn_of_speed() -> None:
+def _warn_if_slow(seedlings: Sequence[Seedling]) -> None:
     """Always from this line, so that Python shows it once."""
+    if COMPILED or sum(s.root.size * len(s.table.features) for s in seedlings) <= _SLOW_UNCOMPILED:
+        return
     warnings.warn(
         "functree was installed without a C++ compiler, so it is hundreds of times slower; "
         "install one, such as g++ or clang, and then install functree again",

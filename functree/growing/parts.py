@@ -10,7 +10,7 @@ from functree.data import encoding
 from functree.data.column import Column, Numeric
 from functree.data.dataset import Dataset, require_dataset, rows_at
 from functree.data.task import features_for, schema_of
-from functree.growing.grow import grown, plan_of
+from functree.growing.grow import grow_arrays, planted
 from functree.growing.ranking import ranked
 from functree.kernels.summaries import LIGHTEST
 from functree.kernels.types import Floats, Ints
@@ -37,7 +37,7 @@ def summarise(data: Dataset[Hashable], algorithm: Algorithm) -> Summary[Hashable
         if isinstance(algorithm, Regression)
         else type(algorithm)()
     )
-    return grown([plan_of(table, evolve(plain, max_depth=0), last=True)])[0].summary(0)
+    return grow_arrays(planted(table, evolve(plain, max_depth=0), last=True)).summary(0)
 
 
 def partition(data: Dataset[L], split: Split) -> tuple[Dataset[L], ...]:

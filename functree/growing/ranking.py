@@ -95,17 +95,18 @@ def _features(
     orders = np.empty((len(many), size) if presort else 0, np.int32)
 
     def sort(line: int) -> None:
-        categorical, width, missing, _, _, _, ranks, values, _ = features[many[line]]
+        feature = features[many[line]]
+        categorical, ranks, values = feature.categorical, feature.ranks, feature.values
         order = orders[line] if presort else np.empty(size, np.int32)
         keys = ranks.astype(np.int64) if categorical else sortable(values.view(np.int64))
         distinct = mark_values(keys, keys.argsort(), order)
+        width, missing = feature.width, feature.missing
         if not categorical:
-            width = distinct
-            missing = width - 1 if math.isnan(values.item(order.item(-1) >> 1)) else -1
+            width, last = distinct, values.item(order.item(-1) >> 1)
+            missing = width - 1 if math.isnan(last) else -1
             ranks = ranks_by_row(order) if j48 or not presort else NO_INT32S
-        line, column = line if presort else -1, many[line]
-        features[column] = Feature(
-            categorical, width, missing, 0, line, NO_BYTES, ranks, values, NO_FLOATS
+        features[many[line]] = feature._replace(
+            width=width, missing=missing, line=line if presort else -1, ranks=ranks
         )
 
     in_parallel(sort, range(len(many)), 4 * size * len(many))

@@ -71,10 +71,10 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
         worth = tally.squared_error if criterion == SQUARED_ERROR else tally.own_error
         slack = 2.0**-44 + (node.size * moments.to_score if criterion == ABSOLUTE_ERROR else 0.0)
     return Scoring(
-        criterion, tally.classes, node.size, tally.weight, tally.rows,
-        weighted, scaled, unit, total, min_mass,
-        worth, impurity, ANY_SCORE if every else slack,
-        logs, purity, moments,
+        criterion, classes=tally.classes, cases=node.size, weight=tally.weight, rows=tally.rows,
+        weighted=weighted, scaled=scaled, unit=unit, total=total, min_mass=min_mass,
+        worth=worth, impurity=impurity, slack=ANY_SCORE if every else slack,
+        logs=logs, purity=purity, moments=moments,
     )  # fmt: skip
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.data.dataset import Dataset, require_dataset
-from functree.growing.grow import Progress, grown, plan_of
+from functree.growing.grow import Progress, grow_together, planted
 from functree.growing.ranking import ranked
 from functree.kernels.chance import resampled
 from functree.kernels.types import Ints
@@ -153,11 +153,11 @@ def _begin(
         # Threads that prepared trees at once would pass the GIL back and forth.
         with turn if len(seeds) > 1 else nullcontext():
             samples = [_bootstrap(data, cases, seed) for seed in seeds]
-            plans = [
-                plan_of(table, algorithm, times, draws=draws, seed=seed)
+            seedlings = [
+                planted(table, algorithm, times, draws=draws, seed=seed)
                 for times, seed in zip(samples, seeds, strict=True)
             ]
-        trees = grown(plans, threads=pace.threads, progress=pace.progress)
+        trees = grow_together(seedlings, threads=pace.threads, progress=pace.progress)
         return [(own.tree(), own, times) for own, times in zip(trees, samples, strict=True)]
 
     return members

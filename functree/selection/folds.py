@@ -81,8 +81,8 @@ def starts_of(data: Dataset[Hashable], time: Floats) -> Floats:
     if data.groups is None:
         raise DataError("time= gives every row the same time; there is no past to train on")
     raise DataError(
-        "every group begins at the same time, so none is new in the future; leave out groups= to "
-        "test on their later rows, or time= to test on other groups"
+        "in the rows to learn from, every group begins at the same time, so none is new later; "
+        "leave out groups= to test on their later rows, or time= to test on other groups"
     )
 
 

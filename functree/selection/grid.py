@@ -9,7 +9,7 @@ from threading import Lock
 from attrs import evolve
 
 from functree.data.dataset import Dataset
-from functree.growing.grow import grown, plan_of
+from functree.growing.grow import grow_arrays, planted
 from functree.growing.ranking import Ranked, ranked
 from functree.selection.folds import Fold
 from functree.selection.guard import guarded
@@ -59,7 +59,7 @@ def _begin(data: Dataset[Hashable]) -> Work[_Job, Arrays]:
         # Working alone, the tree on all rows comes last, and saves a copy by using up the table.
         last = pace.threads and fold is None and tables[kind].orders.nbytes > _WORTH_SAVING
         table, times = tables.pop(kind) if last else tables[kind], fold.times() if fold else None
-        plan = plan_of(table, algorithm, times, last=last)
-        return grown([plan], threads=pace.threads, progress=pace.progress)[0]
+        seedling = planted(table, algorithm, times, last=last)
+        return grow_arrays(seedling, threads=pace.threads, progress=pace.progress)
 
     return work

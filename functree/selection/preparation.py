@@ -58,13 +58,13 @@ def _on_identifiers(ready: Prepared) -> Iterator[str]:
 
 def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
     data, cases = ready.data, ready.cases
-    if data.groups or (data.time and by_time):
-        return
-    if data.time:
+    if data.time and not by_time:
         yield (
             "a forest's out-of-bag score takes no account of time=, so it may be too good; "
             "evaluate on later rows, which holdout sets aside"
         )
+    if data.groups or (data.time and by_time):
+        return
     if copies := copied_rows(data, cases):
         remedy = "if they are the same cases, keep them together with groups="
         if data.counts:

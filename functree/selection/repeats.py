@@ -48,7 +48,7 @@ def is_frequency_table(data: Dataset[Hashable], cases: Cases) -> bool:
         return False
     blind = evolve(data, target=Categorical("", bytes(len(data)), (0,)), weights=None)
     alike, classes = cases_of(blind).counts, ranks_of(data.target)[1]
-    return bool(alike.max() <= classes and alike[alike == classes].sum() > len(data) / 2)
+    return bool(1 < alike.max() <= classes and alike[alike == classes].sum() > len(data) / 2)
 
 
 def _pairs(sizes: NDArray[np.number]) -> float:

@@ -61,6 +61,8 @@ def to_number(cell: object, *, dates: bool = False) -> float:
             return min(max(seconds, EARLIEST), LATEST)
         case date() as day, True:
             return (day - EPOCH.date()).total_seconds()
+        case period, True if hasattr(period, "start_time"):  # of pandas
+            return to_number(period.start_time, dates=True)
         case timedelta() as duration, False:
             return duration.total_seconds()
         case time() as clock, False:

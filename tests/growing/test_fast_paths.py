@@ -9,7 +9,7 @@ from attrs import evolve
 import functree as ft
 from functree import oracle, workers
 from functree.growing import ranking, step
-from functree.growing.grow import grown, plan_of
+from functree.growing.grow import grow_arrays, planted
 from functree.kernels.logarithms import INTERPOLATION_ERROR, LOG_BITS, interpolated_phi
 from functree.kernels.ranking import n_log_n_table
 from functree.kernels.scoring import MOST_COUNTED
@@ -97,7 +97,7 @@ def test_presorting_counting_and_sorting_at_each_node_agree(algorithm, monkeypat
     monkeypatch.setattr(ranking, "_FEWEST_TO_COUNT", 10**9)
     assert ft.grow(data, algorithm) == tree
     assert (
-        grown([plan_of(ranking.ranked(data, algorithm, presort=False), algorithm)])[0].tree()
+        grow_arrays(planted(ranking.ranked(data, algorithm, presort=False), algorithm)).tree()
         == tree
     )
 

@@ -2,6 +2,7 @@ import math
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import functree as ft
@@ -151,3 +152,12 @@ def test_a_number_and_its_text_in_one_column_are_routed_as_in_one_row(algorithm)
     rows = [{"g": g, "c": c} for g in "pq" for c in (1, "1", "a", None)]
     for model in (ft.grow(data, algorithm), ft.forest(data, algorithm, trees=9)):
         assert ft.predict_many(model, rows) == tuple(ft.predict(model, row) for row in rows)
+
+
+def test_a_pandas_period_is_a_date_in_one_row_too():
+    months = pd.period_range("2020-01", periods=4, freq="M")
+    frame = pd.DataFrame({"month": months, "y": list("aabb")})
+    tree = ft.grow(ft.dataset(frame), ft.CART())
+    exec(ft.to_python(tree), module := {})
+    for row in frame.to_dict("records"):
+        assert ft.predict(tree, row) == module["predict"](row) == row["y"]

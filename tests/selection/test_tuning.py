@@ -20,8 +20,10 @@ def test_the_order_of_rows_changes_nothing(algorithm, weights):
 
 
 def test_one_tree_per_fold_serves_every_depth_and_alpha(monkeypatch):
-    calls, grown = [], grid.grown
-    monkeypatch.setattr(grid, "grown", lambda *a, **k: calls.append(1) or grown(*a, **k))
+    calls, grow_arrays = [], grid.grow_arrays
+    monkeypatch.setattr(
+        grid, "grow_arrays", lambda *a, **k: calls.append(1) or grow_arrays(*a, **k)
+    )
     algorithms = [kind(max_depth=depth) for kind in (ft.CART, ft.C45) for depth in range(1, 7)]
     assert len(ft.tune(table(), algorithms, alphas=range(10), folds=4).table) == 120
     assert len(calls) == 2 * (4 + 1)
