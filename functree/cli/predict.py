@@ -97,7 +97,7 @@ def _whereabouts(
     if leaf:
         found["leaf"] = leaf_numbers(tree, query).tolist()
     if reasons:
-        ends = landings(arrays := arrays_of(tree), query).at.tolist()
+        ends = landings(arrays := arrays_of(tree), query, parts=False).at.tolist()
         found["reasons"] = list(map(cache(partial(_reason, arrays)), ends))
     return found
 

@@ -131,7 +131,7 @@ def _finished(seedling: Seedling, fragments: Sequence[Fragment]) -> Arrays:
 def _effort(table: Ranked, algorithm: Algorithm) -> int:
     """For each row: its cells at every level, and its share of the nodes."""
     slow = isinstance(algorithm, C45) or algorithm.criterion in ("absolute_error", "poisson")
-    return len(table.features) * (24 if slow else 8) + (40 if table.schema.labels else 100)
+    return table.breadth * (24 if slow else 8) + (40 if table.schema.labels else 100)
 
 
 def _fragments(cases: int, progress: Progress | None, steps: Iterator[Growth]) -> list[Fragment]:

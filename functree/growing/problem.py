@@ -54,6 +54,7 @@ def problem_of(
         min_leaf=algorithm.min_leaf,
         min_gain=algorithm.min_gain,
         many_values=_many_values(table, times) if j48 else math.inf,
+        breadth=table.breadth,
         draws=draws,
         seed=seed,
     )

@@ -10,7 +10,14 @@ from attrs import frozen
 from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of, features_for, measurements_of, schema_of
-from functree.kernels.ranking import few_ranks, mark_values, n_log_n_table, ranks_by_row, sortable
+from functree.kernels.ranking import (
+    few_ranks,
+    mark_values,
+    n_log_n_table,
+    ranks_by_row,
+    sortable,
+    sparse_rows,
+)
 from functree.kernels.records import Feature
 from functree.kernels.scoring import MOST_COUNTED
 from functree.kernels.types import Bytes, Floats, Int32s, Ints
@@ -25,6 +32,7 @@ NO_INTS: Ints = np.zeros(0, np.int64)
 NO_FLOATS: Floats = np.zeros(0)
 
 _FEWEST_TO_COUNT = 64  # rows
+_FEWEST_SPARSE = 256
 _SMALL_TABLE = 4096
 
 
@@ -44,6 +52,12 @@ class Ranked:
     label: Int32s
     value: Floats
     whole: bool
+
+    @cached_property
+    def breadth(self) -> int:
+        """A sparse column is as little work as a twentieth of another."""
+        sparse = sum([feature.usual >= 0 for feature in self.features])
+        return max(len(self.features) - sparse + sparse // 20, 1)
 
     @cached_property
     def x_log_x(self) -> Ints:
@@ -115,19 +129,24 @@ def _features(
 
 def _if_few_values(column: Column) -> Feature:
     """With its `codes`, if they fit a byte and repeat enough to be worth counting."""
+    codes, ranks, values = NO_BYTES, NO_INT32S, NO_FLOATS
     if isinstance(column, Categorical) and not column.levels:
-        codes, width = column.codes, len(column.categories)
-        missing = width - 1 if column.categories[-1] is None else -1
-        few, ranks = (codes, NO_INT32S) if width <= 256 else (NO_BYTES, codes.astype(np.int32))
-        return Feature(
-            True, width, missing, 0, -1, np.asarray(few, np.uint8), ranks, NO_FLOATS, NO_FLOATS
-        )
-    values, few, rows = numbers_in(column), NO_BYTES, NO_INTS
-    if len(values) >= _FEWEST_TO_COUNT:
-        few, rows = few_ranks(values.view(np.int64), min(max(len(values) // 32, 12), 256))
-    width = len(rows)
-    missing = width - 1 if width and math.isnan(values[rows[-1]]) else -1
-    return Feature(False, width, missing, 0, -1, few, NO_INT32S, values, NO_FLOATS)
+        width, lacking = len(column.categories), column.categories[-1] is None
+        if width <= 256:
+            codes = np.asarray(column.codes, np.uint8)
+        else:
+            ranks = column.codes.astype(np.int32)
+    else:
+        values, rows = numbers_in(column), NO_INTS
+        if len(values) >= _FEWEST_TO_COUNT:
+            codes, rows = few_ranks(values.view(np.int64), min(max(len(values) // 32, 12), 256))
+        width = len(rows)
+        lacking = width > 0 and math.isnan(values[rows[-1]])
+    usual, unusual = sparse_rows(codes) if len(codes) >= _FEWEST_SPARSE else (-1, NO_INT32S)
+    categorical, missing = values is NO_FLOATS, width - 1 if lacking else -1
+    return Feature(
+        categorical, width, missing, 0, -1, codes, ranks, values, NO_FLOATS, usual, unusual
+    )
 
 
 def numbers_in(column: Column) -> Floats:

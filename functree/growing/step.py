@@ -21,6 +21,7 @@ from functree.workers import Workers, slices
 
 _LEVELS = 8  # of growth in a step
 _LEAST_BUDGET = 1 << 16  # cells searched in one call
+_COLUMN_COST = 1 << 10  # and more for each column, which the call must take in
 _MOST_BUDGET = 1 << 24  # some tens of milliseconds
 _WORTH_SHARING = 1 << 17  # cells in a node whose columns go to different threads
 # Kernels give back plain tuples, and a node may have a hundred thousand children.
@@ -65,25 +66,26 @@ def _plan(
     problem: Problem, threads: int, nodes: Sequence[OpenNode], by_levels: bool
 ) -> tuple[list[OpenNode], list[list[OpenNode]], int]:
     """The nodes whose columns are shared, those of each job, and a job's budget of cases."""
-    columns = len(problem.features)
+    breadth = problem.parameters.breadth
     if threads == 1 and not by_levels:
         return [], [list(nodes)], _in_cases(_MOST_BUDGET, problem)
     waiting, total, shared = sorted(nodes, key=_size), cases_in(nodes), []
-    while waiting and columns >= threads and not problem.parameters.draws:
+    while waiting and breadth >= threads and not problem.parameters.draws:
         largest = _size(waiting[-1])
-        if largest * columns < _WORTH_SHARING or largest * threads <= 1.5 * total:
+        if largest * breadth < _WORTH_SHARING or largest * threads <= 1.5 * total:
             break
         shared.append(waiting.pop())
         total -= largest
     if by_levels or not waiting:
         return shared, [[node] for node in reversed(waiting)], 0
     jobs = [waiting[-1 - i :: -threads][::-1] for i in range(min(threads, len(waiting)))]
+    least = _LEAST_BUDGET + _COLUMN_COST * len(problem.features)
     busy = _LEVELS * cases_in(jobs[-1]) if len(jobs) == threads else 0
-    return shared, jobs, _in_cases(max(busy * columns, _LEAST_BUDGET), problem)
+    return shared, jobs, _in_cases(max(busy * breadth, least), problem)
 
 
 def _in_cases(cells: int, problem: Problem) -> int:
-    return min(cells, _MOST_BUDGET) // max(len(problem.features), 1)
+    return min(cells, _MOST_BUDGET) // problem.parameters.breadth
 
 
 def _split(
@@ -91,7 +93,7 @@ def _split(
 ) -> tuple[Fragment, list[OpenNode]]:
     """One node, with its columns shared among the threads and any near tie settled exactly."""
     columns, lines = len(problem.features), len(node.sample.orders) // len(node.sample.rows)
-    threads = workers.threads if node.size * columns >= _WORTH_SHARING else 1
+    threads = workers.threads if node.size * problem.parameters.breadth >= _WORTH_SHARING else 1
 
     def search(own: slice) -> list[Test]:
         return tests_of(problem, node, own.start, own.stop, False)

@@ -64,13 +64,17 @@ def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
     work.mass[table : table + feature.width * classes] = 0
     if not scoring.classes:
         work.moment[table : table + feature.width] = 0
-    for case in range(node.size):
+    sparse = feature.usual >= 0
+    for i in range(unusual_cases(feature, node, work) if sparse else node.size):
+        case = int(work.spare[i]) if sparse else i
         cell = table + int(feature.codes[node.sample.rows[node.start + case]]) * classes
         if scoring.classes:
             cell += int(work.label[case])
         else:
             work.moment[cell] += work.moment[case]
         work.mass[cell] += work.mass[case] if scoring.weighted else 1
+    if sparse:
+        fill_in_usual(feature, scoring, work)
     count = 0
     for rank in range(feature.width):
         for k in range(classes):
@@ -80,6 +84,35 @@ def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
             work.moment[kept] = 0 if scoring.classes else work.moment[cell]
             count += int(work.mass[kept] > 0)
     return Items(work.keys, count, True, scoring.total)
+
+
+def unusual_cases(feature: Feature, node: OpenNode, work: Work) -> int:
+    """Lists them in `work.spare`, from the node's cases or the column's, if those are fewer."""
+    rows, count = node.sample.rows, 0
+    if node.size <= len(feature.unusual):
+        for case in range(node.size):
+            work.spare[count] = case
+            count += int(feature.codes[rows[node.start + case]] != feature.usual)
+    else:
+        for row in feature.unusual:
+            # A row that is not here has a case left over from another node.
+            case = min(max(int(work.case_of_row[row]), 0), node.size - 1)
+            work.spare[count] = case
+            count += int(rows[node.start + case] == row)
+    return count
+
+
+def fill_in_usual(feature: Feature, scoring: Scoring, work: Work) -> None:
+    """A sparse column's usual value has what the others leave of the node's totals."""
+    table, classes = scoring.cases, max(scoring.classes, 1)
+    for k in range(classes):
+        mass = int(work.totals[k]) if scoring.classes else scoring.total
+        moment = scoring.moments.total
+        for rank in range(feature.width):
+            mass -= int(work.mass[table + rank * classes + k])
+            moment -= 0 if scoring.classes else int(work.moment[table + rank])
+        cell = table + feature.usual * classes + k
+        work.mass[cell], work.moment[cell] = mass, moment
 
 
 def merged(items: Items, scoring: Scoring, work: Work) -> Items:

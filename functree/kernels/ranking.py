@@ -14,9 +14,11 @@ __all__ = [
     "ranks_by_row",
     "sampled_orders",
     "sortable",
+    "sparse_rows",
 ]
 
 SLOTS = 1024  # in a hash table of up to 256 values
+PEEKS = 16
 
 
 def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
@@ -42,6 +44,22 @@ def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
     for row in range(len(bits)):
         codes[row] = rank[codes[row]]
     return codes, first_rows
+
+
+def sparse_rows(codes: Bytes) -> tuple[int, Int32s]:
+    """The code of three quarters of the rows or more, and the other rows. Or -1 and none."""
+    peeked = [int(codes[peek * len(codes) // PEEKS]) for peek in range(PEEKS)]
+    peeked.sort()
+    usual, count = peeked[PEEKS // 2], 0
+    for code in codes:
+        count += int(code != usual)
+    if 4 * count > len(codes):
+        return -1, np.empty(0, np.int32)
+    rows, found, row = np.empty(count, np.int32), 0, 0
+    while found < count:
+        rows[found] = row
+        found, row = found + int(codes[row] != usual), row + 1
+    return usual, rows
 
 
 def in_float_order(bits: int) -> int:

@@ -38,6 +38,8 @@ class Feature(NamedTuple):
     ranks: Int32s
     values: Floats  # by row
     distinct: Floats  # by rank, for J48
+    usual: int  # in a sparse column, the code of all but the `unusual` rows; or -1
+    unusual: Int32s
 
 
 class Target(NamedTuple):
@@ -67,6 +69,7 @@ class Parameters(NamedTuple):
     min_leaf: float
     min_gain: float
     many_values: float  # J48 leaves a column of so many categories out of its average gain
+    breadth: int  # about how many cells a search reads for each case
     draws: int  # how many features a node of a forest chooses among, or 0 for all
     seed: int
 
@@ -211,6 +214,8 @@ class Work(NamedTuple):
     previous: Int32s
     following: Int32s
     order: Int32s
+    # By row of the table, if any column is sparse:
+    case_of_row: Int32s
     # By item:
     keys: Ints
     spare: Ints

@@ -46,7 +46,7 @@ def search_column(
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
     bit = bit_of(column)
-    if node.lineage.constant & bit:
+    if feature.width == 1 or node.lineage.constant & bit:
         return best
     if has_many_categories(problem, feature):
         items, bit = pooled(problem, feature, node, scoring, work), 0

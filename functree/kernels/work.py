@@ -10,8 +10,9 @@ RADIX = 2048
 
 def work_for(problem: Problem, cases: int) -> Work:
     """For nodes of up to so many cases."""
-    classes, widest, moves = problem.target.classes + 1, RADIX, 0
+    classes, widest, moves, rows = problem.target.classes + 1, RADIX, 0, 0
     for feature in problem.features:
+        rows = len(feature.codes) if feature.usual >= 0 else rows
         if feature.categorical:
             widest = max(widest, feature.width)
             moves = max(moves, min(classes, cases) << min(feature.width, MOST_ENUMERATED))
@@ -28,6 +29,7 @@ def work_for(problem: Problem, cases: int) -> Work:
         previous=np.empty(cases + 2, np.int32),
         following=np.empty(cases + 2, np.int32),
         order=np.empty(cases, np.int32),
+        case_of_row=np.empty(rows, np.int32),
         keys=np.empty(cases + 1, np.int64),
         spare=np.empty(items, np.int64),
         scores=np.empty(items),

@@ -9,13 +9,14 @@ import math
 from collections.abc import Sequence
 from decimal import Context
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import TypeAlias
 
 import numpy as np
 
 from functree.kernels.big_ints import SPARE_BYTES, BigInts
+from functree.kernels.types import Ints
 
 Amount: TypeAlias = int | Fraction
 
@@ -64,7 +65,21 @@ def as_big_ints(values: Sequence[Amount]) -> BigInts:
 
 @lru_cache(maxsize=1 << 14)
 def _log(n: int) -> int:
-    trials = np.arange(2, math.isqrt(n) + 1)
-    if len(factors := trials[n % trials == 0]):
-        return _log(int(factors[0])) + _log(n // int(factors[0]))
+    root = math.isqrt(n)
+    for bits in (6, 12, 20):  # most numbers have a small factor
+        primes = _primes(bits)
+        trials = primes[: primes.searchsorted(root, "right")]
+        if len(factors := trials[n % trials == 0]):
+            return _log(int(factors[0])) + _log(n // int(factors[0]))
+        if root < 1 << bits:
+            break
     return round(Fraction(_DECIMAL.divide(_DECIMAL.ln(n), _LN_2)) * (1 << _LOG_BITS))
+
+
+@cache
+def _primes(bits: int) -> Ints:
+    """Those below 2**bits."""
+    prime = np.arange(1 << bits) > 1
+    for p in range(2, (1 << bits // 2) + 1):
+        prime[p * p :: p] = False
+    return prime.nonzero()[0]

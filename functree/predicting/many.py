@@ -49,10 +49,10 @@ def predictions(model: Model[L], query: Query) -> NDArray[np.object_ | np.float6
     if isinstance(model, Forest):
         return _combined(list(map(arrays_of, model.trees)), query, ROUNDING)
     tree = arrays_of(model)
-    landed = landings(tree, query)
-    labels = tree.label.take(landed.at)
+    at = landings(tree, query, parts=False).at
+    labels = tree.label.take(at)
     own = _objects(tree.labels).take(labels) if tree.labels else cast("Floats", labels)
-    if len(spread := landed.row):
+    if not tree.as_grown and (spread := tree.input.take(at) >= 0).any():
         own[spread] = _combined([tree], query, WEKA_TOLERANCE)[spread]
     return own
 

@@ -1,6 +1,6 @@
 """Sending all the rows of a table down a tree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -39,17 +39,18 @@ class Landings(NamedTuple):
     share: Floats
 
 
-def landings(tree: Arrays, query: Query) -> Landings:
+def landings(tree: Arrays, query: Query, *, parts: bool = True) -> Landings:
+    """A spread row may have thousands of `parts`, which can be left out."""
     inputs = inputs_of([tree], query)
-    (routes,), at = routes_of([tree]), np.empty(query.size, np.int32)
+    (routes,), at = routes_of([tree], inputs), np.empty(query.size, np.int32)
 
     def land(rows: slice, cells: FloatTable) -> tuple[Ints, Ints, Floats]:
         routing.send_down(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
-        row, leaf, share = routing.spread_rows(routes, cells, at[rows])
+        row, leaf, share = routing.spread_rows(routes, cells, at[rows if parts else slice(0)])
         return row + rows.start, leaf, share
 
-    parts = _by_blocks(land, [tree], inputs, query.size)
-    found = Landings(at, *map(np.concatenate, zip(*parts, strict=True)))
+    blocks_done = _by_blocks(land, [tree], inputs, query.size)
+    found = Landings(at, *map(np.concatenate, zip(*blocks_done, strict=True)))
     _require_paths(tree, query, found)
     return found
 
@@ -73,7 +74,7 @@ def _add_votes(
 ) -> None:
     """For trees that share their inputs, as those of a grown forest do."""
     inputs = inputs_of(trees, query)
-    routes, listed = routes_of(trees), list(votes)
+    routes, listed = routes_of(trees, inputs), list(votes)
 
     def add(rows: slice, cells: FloatTable) -> None:
         routing.add_votes(routes, listed, cells, totals[rows])
@@ -115,9 +116,10 @@ def cell_table(tree: Arrays, inputs: Inputs, rows: slice) -> FloatTable:
     return cells
 
 
-def routes_of(trees: Sequence[Arrays]) -> list[Routes]:
-    """For trees that share their inputs."""
-    if any(twins := [twins_among(read.categories) for read in trees[0].inputs]):
+def routes_of(trees: Sequence[Arrays], used: Iterable[int]) -> list[Routes]:
+    """For trees that share their inputs, of which they read those that are `used`."""
+    inputs = trees[0].inputs
+    if twins := {i: found for i in used if (found := twins_among(inputs[i].categories))}:
         trees = [_with_twins(tree, twins) for tree in trees]
     return list(map(_routes, trees))
 
@@ -135,12 +137,12 @@ def _routes(tree: Arrays) -> Routes:
     )
 
 
-def _with_twins(tree: Arrays, twins: Sequence[set[int]]) -> Arrays:
+def _with_twins(tree: Arrays, twins: Mapping[int, set[int]]) -> Arrays:
     """A test that lists only one of 1 and "1" sends the other the same way, as its split does."""
     members = []
     for node, place in enumerate(tree.input.tolist()):
         own = dict(tree.members.pairs(node))
-        if place >= 0 and twins[place]:
+        if place in twins:
             feature, _, _, categories = tree.inputs[place]
             find = finder(feature, [(categories[code], int(own[code])) for code in own])
             own |= {c: b for c in twins[place] if (b := find(categories[c])) is not None}

@@ -17,7 +17,14 @@ from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
 from functree.predicting.routing import landings
-from functree.selection.scores import LeafScore, Predictions, Scores, scores_of, weighted_median
+from functree.selection.scores import (
+    LeafScore,
+    Predictions,
+    Scores,
+    dot,
+    scores_of,
+    weighted_median,
+)
 from functree.trees.decide import positive_class
 from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
@@ -110,7 +117,7 @@ def _leaf_scores(
 
 
 def _mean(values: Floats | Ints, weights: Floats) -> float:
-    return float(weights / weights.sum() @ values) if len(values) else math.nan
+    return dot(weights / weights.sum(), values) if len(values) else math.nan
 
 
 def _promised(leaf: Leaf[L], of: L | None) -> float:

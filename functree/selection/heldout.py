@@ -11,7 +11,7 @@ from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.predicting.cells import Query
 from functree.predicting.choice import chosen
 from functree.predicting.routing import Landings, landings
-from functree.selection.scores import auc
+from functree.selection.scores import auc, dot
 from functree.selection.spans import Spans
 from functree.trees.shrink import Answers
 from functree.values.arrays import Arrays
@@ -90,7 +90,7 @@ class HeldOut:
     def _error(self, given: Answers, score: Score) -> float:
         rows, actual = np.arange(len(self.actual)), np.asarray(self.actual, np.int64)
         if score != "auc":
-            return float(self.weights @ self._costs(given, score)[rows, actual])
+            return dot(self.weights, self._costs(given, score)[rows, actual])
         area = auc(actual, np.asarray(given.shares), self.weights, [rows])
         return (1 - area) * float(self.weights.sum())
 

@@ -36,7 +36,8 @@ def out_of_bag(
     `samples` has how many cases of each row each tree was grown on.
     """
     schema, size = trees[0].schema, len(data)
-    cells = cell_table(trees[0], inputs_of(trees, Query(schema, data)), slice(0, size))
+    inputs = inputs_of(trees, Query(schema, data))
+    cells = cell_table(trees[0], inputs, slice(0, size))
     label = classes_of(data).codes.astype(np.int32) if schema.labels else np.zeros(0, np.int32)
     value = np.zeros(0) if schema.labels else measurements_of(data)
     unit = math.ldexp(0.5, math.frexp(np.abs(value).max(initial=1e-300))[1])
@@ -46,7 +47,7 @@ def out_of_bag(
     copies = copies.clip(0, 1) if data.groups else copies
     judges = Judges(cases.rows, copies, weight, label, value, unit)
     votes = [shares_of(tree) if schema.labels else means_of(tree, len(trees)) for tree in trees]
-    judged = list(zip(routes_of(trees), votes, samples, strict=True))
+    judged = list(zip(routes_of(trees, inputs), votes, samples, strict=True))
 
     def add_up(group: int) -> _Sums:
         sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))

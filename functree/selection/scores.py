@@ -144,9 +144,14 @@ def scores_of(
     return evolve(
         scores,
         auc=auc(actual, given, rows.weights, folds),
-        log_loss=abs(float(shares @ np.log(true.clip(_LEAST_PROBABILITY, 1)))),
-        brier=float(shares @ squares) / (2 if len(rows.labels) == 2 else 1),
+        log_loss=abs(dot(shares, np.log(true.clip(_LEAST_PROBABILITY, 1)))),
+        brier=dot(shares, squares) / (2 if len(rows.labels) == 2 else 1),
     )
+
+
+def dot(a: Floats, b: Floats) -> float:
+    """Not `a @ b`, whose rounding depends on the number of threads, which it leaves spinning."""
+    return float((a * b).sum())
 
 
 def weighted_median(values: Floats | Ints, weights: Floats) -> float:
@@ -176,8 +181,9 @@ def _of_classes(
     if costs:
         matrix = 1 - np.eye(len(labels))  # for any class that training lacked
         matrix[: len(costs), : len(costs)] = costs
-        cost, alone = weights / total @ matrix[actual, predicted], classes @ matrix[:, : len(costs)]
-        scores = evolve(scores, cost=float(cost), baseline_cost=float(alone.min()))
+        alone = min(dot(classes, line) for line in matrix.T[: len(costs)])
+        cost = dot(weights / total, matrix[actual, predicted])
+        scores = evolve(scores, cost=cost, baseline_cost=alone)
     return scores, (actual != predicted).astype(np.float64)
 
 
@@ -187,21 +193,21 @@ def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floa
     scale = math.ldexp(0.5, math.frexp(largest)[1])  # keeps squares in range, and loses no digit
     actual, shares = rows.actual / scale, rows.weights / rows.weights.sum()
     gaps, offsets = actual - rows.predicted / scale, actual - np.median(actual)
-    error, variance = float(shares @ gaps**2), float(shares @ (offsets - shares @ offsets) ** 2)
+    error, variance = dot(shares, gaps**2), dot(shares, (offsets - dot(shares, offsets)) ** 2)
     scores = evolve(
         scores,
         score=1 - error / variance if variance else float(not error),
         baseline=math.sqrt(variance) * scale,
         rmse=math.sqrt(error) * scale,
-        mae=float(shares @ np.abs(gaps)) * scale,
-        baseline_mae=float(shares @ np.abs(actual - weighted_median(actual, rows.weights))) * scale,
+        mae=dot(shares, np.abs(gaps)) * scale,
+        baseline_mae=dot(shares, np.abs(actual - weighted_median(actual, rows.weights))) * scale,
     )
     return scores, (gaps / math.sqrt(variance or math.inf)).clip(-1e50, 1e50) ** 2
 
 
 def _standard_error(errors: Floats, shares: Floats, counts: Floats, units: Codes | None) -> float:
     """Of the mean error, where rows that share one of the `units` do not err independently."""
-    deviations = shares * (errors - shares @ errors)
+    deviations = shares * (errors - dot(shares, errors))
     if units is not None and units.any():
         deviations = np.bincount(units, deviations).astype(np.float64)
         counts = np.ones(len(deviations))

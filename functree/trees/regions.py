@@ -4,7 +4,8 @@ import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from functree.values.split import Categories, Known, Split, Threshold, branch_count
+from functree.values.matching import twins_among
+from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.tree import Node, Tree, subtrees
 
 _UNSEEN = object()  # stands for every category that the tree does not name
@@ -15,8 +16,9 @@ class Domain(NamedTuple):
 
     low: float = -math.inf
     high: float = math.inf
-    categories: tuple[Hashable, ...] = (_UNSEEN,)
+    categories: frozenset[Hashable] = frozenset([_UNSEEN])
     missing: bool = True
+    twins: frozenset[Hashable] = frozenset()  # which a test may take for one that it lists
 
 
 class Region(NamedTuple):
@@ -38,9 +40,9 @@ def regions(tree: Tree[Hashable]) -> list[Region | None]:
     for top in subtrees(tree):
         if isinstance(top, Node) and isinstance(top.split, Categories):
             listed = (c for group in top.split.groups for c in group if c is not None)
-            named.setdefault(top.split.feature, {_UNSEEN: None}).update(dict.fromkeys(listed))
+            named.setdefault(top.split.feature, {}).update(dict.fromkeys(listed))
     found: list[Region | None] = []
-    pending: list[Region | None] = [Region({f: Domain(categories=(*named[f],)) for f in named})]
+    pending: list[Region | None] = [Region({f: _any_of([*named[f]]) for f in named})]
     for top in subtrees(tree):
         found.append(region := pending.pop())
         if isinstance(top, Node):
@@ -48,21 +50,23 @@ def regions(tree: Tree[Hashable]) -> list[Region | None]:
     return found
 
 
+def _any_of(categories: list[Hashable]) -> Domain:
+    twins = frozenset(categories[i] for i in twins_among(categories))
+    return Domain(categories=frozenset([_UNSEEN, *categories]), twins=twins)
+
+
 def divided(region: Region, split: Split) -> list[Region | None]:
     """The region of each branch, or None where it is empty. A row that is spread takes them all."""
-    values, branches = region.of(split.feature), range(branch_count(split))
+    values = region.of(split.feature)
     match split:
         case Threshold():
             past = math.nextafter(split.bound, math.inf)
             high, low = min(values.high, split.bound), max(values.low, past)
             parts = [values._replace(high=high), values._replace(low=low)]
         case Known():
-            parts = [values, values._replace(categories=())]
+            parts = [values, values._replace(categories=frozenset())]
         case Categories():
-            taking: dict[int | None, list[Hashable]] = {i: [] for i in (*branches, None)}
-            for category in values.categories:
-                taking[split.branch(category)].append(category)
-            parts = [values._replace(categories=(*taking[i], *taking[None])) for i in branches]
+            parts = [values._replace(categories=own) for own in _by_branch(values, split)]
     if values.missing and (taken := split.branch(None)) is not None:
         parts = [part._replace(missing=i == taken) for i, part in enumerate(parts)]
     return [
@@ -70,4 +74,17 @@ def divided(region: Region, split: Split) -> list[Region | None]:
         if part.missing or (part.categories and part.low <= part.high)
         else None
         for part in parts
+    ]
+
+
+def _by_branch(values: Domain, split: Categories) -> list[frozenset[Hashable]]:
+    """Most of a large domain takes the default branch, and is not looked at one by one."""
+    named: list[list[Hashable]] = [[] for _ in split.groups]
+    for category in values.categories & values.twins.union(*split.groups):
+        if (branch := split.branch(category)) is not None:
+            named[branch].append(category)
+    rest = values.categories.difference(*named)
+    return [
+        rest.union(own) if split.default in (branch, None) else frozenset(own)
+        for branch, own in enumerate(named)
     ]

@@ -217,3 +217,15 @@ def test_stopping_early_under_max_leaves_changes_nothing(algorithm, weights, lea
     tree = ft.grow(data, algorithm)
     monkeypatch.setattr("functree.growing.best_first._CELLS_PER_LEAF", 1)
     assert ft.grow(data, algorithm) == tree
+
+
+@pytest.mark.parametrize("algorithm", [ft.CART(), ft.C45(), ft.J48(), ft.Regression()], ids=str)
+def test_sparse_columns_are_counted_as_they_are_sorted(algorithm, monkeypatch):
+    random = np.random.default_rng(0)
+    cells = random.choice([0, 1, 2, np.nan], (300, 12), p=[0.94, 0.03, 0.02, 0.01])
+    target = (np.nansum(cells, axis=1) + (random.random(300) < 0.1)) % 3
+    data = ft.dataset(cells, target=target, weights=random.integers(1, 4, 300))
+    counted = ft.grow(data, algorithm)
+    monkeypatch.setattr(ranking, "_FEWEST_TO_COUNT", 1000)
+    assert ft.to_text(counted) == ft.to_text(ft.grow(data, algorithm))
+    assert ft.depth(counted) > 5

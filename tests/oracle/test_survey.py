@@ -178,3 +178,17 @@ def test_a_threshold_with_one_branch_says_which_is_missing():
 def test_a_wrong_choice_of_tests_hides_no_other_fault(other, algorithm):
     both = type("Both", (faults.BranchesAreNotWeighted, other), {})
     assert len(surveyed(both(algorithm)).faults) == 2
+
+
+def test_a_limit_that_no_table_reaches_is_untested():
+    def untested(depth):
+        algorithm = ft.ID3(max_depth=depth)
+        return oracle.check(Builder(algorithm), algorithm, examples=60).untested
+
+    assert "max_depth (no table reaches it)" in untested(4)
+    assert untested(1) == tuple(name for name in untested(4) if "max_depth" not in name)
+
+
+def test_some_tables_are_all_but_pure():
+    labels = ([row[-1] for row in sample.rows] for sample in Tables().seeded(100, 0))
+    assert any(0.95 <= own.count(own[0]) / len(own) < 1 for own in labels)

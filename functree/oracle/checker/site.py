@@ -99,6 +99,8 @@ def malformed(setting: Setting, site: Site, node: Node[Hashable]) -> Iterator[Fi
         yield site.fault("structure", f"the threshold {split.threshold}", "a finite number")
     elif isinstance(split, Categories) and numeric:
         allowed = "a threshold; if it holds codes, name it in the dataset's categorical="
+        if str(split.groups[0][0]).startswith(("<", ">")):
+            allowed = "two branches with the same plain number, as in '<= 2.5' and '> 2.5'"
         yield site.fault("structure", f"a test of numeric {name} by category", allowed)
 
 

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from attrs import evolve, frozen
 
+from functree.growing.grow import grow
 from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.accounts import counterexample
 from functree.oracle.hunting.estimators import questioned
@@ -58,7 +60,7 @@ class Hunt:
         if judged and faults:
             others = list(islice(self._samples(), _TABLES_TO_CONFIRM))
             faults = triaged(faults, self._examine, self.subject.conventions, others)
-        if not any(getattr(self.subject.algorithm, name, None) for name in _LIMITS):
+        if not self._limits:
             del checked["limit"]
         made = [check for check in CHECKS if checked[check] and check not in self.ignored]
         return Survey(
@@ -70,6 +72,19 @@ class Hunt:
     @property
     def _attempt(self) -> Attempt:
         return questioned if self.subject.estimator else outcomes_of
+
+    @property
+    def _limits(self) -> list[str]:
+        return [name for name in _LIMITS if getattr(self.subject.algorithm, name, None)]
+
+    def _binds(self, limit: str) -> bool:
+        """Whether some table would have a larger tree without this limit on its size."""
+        if not limit.startswith("max_"):
+            return True
+        limited = self.subject.algorithm
+        free = evolve(limited, **dict[str, Any]({limit: None}))
+        tables = map(Sample.dataset, self._samples())
+        return any(grow(data, limited) != grow(data, free) for data in tables)
 
     def _samples(self) -> Iterator[Sample]:
         drawn = self.tables.seeded(50 * self.examples, self.seed)
@@ -126,8 +141,9 @@ class Hunt:
             "awkward values": tables.extremes,
             "extreme numbers": tables.extremes != "ordinary" or not tables.numbers,
             "unseen categories": not tables.categories or (subject.unseen and "prediction" in made),
-            "limits": any(getattr(subject.algorithm, name, None) for name in _LIMITS),
+            "limits": bool(self._limits),
         }
+        tested |= {f"{name} (no table reaches it)": self._binds(name) for name in self._limits}
         due = {"pruning", "prediction", *self.ignored}
         due.update(["probabilities"] * (not tables.regression) if subject.estimator else ["count"])
         tested |= {CHECKS[check]: check in made for check in CHECKS if check in due}

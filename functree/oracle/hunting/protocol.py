@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -54,8 +55,10 @@ def tree_in(text: str) -> object:
     except FunctreeError:
         raise
     except ValueError as error:
-        if text.lstrip()[:1] in '{["':
-            raise ModelError(f"the tree is not valid JSON: {error}; give all of it") from None
+        if ":" not in text or re.search(r"""\A\s*[\["]|^\s*\{""", text, re.MULTILINE):
+            raise ModelError(
+                f"the tree is not valid JSON: {error}; give all of it, and nothing else"
+            ) from None
         return from_weka(text)
     ours = isinstance(document, dict) and document.get("format") == "functree"
     return from_json(text, forest=False) if ours else document

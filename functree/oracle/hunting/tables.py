@@ -125,6 +125,8 @@ class Tables:
             target = cells(
                 [pool for pool in _LABELS if len(pool) <= (2 if coins else self.classes)]
             )
+        if size >= _MANY and not coins and len(set(target[:3])) == 1:  # all but pure
+            target = [target[0]] * (size - 1) + [[*dict.fromkeys(target)][-1]]
         rows = list(zip(*columns, target, strict=True))
         if len(columns) > 1 and size >= 4 and one_in(10):
             rows = _xor(rows)
