@@ -55,9 +55,10 @@ class Ranked:
 
     @cached_property
     def breadth(self) -> int:
-        """A sparse column is as little work as a twentieth of another."""
-        sparse = sum([feature.usual >= 0 for feature in self.features])
-        return max(len(self.features) - sparse + sparse // 20, 1)
+        """In columns, where a sparse one counts by its unusual rows and a little more."""
+        sparse = [len(feature.unusual) for feature in self.features if feature.usual >= 0]
+        work = sum(sparse) // len(self.data) + len(sparse) // 32
+        return max(len(self.features) - len(sparse) + work, 1)
 
     @cached_property
     def x_log_x(self) -> Ints:
@@ -104,49 +105,56 @@ def _input(column: Column, *, j48: bool) -> Input:
 def _features(
     columns: Sequence[Column], size: int, *, presort: bool, j48: bool
 ) -> tuple[list[Feature], Int32s]:
-    features = in_parallel(_if_few_values, columns, size * len(columns))
+    features = in_parallel(_unsorted, columns, size * len(columns))
     many = [i for i, feature in enumerate(features) if not len(feature.codes)]
-    orders = np.empty((len(many), size) if presort else 0, np.int32)
+    lines = {i: line for line, i in enumerate(i for i in many if presort and features[i].usual < 0)}
+    orders = np.empty((len(lines), size), np.int32)
 
-    def sort(line: int) -> None:
-        feature = features[many[line]]
+    def sort(i: int) -> None:
+        feature, line = features[i], lines.get(i, -1)
         categorical, ranks, values = feature.categorical, feature.ranks, feature.values
-        order = orders[line] if presort else np.empty(size, np.int32)
+        order = orders[line] if line >= 0 else np.empty(size, np.int32)
         keys = ranks.astype(np.int64) if categorical else sortable(values.view(np.int64))
         distinct = mark_values(keys, keys.argsort(), order)
         width, missing = feature.width, feature.missing
         if not categorical:
             width, last = distinct, values.item(order.item(-1) >> 1)
             missing = width - 1 if math.isnan(last) else -1
-            ranks = ranks_by_row(order) if j48 or not presort else NO_INT32S
-        features[many[line]] = feature._replace(
-            width=width, missing=missing, line=line if presort else -1, ranks=ranks
-        )
+            ranks = ranks_by_row(order) if j48 or line < 0 else NO_INT32S
+        features[i] = feature._replace(width=width, missing=missing, line=line, ranks=ranks)
 
-    in_parallel(sort, range(len(many)), 4 * size * len(many))
-    return features, orders.ravel()
+    in_parallel(sort, many, 4 * size * len(many))
+    return [_by_rank(f) if f.usual >= 0 else f for f in features], orders.ravel()
 
 
-def _if_few_values(column: Column) -> Feature:
-    """With its `codes`, if they fit a byte and repeat enough to be worth counting."""
+def _unsorted(column: Column) -> Feature:
+    """With `codes`, if they fit a byte and are worth counting. `usual` is as yet a row."""
     codes, ranks, values = NO_BYTES, NO_INT32S, NO_FLOATS
     if isinstance(column, Categorical) and not column.levels:
-        width, lacking = len(column.categories), column.categories[-1] is None
+        cells, width = column.codes, len(column.categories)
+        lacking = column.categories[-1] is None
         if width <= 256:
-            codes = np.asarray(column.codes, np.uint8)
+            codes = np.asarray(cells, np.uint8)
         else:
-            ranks = column.codes.astype(np.int32)
+            ranks = cells.astype(np.int32)
     else:
-        values, rows = numbers_in(column), NO_INTS
-        if len(values) >= _FEWEST_TO_COUNT:
-            codes, rows = few_ranks(values.view(np.int64), min(max(len(values) // 32, 12), 256))
+        cells, rows = (values := numbers_in(column)).view(np.int64), NO_INTS
+        if len(cells) >= _FEWEST_TO_COUNT:
+            codes, rows = few_ranks(cells, min(max(len(cells) // 32, 12), 256))
         width = len(rows)
         lacking = width > 0 and math.isnan(values[rows[-1]])
-    usual, unusual = sparse_rows(codes) if len(codes) >= _FEWEST_SPARSE else (-1, NO_INT32S)
+    usual, unusual = -1, NO_INT32S
+    if len(cells) >= _FEWEST_SPARSE:
+        usual, unusual = sparse_rows(np.asarray(cells, np.int64))
     categorical, missing = values is NO_FLOATS, width - 1 if lacking else -1
     return Feature(
         categorical, width, missing, 0, -1, codes, ranks, values, NO_FLOATS, usual, unusual
     )
+
+
+def _by_rank(sparse: Feature) -> Feature:
+    ranks, rows = sparse.codes if len(sparse.codes) else sparse.ranks, sparse.unusual
+    return sparse._replace(usual=ranks.item(sparse.usual), unusual=rows[ranks[rows].argsort()])
 
 
 def numbers_in(column: Column) -> Floats:

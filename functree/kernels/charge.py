@@ -3,8 +3,8 @@
 import math
 
 from functree.kernels.categories import categories_in
-from functree.kernels.keys import case_at, key_of, rank_at, sort_keys
-from functree.kernels.ordering import merged, ordered_items, ranked_cases
+from functree.kernels.keys import case_at, key_of, merged, rank_at, sort_keys
+from functree.kernels.ordering import ordered_items, ranked_cases
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     ENTROPY,
@@ -81,7 +81,7 @@ def pooled(
         work.keys[i] = key_of(work.by_rank[rank_at(cases, i)], case_at(cases, i))
     sort_keys(work.keys, node.size, feature.width, work)
     items = Items(work.keys, node.size, scoring.weighted, scoring.total)
-    return items if scoring.criterion == ABSOLUTE_ERROR else merged(items, scoring, work)
+    return items if scoring.criterion == ABSOLUTE_ERROR else merged(items, node.size, scoring, work)
 
 
 def add_pooled(

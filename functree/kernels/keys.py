@@ -1,6 +1,6 @@
-"""Reading and sorting keys. A key is `rank << 32 | case`, so keys sort as their cells do."""
+"""Reading, merging and sorting keys. A key is `rank << 32 | case`, so they sort as cells do."""
 
-from functree.kernels.records import Items, Work
+from functree.kernels.records import Feature, Items, Scoring, Work
 from functree.kernels.types import Ints
 
 FEW_KEYS = 24  # up to here, insertion is the quickest sort
@@ -8,6 +8,11 @@ FEW_KEYS = 24  # up to here, insertion is the quickest sort
 
 def key_of(rank: int, case: int) -> int:
     return int(rank) << 32 | int(case)
+
+
+def rank_of(feature: Feature, row: int) -> int:
+    """Of a feature that is not presorted."""
+    return int(feature.codes[row]) if len(feature.codes) else int(feature.ranks[row])
 
 
 def rank_at(items: Items, i: int) -> int:
@@ -20,6 +25,26 @@ def case_at(items: Items, i: int) -> int:
 
 def mass_at(items: Items, i: int, work: Work) -> int:
     return int(work.mass[case_at(items, i)]) if items.weighted else 1
+
+
+def merged(items: Items, first: int, scoring: Scoring, work: Work) -> Items:
+    """One item for each rank and class, whose sums are kept from `first` on."""
+    sum_of_class, count, first_of_rank, rank = work.terms, 0, 0, -1
+    sum_of_class[: max(scoring.classes, 1)] = -1
+    for i in range(items.size):
+        case, mass = case_at(items, i), mass_at(items, i, work)
+        if rank_at(items, i) != rank:
+            rank, first_of_rank = rank_at(items, i), first + count
+        k = int(work.label[case]) if scoring.classes else 0
+        moment = 0 if scoring.classes else int(work.moment[case])
+        if sum_of_class[k] < first_of_rank:
+            new = first + count
+            sum_of_class[k], work.keys[count] = new, key_of(rank, new)
+            work.label[new], work.mass[new], work.moment[new] = k, 0, 0
+            count += 1
+        work.mass[sum_of_class[k]] += mass
+        work.moment[sum_of_class[k]] += moment
+    return Items(work.keys, count, True, scoring.total)
 
 
 def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.kernels.fragments import Fragment, Journal, as_fragment, write_node
-from functree.kernels.ordering import rank_of
+from functree.kernels.keys import rank_of
 from functree.kernels.partition import Fork, partition_rows
 from functree.kernels.records import WEKA_TOLERANCE, CaseTable, OpenNode, Problem, Tally, Work
 from functree.kernels.routes import SPREAD, Children

@@ -46,20 +46,23 @@ def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
     return codes, first_rows
 
 
-def sparse_rows(codes: Bytes) -> tuple[int, Int32s]:
-    """The code of three quarters of the rows or more, and the other rows. Or -1 and none."""
-    peeked = [int(codes[peek * len(codes) // PEEKS]) for peek in range(PEEKS)]
+def sparse_rows(bits: Ints) -> tuple[int, Int32s]:
+    """A row whose value three quarters of them have, and the rows of other values. Or -1."""
+    rows = [peek * len(bits) // PEEKS for peek in range(PEEKS)]
+    peeked = [(int(bits[row]), row) for row in rows]
     peeked.sort()
-    usual, count = peeked[PEEKS // 2], 0
-    for code in codes:
-        count += int(code != usual)
-    if 4 * count > len(codes):
+    usual, example = peeked[PEEKS // 2]
+    count = len(bits)
+    if peeked[PEEKS // 4][0] == usual or peeked[3 * PEEKS // 4][0] == usual:
+        for x in bits:
+            count -= int(x == usual)
+    if 4 * count > len(bits):
         return -1, np.empty(0, np.int32)
-    rows, found, row = np.empty(count, np.int32), 0, 0
+    others, found, row = np.empty(count, np.int32), 0, 0
     while found < count:
-        rows[found] = row
-        found, row = found + int(codes[row] != usual), row + 1
-    return usual, rows
+        others[found] = row
+        found, row = found + int(bits[row] != usual), row + 1
+    return example, others
 
 
 def in_float_order(bits: int) -> int:

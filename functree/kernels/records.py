@@ -38,8 +38,8 @@ class Feature(NamedTuple):
     ranks: Int32s
     values: Floats  # by row
     distinct: Floats  # by rank, for J48
-    usual: int  # in a sparse column, the code of all but the `unusual` rows; or -1
-    unusual: Int32s
+    usual: int  # in a sparse column, the rank of most rows; or -1
+    unusual: Int32s  # and the other rows, by rank
 
 
 class Target(NamedTuple):

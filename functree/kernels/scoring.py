@@ -22,6 +22,7 @@ from functree.kernels.records import (
     Tally,
     Work,
 )
+from functree.kernels.sparse import index_cases
 from functree.kernels.summaries import (
     MOMENT_BITS,
     counts_as_copies,
@@ -47,8 +48,8 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
     for k in range(tally.classes):
         work.totals[k] = 0 if weighted else int(work.counts[k])
     total = fill_masses(problem, node, tally, exponent, work) if weighted else node.size
-    for case in range(node.size if len(work.case_of_row) else 0):
-        work.case_of_row[node.sample.rows[node.start + case]] = case
+    if len(work.case_of_row):
+        index_cases(node, weighted, work)
     min_mass = max(problem.parameters.min_leaf * unit - (0 if whole else node.size + 64), 1.0)
 
     logs, purity, moments = Logs(scale=2.0**-MASS_BITS, negligible=1.0), 0.0, Moments()

@@ -8,8 +8,8 @@ first is taken only if they are proved equal. Otherwise the node goes back to Py
 from functree.kernels.categories import categories_in
 from functree.kernels.criteria import NO_SCORE
 from functree.kernels.j48 import weka_choice
-from functree.kernels.keys import case_at, mass_at
-from functree.kernels.ordering import merged, ordered_items
+from functree.kernels.keys import case_at, mass_at, merged
+from functree.kernels.ordering import ordered_items
 from functree.kernels.partition import assign_branches
 from functree.kernels.records import ENTROPY, GINI, OpenNode, Problem, Scoring, Test, Work
 
@@ -138,7 +138,8 @@ def tells_nothing(
     """Whether every value of the column has the class shares of the whole node."""
     if scoring.weight >= 2.0**31:
         return False
-    items = merged(ordered_items(problem.features[column], node, scoring, work), scoring, work)
+    items = ordered_items(problem.features[column], node, scoring, work)
+    items = merged(items, node.size, scoring, work)
     unit = int(scoring.unit)
     for value in categories_in(items, work):
         for i in range(value.start, value.stop):

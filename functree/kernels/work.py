@@ -12,7 +12,7 @@ def work_for(problem: Problem, cases: int) -> Work:
     """For nodes of up to so many cases."""
     classes, widest, moves, rows = problem.target.classes + 1, RADIX, 0, 0
     for feature in problem.features:
-        rows = len(feature.codes) if feature.usual >= 0 else rows
+        rows = len(feature.codes) + len(feature.ranks) if feature.usual >= 0 else rows
         if feature.categorical:
             widest = max(widest, feature.width)
             moves = max(moves, min(classes, cases) << min(feature.width, MOST_ENUMERATED))

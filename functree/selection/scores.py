@@ -149,7 +149,7 @@ def scores_of(
     )
 
 
-def dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats | Ints) -> float:
     """Not `a @ b`, whose rounding depends on the number of threads, which it leaves spinning."""
     return float((a * b).sum())
 

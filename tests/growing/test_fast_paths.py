@@ -18,6 +18,9 @@ from functree.measures.exact import ONE, n_log_n
 
 ENTROPY = ft.CART(criterion="entropy")
 
+SPARSE = [ft.CART(), ft.C45(), ft.J48(), ft.CART(criterion="entropy", charge="all", min_leaf=3)]
+SPARSE += [ft.Regression(criterion=c) for c in ("squared_error", "absolute_error", "poisson")]
+
 
 def mixed(rows, *, classes, weights=None, seed=0):
     rng = np.random.default_rng(seed)
@@ -219,13 +222,19 @@ def test_stopping_early_under_max_leaves_changes_nothing(algorithm, weights, lea
     assert ft.grow(data, algorithm) == tree
 
 
-@pytest.mark.parametrize("algorithm", [ft.CART(), ft.C45(), ft.J48(), ft.Regression()], ids=str)
-def test_sparse_columns_are_counted_as_they_are_sorted(algorithm, monkeypatch):
+@pytest.mark.parametrize("algorithm", SPARSE, ids=str)
+@pytest.mark.parametrize("weights", [None, [1, 2, 3], [0.3, 1.7]], ids=str)
+def test_a_sparse_column_gives_the_tests_of_a_full_one(algorithm, weights, monkeypatch):
     random = np.random.default_rng(0)
-    cells = random.choice([0, 1, 2, np.nan], (300, 12), p=[0.94, 0.03, 0.02, 0.01])
-    target = (np.nansum(cells, axis=1) + (random.random(300) < 0.1)) % 3
-    data = ft.dataset(cells, target=target, weights=random.integers(1, 4, 300))
-    counted = ft.grow(data, algorithm)
-    monkeypatch.setattr(ranking, "_FEWEST_TO_COUNT", 1000)
-    assert ft.to_text(counted) == ft.to_text(ft.grow(data, algorithm))
-    assert ft.depth(counted) > 5
+    cells = random.normal(size=(400, 9))
+    cells[:, 3:6], cells[:, 6:] = cells[:, 3:6].round(), (cells[:, 6:] * 3).round()
+    cells[random.random(cells.shape) < 0.1] = np.nan
+    cells = np.where(random.random(cells.shape) < 0.15, cells, [0, 9, np.nan] * 3)
+    target = (np.nansum(cells, axis=1) + (random.random(400) < 0.1)).round() % 3
+    weights = weights and random.choice(weights, 400)
+    data = ft.dataset(cells, target=target, weights=weights, categorical=["x6", "x7", "x8"])
+    assert all(feature.usual >= 0 for feature in ranking.ranked(data, algorithm).features)
+    sparse = ft.grow(data, algorithm), ft.forest(data, algorithm, trees=2, features=4)
+    monkeypatch.setattr(ranking, "_FEWEST_SPARSE", 1000)
+    assert sparse == (ft.grow(data, algorithm), ft.forest(data, algorithm, trees=2, features=4))
+    assert ft.depth(sparse[0]) > 1
