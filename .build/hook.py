@@ -63,8 +63,14 @@ def compiled(module: str) -> Path | None:
 
 
 def compile_all() -> list[Path]:
+    """All or none, since the source of one kernel cannot import from another that is compiled."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [path for path in pool.map(compiled, entry_modules()) if path]
+        built = list(pool.map(compiled, entry_modules()))
+    if all(built):
+        return built
+    for path in filter(None, built):
+        path.unlink()
+    return []
 
 
 class KernelHook(BuildHookInterface):

@@ -43,6 +43,8 @@ def inferred(name: str, cells: Cells) -> Column:
         return cells if cells.name == name else evolve(cells, name=name)
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiumM":
         return _from_array(name, cells)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "b":
+        return categorical(name, cells)
     if (numbers := _plain_numbers(name, cells)) is not None:
         return numbers
     column = categorical(name, cells)
@@ -140,7 +142,7 @@ def _category(value: object) -> Hashable:
 
 def _plain_numbers(name: str, cells: Sequence[object] | NDArray[np.generic]) -> Numeric | None:
     """The quick way in for a column of ints and floats."""
-    if not len(cells) or isinstance(cells[0], str | bytes | np.bool_):
+    if not len(cells) or isinstance(cells[0], str | bytes):
         return None
     kinds = set(map(type, cells)) - {type(None)}
     if not kinds <= _PLAIN_NUMBERS:

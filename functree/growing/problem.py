@@ -32,7 +32,7 @@ _CRITERIA = {
 _CHARGES = {None: 0, "categories": charge.CHARGE_CATEGORIES, "all": charge.CHARGE_ALL}
 _MANY_VALUES = 0.3  # of the rows, for J48
 _DEEPEST = 1 << 40
-_AT_THE_ROOT = Lineage(0, 0, lower=-math.inf, upper=math.inf, least_drop=math.inf, constant=0)
+_AT_THE_ROOT = Lineage(0, 0, lower=-math.inf, upper=math.inf, least_drop=math.inf)
 
 
 def problem_of(

@@ -12,7 +12,6 @@ from functree.kernels.partition import (
     partition_rows,
 )
 from functree.kernels.records import (
-    MANY_WAY,
     OpenNode,
     Problem,
     Scoring,
@@ -21,7 +20,7 @@ from functree.kernels.records import (
     Work,
 )
 from functree.kernels.scoring import scoring_of
-from functree.kernels.search import bit_of, search
+from functree.kernels.search import search
 from functree.kernels.summaries import tally_of
 from functree.kernels.ties import NO_TEST, UNDECIDED, choose, leading_columns
 from functree.kernels.work import work_for
@@ -118,12 +117,10 @@ def split(
 ) -> Division:
     """Partition the node's rows by the test, and record the node."""
     fork, above = assign_branches(problem, node, test, scoring, work), node.lineage
-    used_up = test.form == MANY_WAY and not problem.parameters.charge
     lineage = above._replace(
         depth=above.depth + 1,
         parent=job << 32 | len(journal.nodes),
         least_drop=min(above.least_drop, test.score * scoring.worth + test.charge * scoring.weight),
-        constant=above.constant | int(work.constant[0]) | bit_of(test.column) * int(used_up),
     )
     division = partition_rows(problem, node, fork.branches, lineage, work)
     by_presence = fork.threshold == np.inf  # which reads an input after all the features' own

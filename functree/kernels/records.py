@@ -101,7 +101,6 @@ class Lineage(NamedTuple):
     lower: float  # the bounds of its value in a monotone tree
     upper: float
     least_drop: float  # in impurity times weight, of the tests above
-    constant: int  # a bit for each of the first columns that is known to have one value here
 
 
 class OpenNode(NamedTuple):
@@ -235,9 +234,11 @@ class Work(NamedTuple):
     terms: Ints
     # By rank, or by a digit of one:
     by_rank: Int32s
+    # By column, a run of cases in which it was found to have one value:
+    constant_from: Ints
+    constant_to: Ints
     # By branch:
     sizes: Ints
     weights: Floats
     # Of the node being searched:
     tests: list[Test]
-    constant: Ints  # one number, as in `Lineage`

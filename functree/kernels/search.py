@@ -19,7 +19,7 @@ def search(
     A draw that offers no test ends no branch: then all the columns are searched.
     """
     work.tests.clear()
-    best, work.constant[0] = NO_SCORE, 0
+    best = NO_SCORE
     if problem.parameters.draws:
         for column in drawn_columns(problem, node):
             best = search_column(
@@ -45,15 +45,16 @@ def search_column(
     work: Work,
 ) -> float:
     """Where features compete by ratio, each keeps its own best tests, whatever the others gain."""
-    bit = bit_of(column)
-    if feature.width == 1 or node.lineage.constant & bit:
+    if is_known_constant(node, column, work):
         return best
     if has_many_categories(problem, feature):
-        items, bit = pooled(problem, feature, node, scoring, work), 0
+        items = pooled(problem, feature, node, scoring, work)
     else:
         items = ordered_items(feature, node, scoring, work)
     if rank_at(items, 0) == rank_at(items, items.size - 1):
-        work.constant[0] |= bit
+        if len(node.sample.parts) == 0 and not has_many_categories(problem, feature):
+            work.constant_from[column] = node.start
+            work.constant_to[column] = node.start + node.size
         return best
     if problem.parameters.j48:
         add_j48_test(problem, node, column, items, scoring, work)
@@ -72,9 +73,10 @@ def search_column(
     return max(best, most - charge) if len(work.tests) > first else best
 
 
-def bit_of(column: int) -> int:
-    """In `Lineage.constant`."""
-    return 1 << column if column < 63 else 0
+def is_known_constant(node: OpenNode, column: int, work: Work) -> bool:
+    """A node's cases lie within the run of each node above it, until J48 shares some out."""
+    start, stop = int(work.constant_from[column]), int(work.constant_to[column])
+    return start <= node.start < stop and len(node.sample.parts) == 0
 
 
 def is_unbeatable(

@@ -46,8 +46,9 @@ def work_for(problem: Problem, cases: int) -> Work:
         left=np.empty(classes, np.int64),
         terms=np.empty(classes, np.int64),
         by_rank=np.empty(widest + 1, np.int32),
+        constant_from=np.zeros(len(problem.features), np.int64),
+        constant_to=np.zeros(len(problem.features), np.int64),
         sizes=np.empty(widest + 1, np.int64),
         weights=np.empty(widest + 1),
         tests=[],
-        constant=np.zeros(1, np.int64),
     )
