@@ -43,12 +43,12 @@ def _ydf(x, y, weights=None, **options):
     with suppress(ImportError):
         import ydf
 
-        frame = x.assign(y=y) if weights is None else x.assign(y=y, weight=weights)
+        frame = x.assign(_label=y, **{} if weights is None else {"_weight": weights})
         learner = partial(
             ydf.RandomForestLearner,
-            label="y",
+            label="_label",
             task=ydf.Task.REGRESSION if _is_regression(y) else ydf.Task.CLASSIFICATION,
-            weights=None if weights is None else "weight",
+            weights=None if weights is None else "_weight",
             min_examples=1,
             num_threads=CORES,
             **options,

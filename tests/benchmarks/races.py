@@ -1,6 +1,7 @@
 """What is timed beside which peers, and the least ratio that we accept. A seed draws the sizes."""
 
 from functools import partial as p
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,7 @@ def races(seed):
         yield tree("Gini, missing values", ft.CART(), rows, some, missing=0.1)
         yield tree("entropy, codes", ENTROPY, rows, some, kind="codes")
         yield tree("entropy, text", ENTROPY, rows, some, kind="text")
+    yield tree("Gini, sparse 0 and 1", ft.CART(), (2000, 20_000), (50, 500), kind="sparse")
     for limit in {"max_leaves": 32}, {"max_depth": 4}:
         algorithm = ft.CART(criterion="entropy", **limit)
         yield tree("{}={}".format(*dict(limit).popitem()), algorithm, (100_000, 100_000), some)
@@ -68,6 +70,7 @@ def races(seed):
         for rows in (500, 1500), (3000, 15_000), (30_000, 100_000):
             yield race(f"forest of 100: {name}", c.forests, rows, (8, 16), classes=classes)
     yield race("forest of 100: classes", c.forests, (2000, 5000), (200, 500))
+    yield race("forest of 100: sparse 0 and 1", c.forests, (2000, 5000), (50, 200), kind="sparse")
     for rows in (1000, 5000), many:
         yield race("predict_many: a tree", p(c.predicting, c.trees), rows, some)
     for rows in (500, 2000), (10_000, 30_000):
@@ -77,7 +80,7 @@ def races(seed):
     yield race("pruning_path: regression", c.paths, (1000, 10_000), few, floor=1, classes=0)
     yield race("pickling a forest", c.pickling, (2000, 20_000), some, floor=1)
     yield race("loading a forest", c.loading, (5000, 15_000), some, floor=0.5)
-    for rows, kind in ((1000, 5000), "numbers"), (many, "numbers"), (many, "text"):
+    for kind, rows in product(["numbers", "text"], [(1000, 5000), many]):
         yield race(f"J48: {kind}", c.j48, rows, some, floor=10, kind=kind)
     yield race("fit", c.fitting, (2000, 20_000), some, floor=20)
     yield race("command", c.commands, (1000, 1000), some, floor=5)

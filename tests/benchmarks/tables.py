@@ -41,6 +41,11 @@ def drawn(kind, rows, columns, classes, seed, missing=0.0):
     import pandas
     from sklearn import datasets
 
+    if kind == "sparse":
+        x, y = numbers(rows, columns, classes=0, seed=seed)
+        x = (x > 1.8).astype(int)
+        y = x[:, :20].sum(axis=1) + y / 4
+        return pandas.DataFrame(as_columns(x)), _classes(y, classes) if classes else y
     if kind != "numbers":
         x, y = codes(rows, max(columns, 7), classes=classes or 50, seed=seed)
         return pandas.DataFrame(as_text(x) if kind == "text" else as_columns(x)), y
