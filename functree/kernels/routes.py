@@ -20,10 +20,14 @@ class Routes(NamedTuple):
     A number takes the first branch if it is at most `bound[i]`. Where that is NaN, the cell is the
     code of a category, to be found in the node's run of `member_code`, which ascends. `children` is
     read only at such nodes.
+
+    A test of two subsets of the first categories is quicker as a bit for each, set in `right[i]` if
+    it takes the second branch. Its bound is then infinite. With no categories, `right` is empty.
     """
 
     input: Int32s
     bound: Floats
+    right: Ints
     size: Int32s
     weight: Floats
     default: Int32s

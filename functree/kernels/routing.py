@@ -7,15 +7,32 @@ import numpy as np
 from functree.kernels.routes import SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["add_votes", "first_best", "send_down", "spread_rows"]
+__all__ = ["add_votes", "first_best", "send_down", "spread_rows", "with_bits"]
 
 FEWEST_TO_DIVIDE = 32  # rows at a node; fewer are quicker to step down one by one
+LAST_BIT = 62  # of `Routes.right`, for all the categories from there on
+
+
+def with_bits(routes: Routes) -> tuple[Floats, Ints]:
+    """The `bound` and `right` that have bits for every test that allows it."""
+    bound, right = np.empty(len(routes.bound)), np.zeros(len(routes.bound), np.int64)
+    for node in range(len(bound)):
+        start, stop = int(routes.member_start[node]), int(routes.member_start[node + 1])
+        branches = routes.children.start[node + 1] - routes.children.start[node]
+        bound[node], default = routes.bound[node], int(routes.default[node])
+        if start == stop or branches != 2 or default == SPREAD:
+            continue
+        if routes.member_code[stop - 1] < LAST_BIT:
+            bound[node], right[node] = np.inf, -default
+            for i in range(start, stop):
+                right[node] ^= int(routes.member_branch[i] != default) << int(routes.member_code[i])
+    return bound, right
 
 
 def send_down(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> None:
     """Set `at[row]` to where each row ends: a leaf, or a node that spreads it. Overwrites `rows`.
 
-    Many rows at a threshold are divided in two. The rest then all step down, a level at a time.
+    Many rows at a two-way test are divided in two. The rest then all step down, a level at a time.
     """
     moving, pending = 0, [(0, 0, len(rows))]
     while pending:
@@ -44,7 +61,7 @@ def send_down(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> No
 def is_two_way(
     routes: Routes, cells: FloatTable, node: int, rows: Int32s, start: int, stop: int
 ) -> bool:
-    """Whether the node has a threshold, and spreads none of these rows."""
+    """Whether the node has a bound, and spreads none of these rows."""
     if routes.input[node] < 0 or math.isnan(routes.bound[node]):
         return False
     if routes.default[node] == SPREAD:
@@ -60,10 +77,14 @@ def divide_in_two(
     """Gives where the second branch starts. Every row is swapped, since an `if` is mispredicted."""
     read, bound = int(routes.input[node]), routes.bound[node]
     missing_left, middle = routes.default[node] == 0, start
+    right = int(routes.right[node]) if len(routes.right) else 0
     for i in range(start, stop):
         row, x = rows[i], cells[read, rows[i]]
         rows[i], rows[middle] = rows[middle], row
-        middle += int(not x > bound) if missing_left else int(x <= bound)
+        if right:
+            middle += 1 - (right >> (int(x) if x < LAST_BIT else LAST_BIT) & 1)
+        else:
+            middle += int(not x > bound) if missing_left else int(x <= bound)
     return middle
 
 
@@ -72,7 +93,10 @@ def branch_for(routes: Routes, node: int, x: float) -> int:
     if math.isnan(x):
         return int(routes.default[node])
     if not math.isnan(routes.bound[node]):
-        return int(x > routes.bound[node])
+        branch = int(x > routes.bound[node])
+        if len(routes.right):  # a number has no bits, and a category is below any bound
+            branch |= int(routes.right[node] >> int(min(abs(x), LAST_BIT)) & 1)
+        return branch
     code, low = int(x), int(routes.member_start[node])
     count = int(routes.member_start[node + 1]) - low
     while count > 1:  # a binary search

@@ -17,6 +17,7 @@ from functree.values.arrays import Input
 from functree.values.errors import DataError
 from functree.values.matching import finder, number_in
 from functree.values.summary import Schema
+from functree.workers import in_parallel
 
 Rows: TypeAlias = Source | Dataset[Hashable]
 
@@ -57,6 +58,12 @@ class Query:
 
     def names(self, row: int) -> Iterable[str]:
         return self._rows[row] if self._rows else self._columns
+
+    def fetch(self, features: Iterable[str]) -> None:
+        """A frame's text is slow to come by, so several columns are taken at once."""
+        wanted = [name for name in features if name in self._columns and name not in self._cells]
+        found = in_parallel(self._columns.__getitem__, wanted, 2 * self.size * len(wanted))
+        self._cells.update(zip(wanted, found, strict=True))
 
     def cells(self, feature: str) -> Cells:
         """None where a row lacks the feature, which matters only if its path tests that."""

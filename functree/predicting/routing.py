@@ -23,8 +23,8 @@ R = TypeVar("R")
 Inputs: TypeAlias = dict[int, Encoded]
 
 _BLOCK = 1 << 19  # cells routed at once, which stay in the processor's cache
+_NO_BITS = np.zeros(0, np.int64)
 _NO_CHILDREN = Children(np.zeros(0, np.int32), np.zeros(0, np.int32))
-_DESCENT = 3  # the effort of sending a row down a tree
 
 
 class Landings(NamedTuple):
@@ -88,6 +88,7 @@ def inputs_of(trees: Sequence[Arrays], query: Query) -> Inputs:
     for tree in trees:
         if len(used) < len(inputs):
             used.update(_used(tree))
+    query.fetch(inputs[i].feature for i in sorted(used) if inputs[i].categories)
     return {i: query.encoded(inputs[i]) for i in sorted(used)}
 
 
@@ -99,7 +100,8 @@ def _used(tree: Arrays) -> list[int]:
 def _by_blocks(
     work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
 ) -> list[R]:
-    effort = size * (len(trees) * _DESCENT + len(inputs) // 4 + 1)
+    levels = len(trees[0]).bit_length()
+    effort = size * (len(trees) * (1 + levels // 2) + len(inputs) // 4 + 1)
     most = max(_BLOCK // max(len(inputs), 1), 1024)
     return in_parallel(
         lambda rows: work(rows, cell_table(trees[0], inputs, rows)),
@@ -132,9 +134,14 @@ def _routes(tree: Arrays) -> Routes:
         codes, branches = codes[order], branches[order]
     children = children_of(tree.size) if len(codes) else _NO_CHILDREN
     bounds = tree.threshold if tree.as_grown else _bounds(tree)
-    return Routes(
-        tree.input, bounds, tree.size, tree.weight, tree.default, start, codes, branches, children
-    )
+    routes = Routes(
+        tree.input, bounds, _NO_BITS, tree.size, tree.weight, tree.default,
+        start, codes, branches, children,
+    )  # fmt: skip
+    if not len(codes):
+        return routes
+    bounds, right = routing.with_bits(routes)
+    return routes._replace(bound=bounds, right=right)
 
 
 def _with_twins(tree: Arrays, twins: Mapping[int, set[int]]) -> Arrays:

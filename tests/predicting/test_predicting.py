@@ -161,3 +161,13 @@ def test_a_pandas_period_is_a_date_in_one_row_too():
     exec(ft.to_python(tree), module := {})
     for row in frame.to_dict("records"):
         assert ft.predict(tree, row) == module["predict"](row) == row["y"]
+
+
+@pytest.mark.parametrize("width", [3, 62, 63, 64, 200])
+def test_subsets_of_any_number_of_categories_are_routed_as_in_one_row(width):
+    random = np.random.default_rng(width)
+    x = np.append(random.normal(size=597) * 50, [np.inf, -np.inf, 1e300])
+    columns = {"c": random.integers(0, width, 600), "x": x, "y": random.integers(0, 2, 600)}
+    tree = ft.grow(ft.dataset(columns, categorical="c"), ft.CART(max_depth=7))
+    rows = [{"c": c, "x": number} for c in [*range(width + 1), None] for number in x[-12:]]
+    assert ft.predict_many(tree, rows) == tuple(ft.predict(tree, row) for row in rows)
