@@ -75,7 +75,7 @@ def _next(waiting: deque[tuple[int, A]]) -> tuple[int, A] | None:
 
 def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
     """As `map`, with the first job's error if several fail. Small jobs go many at a time."""
-    if threads_for(effort) == 1:
+    if len(jobs) < 2 or threads_for(effort) == 1:
         return list(map(work, jobs))
 
     def attempt(run: slice) -> list[B] | Exception:
