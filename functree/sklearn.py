@@ -227,7 +227,7 @@ class _TreeEstimator(BaseEstimator):
         self, X: Source, y: object = "no_validation", *, reset: bool = False
     ) -> Mapping[str, Cells]:
         """scikit-learn would overlook the names of a mapping or a database's result."""
-        if hasattr(type(X), "iloc") or not is_named(X):
+        if hasattr(type(X), "iloc") or not is_named(X) or y is None:
             table = X if is_named(X) else _array(X)
             validate_data(self, table, y, reset=reset, skip_check_array=True)
             return columns_of(table)

@@ -60,7 +60,7 @@ def predict(
     if model == file == "-":
         raise click.UsageError("Only one of MODEL and FILE can be standard input.")
     if str(output).lower().endswith(_NOT_TEXT):
-        raise click.UsageError(f"{output!r} would hold CSV; give it a name that ends in .csv.")
+        raise click.UsageError(f"{output!r} would hold text; end its name in .csv or .json.")
     require_apart(output, model, file)
     tree, checked, source = model_in(model), Settings(**settings), opened(file)
     with progress("predicting"), noting() as warned:

@@ -80,7 +80,7 @@ def _day(first: str, joint: str, second: str, third: str, order: DateOrder) -> d
         year, month, day = (
             (second, first, "1") if len(first) != 4 or first.isalpha() else (first, second, "1")
         )
-        if month == first and first.isdigit() and not "1900" <= year < "2100":  # 1/4000 is a ratio
+        if month == first and first.isdigit() and not "1600" <= year < "2300":  # 1/4000 is a ratio
             raise ValueError(year)
         if len(year) != 4 or joint == "." or not (month.isalpha() or joint != " "):
             raise ValueError(first)

@@ -74,7 +74,7 @@ def has_header(
         if (top := top.strip()) in MARKERS:
             continue
         column = [cell for cell in map(str.strip, cells) if cell not in MARKERS]
-        if is_date(top) and column and not any(map(is_date, column[:20])):
+        if is_date(top) and column and all(is_ordered(c) and not is_date(c) for c in column[:20]):
             titles += 1
         elif is_ordered(top):
             numbers.append(top)

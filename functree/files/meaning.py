@@ -54,7 +54,7 @@ def read_column(
         cells, written = _ColumnReader(table, name, cells, wanted, settings, unit).read()
     else:
         cells, written = _blanked(name, cells, settings), ColumnFormat(name, "categories")
-    return cells, evolve(written, missing=tuple(sorted(settings.missing)))
+    return cells, evolve(written, missing=tuple(sorted(settings.missing.union(written.missing))))
 
 
 def recoded(words: Categorical, new: Mapping[str, Hashable]) -> Categorical:
@@ -157,7 +157,8 @@ class _ColumnReader:
         return suits(unit, self.unit, workbook=self.table.workbook)
 
     def _categories(self, words: Categorical, mark: Mark | None = None) -> Written:
-        return words, ColumnFormat(self.name, "categories", mark)
+        markers = MARKERS.intersection(self._words.categories).difference(words.categories)
+        return words, ColumnFormat(self.name, "categories", mark, missing=tuple(markers))
 
     def _numeric(
         self, values: Floats, mark: Mark | None, unit: str | None, *, pointed: bool = False

@@ -33,7 +33,7 @@ _DASH = re.compile(rf"([{CURRENCIES}]) *-|- *([{CURRENCIES}])")
 _CODED = re.compile(
     r"([A-Z]{1,3}\$|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF"
     r"|ZAR|KRW|SGD|HKD|RUB|TRY|AED|Rs|Rp|RM)"
-    r"(?:\.? |(?<=\$)|(?=\d+[.,]\d))(-?(?!0\d)\d.*)"  # RM101 is a room
+    r"(?:\. ?| |(?<=\$)|(?=\d+[.,]\d))(-?(?!0\d)\d.*)"  # RM101 is a room
 )
 _UNGROUPED = str.maketrans("", "", ".,' ")
 

@@ -105,9 +105,10 @@ def _input(column: Column, *, j48: bool) -> Input:
 def _features(
     columns: Sequence[Column], size: int, *, presort: bool, j48: bool
 ) -> tuple[list[Feature], Int32s]:
-    features = in_parallel(_unsorted, columns, size * len(columns))
+    found = in_parallel(_unsorted, columns, size * len(columns))
+    features, usual_rows = [feature for feature, _ in found], [row for _, row in found]
     many = [i for i, feature in enumerate(features) if not len(feature.codes)]
-    lines = {i: line for line, i in enumerate(i for i in many if presort and features[i].usual < 0)}
+    lines = {i: line for line, i in enumerate(i for i in many if presort and usual_rows[i] < 0)}
     orders = np.empty((len(lines), size), np.int32)
 
     def sort(i: int) -> None:
@@ -124,37 +125,37 @@ def _features(
         features[i] = feature._replace(width=width, missing=missing, line=line, ranks=ranks)
 
     in_parallel(sort, many, 4 * size * len(many))
-    return [_by_rank(f) if f.usual >= 0 else f for f in features], orders.ravel()
+    pairs = zip(features, usual_rows, strict=True)
+    return [own if row < 0 else _as_sparse(own, row) for own, row in pairs], orders.ravel()
 
 
-def _unsorted(column: Column) -> Feature:
-    """With `codes`, if they fit a byte and are worth counting. `usual` is as yet a row."""
+def _unsorted(column: Column) -> tuple[Feature, int]:
+    """With `codes`, if they fit a byte and are worth counting; and if it is sparse, a usual row."""
     codes, ranks, values = NO_BYTES, NO_INT32S, NO_FLOATS
     if isinstance(column, Categorical) and not column.levels:
-        cells, width = column.codes, len(column.categories)
-        lacking = column.categories[-1] is None
+        categorical, cells, width = True, column.codes, len(column.categories)
+        has_missing = column.categories[-1] is None
         if width <= 256:
             codes = np.asarray(cells, np.uint8)
         else:
             ranks = cells.astype(np.int32)
     else:
-        cells, rows = (values := numbers_in(column)).view(np.int64), NO_INTS
+        categorical, values, firsts = False, numbers_in(column), NO_INTS
+        cells = values.view(np.int64)
         if len(cells) >= _FEWEST_TO_COUNT:
-            codes, rows = few_ranks(cells, min(max(len(cells) // 32, 12), 256))
-        width = len(rows)
-        lacking = width > 0 and math.isnan(values[rows[-1]])
-    usual, unusual = -1, NO_INT32S
+            codes, firsts = few_ranks(cells, min(max(len(cells) // 32, 12), 256))
+        width = len(firsts)
+        has_missing = width > 0 and math.isnan(values[firsts[-1]])
+    usual_row, unusual = -1, NO_INT32S
     if len(cells) >= _FEWEST_SPARSE:
-        usual, unusual = sparse_rows(np.asarray(cells, np.int64))
-    categorical, missing = values is NO_FLOATS, width - 1 if lacking else -1
-    return Feature(
-        categorical, width, missing, 0, -1, codes, ranks, values, NO_FLOATS, usual, unusual
-    )
+        usual_row, unusual = sparse_rows(np.asarray(cells, np.int64))
+    missing = width - 1 if has_missing else -1
+    return Feature(categorical, width, missing, codes, ranks, values, NO_FLOATS, unusual), usual_row
 
 
-def _by_rank(sparse: Feature) -> Feature:
-    ranks, rows = sparse.codes if len(sparse.codes) else sparse.ranks, sparse.unusual
-    return sparse._replace(usual=ranks.item(sparse.usual), unusual=rows[ranks[rows].argsort()])
+def _as_sparse(feature: Feature, usual_row: int) -> Feature:
+    ranks, rows = feature.codes if len(feature.codes) else feature.ranks, feature.unusual
+    return feature._replace(usual=ranks.item(usual_row), unusual=rows[ranks[rows].argsort()])
 
 
 def numbers_in(column: Column) -> Floats:

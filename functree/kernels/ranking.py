@@ -52,10 +52,11 @@ def sparse_rows(bits: Ints) -> tuple[int, Int32s]:
     peeked = [(int(bits[row]), row) for row in rows]
     peeked.sort()
     usual, example = peeked[PEEKS // 2]
-    count = len(bits)
-    if peeked[PEEKS // 4][0] == usual or peeked[3 * PEEKS // 4][0] == usual:
-        for x in bits:
-            count -= int(x == usual)
+    if peeked[PEEKS // 4][0] != usual and peeked[3 * PEEKS // 4][0] != usual:  # spares a pass
+        return -1, np.empty(0, np.int32)
+    count = 0
+    for x in bits:
+        count += int(x != usual)
     if 4 * count > len(bits):
         return -1, np.empty(0, np.int32)
     others, found, row = np.empty(count, np.int32), 0, 0

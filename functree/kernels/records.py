@@ -32,14 +32,14 @@ class Feature(NamedTuple):
     categorical: bool
     width: int  # how many ranks there are
     missing: int  # the rank of a missing value, or -1
-    sign: int  # of a monotone feature, or 0
-    line: int
     codes: Bytes
     ranks: Int32s
     values: Floats  # by row
     distinct: Floats  # by rank, for J48
-    usual: int  # in a sparse column, the rank of most rows; or -1
-    unusual: Int32s  # and the other rows, by rank
+    unusual: Int32s  # in a sparse column, the rows that lack the `usual` rank, by rank
+    usual: int = -1
+    line: int = -1
+    sign: int = 0  # of a monotone feature
 
 
 class Target(NamedTuple):
@@ -151,7 +151,6 @@ class Scoring(NamedTuple):
 
     criterion: int
     classes: int
-    cases: int
     weight: float
     rows: float
     # Masses:

@@ -23,7 +23,7 @@ def with_bits(routes: Routes) -> tuple[Floats, Ints]:
         if start == stop or branches != 2 or default == SPREAD:
             continue
         if routes.member_code[stop - 1] < LAST_BIT:
-            bound[node], right[node] = np.inf, -default
+            bound[node], right[node] = np.inf, -default  # every bit is the default at first
             for i in range(start, stop):
                 right[node] ^= int(routes.member_branch[i] != default) << int(routes.member_code[i])
     return bound, right
@@ -82,7 +82,7 @@ def divide_in_two(
         row, x = rows[i], cells[read, rows[i]]
         rows[i], rows[middle] = rows[middle], row
         if right:
-            middle += 1 - (right >> (int(x) if x < LAST_BIT else LAST_BIT) & 1)
+            middle += 1 - bit_for(right, x if x < LAST_BIT else LAST_BIT)  # also for NaN
         else:
             middle += int(not x > bound) if missing_left else int(x <= bound)
     return middle
@@ -95,7 +95,7 @@ def branch_for(routes: Routes, node: int, x: float) -> int:
     if not math.isnan(routes.bound[node]):
         branch = int(x > routes.bound[node])
         if len(routes.right):  # a number has no bits, and a category is below any bound
-            branch |= int(routes.right[node] >> int(min(abs(x), LAST_BIT)) & 1)
+            branch |= bit_for(routes.right[node], min(abs(x), LAST_BIT))
         return branch
     code, low = int(x), int(routes.member_start[node])
     count = int(routes.member_start[node + 1]) - low
@@ -106,6 +106,10 @@ def branch_for(routes: Routes, node: int, x: float) -> int:
     return int(
         routes.member_branch[low] if routes.member_code[low] == code else routes.default[node]
     )
+
+
+def bit_for(bits: int, code: float) -> int:
+    return int(bits >> int(code) & 1)
 
 
 def child_at(routes: Routes, node: int, branch: int) -> int:

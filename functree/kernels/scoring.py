@@ -74,7 +74,7 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
         worth = tally.squared_error if criterion == SQUARED_ERROR else tally.own_error
         slack = 2.0**-44 + (node.size * moments.to_score if criterion == ABSOLUTE_ERROR else 0.0)
     return Scoring(
-        criterion, classes=tally.classes, cases=node.size, weight=tally.weight, rows=tally.rows,
+        criterion, classes=tally.classes, weight=tally.weight, rows=tally.rows,
         weighted=weighted, scaled=scaled, unit=unit, total=total, min_mass=min_mass,
         worth=worth, impurity=impurity, slack=ANY_SCORE if every else slack,
         logs=logs, purity=purity, moments=moments,

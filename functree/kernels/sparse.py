@@ -5,6 +5,7 @@ Only the other cases are looked at. The usual value has what they leave of the n
 
 from functree.kernels.keys import case_at, key_of, merged, rank_at, rank_of, sort_keys
 from functree.kernels.records import Feature, Items, OpenNode, Scoring, Work
+from functree.kernels.work import UNUSUAL_SUMS, USUAL_SUMS
 
 
 def index_cases(node: OpenNode, weighted: bool, work: Work) -> None:
@@ -18,29 +19,33 @@ def index_cases(node: OpenNode, weighted: bool, work: Work) -> None:
 def sparse_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """The unusual cases in order, and in their midst a sum of the usual ones for each class."""
     unusual = Items(work.keys, unusual_keys(feature, node, work), True, scoring.total)
-    # These sums are kept beyond any others that the caller may make of them.
     if len(feature.codes):
-        unusual = merged(unusual, 3 * node.size, scoring, work)
-    sums, count, below, classes = 4 * node.size, unusual.size, 0, max(scoring.classes, 1)
-    for k in range(classes):
-        work.label[sums + k], work.moment[sums + k] = k, scoring.moments.total
-        work.mass[sums + k] = work.totals[k] if scoring.classes else scoring.total
-    for i in range(count):
-        case = case_at(unusual, i)
-        if scoring.classes:
-            work.mass[sums + work.label[case]] -= work.mass[case]
-        else:
-            work.mass[sums] -= work.mass[case]
-            work.moment[sums] -= work.moment[case]
+        unusual = merged(unusual, UNUSUAL_SUMS * node.size, scoring, work)
+    sums, below = USUAL_SUMS * node.size, 0
+    sum_usual(unusual, sums, scoring, work)
+    for i in range(unusual.size):
         below += int(rank_at(unusual, i) < feature.usual)
-
-    work.spare[: count - below] = work.keys[below:count]
-    end = below
-    for k in range(classes):
+    above, end = unusual.size - below, below
+    work.spare[:above] = work.keys[below : unusual.size]
+    for k in range(max(scoring.classes, 1)):
         work.keys[end] = key_of(feature.usual, sums + k)
         end += int(work.mass[sums + k] > 0)
-    work.keys[end : end + count - below] = work.spare[: count - below]
-    return unusual._replace(size=end + count - below)
+    work.keys[end : end + above] = work.spare[:above]
+    return unusual._replace(size=end + above)
+
+
+def sum_usual(unusual: Items, first: int, scoring: Scoring, work: Work) -> None:
+    """A sum for each class, from `first` on."""
+    for k in range(max(scoring.classes, 1)):
+        work.label[first + k], work.moment[first + k] = k, scoring.moments.total
+        work.mass[first + k] = work.totals[k] if scoring.classes else scoring.total
+    for i in range(unusual.size):
+        case = case_at(unusual, i)
+        if scoring.classes:
+            work.mass[first + work.label[case]] -= work.mass[case]
+        else:
+            work.mass[first] -= work.mass[case]
+            work.moment[first] -= work.moment[case]
 
 
 def unusual_keys(feature: Feature, node: OpenNode, work: Work) -> int:

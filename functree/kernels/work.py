@@ -6,6 +6,10 @@ from functree.kernels.records import Problem, Work
 
 MOST_ENUMERATED = 12  # categories, of which every subset can be tried
 RADIX = 2048
+# Sums of a node's n cases come after them: a table of up to 4n + 32, or fewer than 2n and then
+# those of a sparse column, which start at these multiples of n.
+UNUSUAL_SUMS = 3
+USUAL_SUMS = 4
 
 
 def work_for(problem: Problem, cases: int) -> Work:

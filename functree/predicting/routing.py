@@ -23,6 +23,7 @@ R = TypeVar("R")
 Inputs: TypeAlias = dict[int, Encoded]
 
 _BLOCK = 1 << 19  # cells routed at once, which stay in the processor's cache
+_NO_PARTS = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
 _NO_BITS = np.zeros(0, np.int64)
 _NO_CHILDREN = Children(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
@@ -40,13 +41,13 @@ class Landings(NamedTuple):
 
 
 def landings(tree: Arrays, query: Query, *, parts: bool = True) -> Landings:
-    """A spread row may have thousands of `parts`, which can be left out."""
+    """A spread row may have thousands of `parts`. Without them, its way down is not checked."""
     inputs = inputs_of([tree], query)
     (routes,), at = routes_of([tree], inputs), np.empty(query.size, np.int32)
 
     def land(rows: slice, cells: FloatTable) -> tuple[Ints, Ints, Floats]:
         routing.send_down(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
-        row, leaf, share = routing.spread_rows(routes, cells, at[rows if parts else slice(0)])
+        row, leaf, share = routing.spread_rows(routes, cells, at[rows]) if parts else _NO_PARTS
         return row + rows.start, leaf, share
 
     blocks_done = _by_blocks(land, [tree], inputs, query.size)

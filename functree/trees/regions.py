@@ -1,7 +1,9 @@
 """Which rows can reach a place in a tree, given the tests above it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable
+from itertools import chain
 from typing import NamedTuple
 
 from functree.values.matching import twins_among
@@ -36,13 +38,12 @@ class Region(NamedTuple):
 
 def regions(tree: Tree[Hashable]) -> list[Region | None]:
     """For each of `subtrees`, its region, or None if no row can get there."""
-    named: dict[str, dict[Hashable, None]] = {}
+    named = defaultdict[str, list[Hashable]](list)
     for top in subtrees(tree):
         if isinstance(top, Node) and isinstance(top.split, Categories):
-            listed = (c for group in top.split.groups for c in group if c is not None)
-            named.setdefault(top.split.feature, {}).update(dict.fromkeys(listed))
+            named[top.split.feature] += [c for c in chain(*top.split.groups) if c is not None]
     found: list[Region | None] = []
-    pending: list[Region | None] = [Region({f: _any_of([*named[f]]) for f in named})]
+    pending: list[Region | None] = [Region({f: _any_of(named[f]) for f in named})]
     for top in subtrees(tree):
         found.append(region := pending.pop())
         if isinstance(top, Node):

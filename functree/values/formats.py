@@ -52,8 +52,10 @@ class ColumnFormat:
 
     @cached_property
     def aliases(self) -> dict[str, Hashable]:
-        gaps = {close_key(word): None for word in self.missing if word not in self.known}
-        return gaps | aliases(self.categories)
+        """A word for missing gives None, unless it is a number or is spelt like a category."""
+        found = aliases(self.categories)
+        words = (w for w in self.missing if not (loose_key(w) in found or any(map(str.isdigit, w))))
+        return {close_key(word): None for word in words if word not in self.known} | found
 
     @cached_property
     def known(self) -> frozenset[Hashable]:

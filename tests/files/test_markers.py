@@ -72,3 +72,8 @@ def test_in_the_target_it_is_asked_about():
         read(marked("NA"), target="job")
     assert len(read(marked("NA"), target="job", missing="NA")) == 4
     assert len(read(marked("NA"), target="job", categorical="job")) == 6
+
+
+def test_a_model_remembers_the_word_among_true_and_false():
+    tree = ft.grow(read("paid,y\nTRUE,a\nTRUE,a\nFALSE,b\nNA,c\n"), ft.ID3())
+    assert ft.predict(tree, {"paid": "NA"}) == "c"

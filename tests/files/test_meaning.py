@@ -237,7 +237,7 @@ def test_prediction_refuses_what_the_model_cannot_use():
         ft.read_features(BytesIO(b"z\n1\n"), tree)
 
 
-@pytest.mark.parametrize("unit", ["USD ", "CHF", "R$ ", "Rs. "])
+@pytest.mark.parametrize("unit", ["USD ", "CHF", "R$ ", "Rs. ", "Rs."])
 def test_amounts_after_a_currency_in_letters_are_not_taken_for_text(unit):
     with pytest.raises(ft.DataError, match=r"has the unit.*remove it"):
         column([f"{unit}{1200 + i:,}.50" for i in range(20)])

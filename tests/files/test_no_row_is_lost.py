@@ -124,3 +124,8 @@ def test_a_sum_in_a_parquet_file_is_pointed_out():
     content = pd.DataFrame({"x": range(13), "y": [2.5] * 12 + [30]}).to_parquet()
     with pytest.warns(ft.FunctreeWarning, match="row 13 is the sum"):
         ft.read(BytesIO(content))
+
+
+def test_a_season_that_looks_like_a_month_does_not_make_a_header():
+    lines = [f"{y}-{y % 100 + 1},{y * 7 % 13}.5,{y * 3 % 7}.25,{y % 2}" for y in range(2011, 2024)]
+    assert len(ft.read(BytesIO("\n".join(lines).encode()))) == 13
