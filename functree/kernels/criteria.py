@@ -19,6 +19,7 @@ from functree.kernels.records import (
     Scoring,
     Work,
 )
+from functree.kernels.summaries import relative_deviance
 from functree.kernels.types import Ints
 
 GINI_SHRINK = 2.0**-21  # keeps the square of a scaled mass within an int64
@@ -112,6 +113,8 @@ def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
 def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
     """The drop is the deviance of the sides' means from the node's. Neither may be 0."""
     all_moments, per_mass = scoring.moments.total, scoring.moments.to_score / items.total
+    # The mean in two parts, since a float would lose the small differences of large counts.
+    whole, fraction = all_moments // items.total, all_moments % items.total / items.total
     per_moment = items.total / max(all_moments, 1)
     passed, moment, best = 0, 0, NO_SCORE
     for i in range(items.size):
@@ -121,8 +124,8 @@ def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
         work.scores[i] = NO_SCORE
         if 0 < moment < all_moments and 0 < passed < items.total:
             a, b = float(passed), float(items.total - passed)
-            x, y = moment * per_moment / a, (all_moments - moment) * per_moment / b
-            left, right = a * (x * math.log(x) - (x - 1)), b * (y * math.log(y) - (y - 1))
+            excess = (moment - whole * passed - fraction * passed) * per_moment
+            left, right = a * relative_deviance(excess / a), b * relative_deviance(-excess / b)
             work.scores[i] = (left + right) * per_mass
             best = max(best, work.scores[i])
     return best

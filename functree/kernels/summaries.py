@@ -197,11 +197,16 @@ def error_around(centre: float, problem: Problem, node: OpenNode, work: Work) ->
 def half_deviance(value: float, mean: float) -> float:
     """value·log(value / mean) − (value − mean)."""
     r = (value - mean) / mean
-    if abs(r) < 1e-3:  # the terms all but cancel
-        return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30)))) * mean
     if r > 1e300:  # the ratio may have overflowed
         return value * (math.log(value) - math.log(mean) - 1)
-    return ((1 + r) * math.log1p(r) - r) * mean if r > -1 else mean
+    return relative_deviance(r) * mean
+
+
+def relative_deviance(r: float) -> float:
+    """The `half_deviance` of 1 + r from 1."""
+    if abs(r) < 1e-3:  # the terms all but cancel
+        return r * r * (1 / 2 - r * (1 / 6 - r * (1 / 12 - r * (1 / 20 - r / 30))))
+    return (1 + r) * math.log1p(r) - r if r > -1 else 1.0
 
 
 def nearest(x: float) -> int:

@@ -113,3 +113,11 @@ def test_columns_of_another_length_never_reach_the_kernels():
     short, long = table("ab", x=[0, 1]), table("abab", x=range(4))
     with pytest.raises(ft.DataError, match="'x' has 2 cells for 4 rows"):
         ft.grow(ft.Dataset(short.columns, long.target), ft.CART())
+
+
+def test_poisson_tells_apart_large_counts_that_differ_little():
+    columns = {"x": [0, 1, 0, 1, 1, 1, 1, 1, 1, 0, 1, 0], "c": list("pqpqqpppqppp")}
+    counts = [1e9 + more for more in (1, 1, 0, 3, 3, 1, 1, 1, 3, 0, 3, 1)]
+    for table in (columns, dict(reversed(columns.items()))):
+        tree = ft.grow(ft.dataset(table, target=counts), ft.Regression(criterion="poisson"))
+        assert tree.split.feature == "x"
