@@ -13,6 +13,7 @@ from functree.kernels.keys import case_at, key_of, mass_at, rank_at
 from functree.kernels.logarithms import phi
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
+    ENTROPY,
     MANY_WAY,
     POISSON,
     PREFIX,
@@ -91,6 +92,9 @@ def shortlist_subsets(
     work: Work,
 ) -> float:
     present, most = categories_in(items, work), best
+    many = scoring.classes > 2 and len(present) > 3
+    if many and is_outscored(problem, items, present, best, scoring, work):
+        return best
     prefixes_suffice = (
         scoring.classes <= 2
         and scoring.criterion != ABSOLUTE_ERROR
@@ -116,6 +120,25 @@ def shortlist_subsets(
         moves = every_subset(items, present, work)
         most = shortlist_cuts(problem, node, column, SUBSET, moves, most, scoring, work)
     return most
+
+
+def is_outscored(
+    problem: Problem,
+    items: Items,
+    present: list[Category],
+    best: float,
+    scoring: Scoring,
+    work: Work,
+) -> bool:
+    """No subset scores more than a branch for every category would."""
+    bound = -scoring.purity
+    if scoring.criterion == ENTROPY:
+        bound = float(many_way_terms(items, scoring, problem.target.x_log_x, work)[3])
+    else:
+        for category in present:
+            for i in range(category.start, category.stop):
+                bound += float(mass_at(items, i, work)) ** 2 / category.mass
+    return bound + 1e-9 * scoring.impurity < best - 4 * scoring.slack
 
 
 def by_share(
