@@ -118,6 +118,6 @@ def test_columns_of_another_length_never_reach_the_kernels():
 def test_poisson_tells_apart_large_counts_that_differ_little():
     columns = {"x": [0, 1, 0, 1, 1, 1, 1, 1, 1, 0, 1, 0], "c": list("pqpqqpppqppp")}
     counts = [1e9 + more for more in (1, 1, 0, 3, 3, 1, 1, 1, 3, 0, 3, 1)]
-    for table in (columns, dict(reversed(columns.items()))):
-        tree = ft.grow(ft.dataset(table, target=counts), ft.Regression(criterion="poisson"))
+    for ordered in (columns, dict(reversed(columns.items()))):
+        tree = ft.grow(ft.dataset(ordered, target=counts), ft.Regression(criterion="poisson"))
         assert tree.split.feature == "x"
