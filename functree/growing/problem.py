@@ -113,7 +113,7 @@ def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
         )
     weight, copies, total = NO_FLOATS, NO_FLOATS, 0.0
     if times is not None:
-        if (total := times.sum()) > np.count_nonzero(times) or data.weights:
+        if (total := float(times.sum())) > np.count_nonzero(times) or data.weights:
             weight = times.astype(np.float64)
     elif data.counts or data.weights:
         total = (weight := data.row_counts).sum()
