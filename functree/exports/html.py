@@ -7,6 +7,8 @@ from html import escape
 from itertools import starmap
 from string import Template
 
+from toolz import partition_all
+
 from functree.data.dataset import Dataset, require_dataset
 from functree.explaining.wording import shown, shown_label, shown_number
 from functree.exports.captions import Captions, branch_test, composition
@@ -16,7 +18,7 @@ from functree.exports.palette import Palette
 from functree.exports.plot import plot
 from functree.exports.stages import Stages, stages
 from functree.measures.impurity import Loss
-from functree.storage.joining import batches
+from functree.storage.joining import AT_ONCE
 from functree.values.errors import ModelError
 from functree.values.split import Categories
 from functree.values.tree import Tree
@@ -74,7 +76,8 @@ def to_html(
 
 def _list(items: Iterable[object]) -> list[str]:
     """The pieces of a JSON list, whose items are never all held at once."""
-    pieces = [text for batch in batches(items) for text in (",", _json(batch)[1:-1])]
+    batches = partition_all(AT_ONCE, items)
+    pieces = [text for batch in batches for text in (",", _json(batch)[1:-1])]
     return ["[", *pieces[1:], "]"]
 
 

@@ -154,7 +154,7 @@ def _unsorted(column: Column) -> tuple[Feature, int]:
 
 
 def _as_sparse(feature: Feature, usual_row: int) -> Feature:
-    ranks, rows = feature.codes if len(feature.codes) else feature.ranks, feature.unusual
+    ranks, rows = _by_row(feature), feature.unusual
     return feature._replace(usual=ranks.item(usual_row), unusual=rows[ranks[rows].argsort()])
 
 
@@ -166,9 +166,13 @@ def numbers_in(column: Column) -> Floats:
     return np.array([place.get(category, np.nan) for category in column.categories])[column.codes]
 
 
+def _by_row(feature: Feature) -> Bytes | Int32s:
+    return feature.codes if len(feature.codes) else feature.ranks
+
+
 def _for_j48(feature: Feature) -> Feature:
     if feature.categorical:
         return feature
     distinct = np.empty(feature.width)
-    distinct[feature.codes if len(feature.codes) else feature.ranks] = feature.values
+    distinct[_by_row(feature)] = feature.values
     return feature._replace(distinct=distinct)

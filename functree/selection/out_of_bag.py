@@ -36,6 +36,7 @@ def out_of_bag(
     `samples` has how many cases of each row each tree was grown on.
     """
     schema, size = trees[0].schema, len(data)
+    width = len(schema.labels) or 1
     inputs = inputs_of(trees, Query(schema, data))
     cells = cell_table(trees[0], inputs, slice(0, size))
     label = classes_of(data).codes.astype(np.int32) if schema.labels else np.zeros(0, np.int32)
@@ -50,13 +51,13 @@ def out_of_bag(
     judged = list(zip(routes_of(trees, inputs), votes, samples, strict=True))
 
     def add_up(group: int) -> _Sums:
-        sums = np.zeros((size, len(schema.labels) or 1)), np.zeros(size), np.zeros(len(cells))
+        sums = np.zeros((size, width)), np.zeros(size), np.zeros(len(cells))
         for start in range(group, len(trees), stride := groups * max(_ROWS_AT_ONCE // size, 1)):
             add_unseen(judged[start : start + stride : groups], cells, judges, *sums)
         return sums
 
     # A table of many classes takes much room, so then there are fewer of them.
-    groups = max(min(_GROUPS, len(trees), _MOST_SUMS // (size * (len(schema.labels) or 1))), 1)
+    groups = max(min(_GROUPS, len(trees), _MOST_SUMS // (size * width)), 1)
     totals, voters, credits = reduce(
         _added, in_parallel(add_up, range(groups), 6 * size * len(trees))
     )

@@ -42,9 +42,9 @@ def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
 
 def is_frequency_table(data: Dataset[Hashable], cases: Cases) -> bool:
     """Whether the weights are whole, and most rows differ from another only in their class."""
-    if not data.weights or not data.whole_weights or cases.total > len(data):
+    if not data.weights or not data.whole_weights:
         return False
-    if len(data) < _FEWEST_ROWS or len(cases.rows) < len(data):
+    if len(data) < _FEWEST_ROWS or cases.counts.max() > 1:
         return False
     blind = evolve(data, target=Categorical("", bytes(len(data)), (0,)), weights=None)
     alike, classes = cases_of(blind).counts, ranks_of(data.target)[1]
