@@ -12,11 +12,11 @@ from functree.kernels.types import Floats, Ints
 from functree.measures.impurity import Loss
 from functree.predicting.cells import Query
 from functree.predicting.routing import Landings
-from functree.predicting.votes import as_table, means_of, shares_of
+from functree.predicting.votes import means_of
 from functree.selection.heldout import ClassScore, HeldOut, held_out
 from functree.selection.spans import Spans
 from functree.trees.path import collapse_alphas
-from functree.trees.shrink import Answers
+from functree.trees.shares import given_shares
 from functree.values.arrays import Arrays
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
@@ -55,8 +55,7 @@ def stages(tree: Tree[Hashable], loss: Loss | None, data: Dataset[Hashable] | No
 def _of_classes(
     tree: Arrays, spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
 ) -> Errors:
-    width, none = len(tree.labels), np.zeros(0, np.int64)
-    answers = Answers(tree.label, as_table(shares_of(tree), np.arange(len(tree)), width))
+    answers, none = given_shares(tree), np.zeros(0, np.int64)
     counts = tree.counts.take(np.arange(len(tree)), tree.is_leaf)
     landed = Landings(counts.owners.astype(np.int32), none, none, np.zeros(0))
     classes, weights = counts.keys.astype(np.int64), counts.values / tree.weight[0]
@@ -96,6 +95,6 @@ def _of_values(
         unit = float(max(np.abs(actual).max(), np.abs(values).max())) or 1.0
         query, weights = Query(tree.schema, data, None), data.row_weights / data.row_weights.sum()
         held = held_out(tree, query, np.arange(len(data)), actual, weights)
-        mean = held.errors(Answers(values), spans, numbers, "rmse" if power == 2 else "mae", unit)
+        mean = held.errors(values, spans, numbers, "rmse" if power == 2 else "mae", unit)
         errors["held-out"] = mean ** (1 / power) * unit
     return {"RMSE" if power == 2 else "mean error": errors}

@@ -1,6 +1,6 @@
 """An algorithm's trees, on all rows and in each fold, with the αs that are worth trying."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from functree.measures.impurity import SMALLEST_ERROR
 from functree.selection.examination import Examination
 from functree.selection.heldout import HeldOut, Score
 from functree.selection.options import Plan, prunes_itself
+from functree.selection.scores import Predictions
 from functree.selection.spans import AS_GROWN, LARGEST_COST, Spans, spans_of
-from functree.trees.shrink import Answers, answers_at
+from functree.trees.shrink import answers_at
 from functree.values.algorithm import Algorithm
 from functree.values.arrays import Arrays
 from functree.values.errors import DataError
@@ -37,11 +38,11 @@ class FoldTree(NamedTuple):
         spans = Spans(self.spans.start[kept], self.spans.stop[kept])
         return FoldTree(self.held.cut(ends), spans, self.share)
 
-    def answers(self, alpha: float, strength: float) -> tuple[Answers, int]:
+    def predictions(self, alpha: float, strength: float) -> tuple[Predictions[Hashable], int]:
         """For the held-out rows, and how many leaves gave them."""
-        leaves = self.spans.leaves_at(alpha * self.share)
-        (answers,) = answers_at(self.held.tree, [strength])
-        return self.held.predictions(answers, leaves), len(leaves)
+        held, spans, share = self.pruned(alpha)
+        leaves, (answers,) = spans.leaves_at(alpha * share), answers_at(held.tree, [strength])
+        return held.predictions(answers, leaves), len(leaves)
 
 
 @frozen(eq=False)

@@ -2,7 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
 from statistics import fmean
 from typing import cast
 
@@ -13,10 +14,11 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
 from functree.data.task import measurements_of
 from functree.data.unseen import warn_of_unseen
-from functree.kernels.types import Floats, Ints
+from functree.kernels.types import Floats, FloatTable, Ints
 from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
 from functree.predicting.routing import landings
+from functree.selection.heldout import of_rows
 from functree.selection.scores import (
     LeafScore,
     Predictions,
@@ -24,8 +26,10 @@ from functree.selection.scores import (
     dot,
     scores_of,
     weighted_median,
+    with_probabilities,
 )
 from functree.trees.decide import positive_class
+from functree.trees.shares import given_shares
 from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
 from functree.values.errors import FunctreeWarning, ModelError
@@ -88,8 +92,16 @@ def _classified(model: Model[L], data: Dataset[Hashable], query: Query) -> Predi
         warnings.warn(message, FunctreeWarning, stacklevel=3)
     code: dict[Hashable, int] = {label: i for i, label in enumerate(labels)}
     actual, chosen = (np.array([code[k] for k in some]) for some in (target.categories, predicted))
-    given = np.pad(mean_shares(model, query), [(0, 0), (0, len(labels) - len(model.schema.labels))])
-    return Predictions(labels, actual[target.codes], chosen, data.row_weights, given)
+    rows = Predictions(labels, actual[target.codes], chosen, data.row_weights)
+    lacking = (np.zeros((query.size, 1)) for _ in labels[len(model.schema.labels) :])
+    return with_probabilities(rows, chain(_probabilities(model, query), lacking))
+
+
+def _probabilities(model: Model[L], query: Query) -> Iterable[FloatTable]:
+    if isinstance(model, Forest):
+        return [mean_shares(model, query)]
+    shares = evolve(given_shares(tree := arrays_of(model)), classes=len(model.schema.labels))
+    return of_rows(landings(tree, query), shares.blocks(query.size))
 
 
 def _leaf_scores(

@@ -14,9 +14,8 @@ from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query
 from functree.selection.folds import Fold
 from functree.selection.heldout import HeldOut, Score, held_out
-from functree.selection.scores import Predictions, Scores, scores_of
+from functree.selection.scores import Predictions, Scores, joined, scores_of
 from functree.trees.decide import Matrix
-from functree.trees.shrink import Answers
 from functree.values.arrays import Arrays
 from functree.values.summary import Schema
 
@@ -69,14 +68,11 @@ class Examination:
             return mean * self.unit, deviation * self.unit
         return 1 - mean if score in ("accuracy", "auc") else mean, deviation
 
-    def scores(self, found: Sequence[tuple[Answers, int]]) -> Scores[Hashable]:
-        """From each fold's answers for its rows, and the size of its tree."""
-        answers, leaves = zip(*found, strict=True)
-        rows, labels = np.concatenate([fold.rows for fold in self.folds]), self.schema.labels
-        predicted = np.concatenate([each.label for each in answers])
-        shares = np.concatenate([np.asarray(each.shares) for each in answers]) if labels else None
+    def scores(self, found: Sequence[tuple[Predictions[Hashable], int]]) -> Scores[Hashable]:
+        """From each fold's predictions for its rows, and the size of its tree."""
+        predictions, leaves = zip(*found, strict=True)
         return scores_of(
-            Predictions(labels, self.actual[rows], predicted, np.concatenate(self.weights), shares),
+            joined(predictions),
             leaves=fmean(leaves),
             fold_sizes=[len(fold.rows) for fold in self.folds],
             costs=self.schema.costs,

@@ -1,20 +1,22 @@
 """Rows that a tree has not seen, and how far off it is for them at every step of pruning."""
 
-from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Literal, TypeAlias, cast, get_args
 
 import numpy as np
 from attrs import frozen
 
-from functree.kernels.pruning import class_errors, value_errors
+from functree.kernels.pruning import class_weights, value_errors
 from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.predicting.cells import Query
 from functree.predicting.choice import chosen
 from functree.predicting.routing import Landings, landings
-from functree.selection.scores import auc, dot
+from functree.selection.scores import Predictions, dot, with_probabilities
 from functree.selection.spans import Spans
+from functree.trees.shares import Shares
 from functree.trees.shrink import Answers
 from functree.values.arrays import Arrays
+from functree.values.ragged import Ragged
 from functree.values.split import WEKA_TOLERANCE
 
 ClassScore: TypeAlias = Literal["accuracy", "auc", "log_loss", "brier", "cost"]
@@ -24,10 +26,7 @@ Score: TypeAlias = ClassScore | ValueScore
 
 @frozen(eq=False)
 class HeldOut:
-    """Where the rows `landed` in `tree`. `actual` holds their classes' positions, or their values.
-
-    `answers` in the methods are what each node of the tree says when it is a leaf.
-    """
+    """Where the rows `landed` in `tree`. `actual` has their classes' positions, or values."""
 
     tree: Arrays
     landed: Landings
@@ -40,19 +39,11 @@ class HeldOut:
         landed = Landings(place[at].astype(np.int32), row, place[leaf], part)
         return HeldOut(self.tree.cut(marked), landed, self.actual, self.weights)
 
-    def predictions(self, answers: Answers, leaves: Ints) -> Answers:
-        """For each row, from the tree pruned to these leaves."""
-        landed, row, leaf, part = self.landed
-        at = leaves[leaves.searchsorted(landed, "right") - 1]
-        if answers.shares is None:
-            return Answers(answers.label[at])
-        label, shares = answers.label[at], answers.shares[at]
-        if len(row):
-            shares[row] = 0
-            leaf = leaves[leaves.searchsorted(leaf, "right") - 1]
-            np.add.at(shares, row, part[:, None] * answers.shares[leaf])
-            label[row] = chosen(shares[row], self.tree.schema, WEKA_TOLERANCE)
-        return Answers(label, shares)
+    def predictions(self, answers: Answers, leaves: Ints) -> Predictions[Hashable]:
+        """Those of the tree pruned to these leaves."""
+        if not isinstance(answers, Shares):
+            return Predictions((), self.actual, answers[self._among(leaves).at], self.weights)
+        return self._classified(answers.labels(), answers.blocks(len(self.actual)), leaves)
 
     def errors(
         self, answers: Answers, spans: Spans, alphas: Floats, score: Score, unit: float = 1
@@ -72,42 +63,79 @@ class HeldOut:
             _, first, tree = np.unique(spans.sizes(alphas), return_index=True, return_inverse=True)
             leaves = list(map(spans.leaves_at, alphas[first]))
             return [
-                np.take([self._error(self.predictions(each, ends), score) for ends in leaves], tree)
+                np.take(self._one_by_one(cast("Shares", each), leaves, score), tree)
                 for each in several
             ]
-        totals = spans.totals_at(alphas)
-        return [np.maximum(totals(self._as_leaves(each, score, unit)), 0) for each in several]
+        totals, as_leaves = spans.totals_at(alphas), self._as_leaves(several, score, unit)
+        return [np.maximum(totals(errors), 0) for errors in as_leaves]
 
-    def _as_leaves(self, answers: Answers, score: Score, unit: float) -> Floats:
+    def _as_leaves(self, several: Iterable[Answers], score: Score, unit: float) -> Iterator[Floats]:
         """The error of the rows that pass each node, were it a leaf."""
         parent, at, weights = self.tree.parent, self.landed.at, self.weights
-        if answers.shares is None:
-            actual, values = self.actual / unit, answers.label / unit
-            return value_errors(parent, at, actual, weights, values, score != "mae")
-        costs = self._costs(answers, score)
-        return class_errors(parent, at, np.asarray(self.actual, np.int64), weights, costs)
+        if score in get_args(ValueScore):
+            for values in map(np.asarray, several):
+                yield value_errors(
+                    parent, at, self.actual / unit, weights, values / unit, score != "mae"
+                )
+            return
+        order = self.actual.argsort(kind="stable")
+        actual = self.actual[order].astype(np.int64)
+        start, classes, sums = class_weights(parent, at[order], actual, weights[order])
+        nodes = Ragged(start, classes, sums).owners
+        for shares in cast("Iterable[Shares]", several):
+            label, true, squares = shares.at(start, classes)
+            rows = Predictions(
+                self.tree.labels, classes.astype(np.int64), label[nodes], sums, true, squares[nodes]
+            )
+            yield np.bincount(nodes, sums * self._costs(rows, score), len(parent)).astype(float)
 
-    def _error(self, given: Answers, score: Score) -> float:
-        rows, actual = np.arange(len(self.actual)), np.asarray(self.actual, np.int64)
-        if score != "auc":
-            return dot(self.weights, self._costs(given, score)[rows, actual])
-        area = auc(actual, np.asarray(given.shares), self.weights, [rows])
-        return (1 - area) * float(self.weights.sum())
+    def _one_by_one(self, shares: Shares, leaves: list[Ints], score: Score) -> list[float]:
+        """The errors of the tree pruned to each of these sets of leaves."""
+        label, table = shares.labels(), shares.table()
+        each = (self._classified(label, [table], ends, ranked=score == "auc") for ends in leaves)
+        if score == "auc":
+            return [(1 - rows.auc) * float(self.weights.sum()) for rows in each]
+        return [dot(self.weights, self._costs(rows, score)) for rows in each]
 
-    def _costs(self, answers: Answers, score: Score) -> FloatTable:
-        """The error of each answer, for a row of each class."""
-        label, shares = np.asarray(answers.label, np.int64), np.asarray(answers.shares)
-        classes = shares.shape[1]
+    def _classified(
+        self, label: Ints, blocks: Iterable[FloatTable], leaves: Ints, *, ranked: bool = True
+    ) -> Predictions[Hashable]:
+        """From the nodes' labels and blocks of probabilities."""
+        landed = self._among(leaves)
+        predicted, given = label[landed.at], of_rows(landed, blocks)
+        if len(landed.row):
+            spread = landed.row[np.diff(landed.row, prepend=-1) != 0]
+            given = iter([table := np.hstack(list(given))])
+            predicted[spread] = chosen(table[spread], self.tree.schema, WEKA_TOLERANCE)
+        rows = Predictions(self.tree.labels, self.actual, predicted, self.weights)
+        return with_probabilities(rows, given, ranked=ranked)
+
+    def _among(self, leaves: Ints) -> Landings:
+        at, row, leaf, part = self.landed
+        ends, parts = (leaves[leaves.searchsorted(nodes, "right") - 1] for nodes in (at, leaf))
+        return Landings(ends.astype(np.int32), row, parts, part)
+
+    def _costs(self, rows: Predictions[Hashable], score: Score) -> Floats:
+        """Each row's error."""
         if score == "brier":
-            part = 0.5 if classes == 2 else 1.0
-            costs: FloatTable = shares * (-2 * part)
-            costs += (np.einsum("ij,ij->i", shares, shares)[:, None] + 1) * part
-            return costs
+            return (rows.squares + 1 - 2 * rows.true) / (2 if len(rows.labels) == 2 else 1)
         if score == "log_loss":
-            return np.asarray(-np.log(np.maximum(shares, np.finfo(float).eps)))
+            return np.asarray(-np.log(np.maximum(rows.true, np.finfo(float).eps)))
         if score == "cost" and (matrix := self.tree.schema.costs):
-            return np.ascontiguousarray(np.array(matrix, np.float64).T[label])
-        return np.not_equal.outer(label, np.arange(classes)).astype(np.float64)
+            pairs = np.asarray(rows.actual, np.intp), np.asarray(rows.predicted, np.intp)
+            return np.array(matrix, np.float64)[pairs]
+        return np.not_equal(rows.actual, rows.predicted).astype(np.float64)
+
+
+def of_rows(landed: Landings, blocks: Iterable[FloatTable]) -> Iterator[FloatTable]:
+    """From blocks of the nodes' probabilities, those of the rows."""
+    at, row, leaf, part = landed
+    for block in blocks:
+        given = block[at]
+        if len(row):
+            given[row] = 0
+            np.add.at(given, row, part[:, None] * block[leaf])
+        yield given
 
 
 def held_out(

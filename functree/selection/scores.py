@@ -1,15 +1,15 @@
 """How well rows were predicted by trees that had not seen them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Generic, final
 
 import numpy as np
-from attrs import evolve, field, fields, frozen
+from attrs import astuple, evolve, field, fields, frozen
 
 from functree.data.column import Codes
-from functree.kernels.types import Floats, Ints, Mask
+from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.values.summary import L, L_co, int_if_whole
 from functree.values.tree import Leaf
 
@@ -105,14 +105,51 @@ class Scores(Generic[L_co]):
 class Predictions(Generic[L_co]):
     """For each held-out row: positions in `labels`, or with no labels the values themselves.
 
-    `probabilities` has a column for each label.
+    Of a row's probabilities, scores need only that of its `true` class and the sum of their
+    `squares`. `areas` pairs classes with their AUC against the rest, once for each fold.
     """
 
     labels: tuple[L_co, ...]
     actual: Floats | Ints
     predicted: Floats | Ints
     weights: Floats
-    probabilities: Floats | None = None
+    true: Floats = field(factory=lambda: np.zeros(0))
+    squares: Floats = field(factory=lambda: np.zeros(0))
+    areas: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def auc(self) -> float:
+        by_class: dict[int, list[float]] = {}
+        for k, area in self.areas:
+            by_class.setdefault(k, []).append(area)
+        return fmean(map(fmean, by_class.values())) if by_class else math.nan
+
+
+def with_probabilities(
+    rows: Predictions[L], blocks: Iterable[FloatTable], *, ranked: bool = True
+) -> Predictions[L]:
+    """From a table of rows × labels that comes a few labels at a time. Areas need it `ranked`."""
+    actual, first = rows.actual.astype(np.intp), 0
+    true, squares, areas = np.zeros(len(actual)), np.zeros(len(actual)), []
+    present = np.bincount(actual).nonzero()[0].tolist() if ranked else []
+    # Two classes have the same area.
+    wanted = set() if len(present) < 2 else {1} if len(rows.labels) == 2 else set(present)
+    for block in blocks:
+        stop = first + block.shape[1]
+        own = ((first <= actual) & (actual < stop)).nonzero()[0]
+        true[own] = block[own, actual[own] - first]
+        squares += np.einsum("ij,ij->i", block, block)
+        for k in wanted.intersection(range(first, stop)):
+            areas.append((k, _area(actual == k, block[:, k - first], rows.weights)))
+        first = stop
+    return evolve(rows, true=true, squares=squares, areas=tuple(areas))
+
+
+def joined(folds: Sequence[Predictions[L]]) -> Predictions[L]:
+    """Areas stay within their folds, since two trees' probabilities do not compare."""
+    _, *columns, areas = zip(*(astuple(fold, recurse=False) for fold in folds), strict=True)
+    actual, predicted, weights, true, squares = map(np.concatenate, columns)
+    return Predictions(folds[0].labels, actual, predicted, weights, true, squares, sum(areas, ()))
 
 
 def scores_of(
@@ -129,21 +166,18 @@ def scores_of(
     The standard error is between the folds, or else the `groups`, or else the cases.
     """
     counts = np.ones(len(rows.actual)) if counts is None else counts
-    folds = np.split(np.arange(len(counts)), np.cumsum(fold_sizes, dtype=np.intp)[:-1])
-    shares = rows.weights / rows.weights.sum()
-    size = Scores[L](0, 0, 0, leaves, len(folds))
+    shares, folds = rows.weights / rows.weights.sum(), len(fold_sizes) or 1
+    size = Scores[L](0, 0, 0, leaves, folds)
     size = evolve(size, rows=int_if_whole(counts.sum()), weight=int_if_whole(rows.weights.sum()))
     scores, errors = _of_classes(size, rows, costs) if rows.labels else _of_values(size, rows)
-    units = np.repeat(np.arange(len(folds)), fold_sizes) if len(folds) > 1 else groups
+    units = np.repeat(np.arange(folds), fold_sizes) if folds > 1 else groups
     scores = evolve(scores, standard_error=_standard_error(errors, shares, counts, units))
-    if rows.probabilities is None:
+    if not len(true := rows.true):
         return scores
-    actual, given = rows.actual.astype(np.intp), rows.probabilities
-    true = given[np.arange(len(actual)), actual]
-    squares = (np.einsum("ij,ij->i", given, given) - true**2).clip(0) + (1 - true) ** 2
+    squares = (rows.squares - true**2).clip(0) + (1 - true) ** 2
     return evolve(
         scores,
-        auc=auc(actual, given, rows.weights, folds),
+        auc=rows.auc,
         log_loss=abs(dot(shares, np.log(true.clip(_LEAST_PROBABILITY, 1)))),
         brier=dot(shares, squares) / (2 if len(rows.labels) == 2 else 1),
     )
@@ -212,18 +246,6 @@ def _standard_error(errors: Floats, shares: Floats, counts: Floats, units: Codes
         deviations = np.bincount(units, deviations).astype(np.float64)
         counts = np.ones(len(deviations))
     return math.sqrt((deviations**2 / counts).sum() * counts.sum() / max(counts.sum() - 1, 1))
-
-
-def auc(actual: Ints, given: Floats, weights: Floats, folds: Sequence[Ints]) -> float:
-    """Each class against the rest, within each fold: two trees' probabilities do not compare."""
-    areas: dict[int, list[float]] = {}
-    for rows in folds:
-        present = np.unique(actual[rows]).tolist()
-        if len(present) < 2:
-            continue
-        for k in [1] if given.shape[1] == 2 else present:  # two classes have the same area
-            areas.setdefault(k, []).append(_area(actual[rows] == k, given[rows, k], weights[rows]))
-    return fmean(map(fmean, areas.values())) if areas else math.nan
 
 
 def _area(positive: Mask, probabilities: Floats, weights: Floats) -> float:

@@ -74,7 +74,7 @@ class Search:
         for k in range(folds):
             best, strength = self.choice(without=k if folds > 1 else None)
             winner, alpha = self.settings[best]
-            found.append(winner.folds[k].answers(alpha, strength))
+            found.append(winner.folds[k].predictions(alpha, strength))
         return self.exam.scores(found)
 
     def _to_minimise(self, among: Mask) -> Floats:

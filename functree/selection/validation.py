@@ -12,22 +12,23 @@ from functree.data.task import classes_of
 from functree.growing.grow import Progress
 from functree.measures.impurity import Loss
 from functree.predicting.cells import Query
-from functree.predicting.many import mean_shares, predictions
+from functree.predicting.many import predictions
+from functree.predicting.routing import landings
 from functree.selection.cases import cases_of
 from functree.selection.contenders import fold_trees
 from functree.selection.dealing import beginnings
 from functree.selection.examination import examination
 from functree.selection.folds import Fold, Folds, folds_of
 from functree.selection.grid import grid_trees
-from functree.selection.heldout import Score
+from functree.selection.heldout import Score, of_rows
 from functree.selection.holdout import sample
 from functree.selection.options import Plan, planned
 from functree.selection.preparation import Prepared, prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
-from functree.selection.scores import Scores
+from functree.selection.scores import Predictions, Scores, with_probabilities
 from functree.selection.tuning import fitted
 from functree.trees.decide import Costs
-from functree.trees.shrink import Answers
+from functree.trees.shares import Shares, counted_shares
 from functree.values.algorithm import Algorithm, require_algorithm
 from functree.values.errors import OptionError
 from functree.values.flatten import arrays_of
@@ -80,29 +81,33 @@ def cross_validate(
     else:
         ((algorithm, trees),) = grid_trees(ready.data, plan.algorithms, dealt, runner).items()
         at, each = plan.alphas.item(), fold_trees(exam, plan, algorithm, trees)
-        found = [tree.pruned(at).answers(at, plan.strengths[0]) for tree in each]
+        found = [tree.predictions(at, plan.strengths[0]) for tree in each]
     return cast("Scores[L]", exam.scores(found))
 
 
 def _fitting(
     data: Dataset[Hashable], plan: Plan, labels: tuple[Hashable, ...], seed: int
-) -> Work[Fold, tuple[Answers, int]]:
+) -> Work[Fold, tuple[Predictions[Hashable], int]]:
     place = {label: i for i, label in enumerate(labels)}
 
-    def work(fold: Fold, pace: Pace) -> tuple[Answers, int]:
+    def work(fold: Fold, pace: Pace) -> tuple[Predictions[Hashable], int]:
         training = _divisible(sample(data, fold.times()))
         seen = [place[label] for label in classes_of(training).categories] if labels else []
         costs = tuple(tuple(plan.costs[a][p] for p in seen) for a in seen if plan.costs)
         ready, runner = Prepared(training, cases_of(training), ()), Runner(None, 1, pace.progress)
         own = evolve(plan, costs=costs, rows=training.row_counts.sum())
         tree = fitted(ready, own, None, seed, runner)
-        query, leaves = Query(tree.schema, data.take(fold.rows)), arrays_of(tree).is_leaf.sum()
-        predicted = predictions(tree, query).tolist()
+        arrays, query = arrays_of(tree), Query(tree.schema, data.take(fold.rows))
+        given, leaves = predictions(tree, query).tolist(), int(arrays.is_leaf.sum())
+        predicted = np.array([place[label] for label in given] if labels else given)
+        exam = examination(data, (fold,), (), regression=plan.regression)
+        rows = Predictions(labels, exam.actual[fold.rows], predicted, exam.weights[0])
         if not labels:
-            return Answers(np.array(predicted)), int(leaves)
-        shares = np.zeros((query.size, len(labels)))
-        shares[:, seen] = mean_shares(tree, query)
-        return Answers(np.array([place[label] for label in predicted]), shares), int(leaves)
+            return rows, leaves
+        counted = counted_shares(arrays).own
+        counted = counted._replace(keys=np.array(seen, np.int32)[counted.keys])
+        blocks = Shares(arrays, counted, len(labels), tree.schema.strength).blocks(query.size)
+        return with_probabilities(rows, of_rows(landings(arrays, query), blocks)), leaves
 
     return work
 

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.predicting.choice import chosen
-from functree.predicting.votes import as_table, shares_of
+from functree.trees.shares import given_shares
 from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
 from functree.values.flatten import arrays_of
@@ -89,8 +89,7 @@ def relabelled(tree: Tree[L], matrix: Matrix) -> Tree[L]:
     if not (labels := tree.schema.labels):
         return tree
     arrays, schema = arrays_of(tree), evolve(tree.schema, costs=matrix)
-    shares = as_table(shares_of(arrays), np.arange(len(arrays)), len(arrays.labels))
-    label = chosen(shares[:, : len(labels)], schema).astype(np.int32)
+    label = chosen(given_shares(arrays).table(0, len(labels)), schema).astype(np.int32)
     return evolve(arrays, schema=schema, label=label, as_grown=False).tree()
 
 

@@ -1,15 +1,16 @@
 """Smoother predictions: a place with few rows is pulled towards the places above it."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from attrs import evolve
 
 from functree.kernels.pruning import smooth_down
-from functree.kernels.types import Floats, FloatTable, Ints
+from functree.kernels.types import Floats
 from functree.predicting.choice import chosen
-from functree.predicting.votes import as_table, means_of, shares_of
+from functree.predicting.votes import means_of
+from functree.trees.shares import Shares, counted_shares
 from functree.values.algorithm import require_amount
 from functree.values.arrays import Arrays, TreeArrays
 from functree.values.errors import ModelError
@@ -17,12 +18,8 @@ from functree.values.flatten import arrays_of
 from functree.values.summary import L
 from functree.values.tree import Tree, require_tree
 
-
-class Answers(NamedTuple):
-    """What each node, or row, is given: a class's position and the probabilities, or a value."""
-
-    label: Ints | Floats
-    shares: FloatTable | None = None
+# What each node says when it is a leaf: its class probabilities, or in regression its value.
+Answers: TypeAlias = Shares | Floats
 
 
 def shrink(tree: Tree[L], *, strength: float = 10) -> Tree[L]:
@@ -47,29 +44,24 @@ def shrink(tree: Tree[L], *, strength: float = 10) -> Tree[L]:
 
 
 def shrunk(tree: TreeArrays[L], strength: float) -> TreeArrays[L]:
-    ((label, shares),) = answers_at(tree, [strength])
+    (answers,) = answers_at(tree, [strength])
     plain = evolve(tree, schema=evolve(tree.schema, strength=strength), as_grown=False)
-    if shares is not None:
-        return evolve(plain, label=label.astype(np.int32), shares=shares if strength else None)
-    return evolve(plain, labels=(), label=label, unshrunk=_values(tree) if strength else None)
+    if isinstance(answers, Shares):
+        label = chosen(shares := answers.table(), tree.schema).astype(np.int32)
+        return evolve(plain, label=label, shares=shares if strength else None)
+    return evolve(plain, labels=(), label=answers, unshrunk=_values(tree) if strength else None)
 
 
 def answers_at(tree: Arrays, strengths: Iterable[float]) -> Iterator[Answers]:
-    """Those of every node, at each strength in turn."""
-    if classes := len(tree.schema.labels):
-        counted = tree if tree.shares is None else evolve(tree, shares=None)
-        own = as_table(shares_of(counted), np.arange(len(tree)), len(tree.labels))[:, :classes]
-    else:
-        own = _values(tree)[:, None]
+    own = counted_shares(tree) if tree.schema.labels else _values(tree)
     for strength in strengths:
-        smooth = own.copy()
-        if strength:
-            smooth_down(tree.parent, tree.rows, np.ascontiguousarray(own), strength, smooth)
-        if classes:
-            shares = smooth.clip(0, 1, out=smooth)  # rounding may overshoot
-            yield Answers(chosen(shares, tree.schema), shares)
+        if isinstance(own, Shares):
+            yield evolve(own, strength=strength)
         else:
-            yield Answers(smooth[:, 0].copy())
+            smooth = own.copy()
+            if strength:
+                smooth_down(tree.parent, tree.rows, strength, smooth[:, None])
+            yield smooth
 
 
 def _values(tree: Arrays) -> Floats:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import functree as ft
-from functree.selection.scores import Predictions, scores_of
+from functree.selection.scores import Predictions, joined, scores_of, with_probabilities
 from tests.selection.tables import columns
 
 CLASSIFIERS = [ft.CART(max_depth=3), ft.C45(), ft.J48(), ft.ID3(max_depth=2)]
@@ -157,10 +157,11 @@ def test_labels_may_be_spelt_otherwise(trained, tested):
 
 
 def test_a_lone_leaf_ranks_nothing_however_its_folds_differ():
-    late = np.array([0.2, 0.2, 0.2, 0.6, 0.6, 0.6])
-    actual = np.array([0, 1, 1, 0, 0, 1])
-    rows = Predictions("ab", actual, actual, np.ones(6), np.stack([1 - late, late], axis=1))
-    assert scores_of(rows, leaves=1, fold_sizes=[3, 3]).auc == 0.5
+    folds = [
+        with_probabilities(Predictions("ab", y, y, np.ones(3)), [np.tile([1 - late, late], (3, 1))])
+        for y, late in [(np.array([0, 1, 1]), 0.2), (np.array([0, 0, 1]), 0.6)]
+    ]
+    assert scores_of(joined(folds), leaves=1, fold_sizes=[3, 3]).auc == 0.5
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,13 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
 
 import functree as ft
+from functree.predicting.choice import chosen
+from functree.trees.shrink import answers_at
+from functree.values.flatten import arrays_of
 from tests.selection.tables import table
 
 ALGORITHMS = [ft.ID3(), ft.CART(), ft.J48(pruned=False), ft.Regression()]
@@ -80,3 +84,35 @@ def test_a_graft_of_more_rows_than_its_place_still_has_probabilities():
     small, large = (ft.grow(ft.dataset(each), ft.CART()) for each in (few, many))
     for leaf in ft.leaves(ft.shrink(ft.replace(small, (0,), large))):
         assert sum(leaf.summary.shares) == pytest.approx(1) and min(leaf.summary.shares) > 0
+
+
+def many_classes(rows, classes):
+    random = np.random.default_rng(0)
+    x = np.where(random.random(rows) < 0.1, np.nan, random.random(rows))
+    kinds, y = (random.integers(0, n, rows).astype(str) for n in (9, classes))
+    return ft.dataset({"x": x, "kind": kinds, "y": y})
+
+
+@pytest.mark.parametrize("strength", [0, 1e-30, 3, float("inf")])
+@pytest.mark.parametrize("algorithm", [ft.C45(), ft.CART(), ft.J48(pruned=False)], ids=str)
+def test_shares_that_are_found_without_the_table_are_those_of_the_table(algorithm, strength):
+    tree = arrays_of(ft.grow(many_classes(300, 12), algorithm))
+    (shares,) = answers_at(tree, [strength])
+    table, every = shares.table(), np.tile(np.arange(12, dtype=np.int32), len(tree))
+    label, found, squares = shares.at(np.arange(len(tree) + 1) * 12, every)
+    assert np.array_equal(label, chosen(table, tree.schema))
+    assert np.allclose(found, table.ravel(), rtol=0, atol=1e-15)
+    assert np.allclose(squares, (table**2).sum(axis=1), rtol=1e-12)
+    assert np.array_equal(np.hstack(list(shares.blocks(rows=50_000))), table)
+
+
+def test_tuning_holds_no_table_of_rows_by_classes():
+    data = many_classes(3000, 1000)
+    tracemalloc.start()
+    try:
+        ft.tune(data, ft.CART(), alphas=[0], strength=0, folds=2)
+        ft.cross_validate(data, ft.CART(), strength=3, folds=2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 3000 * 1000 * 8 / 2
