@@ -8,7 +8,7 @@ from functree.values.algorithm import require_count
 from functree.values.arrays import InArrays
 from functree.values.split import Split
 from functree.values.summary import Summary
-from functree.values.tree import Node, Tree, leaves, require_tree
+from functree.values.tree import Node, Tree, all_children, leaves, require_tree
 
 
 @define(weakref_slot=False)
@@ -40,8 +40,9 @@ class Outline:
         while pending:
             top, parent, branch, depth = pending.pop()
             if isinstance(top, Node) and depth != self.max_depth:
-                for i in range(len(top.children) - 1, -1, -1):
-                    pending.append((top.children[i], number, (top.split, i), depth + 1))
+                children = all_children(top) if self.max_depth is None else top.children
+                for i in range(len(children) - 1, -1, -1):
+                    pending.append((children[i], number, (top.split, i), depth + 1))
                 yield Place(top.summary, top.split, parent, branch, depth, leaf, 0)
             else:
                 hidden = _leaf_count(top) if isinstance(top, Node) else 0

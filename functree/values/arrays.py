@@ -1,7 +1,10 @@
 """The array form of a tree. Growing, batch prediction, saving and pickling make no node objects."""
 
-from collections.abc import Callable, Hashable
-from functools import cached_property
+import math
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, lru_cache
+from itertools import repeat
+from operator import attrgetter
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -11,15 +14,21 @@ from numpy.typing import NDArray
 from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints, Mask
 from functree.values.ragged import Ragged, starts
-from functree.values.split import Categories, Comparison, Known, Split, Threshold
+from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count
 from functree.values.summary import L_co, Schema, Summary, int_if_whole
 from functree.values.tree import Leaf, Node, Tree, Unbuilt
 
 R = TypeVar("R")
+Pairs: TypeAlias = Iterable[tuple[int, float]]
 
 # The columns that only some trees have. NaN stands for a summary's None.
 OPTIONAL = ("absolute_error", "deviance", "unshrunk")
 _OF_SUMMARIES = ("label", "weight", "rows", "squared_error", "shares", *OPTIONAL)
+_amounts: "Callable[[Arrays], tuple[NDArray[Any] | None, ...]]" = attrgetter(
+    "label", "weight", "rows", "squared_error", *OPTIONAL
+)
+_SHARED = 4096  # summaries and leaves that are kept at hand, in case an equal one is wanted
+_WORTH_BULK = 12  # nodes
 _OF_LISTS = (
     "count_start",
     "count_label",
@@ -167,38 +176,85 @@ class TreeArrays(Generic[L_co]):
         return Node(self.split(node), InArrays(self, node), self.summary(node))
 
     def split(self, node: int) -> Split:
-        feature, kind, comparison, categories = self.inputs[self.input.item(node)]
+        read, default = self.input.item(node), self.default.item(node)
+        return self._split_from(read, default, self.threshold.item(node), self.members.pairs(node))
+
+    def summary(self, node: int) -> Summary[L_co]:
+        amounts = [math.nan if column is None else column.item(node) for column in _amounts(self)]
+        return self._summary_from(self.counts.pairs(node), self._shares_at(node), *amounts)
+
+    def whole_children(self, node: int) -> tuple[Tree[L_co], ...]:
+        """With every node below them made, in bulk. Equal summaries and leaves are shared."""
+        # Level by level, from the deepest. The garbage collector goes through a tree by levels
+        # too, and is several times as fast if that is how it lies in memory.
+        depth = self.depth[node + 1 : node + self.size.item(node)]
+        nodes = (-depth).argsort(kind="stable") + (node + 1)
+        inner = nodes[is_inner := self.input[nodes] >= 0]
+
+        def summarised(is_inner: int, fields: tuple[Any, ...]) -> Summary[L_co] | Leaf[L_co]:
+            return self._summary_from(*fields) if is_inner else Leaf(self._summary_from(*fields))
+
+        shared = lru_cache(_SHARED)(summarised) if self.labels else summarised
+        shares = repeat(()) if self.shares is None else map(self._shares_at, nodes.data)
+        amounts = (repeat(math.nan) if c is None else c[nodes].data for c in _amounts(self))
+        fields = zip(self.counts.lists(nodes), shares, *amounts, strict=False)
+        tests = (column[inner].data for column in (self.input, self.default, self.threshold))
+        splits = map(self._split_from, *tests, self.members.lists(inner))
+        built: list[Tree[L_co]] = []
+        taken = 0
+        for made in map(shared, is_inner.data, fields):
+            if isinstance(made, Leaf):
+                built.append(made)
+            else:
+                first, taken = taken, taken + branch_count(split := next(splits))
+                built.append(Node(split, tuple(built[first:taken]), made))
+        return tuple(built[taken:])
+
+    def _split_from(self, read: int, branch: int, threshold: float, members: Pairs) -> Split:
+        feature, kind, comparison, categories = self.inputs[read]
         if kind == "presence":
             return Known(feature)
-        default = None if (branch := self.default.item(node)) < 0 else branch
+        default = None if branch < 0 else branch
         if not categories:
-            threshold = self.threshold.item(node)
             return Threshold(feature, threshold, default, kind == "dates", comparison)
-        start, codes, branches = self.members
-        run = slice(start.item(node), start.item(node + 1))
-        taken, members = branches[run].tolist(), map(categories.__getitem__, codes[run].tolist())
-        if taken == list(range(len(taken))):  # a branch for each, and there may be very many
-            return Categories(feature, tuple(zip(members)), default, ordered=kind == "levels")
+        codes, taken = zip(*members, strict=True)
+        named = map(categories.__getitem__, codes)
+        if taken == tuple(range(len(taken))):  # a branch for each, and there may be very many
+            return Categories(feature, tuple(zip(named)), default, ordered=kind == "levels")
         groups: list[list[Hashable]] = [[] for _ in range(max(taken) + 1)]
-        for category, own in zip(members, taken, strict=True):
+        for category, own in zip(named, taken, strict=True):
             groups[own].append(category)
         listed = tuple(map(tuple, groups))
         return Categories(feature, listed, default, ordered=kind == "levels")
 
-    def summary(self, node: int) -> Summary[L_co]:
-        labels, label = self.labels, self.label.item(node)
-        weight = int_if_whole(self.weight.item(node))
+    def _shares_at(self, node: int) -> tuple[float, ...]:
+        line = () if self.shares is None else tuple(self.shares[node].tolist())
+        return () if line and math.isnan(line[0]) else line
+
+    def _summary_from(
+        self,
+        counts: Pairs,
+        shares: tuple[float, ...],
+        label: Any,
+        weight: float,
+        rows: float,
+        squared_error: float,
+        absolute_error: float,
+        deviance: float,
+        unshrunk: float,
+    ) -> Summary[L_co]:
+        labels, whole = self.labels, int_if_whole(weight)
         return Summary(
             self.schema,
             labels[label] if labels else label,
-            weight,
-            tuple([(labels[key], int_if_whole(count)) for key, count in self.counts.pairs(node)]),
-            0.0 if self.squared_error is None else self.squared_error.item(node),
-            rows=weight if self.rows is self.weight else int_if_whole(self.rows.item(node)),
-            absolute_error=_entry(self.absolute_error, node),
-            deviance=_entry(self.deviance, node),
-            unshrunk=_entry(self.unshrunk, node),
-            shares=() if self.shares is None else _line(self.shares[node].tolist()),
+            whole,
+            tuple([(labels[key], int_if_whole(count)) for key, count in counts]) if counts else (),
+            0.0 if self.squared_error is None else squared_error or 0.0,
+            rows=whole if rows == weight else int_if_whole(rows),
+            absolute_error=absolute_error if absolute_error == absolute_error else None,
+            deviance=deviance if deviance == deviance else None,
+            unshrunk=unshrunk if unshrunk == unshrunk else None,
+            shares=shares,
         )
 
 
@@ -230,6 +286,10 @@ class InArrays(Unbuilt[L_co]):
     def children(self) -> tuple[Tree[L_co], ...]:
         return tuple(map(self.arrays.tree, self.arrays.children(self.position)))
 
+    def whole(self) -> tuple[Tree[L_co], ...]:
+        few = self.arrays.size.item(self.position) < _WORTH_BULK
+        return self.children() if few else self.arrays.whole_children(self.position)
+
     def pickled(self, _: Node[Hashable]) -> tuple[object, ...]:
         return TreeArrays.tree, (self.arrays.subtree(self.position),)
 
@@ -260,11 +320,3 @@ def _unpacked(
     if "shares" in columns:
         columns["shares"] = columns["shares"].reshape(-1, len(schema.labels))
     return TreeArrays(schema=schema, inputs=inputs, labels=labels, as_grown=as_grown, **columns)
-
-
-def _entry(column: Floats | None, node: int) -> float | None:
-    return None if column is None or (x := column.item(node)) != x else x
-
-
-def _line(shares: list[float]) -> tuple[float, ...]:
-    return tuple(shares) if shares[0] == shares[0] else ()

@@ -1,6 +1,7 @@
 """A short list for each node of a tree, stored end to end."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, repeat
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -35,6 +36,14 @@ class Ragged(NamedTuple, Generic[V]):
         if stop == first + 1:  # as most leaves have
             return ((keys.item(first), values.item(first)),)
         return zip(keys[first:stop].tolist(), values[first:stop].tolist(), strict=True)
+
+    def lists(self, nodes: Ints) -> Iterator[tuple[tuple[int, float], ...]]:
+        """The `pairs` of each of these nodes."""
+        if not len(self.keys):
+            return repeat((), len(nodes))
+        start, keys, values = self.take(nodes)
+        pairs = zip(keys.data, values.data, strict=True)
+        return map(tuple, map(islice, repeat(pairs), (start[1:] - start[:-1]).data))
 
     def take(self, nodes: Ints, kept: NDArray[np.bool_] | bool = True) -> "Ragged[V]":
         """The lists of these nodes, but empty ones for those that are not `kept`."""

@@ -107,14 +107,18 @@ class Categories:
     def __attrs_post_init__(self) -> None:
         _require_feature(self.feature)
         what = f"the groups of {self.feature!r}"
-        groups = tuple(map(as_tuple, repeat(what), as_tuple(what, self.groups)))
+        groups = self.groups
+        if type(groups) is not tuple or set(map(type, groups)) != {tuple}:
+            groups = tuple(map(as_tuple, repeat(what), as_tuple(what, groups)))
         if not groups or not all(groups):
             raise _invalid(self, "an empty group, or none; give categories for each branch")
         if self.ordered and len(groups) != 2:
             raise _invalid(self, f"{len(groups)} groups; an ordered test has two")
-        for category in distinct(what, list(chain.from_iterable(groups))):
-            if not (type(category) is int or category is None) and is_missing(category):
-                raise _invalid(self, f"the category {category!r}; write missing as None")
+        members = distinct(what, list(chain.from_iterable(groups)))
+        if "" in members or not {str, int, type(None)}.issuperset(map(type, members)):
+            for category in members:
+                if category is not None and is_missing(category):
+                    raise _invalid(self, f"the category {category!r}; write missing as None")
         freeze(self, "groups", groups)
         freeze(self, "default", _checked_default(self, len(groups)))
         freeze(self, "ordered", bool(self.ordered))

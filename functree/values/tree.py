@@ -1,9 +1,10 @@
 """Trees as values, and the fold that every question about them is asked through."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from functools import singledispatch
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar, final
+from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar, cast, final
 
 from attrs import frozen
 
@@ -20,6 +21,7 @@ class _Place(Pipeable, Generic[L_co]):
     """What leaves and nodes have in common."""
 
     __slots__ = ("_arrays", "_source")
+    _source: "Unbuilt[L_co] | None"
     summary: Summary[L_co]
 
     @property
@@ -58,6 +60,10 @@ class Unbuilt(Generic[L_co]):
 
     def children(self) -> "tuple[Tree[L_co], ...]":
         raise NotImplementedError
+
+    def whole(self) -> "tuple[Tree[L_co], ...]":
+        """The children, for a caller that will visit every node below them."""
+        return self.children()
 
     def pickled(self, node: "Node[Hashable]") -> tuple[object, ...]:
         return _pickled(node)
@@ -98,15 +104,22 @@ class Node(_Place[L_co]):
         freeze(self, "split", split)
         if type(summary) is not Summary:
             raise self._invalid(f"the summary {summary!r:.60}; give a Summary")
-        if split.feature not in summary.schema.feature_set:
-            remedy = suggestion(split.feature, summary.schema.features)
+        if split.feature not in (schema := summary.schema).feature_set:
+            remedy = suggestion(split.feature, schema.features)
             raise self._invalid(f"a feature that its schema lacks; {remedy}")
         freeze(self, "summary", summary)
         if isinstance(children, Unbuilt):
             freeze(self, "_source", children)
-        else:
-            freeze(self, "children", as_tuple("a node's children", children))
-            self._check_children()
+            return
+        freeze(self, "_source", None)
+        freeze(self, "children", below := as_tuple("a node's children", children))
+        if len(below) != (branches := branch_count(split)):
+            raise self._invalid(f"{len(below)} children; give one for each of {branches}")
+        for branch, child in enumerate(below):
+            if type(child) is not Leaf and type(child) is not Node:
+                raise self._invalid(f"{child!r:.60} at branch {branch}; give a Leaf or a Node")
+            if child.summary.schema is not schema and child.summary.schema != schema:
+                raise self._invalid(f"another schema at branch {branch}; use replace to graft")
 
     if not TYPE_CHECKING:  # or a type checker would allow any attribute
 
@@ -119,17 +132,7 @@ class Node(_Place[L_co]):
     @property
     def source(self) -> Unbuilt[L_co] | None:
         """What the children are made from, if not by hand. It is private to the package."""
-        return getattr(self, "_source", None)
-
-    def _check_children(self) -> None:
-        if len(self.children) != (branches := branch_count(self.split)):
-            raise self._invalid(f"{len(self.children)} children; give one for each of {branches}")
-        schema = self.summary.schema
-        for branch, child in enumerate(self.children):
-            if type(child) is not Leaf and type(child) is not Node:
-                raise self._invalid(f"{child!r:.60} at branch {branch}; give a Leaf or a Node")
-            if child.summary.schema is not schema and child.summary.schema != schema:
-                raise self._invalid(f"another schema at branch {branch}; use replace to graft")
+        return self._source
 
     def _invalid(self, what: str) -> ModelError:
         return ModelError(f"the node that tests {self.split.feature!r} has {what}")
@@ -139,10 +142,12 @@ class Node(_Place[L_co]):
             return NotImplemented
         if self is other or (self.source and self.source.surely_equals(other.source)):
             return True
-        return all(a == b for a, b in zip_longest(_parts(self), _parts(other)))
+        # Nodes are made one by one, since the first difference may come soon.
+        ours, theirs = (_parts(_walk(tree, lambda node: node.children)) for tree in (self, other))
+        return all(a == b for a, b in zip_longest(ours, theirs))
 
     def __hash__(self) -> int:
-        return hash(tuple(_parts(self)))
+        return hash(tuple(_parts(subtrees(self))))
 
     def __reduce__(self) -> tuple[object, ...]:
         return self.source.pickled(self) if self.source else _pickled(self)
@@ -169,11 +174,17 @@ Part: TypeAlias = Leaf[L] | tuple[Split, int, Summary[L]]
 def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:
     """Every subtree, parents first and left to right. O(nodes)."""
     require_tree(tree, "this")
-    pending = [tree]
-    while pending:
-        yield (top := pending.pop())
-        if isinstance(top, Node):
-            pending += top.children[::-1]
+    return _walk(tree, all_children)
+
+
+def all_children(node: Node[L]) -> tuple[Tree[L], ...]:
+    """`node.children`, but any that are yet to be made are made with all below them, in bulk."""
+    if node._source is None:
+        return node.children
+    with suppress(AttributeError):
+        return cast("tuple[Tree[L], ...]", object.__getattribute__(node, "children"))
+    freeze(node, "children", children := node._source.whole())
+    return children
 
 
 def fold(
@@ -219,13 +230,23 @@ def require_tree(tree: object, caller: str) -> None:
     raise ModelError(f"{tree!r:.60} is not a tree; get one from grow, fit or load")
 
 
-def _parts(tree: Tree[L]) -> Iterator[Part[L]]:
-    for top in subtrees(tree):
+def _walk(
+    tree: Tree[L], children_of: Callable[[Node[L]], tuple[Tree[L], ...]]
+) -> Iterator[Tree[L]]:
+    pending = [tree]
+    while pending:
+        if isinstance(top := pending.pop(), Node):
+            pending += children_of(top)[::-1]
+        yield top
+
+
+def _parts(places: Iterable[Tree[L]]) -> Iterator[Part[L]]:
+    for top in places:
         yield top if isinstance(top, Leaf) else (top.split, len(top.children), top.summary)
 
 
 def _pickled(tree: Tree[L]) -> tuple[object, ...]:
-    return assemble, (list(_parts(tree)),)
+    return assemble, (list(_parts(subtrees(tree))),)
 
 
 def _pop(stack: list[R], count: int) -> tuple[R, ...]:

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import functree as ft
+from tests.selection.tables import table as mixed_table
 from tests.tables import LOANS, chain, table
 
 
@@ -113,3 +114,23 @@ def test_a_bad_option_is_named(make, words):
 
 def test_an_algorithm_shows_only_what_was_changed():
     assert repr(ft.J48(max_depth=3, min_leaf=2)) == "J48(max_depth=3)"
+
+
+def one_by_one(tree):
+    yield tree
+    for child in tree.children if isinstance(tree, ft.Node) else ():
+        yield from one_by_one(child)
+
+
+@pytest.mark.parametrize("strength", [0, 3])
+@pytest.mark.parametrize("algorithm", [ft.ID3(), ft.CART(), ft.J48(), ft.Regression()], ids=str)
+def test_nodes_made_in_bulk_are_those_made_one_by_one(algorithm, strength):
+    data = mixed_table(regression=algorithm == ft.Regression(), weights=np.arange(90) % 3 + 0.5)
+    tree, twin = (ft.shrink(ft.grow(data, algorithm), strength=strength) for _ in range(2))
+    assert list(map(repr, ft.subtrees(tree))) == list(map(repr, one_by_one(twin)))
+
+
+def test_a_walk_keeps_the_nodes_that_were_made_before_it():
+    tree = ft.grow(mixed_table(regression=True), ft.Regression())
+    seen = tree.children[0].children[1]
+    assert any(top is seen for top in ft.subtrees(tree))
