@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from functree.explaining.wording import shown, shown_side, shown_threshold
 from functree.values.cell import is_missing, sort_key
+from functree.values.matching import twins_among
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.summary import Schema
 
@@ -88,6 +89,17 @@ class Among:
                 return f"{low} < {shown(self.feature)} <= {high}{self._others}"
         return f"{shown(self.feature)} {self.test}"
 
+    def _held(self, categories: Sequence[Hashable]) -> set[Hashable]:
+        """Those that it `holds` of. Unless one may be taken for another, sets can tell."""
+        held = set(categories)
+        for split, branch in self._branches if held else ():
+            listed, schema = list(chain(*split.groups)), self._schema
+            if twins_among([*held, *listed]) or (schema and not schema.knows(self.feature, held)):
+                return set(filter(self.holds, categories))
+            unlisted = held.difference(listed) if split.default == branch else ()
+            held = held.intersection(split.groups[branch]).union(unlisted)
+        return held
+
     @property
     def _cut(self) -> list[tuple[str, str]]:
         if not (split := self._branches[0][0]).ordered:
@@ -153,7 +165,9 @@ def _both(a: Condition, b: Condition) -> Condition | None:
         up_to = b.up_to if not a.up_to or (b.up_to and b.up_to.bound < a.up_to.bound) else a.up_to
         return Interval(a.feature, above, up_to, a.known and b.known, a.missing and b.missing)
     if isinstance(a, Among) and isinstance(b, Among):
-        values = {*filter(b.holds, a.values), *(filter(a.holds, b.values) if a.unseen else ())}
+        values = b._held(a.values)
+        if a.unseen:
+            values |= a._held([c for c in b.values if c not in values])
         ordered = sorted(values, key=sort_key)
         if (split := a._branches[0][0]).ordered:
             levels = {c: i for i, c in enumerate(chain(*split.groups))}

@@ -58,6 +58,11 @@ class Schema(Generic[L_co]):
         written = self._categorical.get(feature)
         return cell if written is None else written.category(cell)
 
+    def knows(self, feature: str, cells: set[Hashable]) -> bool:
+        """Whether each of these cells surely stands for itself."""
+        written = self._categorical.get(feature)
+        return written is None or cells - written.known <= {None}
+
     @cached_property
     def _categorical(self) -> dict[str, ColumnFormat]:
         return {written.name: written for written in self.formats if written.categories}
@@ -96,7 +101,7 @@ class Summary(Generic[L_co]):
     def __attrs_post_init__(self) -> None:
         if type(self.schema) is not Schema:
             raise ModelError(f"a summary's schema is {self.schema!r:.60}; give a Schema")
-        if not _is_plain(self.weight) or not _is_plain(self.rows):
+        if not _is_plain(self.weight) or not (self.rows is self.weight or _is_plain(self.rows)):
             freeze(self, "weight", _amount("a summary's weight", self.weight))
             freeze(self, "rows", _amount("a summary's rows", self.rows))
         if not _are_plain(self.counts):

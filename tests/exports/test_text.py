@@ -3,11 +3,14 @@ import re
 import pytest
 from attrs import evolve
 from hypothesis import given
+from hypothesis import strategies as st
 
 import functree as ft
 from functree import oracle
+from functree.explaining.condition import condition, narrowed
 from functree.exports.text import text_lines
 from functree.oracle.strategies import GREEDY
+from functree.values.formats import ColumnFormat
 from tests.exports.trees import AWKWARD, chain, grown, grown_trees, probes
 
 
@@ -183,3 +186,20 @@ def test_only_the_model_format_takes_a_forest(loans, name):
         export(ft.Forest((loans,)))
     with pytest.raises(ft.ModelError, match="is not a tree"):
         export("tree.json")
+
+
+@given(st.data(), st.sampled_from([[1, 2, 3, None], [*"abc", None], [1, "1", 2, "a"], [*"abAB"]]))
+def test_merged_conditions_list_the_categories_that_both_hold_of(data, pool):
+    written = ColumnFormat("x", "categories", categories=tuple(pool[:2]))
+    schema = ft.Schema(("x",), (), formats=(written,))
+
+    def drawn():
+        first, *rest = data.draw(st.lists(st.sampled_from(pool), min_size=2, unique=True))
+        split = ft.Categories(
+            "x", ((first,), tuple(rest)), data.draw(st.sampled_from([0, 1, None]))
+        )
+        return condition(split, data.draw(st.integers(0, 1)), schema)
+
+    a, b = drawn(), drawn()
+    (both,) = narrowed((a,), b)
+    assert {*both.values} == {*filter(b.holds, a.values), *filter(a.holds, b.values * a.unseen)}
