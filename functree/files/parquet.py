@@ -1,11 +1,14 @@
 """Parquet files, and folders of them."""
 
 import io
+from collections import ChainMap
 from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
+from typing import Any, cast
 
-from functree.data.source import columns_of
+from functree.data.encoding import Cells
+from functree.data.source import cells_of, columns_of
 from functree.files.table import FileTable, casefolded
 from functree.values.errors import FunctreeError
 
@@ -39,4 +42,25 @@ def parquet_table(source: bytes | Path, known: Collection[str]) -> FileTable:
     ]
     named = [name for name in unused if not name.startswith("__index_level_")]
     notes = tuple(f"left out {name!r}, which was the frame's index" for name in named)
-    return FileTable(columns_of(table.drop_columns(unused)), range(1, len(table) + 1), notes=notes)
+    table = table.drop_columns(unused)
+    restored, lost = _as_in_pandas(table, frame.get("columns", ()))
+    columns = ChainMap(restored, cast("dict[str, Cells]", columns_of(table)))
+    return FileTable(columns, range(1, len(table) + 1), notes=(*notes, *lost))
+
+
+def _as_in_pandas(table: Any, described: Any) -> tuple[dict[str, Cells], list[str]]:
+    """Periods and intervals, which are stored as bare numbers, or else notes on them."""
+    kinds = {
+        name: kind
+        for column in described
+        if (kind := str(column.get("numpy_type"))).startswith(("period[", "interval["))
+        and (name := column.get("field_name")) in table.column_names
+    }
+    try:
+        dtypes = {n: import_module("pandas").api.types.pandas_dtype(k) for n, k in kinds.items()}
+    except (ImportError, TypeError):  # the second if it does not know the period's frequency
+        return {}, [
+            f"read {name!r} as plain numbers, since its type {kind} needs pandas; install that"
+            for name, kind in kinds.items()
+        ]
+    return {n: cells_of(n, dtype.__from_arrow__(table[n])) for n, dtype in dtypes.items()}, []

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import subprocess
 import sys
 import tarfile
 import zipfile
@@ -329,3 +330,43 @@ def test_an_endless_date_is_the_last_one_and_not_missing():
     for source in (table, polars.from_arrow(table)):
         cells = ft.dataset(source).column("until").cells()
         assert cells == [datetime(9999, 12, 31), None, datetime(1970, 1, 1)]
+
+
+def periods(frequency):
+    when = pd.period_range("1969-11-01", periods=4, freq=frequency).insert(4, pd.NaT)
+    return pd.DataFrame({"n": 0, "when": when, "y": list("aabbc")})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        *map(periods, ["M", "Q-NOV", "Y", "W", "D", "min"]),
+        periods("M").assign(when=pd.interval_range(0, 5)),
+    ],
+)
+def test_the_types_of_pandas_are_the_same_in_a_parquet_file_as_in_the_frame(frame):
+    content = frame.to_parquet()
+    assert ft.read(BytesIO(content)) == ft.dataset(frame)
+    of_file, of_frame = (
+        ft.grow(data, ft.CART()) for data in (ft.read(BytesIO(content)), ft.dataset(frame))
+    )
+    assert ft.predict_many(of_file, frame) == tuple("aabbc")
+    assert ft.predict_many(of_frame, ft.read_features(BytesIO(content), of_frame)) == tuple("aabbc")
+
+
+def test_an_index_of_periods_can_be_the_time():
+    content = periods("M")[:4].set_index("when").to_parquet()
+    data = ft.read(BytesIO(content), time="when", target="y")
+    assert data.time.cells()[0] == datetime(1969, 11, 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"),
+    [("pass", "1969-11-01"), ("sys.modules['pandas'] = None", "period[M] needs pandas")],
+)
+def test_periods_where_pandas_is_not_loaded(first, expected, tmp_path):
+    periods("M").to_parquet(path := tmp_path / "months.parquet")
+    code = f"import sys, functree; {first}; print(functree.read(sys.argv[1]).rows()[0]['when'])"
+    done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert expected in done.stdout + done.stderr
