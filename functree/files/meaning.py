@@ -16,7 +16,15 @@ from functree.data import arrow, encoding
 from functree.data.column import Categorical
 from functree.data.encoding import Cells
 from functree.files.dates import dates_in, has_short_year, is_date, is_month
-from functree.files.numerals import CLOCK, CURRENCIES, MARKERS, decimal_mark, numeral
+from functree.files.numerals import (
+    CLOCK,
+    CURRENCIES,
+    MARKERS,
+    MARKS,
+    Numeral,
+    decimal_mark,
+    numeral,
+)
 from functree.files.options import Settings
 from functree.files.plain import (
     days_and_times,
@@ -104,7 +112,8 @@ class _ColumnReader:
         codes, cells = arrow.coded_texts(self.text.array)
         clean = str.strip if all(map(str.isascii, cells)) else cleaned
         words: list[str | None] = list(map(clean, cells))
-        if missing := self.settings.missing:
+        if self.settings.missing:
+            missing = _spellings_of_missing(words, self.settings)
             words = [None if word in missing else word for word in words]
         words += [None] if self.text.array.null_count else []
         return encoding.from_codes(self.name, codes, words)
@@ -164,7 +173,7 @@ class _ColumnReader:
         self, values: Floats, mark: Mark | None, unit: str | None, *, pointed: bool = False
     ) -> Written:
         """`mark` is None if no cell shows which it is."""
-        values = _without_codes(values, self.settings)
+        values = _without(values, _missing_numbers(self.settings))
         integers = not pointed and encoding.are_whole(values)
         column = encoding.from_floats(self.name, values, integers=integers)
         if self.table.workbook:  # its own numbers do not show how its author writes them
@@ -303,17 +312,38 @@ def _blanked(name: str, cells: Cells, settings: Settings) -> Cells:
         return cells
     column = encoding.inferred(name, cells)
     if isinstance(column, Categorical):
-        return recoded(column, dict.fromkeys(settings.missing))
+        return recoded(column, dict.fromkeys(_spellings_of_missing(column.categories, settings)))
+    values, codes = column.values, _missing_numbers(settings)
     if column.dates:
-        return cells
-    return evolve(column, buffer=_without_codes(column.values, settings).tobytes())
+        codes = list(dates_in(settings.missing, settings.dates or "dmy").values())
+    elif not column.integers:
+        with np.errstate(over="ignore"):  # single precision holds only the nearest to -999.9
+            if np.array_equal(values, values.astype(np.float32), equal_nan=True):
+                codes = np.array(codes, np.float32).tolist()
+    return evolve(column, buffer=_without(values, codes).tobytes())
 
 
-def _without_codes(values: Floats, settings: Settings) -> Floats:
-    """NaN for the numbers in `missing=`, however they are written."""
+def _missing_numbers(settings: Settings) -> list[float]:
     mark = settings.decimal or decimal_mark(settings.missing) or "."
     numerals = filter(None, (numeral(word, mark) for word in settings.missing))
-    codes = [read.value for read in numerals if not read.unit]
+    return [read.value for read in numerals if not read.unit]
+
+
+def _spellings_of_missing(words: Iterable[object], settings: Settings) -> frozenset[str]:
+    """The words in `missing=`, and those that can only be one of its numbers. 007 is a code."""
+    if not (numbers := set(map(Numeral, _missing_numbers(settings)))):
+        return settings.missing
+    marks = [settings.decimal] if settings.decimal else MARKS
+    return settings.missing.union(
+        word
+        for word in map(str, words)
+        if re.match(r"[-+−(1-9]|0(?!\d)", word)
+        and any(numeral(word, mark) in numbers for mark in marks)
+        and (settings.decimal or not _reads_two_ways(word))
+    )
+
+
+def _without(values: Floats, codes: list[float]) -> Floats:
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 

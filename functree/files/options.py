@@ -18,7 +18,7 @@ class FileOptions(TypedDict, total=False):
     separator: str | None
     decimal: Mark | None
     dates: DateOrder | None
-    missing: str | Iterable[str]
+    missing: str | float | Iterable[str | float]
     header: bool | None
     quotes: bool | None
     skip: int | None
@@ -26,9 +26,9 @@ class FileOptions(TypedDict, total=False):
     sheet: str | None
 
 
-def _markers(given: str | Iterable[str]) -> frozenset[str]:
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return frozenset(str(marker).strip() for marker in (given if several else [given]))
+def _markers(given: str | float | Iterable[str | float]) -> frozenset[str]:
+    markers = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return frozenset(str(marker).strip() for marker in markers)
 
 
 @frozen(kw_only=True)

@@ -65,8 +65,8 @@ def read(
     It takes the options of `dataset`, with names in any letter case. These are worked out from the
     file unless they are given: `encoding`, `separator`, `quotes`, `decimal` ("." or ","), `dates`
     ("dmy", "mdy" or "ymd"), `header`, `skip` and `footer` (lines above and below the table), and
-    `sheet`. `missing` lists further words for a missing value. With `like`, the target and the
-    features that this model tests are read as they were in its training.
+    `sheet`. `missing` lists further words or numbers for a missing value. With `like`, the target
+    and the features that this model tests are read as they were in its training.
 
     >>> from io import BytesIO
     >>> read(BytesIO(b"size;kind\\n1,5;a\\nNA;b")).rows()

@@ -5,6 +5,7 @@ import warnings
 from contextlib import closing
 from io import BytesIO
 
+import pandas as pd
 import pytest
 
 import functree as ft
@@ -77,3 +78,52 @@ def test_in_the_target_it_is_asked_about():
 def test_a_model_remembers_the_word_among_true_and_false():
     tree = ft.grow(read("paid,y\nTRUE,a\nTRUE,a\nFALSE,b\nNA,c\n"), ft.ID3())
     assert ft.predict(tree, {"paid": "NA"}) == "c"
+
+
+def saved(cells, kind):
+    frame = pd.DataFrame({"x": cells, "y": list("abc")})
+    return BytesIO(frame.to_parquet() if kind == "parquet" else frame.to_csv(index=False).encode())
+
+
+@pytest.mark.parametrize("missing", [-999, -999.0, "-999", "-999.0"])
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+@pytest.mark.parametrize("categorical", [(), "x"])
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [("1", "2"), ("p", "q"), ("5%", "6%"), ("2024-01-01", "2024-01-02"), ("TRUE", "FALSE")],
+)
+def test_a_missing_number_is_missing_however_it_is_written(first, last, categorical, kind, missing):
+    expected = ft.read(saved([first, None, last], kind), categorical=categorical)
+    for written in ("-999", "-999.0", "-999,00"):
+        file = saved([first, written, last], kind)
+        data = ft.read(file, categorical=categorical, missing=missing)
+        assert data == expected
+        tree = ft.grow(data, ft.CART())
+        later = ft.read_features(saved([last, "-999.00", first], kind), tree)
+        assert ft.predict_many(tree, later) == tuple("cba")
+
+
+def test_a_missing_number_is_no_class():
+    assert ft.read(BytesIO(b"x,y\n1,1\n2,0\n3,-999.0\n"), missing=-999, label=str).labels == (
+        "1",
+        "0",
+    )
+
+
+@pytest.mark.parametrize("cell", ["007", "7,000", "7.000", "7%"])
+def test_text_that_may_be_something_else_is_not_a_missing_number(cell):
+    assert ft.read(saved(["p", cell, "q"], "csv"), missing=7).rows()[1] == {"x": cell}
+
+
+@pytest.mark.parametrize(
+    ("cells", "missing"),
+    [
+        (pd.array([1.1, -999.9, 2], "float32"), -999.9),
+        (pd.array([1.1, -999.9, 2], "float64"), -999.9),
+        (pd.array([10**8, 10**8 - 1, 2], "int64"), 10**8 - 1),
+        (pd.to_datetime(["2024-01-01", "1900-01-01", "2024-01-02"]), "1900-01-01"),
+    ],
+)
+def test_missing_applies_to_the_types_of_parquet(cells, missing):
+    column = ft.read(saved(cells, "parquet"), missing=missing).column("x")
+    assert column.missing.tolist() == [False, True, False]
