@@ -289,7 +289,7 @@ class _ColumnReader:
         strays = np.array([cell in counts and cell not in values for cell in words.categories])
         cell = str(words.categories[words.codes[strays.take(words.codes).argmax()]])
         remedy = "correct it, give it in missing="
-        last = [text.cells(-1)[0] for text in self.table.columns.values() if isinstance(text, Text)]
+        last = [text.cells(-1)[0] for text in self.table.texts]
         if len(last) > 1 and cleaned("".join(last)) == cell:  # a remark below the table
             remedy += ", leave the row out with footer="
         if among == "numbers" and "," in cell and (read := numeral(cell, ",")) and not read.unit:

@@ -74,10 +74,13 @@ class FileTable:
         return evolve(self, notes=(*notes, *self.notes))
 
     @cached_property
+    def texts(self) -> list[Text]:
+        return [text for text in self.columns.values() if isinstance(text, Text)]
+
+    @cached_property
     def marks(self) -> set[Mark]:
         """The decimal marks that the columns show."""
-        texts = (text for text in self.columns.values() if isinstance(text, Text))
-        return {mark for text in texts if (mark := decimal_mark(islice(text, 2000)))}
+        return {mark for text in self.texts if (mark := decimal_mark(islice(text, 2000)))}
 
     def with_rows(self, numbers: Sequence[int]) -> "FileTable":
         """A table of text with just the rows that have these numbers, gaps among them."""

@@ -129,3 +129,57 @@ def test_a_sum_in_a_parquet_file_is_pointed_out():
 def test_a_season_that_looks_like_a_month_does_not_make_a_header():
     lines = [f"{y}-{y % 100 + 1},{y * 7 % 13}.5,{y * 3 % 7}.25,{y % 2}" for y in range(2011, 2024)]
     assert len(ft.read(BytesIO("\n".join(lines).encode()))) == 13
+
+
+SALES = {"East": [12.5, 7, 30], "North": [4], "South": [9, 9, 18, 2.25], "West": [-3, 41, 16, 5]}
+
+
+def with_subtotals(title, *, above=False):
+    rows = []
+    for region, amounts in SALES.items():
+        group, total = [(region, x) for x in amounts], [(title.format(region), sum(amounts))]
+        rows += total + group if above else group + total
+    return pd.DataFrame(rows, columns=["region", "sales"])
+
+
+@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize("title", ["Subtotal", "{} Total", "Total", "{} Ergebnis", "{} 汇总"])
+def test_titled_subtotals_are_asked_about(title, above):
+    frame = with_subtotals(title, above=above)
+    frame.to_excel(book := BytesIO(), index=False)
+    for content in (frame.to_csv(index=False).encode(), book.getvalue()):
+        with pytest.raises(ft.DataError, match=r"sum of a group.*delete all such rows.*footer=0"):
+            ft.read(BytesIO(content))
+        with pytest.warns(ft.FunctreeWarning, match="sum of a group"):
+            assert len(ft.read(BytesIO(content), footer=0)) == 16
+
+
+@pytest.mark.parametrize(("above", "line"), [(False, 5), (True, 13)])
+def test_subtotals_without_a_title_are_kept_and_pointed_out(above, line):
+    content = with_subtotals("{}", above=above).to_csv(index=False).encode()
+    with pytest.warns(ft.FunctreeWarning, match=f"line {line} is the sum of a group"):
+        assert len(ft.read(BytesIO(content))) == 16
+
+
+def test_subtotals_in_a_parquet_file_are_pointed_out():
+    with pytest.warns(ft.FunctreeWarning, match="row 4 is the sum of a group"):
+        ft.read(BytesIO(with_subtotals("{} Total").to_parquet()))
+
+
+def test_subtotals_are_pointed_out_once_the_grand_total_is_left_out():
+    content = with_subtotals("{} Total").to_csv(index=False) + "Grand Total,150.75\n"
+    with pytest.warns(ft.FunctreeWarning, match="line 5 is the sum of a group"):
+        assert len(ft.read(BytesIO(content.encode()), footer=1)) == 16
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "partial,1\ntotal,1\npartial,0\npartial,1\ntotal,1\npartial,0\n",
+        "partial,1\npartial,2\ntotal,3\npartial,4\ntotal,9\npartial,2\n",
+        "total,1\ntotal,2\ntotal,3\ntotal,6\n" * 5,
+    ],
+)
+def test_sums_by_chance_are_not_subtotals(rows):
+    assert len(ft.read(BytesIO(f"kind,y\n{rows}".encode()))) == rows.count("\n")
