@@ -10,7 +10,7 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.selection.cases import Cases, cases_of
 from functree.selection.folds import Folds
 from functree.selection.guard import identifiers, suspects, without
-from functree.selection.repeats import copied_rows, is_frequency_table
+from functree.selection.repeats import copied_rows, is_frequency_table, subject_column
 from functree.values.errors import FunctreeWarning, OptionError
 
 
@@ -72,6 +72,11 @@ def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
         yield (
             f"{copies} of {cases.total} rows repeat another, so rows are tested on their own "
             f"copies and scores may be too good; {remedy}"
+        )
+    if name := subject_column(data, cases):
+        yield (
+            f"rows with the same {name!r} always have the same target, so scores may be too good "
+            "for its new values; if it identifies a subject, give it as groups="
         )
     if is_frequency_table(data, cases):
         yield (

@@ -1,4 +1,4 @@
-"""Telling rows that were copied, or tabulated, from rows that are equal by nature."""
+"""Telling rows that were copied, tabulated or taken of one subject, from rows alike by nature."""
 
 from collections.abc import Hashable
 
@@ -6,13 +6,17 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from functree.data.column import Categorical
+from functree.data.column import Categorical, Column
 from functree.data.dataset import Dataset
+from functree.data.encoding import are_whole
+from functree.kernels.types import Ints
 from functree.selection.cases import Cases, cases_of, ranks_of
 
 _FEWEST_ROWS = 10
 _LEAST_SHARE = 0.1  # of the distinct rows; fewer repeats hardly move a score
 _TIMES_CHANCE = 5
+_FEWEST_SUBJECTS = 20
+_SAMPLE = 5000
 
 
 def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
@@ -49,6 +53,35 @@ def is_frequency_table(data: Dataset[Hashable], cases: Cases) -> bool:
     blind = evolve(data, target=Categorical("", bytes(len(data)), (0,)), weights=None)
     alike, classes = cases_of(blind).counts, ranks_of(data.target)[1]
     return bool(1 < alike.max() <= classes and alike[alike == classes].sum() > len(data) / 2)
+
+
+def subject_column(data: Dataset[Hashable], cases: Cases) -> str | None:
+    """A feature that seems to name subjects, each with several rows and just one target."""
+    targets = ranks_of(data.target)[0].astype(np.intp)
+    found = (c.name for c in data.columns if _names_subjects(c, targets, cases.rows))
+    return next(found, None)
+
+
+def _names_subjects(column: Column, targets: Ints, rows: Ints) -> bool:
+    if column.levels if isinstance(column, Categorical) else column.declared or column.dates:
+        return False
+    cells = column.codes if isinstance(column, Categorical) else column.values
+    for part in (rows[:: len(rows) // _SAMPLE + 1], rows):  # a sample rules out most columns
+        known = part[~column.missing[part]]
+        values, first, subject = np.unique(cells[known], return_index=True, return_inverse=True)
+        own = targets[known[first]]
+        if not are_whole(values.astype(float)) or (own[subject] != targets[known]).any():
+            return False
+    repeats = len(known) - len(own)
+    if len(own) < _FEWEST_SUBJECTS or repeats < len(rows) / 3:
+        return False
+    # Where one class is nearly all, few repeats would have another target by chance.
+    if repeats * (1 - _pairs(np.bincount(own)) / _pairs(np.array([len(own)]))) < _FEWEST_ROWS:
+        return False
+    # Neighbouring values of a measurement have like targets, and those of a name do not.
+    shuffled = np.random.default_rng(0).permutation(own)
+    near, far = (np.abs(np.diff(each)).sum() for each in (own, shuffled))
+    return isinstance(column, Categorical) or bool(near > far / 2)
 
 
 def _pairs(sizes: NDArray[np.number]) -> float:

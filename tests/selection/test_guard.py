@@ -172,3 +172,35 @@ def test_a_monotone_tree_stays_so(regression):
             ft.predict_many(tree, line) if regression else ft.probabilities_many(tree, line)[:, 1]
         )
         assert np.diff(answers).min() >= 0 < np.ptp(answers)
+
+
+def visits(*, regression=False):
+    """Five rows for each of 60 patients, whose target has nothing to do with any feature."""
+    random = np.random.default_rng(0)
+    y = random.normal(size=60).repeat(5)
+    patient = random.choice(9000, 60, replace=False).repeat(5)
+    return {"patient": patient, "pulse": random.random(ROWS), "y": y if regression else y > 0}
+
+
+@pytest.mark.parametrize("learn", [ft.fit, ft.cross_validate, ft.forest])
+@pytest.mark.parametrize("regression", [False, True])
+@pytest.mark.parametrize("kind", [int, float, str])
+def test_an_identifier_that_repeats_with_its_target_is_pointed_out(kind, regression, learn):
+    source = visits(regression=regression)
+    with pytest.warns(ft.FunctreeWarning, match="same 'patient'.*groups="):
+        learn(ft.dataset(source | {"patient": source["patient"].astype(kind)}))
+
+
+@pytest.mark.filterwarnings("error")
+def test_as_groups_it_no_longer_flatters_the_score():
+    assert ft.cross_validate(ft.dataset(visits(), numeric="patient")).accuracy > 0.8
+    assert ft.cross_validate(ft.dataset(visits(), groups="patient")).accuracy < 0.65
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "target", [lambda n: n % 2000 > 1000, lambda n: n**0.5, lambda n: n == n[0]]
+)
+def test_whole_numbers_that_give_the_target_as_a_measurement_would_are_not_pointed_out(target):
+    source = visits()
+    assert features_of(ft.fit(ft.dataset(source | {"y": target(source["patient"])}))) == {"patient"}
