@@ -70,12 +70,14 @@ def assign_branches(
             work.branch[case_at(items, i)] = work.by_rank[rank_at(items, i)]
         return Fork(branches, np.nan, members, pool)
 
-    items, below, above = ranked_cases(feature, node, scoring, work), 0, 0
+    items, below, above, high = ranked_cases(feature, node, scoring, work), 0, 0, test.high
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
     for i in range(items.size):
         rank, case = rank_at(items, i), case_at(items, i)
         work.branch[case] = if_missing if rank == feature.missing else int(rank > test.low)
-        below, above = case if rank == test.low else below, case if rank == test.high else above
+        below = case if rank == test.low else below
+        if test.low < rank <= high:
+            above, high = case, rank
     a = float(feature.values[node.sample.rows[node.start + below]])
     b = float(feature.values[node.sample.rows[node.start + above]])
     return Fork(2, cut_between(a, b, j48), [])

@@ -181,8 +181,9 @@ class Items(NamedTuple):
 class Test(NamedTuple):
     """Tests sort in the order of the tie rule.
 
-    A threshold cuts between the ranks `low` and `high`. A SUBSET has a bit of `low` for each
-    category at the node. A PREFIX of an ordering ends at `low`, which counts on through them all.
+    A threshold cuts after the rank `low`, and before the next, which is at most `high`. A SUBSET
+    has a bit of `low` for each category at the node. A PREFIX of an ordering ends at `low`, which
+    counts on through them all.
     """
 
     column: int

@@ -1,5 +1,6 @@
 """The search of one node, feature by feature, for the tests that may be its best."""
 
+from functree.kernels.boundaries import merged_runs, should_merge_runs
 from functree.kernels.categories import shortlist_many_way, shortlist_subsets
 from functree.kernels.chance import drawn_columns
 from functree.kernels.charge import charge_for, charged, has_many_categories, pooled
@@ -62,6 +63,8 @@ def search_column(
     charge, first = charge_for(problem, feature, items, scoring), len(work.tests)
     bar = NO_SCORE if problem.parameters.by_ratio else best + charge
     if not feature.categorical:
+        if should_merge_runs(problem, feature, node, items, scoring):
+            items = merged_runs(feature, items, scoring, work)
         most = shortlist_thresholds(problem, node, column, items, bar, scoring, work)
     elif problem.parameters.subsets:
         most = shortlist_subsets(problem, node, column, items, bar, scoring, work)
