@@ -3,17 +3,19 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
+from types import NoneType
 from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
 from functree.data import encoding
-from functree.data.column import Categorical, Codes, Numeric
+from functree.data.column import Categorical, Codes, Column, Numeric, occurring
 from functree.data.dataset import Dataset
 from functree.data.encoding import Cells
 from functree.data.source import Row, Source, columns_of, is_named
 from functree.kernels.types import Floats, Mask
 from functree.values.arrays import Input
+from functree.values.cell import plain
 from functree.values.errors import DataError
 from functree.values.matching import finder, number_in
 from functree.values.summary import Schema
@@ -85,7 +87,7 @@ class Query:
 
     def categories(self, feature: str) -> Categorical:
         if feature not in self.categorical:
-            self.categorical[feature] = encoding.categorical(feature, self.cells(feature))
+            self.categorical[feature] = _by_value_and_type(feature, self.cells(feature))
         return self.categorical[feature]
 
     def encoded(self, read: Input) -> Encoded:
@@ -113,6 +115,22 @@ class Query:
         find = finder(read.feature, zip(read.categories, count()))
         codes = [find(self._schema.category(read.feature, cell)) for cell in column.categories]
         return Encoded(np.array(codes, np.float64), column.codes)
+
+
+def _by_value_and_type(name: str, cells: Cells) -> Categorical:
+    """True equals 1, but the two may stand for different categories, such as "true" and "1"."""
+    column = encoding.categorical(name, cells)
+    typed = isinstance(cells, Column) or (isinstance(cells, np.ndarray) and cells.dtype != object)
+    if typed or set(map(type, column.categories)) <= {str, NoneType}:
+        return column
+    objects = cast("Sequence[Hashable]", cells)
+    kinds = dict(zip(dict.fromkeys(map(type, objects)), count()))
+    if len(kinds.keys() - {NoneType}) < 2:
+        return column
+    kind = np.fromiter(map(kinds.__getitem__, map(type, objects)), np.intp) * ~column.missing
+    keys = column.codes.astype(np.intp) * len(kinds) + kind
+    _, first_rows, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return occurring(name, codes, [plain(objects[row]) for row in first_rows.tolist()])
 
 
 def _number(column: Categorical, code: int, *, dates: bool) -> float:

@@ -1,5 +1,6 @@
 import math
 from datetime import date
+from enum import IntEnum
 
 import numpy as np
 import pandas as pd
@@ -152,6 +153,15 @@ def test_a_number_and_its_text_in_one_column_are_routed_as_in_one_row(algorithm)
     rows = [{"g": g, "c": c} for g in "pq" for c in (1, "1", "a", None)]
     for model in (ft.grow(data, algorithm), ft.forest(data, algorithm, trees=9)):
         assert ft.predict_many(model, rows) == tuple(ft.predict(model, row) for row in rows)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_equal_cells_of_different_types_each_meet_their_own_category(step):
+    level = IntEnum("Level", "low")
+    tree = ft.grow(table("abcdd", x=["1", "true", "low", None, None]), ft.ID3())
+    cells, labels = [True, 1, level.low, np.nan, 1.0, None, np.True_][::step], "bacdadb"[::step]
+    assert "".join(ft.predict(tree, {"x": cell}) for cell in cells) == labels
+    assert "".join(ft.predict_many(tree, {"x": cells})) == labels
 
 
 def test_a_pandas_period_is_a_date_in_one_row_too():
