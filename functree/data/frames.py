@@ -130,6 +130,8 @@ def _arrow_cells(name: str, column: Any) -> Cells:
 
     if not len(column):
         return ()
+    if getattr(column.type, "extension_name", "").startswith("pandas."):  # periods and intervals
+        return _pandas_cells(name, column.type.to_pandas_dtype().__from_arrow__(column))
     if not getattr(column.type, "ordered", False):
         return arrow_cells(name, column)
     array = column.combine_chunks() if hasattr(column, "chunks") else column

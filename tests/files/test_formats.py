@@ -354,6 +354,11 @@ def test_the_types_of_pandas_are_the_same_in_a_parquet_file_as_in_the_frame(fram
     assert ft.predict_many(of_frame, ft.read_features(BytesIO(content), of_frame)) == tuple("aabbc")
 
 
+def test_periods_in_an_arrow_table_are_dates():
+    frame = periods("M")
+    assert ft.dataset(pa.Table.from_pandas(frame)) == ft.dataset(frame)
+
+
 def test_an_index_of_periods_can_be_the_time():
     content = periods("M")[:4].set_index("when").to_parquet()
     data = ft.read(BytesIO(content), time="when", target="y")
