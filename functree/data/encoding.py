@@ -122,7 +122,7 @@ def from_floats(
 ) -> Numeric:
     """The column of these floats, with one zero and one NaN so that equal columns are equal."""
     values = (values.clip(EARLIEST, LATEST) if dates else values) + 0.0
-    lowest = np.minimum.reduce(values, initial=0)
+    lowest = values.item(values.argmin()) if len(values) else 0  # quicker than `min`
     if lowest != lowest:
         values[np.isnan(values)] = np.nan
     if not lowest > -np.inf and {-np.inf, -sys.float_info.max} <= set(values[values < -1e308]):
@@ -248,7 +248,10 @@ def _from_categories(column: Categorical) -> Numeric:
 def _require_distinct(
     name: str, cells: Sequence[object] | NDArray[np.generic], values: Floats
 ) -> None:
-    large = (np.abs(values) >= LARGEST_EXACT_INT).nonzero()[0]
+    sizes = np.abs(values)
+    if not len(sizes) or sizes.item(sizes.argmax()) < LARGEST_EXACT_INT:
+        return
+    large = (sizes >= LARGEST_EXACT_INT).nonzero()[0]
     if len(large) and len({cells[i] for i in large.tolist()}) > len(np.unique(values[large])):
         raise TooLongError(
             f"column {name!r} has whole numbers too long for a float to tell apart; "

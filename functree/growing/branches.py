@@ -60,15 +60,17 @@ class Trials:
         column, is_j48 = tests[0].column, self.problem.parameters.j48
         feature, read = self.table.features[column], self.table.inputs[column]
         values, ranks = np.unique(feature.values, return_inverse=True)
-        low, form, high = np.array([(t.low, t.form, t.high) for t in tests]).T
+        low, form = np.array([(t.low, t.form) for t in tests]).T
         sums = self._sums(ranks, len(values))
         missing = sums[-1].copy() if feature.missing >= 0 else 0 * sums[0]
         sums[-1] -= missing
-        left, right = sums.cumsum(axis=0)[low], sums[::-1].cumsum(axis=0)[::-1][high]
+        left, right = sums.cumsum(axis=0)[low], sums[::-1].cumsum(axis=0)[::-1][low + 1]
         to_left = left[:, 0] / (left[:, 0] + right[:, 0]) if is_j48 else form == MISSING_LEFT
         left, right = left + np.outer(to_left, missing), right + np.outer(1 - to_left, missing)
 
-        cuts = list(map(cut_between, values[low].tolist(), values[high].tolist(), repeat(is_j48)))
+        cuts = list(
+            map(cut_between, values[low].tolist(), values[low + 1].tolist(), repeat(is_j48))
+        )
         defaults = np.where(form == NONE_MISSING, right[:, 0] > left[:, 0], form != MISSING_LEFT)
         if is_j48:
             cuts = j48.observed_up_to(np.array(cuts), self.table, column, self._rows).tolist()

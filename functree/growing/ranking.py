@@ -1,30 +1,23 @@
 """A dataset as the kernels read it, with each cell replaced by its rank in its column."""
 
-import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 from attrs import frozen
 
-from functree.data.column import Categorical, Column, Numeric
+from functree.data.column import Column, Numeric
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of, features_for, measurements_of, schema_of
-from functree.kernels.ranking import (
-    few_ranks,
-    mark_values,
-    n_log_n_table,
-    ranks_by_row,
-    sortable,
-    sparse_rows,
-)
+from functree.kernels.ranking import n_log_n_table, sortable, surveyed, with_orders
 from functree.kernels.records import Feature
 from functree.kernels.scoring import MOST_COUNTED
 from functree.kernels.types import Bytes, Floats, Int32s, Ints
 from functree.values.algorithm import J48, Algorithm, Regression, require_algorithm
 from functree.values.arrays import Input
 from functree.values.summary import Schema
-from functree.workers import in_parallel
+from functree.workers import blocks, in_parallel
 
 NO_BYTES: Bytes = np.zeros(0, np.uint8)
 NO_INT32S: Int32s = np.zeros(0, np.int32)
@@ -34,6 +27,7 @@ NO_FLOATS: Floats = np.zeros(0)
 _FEWEST_TO_COUNT = 64  # rows
 _FEWEST_SPARSE = 256
 _SMALL_TABLE = 4096
+_BLOCK = 1 << 14  # cells ranked in one call
 
 
 @frozen(eq=False, slots=False)
@@ -105,57 +99,50 @@ def _input(column: Column, *, j48: bool) -> Input:
 def _features(
     columns: Sequence[Column], size: int, *, presort: bool, j48: bool
 ) -> tuple[list[Feature], Int32s]:
-    found = in_parallel(_unsorted, columns, size * len(columns))
-    features, usual_rows = [feature for feature, _ in found], [row for _, row in found]
-    many = [i for i, feature in enumerate(features) if not len(feature.codes)]
-    lines = {i: line for line, i in enumerate(i for i in many if presort and usual_rows[i] < 0)}
-    orders = np.empty((len(lines), size), np.int32)
+    cells = list(map(_unranked, columns))
+    features = [feature for feature, _ in cells]
 
-    def sort(i: int) -> None:
-        feature, line = features[i], lines.get(i, -1)
-        categorical, ranks, values = feature.categorical, feature.ranks, feature.values
-        order = orders[line] if line >= 0 else np.empty(size, np.int32)
-        keys = ranks.astype(np.int64) if categorical else sortable(values.view(np.int64))
-        distinct = mark_values(keys, keys.argsort(), order)
-        width, missing = feature.width, feature.missing
-        if not categorical:
-            width, last = distinct, values.item(order.item(-1) >> 1)
-            missing = width - 1 if math.isnan(last) else -1
-            ranks = ranks_by_row(order) if j48 or line < 0 else NO_INT32S
-        features[i] = feature._replace(width=width, missing=missing, line=line, ranks=ranks)
+    def survey(own: slice) -> list[Feature]:
+        return surveyed(cells[own], size, min(max(size // 32, 12), 256), size >= _FEWEST_SPARSE)
 
-    in_parallel(sort, many, 4 * size * len(many))
-    pairs = zip(features, usual_rows, strict=True)
-    return [own if row < 0 else _as_sparse(own, row) for own, row in pairs], orders.ravel()
+    if size >= _FEWEST_TO_COUNT:
+        features = _by_blocks(survey, len(cells), size, effort=1)
+    many = [i for i, feature in enumerate(features) if not len(feature.codes) and feature.usual < 0]
+    orders = np.empty((len(many) if presort else 0, size), np.int32)
+
+    def sort(own: slice) -> list[Feature]:
+        keys = sortable([cells[i] for i in many[own]], size)
+        rows, block = keys.reshape(-1, size).argsort().ravel(), [features[i] for i in many[own]]
+        if presort:
+            return with_orders(block, keys, rows, orders[own].ravel(), own.start, j48)
+        return with_orders(block, keys, rows, np.empty(len(keys), np.int32), -1, True)
+
+    for i, feature in zip(many, _by_blocks(sort, len(many), size, effort=4), strict=True):
+        features[i] = feature
+    return features, orders.ravel()
 
 
-def _unsorted(column: Column) -> tuple[Feature, int]:
-    """With `codes`, if they fit a byte and are worth counting; and if it is sparse, a usual row."""
-    codes, ranks, values = NO_BYTES, NO_INT32S, NO_FLOATS
-    if isinstance(column, Categorical) and not column.levels:
-        categorical, cells, width = True, column.codes, len(column.categories)
-        has_missing = column.categories[-1] is None
-        if width <= 256:
-            codes = np.asarray(cells, np.uint8)
-        else:
-            ranks = cells.astype(np.int32)
+def _by_blocks(
+    work: Callable[[slice], list[Feature]], columns: int, size: int, effort: int
+) -> list[Feature]:
+    """Of columns with this `effort` for each cell. Compiled kernels give back plain tuples."""
+    effort *= columns * size
+    runs = blocks(columns, effort, max(_BLOCK // size, 1)) if columns else []
+    return list(map(Feature._make, chain.from_iterable(in_parallel(work, runs, effort))))
+
+
+def _unranked(column: Column) -> tuple[Feature, Ints]:
+    if isinstance(column, Numeric) or column.levels:
+        values = numbers_in(column)
+        numeric = Feature(False, 0, -1, NO_BYTES, NO_INT32S, values, NO_FLOATS, NO_INT32S)
+        return numeric, values.view(np.int64)
+    width, codes, ranks = len(column.categories), NO_BYTES, NO_INT32S
+    if width <= 256:
+        codes = np.asarray(column.codes, np.uint8)
     else:
-        categorical, values, firsts = False, numbers_in(column), NO_INTS
-        cells = values.view(np.int64)
-        if len(cells) >= _FEWEST_TO_COUNT:
-            codes, firsts = few_ranks(cells, min(max(len(cells) // 32, 12), 256))
-        width = len(firsts)
-        has_missing = width > 0 and math.isnan(values[firsts[-1]])
-    usual_row, unusual = -1, NO_INT32S
-    if len(cells) >= _FEWEST_SPARSE:
-        usual_row, unusual = sparse_rows(np.asarray(cells, np.int64))
-    missing = width - 1 if has_missing else -1
-    return Feature(categorical, width, missing, codes, ranks, values, NO_FLOATS, unusual), usual_row
-
-
-def _as_sparse(feature: Feature, usual_row: int) -> Feature:
-    ranks, rows = _by_row(feature), feature.unusual
-    return feature._replace(usual=ranks.item(usual_row), unusual=rows[ranks[rows].argsort()])
+        ranks = np.asarray(column.codes, np.int32)
+    missing = width - 1 if column.categories[-1] is None else -1
+    return Feature(True, width, missing, codes, ranks, NO_FLOATS, NO_FLOATS, NO_INT32S), NO_INTS
 
 
 def numbers_in(column: Column) -> Floats:
@@ -166,13 +153,9 @@ def numbers_in(column: Column) -> Floats:
     return np.array([place.get(category, np.nan) for category in column.categories])[column.codes]
 
 
-def _by_row(feature: Feature) -> Bytes | Int32s:
-    return feature.codes if len(feature.codes) else feature.ranks
-
-
 def _for_j48(feature: Feature) -> Feature:
     if feature.categorical:
         return feature
     distinct = np.empty(feature.width)
-    distinct[_by_row(feature)] = feature.values
+    distinct[feature.codes if len(feature.codes) else feature.ranks] = feature.values
     return feature._replace(distinct=distinct)

@@ -4,7 +4,7 @@ Entropy and Gini are concave, so within a run of cases of one class, a cut score
 its neighbours (Fayyad and Irani, 1992). Such a run can be scanned as one item.
 """
 
-import math
+import numpy as np
 
 from functree.kernels.criteria import ANY_SCORE
 from functree.kernels.keys import case_at, key_of, mass_at, rank_at
@@ -31,7 +31,7 @@ def merged_runs(feature: Feature, cases: Items, scoring: Scoring, work: Work) ->
     for i in range(known.size, cases.size):
         lacking[work.label[case_at(cases, i)]] += mass_at(cases, i, work)
         known_mass -= mass_at(cases, i, work)
-    count = find_runs(known._replace(total=known_mass), int(math.ceil(scoring.min_mass)), work)
+    count = find_runs(known._replace(total=known_mass), int(np.ceil(scoring.min_mass)), work)
     for run in range(count):
         last = work.cuts[run + 1] - 1
         work.label[sums + run] = work.label[case_at(cases, last)]

@@ -60,7 +60,7 @@ def shortlist_many_way(
     score, information = float(gain), phi(items.total, scoring, x_log_x) - branches
     if lightest < scoring.min_mass or score < best - scoring.slack:
         return best
-    work.tests.append(Test(column, 0, MANY_WAY, 0, score, float(information)))
+    work.tests.append(Test(column, 0, MANY_WAY, score, float(information)))
     return max(best, score)
 
 

@@ -122,9 +122,8 @@ def test_at(
     if problem.parameters.monotone:
         a, b = float(work.left_value[i]), float(work.right_value[i])
         middle = min(max(a / 2 + b / 2, min(a, b)), max(a, b))
-    low, high = rank_at(items, i), rank_at(items, min(i + 1, items.size - 1))
-    score = float(work.scores[i])
-    return Test(column, low, form, high, score, float(information), numerator, denominator, middle)
+    low, score = rank_at(items, i), float(work.scores[i])
+    return Test(column, low, form, score, float(information), numerator, denominator, middle)
 
 
 def forbid_against_bounds(

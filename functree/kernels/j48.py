@@ -59,7 +59,7 @@ def add_many_way(problem: Problem, column: int, known: Items, scoring: Scoring, 
     if second and problem.parameters.min_leaf - second / scoring.unit < WEKA_TOLERANCE:
         gain = weka_gain(float(score), known, scoring)
         information = weka_information(problem, branches, known, scoring)
-        work.tests.append(Test(column, 0, MANY_WAY, 0, gain, information))
+        work.tests.append(Test(column, 0, MANY_WAY, gain, information))
 
 
 def add_threshold(
@@ -100,8 +100,9 @@ def add_threshold(
         sides = both_sides(left, known.total, scoring, x_log_x)
         gain = weka_gain(work.scores[i], known, scoring) - charge
         information = weka_information(problem, sides, known, scoring)
-        low, high = rank_at(known, i), rank_at(known, i + 1)
-        work.tests.append(Test(column, low, NONE_MISSING, high, gain, information, charge=charge))
+        work.tests.append(
+            Test(column, rank_at(known, i), NONE_MISSING, gain, information, charge=charge)
+        )
 
 
 def is_tried(feature: Feature, known: Items, i: int, left: int, least: float) -> bool:

@@ -3,6 +3,7 @@
 from functree.kernels.records import Feature, Items, Scoring, Work
 from functree.kernels.types import Ints
 
+LAST_KEY = 0x7FFFFFFF << 32
 FEW_KEYS = 24  # up to here, insertion is the quickest sort
 
 
@@ -20,7 +21,11 @@ def rank_at(items: Items, i: int) -> int:
 
 
 def case_at(items: Items, i: int) -> int:
-    return int(items.keys[i] & 0xFFFFFFFF)
+    return case_of(int(items.keys[i]))
+
+
+def case_of(key: int) -> int:
+    return key & 0xFFFFFFFF
 
 
 def mass_at(items: Items, i: int, work: Work) -> int:

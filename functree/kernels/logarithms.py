@@ -6,6 +6,8 @@ interpolates in the table instead, and only the cuts that may be best are scored
 
 import math
 
+import numpy as np
+
 from functree.kernels.records import Logs, Scoring
 from functree.kernels.types import Ints
 
@@ -15,6 +17,25 @@ STEP_BITS = 20  # of a place between two entries
 FIRST_INTERPOLATED = 8
 # The chord from n to n + 1 is at most 1 / (8n·ln 2) above φ. The rest allows for rounding.
 INTERPOLATION_ERROR = 0.19 / FIRST_INTERPOLATED
+
+
+def n_log_n_table(largest: int) -> Ints:
+    """n·log2(n) in fixed point, for n up to `largest`.
+
+    log n adds up the rounded logs of n's prime factors, so sums that are equal in real arithmetic
+    are equal as integers. The error of a gain is at most 32 units for each unit of weight.
+    """
+    logs = np.zeros(largest + 1, np.int64)
+    for p in range(2, largest + 1):
+        if logs[p] == 0:  # a prime
+            log, power = int(np.rint(math.log(p) / math.log(2.0) * 2.0**LOG_BITS)), p
+            while power <= largest:
+                for times in range(1, largest // power + 1):
+                    logs[times * power] += log
+                power *= p
+    for n in range(largest + 1):
+        logs[n] *= n
+    return logs
 
 
 def phi(mass: int, scoring: Scoring, x_log_x: Ints) -> int:

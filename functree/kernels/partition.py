@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.kernels.categories import category_branches
 from functree.kernels.charge import add_pooled, pooled
-from functree.kernels.keys import case_at, rank_at
+from functree.kernels.keys import LAST_KEY, case_at, case_of, rank_at
 from functree.kernels.ordering import ranked_cases
 from functree.kernels.records import (
     MISSING_LEFT,
@@ -70,16 +70,16 @@ def assign_branches(
             work.branch[case_at(items, i)] = work.by_rank[rank_at(items, i)]
         return Fork(branches, np.nan, members, pool)
 
-    items, below, above, high = ranked_cases(feature, node, scoring, work), 0, 0, test.high
+    items, below, next_key = ranked_cases(feature, node, scoring, work), 0, LAST_KEY
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
     for i in range(items.size):
         rank, case = rank_at(items, i), case_at(items, i)
-        work.branch[case] = if_missing if rank == feature.missing else int(rank > test.low)
+        above = int(rank > test.low)
+        work.branch[case] = if_missing if rank == feature.missing else above
         below = case if rank == test.low else below
-        if test.low < rank <= high:
-            above, high = case, rank
+        next_key = min(next_key, int(items.keys[i]) | LAST_KEY * (1 - above))
     a = float(feature.values[node.sample.rows[node.start + below]])
-    b = float(feature.values[node.sample.rows[node.start + above]])
+    b = float(feature.values[node.sample.rows[node.start + case_of(next_key)]])
     return Fork(2, cut_between(a, b, j48), [])
 
 

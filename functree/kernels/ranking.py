@@ -1,24 +1,55 @@
-"""Before growth: ranking a column, drawing a sample, and the table of logarithms."""
+"""Before growth: ranking the cells of columns, and taking a sample of their order.
+
+A column comes as a feature and the bits of its floats. One of categories has its ranks already,
+and no bits. Short columns come many at a time, since a call would take longer than its work.
+"""
 
 import math
 
 import numpy as np
 
-from functree.kernels.logarithms import LOG_BITS
+from functree.kernels.keys import rank_of
+from functree.kernels.logarithms import n_log_n_table
+from functree.kernels.records import Feature
 from functree.kernels.types import Bytes, Int32s, Ints
 
-__all__ = [
-    "few_ranks",
-    "mark_values",
-    "n_log_n_table",
-    "ranks_by_row",
-    "sampled_orders",
-    "sortable",
-    "sparse_rows",
-]
+__all__ = ["few_ranks", "n_log_n_table", "sampled_orders", "sortable", "surveyed", "with_orders"]
 
 SLOTS = 1024  # in a hash table of up to 256 values
 PEEKS = 16
+
+
+def surveyed(
+    columns: list[tuple[Feature, Ints]], size: int, most_codes: int, seek_sparse: bool
+) -> list[Feature]:
+    """The features, with ranks for those that need no sort: of few values, or sparse."""
+    features: list[Feature] = []
+    for feature, bits in columns:
+        if not feature.categorical:
+            codes, first_rows = few_ranks(bits, most_codes)
+            if len(codes):
+                feature = with_width(feature._replace(codes=codes), len(first_rows), first_rows[-1])
+        example = usual_row(feature, bits, size) if seek_sparse else -1
+        features.append(as_sparse(feature, bits, size, example) if example >= 0 else feature)
+    return features
+
+
+def with_width(numeric: Feature, width: int, last_row: int) -> Feature:
+    missing = width - 1 if math.isnan(numeric.values[last_row]) else -1
+    return numeric._replace(width=width, missing=missing)
+
+
+def sort_key(feature: Feature, bits: Ints, row: int) -> int:
+    return rank_of(feature, row) if has_ranks(feature) else in_float_order(int(bits[row]))
+
+
+def has_ranks(feature: Feature) -> bool:
+    return len(feature.codes) > 0 or feature.categorical
+
+
+def in_float_order(bits: int) -> int:
+    """Integers in the order of the floats with these bits, NaN last."""
+    return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 
 def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
@@ -46,54 +77,79 @@ def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
     return codes, first_rows
 
 
-def sparse_rows(bits: Ints) -> tuple[int, Int32s]:
-    """A row whose value three quarters of them have, and the rows of other values. Or -1."""
-    rows = [peek * len(bits) // PEEKS for peek in range(PEEKS)]
-    peeked = [(int(bits[row]), row) for row in rows]
+def usual_row(feature: Feature, bits: Ints, size: int) -> int:
+    """One whose value three quarters of the rows have, or -1."""
+    rows = [peek * size // PEEKS for peek in range(PEEKS)]
+    peeked = [(sort_key(feature, bits, row), row) for row in rows]
     peeked.sort()
     usual, example = peeked[PEEKS // 2]
     if peeked[PEEKS // 4][0] != usual and peeked[3 * PEEKS // 4][0] != usual:  # spares a pass
-        return -1, np.empty(0, np.int32)
+        return -1
     count = 0
-    for x in bits:
-        count += int(x != usual)
-    if 4 * count > len(bits):
-        return -1, np.empty(0, np.int32)
-    others, found, row = np.empty(count, np.int32), 0, 0
-    while found < count:
-        others[found] = row
-        found, row = found + int(bits[row] != usual), row + 1
-    return example, others
+    for row in range(size):
+        count += int(sort_key(feature, bits, row) == usual)
+    return example if 4 * count >= 3 * size else -1
 
 
-def in_float_order(bits: int) -> int:
-    """Integers in the order of the floats with these bits, NaN last."""
-    return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
+def as_sparse(feature: Feature, bits: Ints, size: int, example: int) -> Feature:
+    """Only the unusual rows are sorted, and in their midst one `example` of the usual ones."""
+    usual = sort_key(feature, bits, example)
+    cells = [
+        (sort_key(feature, bits, row), row)
+        for row in range(size)
+        if sort_key(feature, bits, row) != usual or row == example
+    ]
+    cells.sort()
+    unusual, count = np.empty(len(cells) - 1, np.int32), 0
+    for _, row in cells:
+        if row != example:
+            unusual[count], count = row, count + 1
+    if has_ranks(feature):
+        return feature._replace(usual=rank_of(feature, example), unusual=unusual)
+    return with_ranks(feature._replace(unusual=unusual), cells, usual)
 
 
-def sortable(bits: Ints) -> Ints:
-    """NumPy sorts these quicker than floats with a NaN among them."""
-    keys = np.empty(len(bits), np.int64)
-    for row in range(len(bits)):
-        keys[row] = in_float_order(int(bits[row]))
+def with_ranks(numeric: Feature, cells: list[tuple[int, int]], usual: int) -> Feature:
+    """From the sorted keys and rows of some cells. The others have the `usual` key."""
+    ranks, usual_rank = [0] * len(cells), 0
+    for i in range(1, len(cells)):
+        ranks[i] = ranks[i - 1] + int(cells[i][0] != cells[i - 1][0])
+        usual_rank = ranks[i] if cells[i][0] == usual else usual_rank
+    by_row = np.full(len(numeric.values), usual_rank, np.int32)
+    for i in range(len(cells)):
+        by_row[cells[i][1]] = ranks[i]
+    return with_width(numeric._replace(ranks=by_row, usual=usual_rank), ranks[-1] + 1, cells[-1][1])
+
+
+def sortable(columns: list[tuple[Feature, Ints]], size: int) -> Ints:
+    """Column after column. NumPy sorts these quicker than floats with a NaN among them."""
+    keys, first = np.empty(len(columns) * size, np.int64), 0
+    for feature, bits in columns:
+        for row in range(size):
+            keys[first + row] = sort_key(feature, bits, row)
+        first += size
     return keys
 
 
-def mark_values(bits: Ints, rows: Ints, order: Int32s) -> int:
-    """Fill a line of `CaseTable.orders` for these sorted rows, and give the number of values."""
-    values, previous = 0, bits[rows[0]] ^ 1
-    for i in range(len(rows)):
-        new = int(bits[rows[i]] != previous)
-        order[i], values, previous = 2 * rows[i] + new, values + new, bits[rows[i]]
-    return values
-
-
-def ranks_by_row(order: Int32s) -> Int32s:
-    ranks, rank = np.empty(len(order), np.int32), -1
-    for entry in order:
-        rank += int(entry & 1)
-        ranks[entry >> 1] = rank
-    return ranks
+def with_orders(
+    features: list[Feature], keys: Ints, rows: Ints, orders: Int32s, line: int, by_row: bool
+) -> list[Feature]:
+    """Fill `orders` from the `rows` that sort each column's keys. The first is this `line`."""
+    size = len(keys) // len(features)
+    for i in range(len(features)):
+        feature, first = features[i], i * size
+        ranks = np.empty(size if by_row and not feature.categorical else 0, np.int32)
+        rank, previous = -1, keys[first + rows[first]] ^ 1
+        for place in range(first, first + size):
+            row = rows[place]
+            new, previous = int(keys[first + row] != previous), keys[first + row]
+            orders[place], rank = 2 * row + new, rank + new
+            if len(ranks):
+                ranks[row] = rank
+        if not feature.categorical:
+            feature = with_width(feature._replace(ranks=ranks), rank + 1, rows[first + size - 1])
+        features[i] = feature._replace(line=line + i if line >= 0 else -1)
+    return features
 
 
 def sampled_orders(orders: Int32s, rows: Int32s, size: int, into: Int32s) -> None:
@@ -107,22 +163,3 @@ def sampled_orders(orders: Int32s, rows: Int32s, size: int, into: Int32s) -> Non
             own, new = int(case[entry >> 1]), new | int(entry & 1)
             into[count] = 2 * own + new
             count, new = count + int(own >= 0), new & int(own < 0)
-
-
-def n_log_n_table(largest: int) -> Ints:
-    """n·log2(n) in fixed point, for n up to `largest`.
-
-    log n adds up the rounded logs of n's prime factors, so sums that are equal in real arithmetic
-    are equal as integers. The error of a gain is at most 32 units for each unit of weight.
-    """
-    logs = np.zeros(largest + 1, np.int64)
-    for p in range(2, largest + 1):
-        if logs[p] == 0:  # a prime
-            log, power = int(np.rint(math.log(p) / math.log(2.0) * 2.0**LOG_BITS)), p
-            while power <= largest:
-                for times in range(1, largest // power + 1):
-                    logs[times * power] += log
-                power *= p
-    for n in range(largest + 1):
-        logs[n] *= n
-    return logs

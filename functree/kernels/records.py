@@ -181,15 +181,13 @@ class Items(NamedTuple):
 class Test(NamedTuple):
     """Tests sort in the order of the tie rule.
 
-    A threshold cuts after the rank `low`, and before the next, which is at most `high`. A SUBSET
-    has a bit of `low` for each category at the node. A PREFIX of an ordering ends at `low`, which
-    counts on through them all.
+    A threshold cuts after the rank `low`. A SUBSET has a bit of `low` for each category at the
+    node. A PREFIX of an ordering ends at `low`, which counts on through them all.
     """
 
     column: int
     low: int
     form: int
-    high: int
     score: float
     information: float  # the split information, on the scale of the score
     numerator: int = 0  # Gini's exact score is this fraction, less a constant

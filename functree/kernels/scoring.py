@@ -46,8 +46,10 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
     exponent = MASS_BITS - math.frexp(tally.weight)[1] if scaled else 0
     unit = math.ldexp(1.0, min(exponent, 1000))
     for k in range(tally.classes):
-        work.totals[k] = 0 if weighted else int(work.counts[k])
-    total = fill_masses(problem, node, tally, exponent, work) if weighted else node.size
+        work.totals[k] = 0 if scaled else int(work.counts[k])
+    total = node.size
+    if weighted:
+        total = fill_masses(problem, node, exponent, scaled and tally.classes > 0, work)
     if len(work.case_of_row):
         index_cases(node, weighted, work)
     min_mass = max(problem.parameters.min_leaf * unit - (0 if whole else node.size + 64), 1.0)
@@ -117,14 +119,14 @@ def moments_of(problem: Problem, node: OpenNode, tally: Tally, mass: int, work: 
     return Moments(total, to_score, per_mass, centre, times_two_to(1.0, power))
 
 
-def fill_masses(problem: Problem, node: OpenNode, tally: Tally, exponent: int, work: Work) -> int:
+def fill_masses(problem: Problem, node: OpenNode, exponent: int, by_class: bool, work: Work) -> int:
     first, second = powers_of_two(exponent)
     total, weighted = 0, is_weighted(problem, node)
     for i in range(node.size):
         mass = max(nearest((work.weight[i] if weighted else 1.0) * first * second), 1)
         work.mass[i] = mass
         total += mass
-        if tally.classes:
+        if by_class:
             work.totals[work.label[i]] += mass
     return total
 

@@ -238,3 +238,16 @@ def test_a_sparse_column_gives_the_tests_of_a_full_one(algorithm, weights, monke
     monkeypatch.setattr(ranking, "_FEWEST_SPARSE", 1000)
     assert sparse == (ft.grow(data, algorithm), ft.forest(data, algorithm, trees=2, features=4))
     assert ft.depth(sparse[0]) > 1
+
+
+@pytest.mark.parametrize("algorithm", [ft.C45(min_leaf=4), ENTROPY, ft.CART(min_leaf=2)], ids=str)
+@pytest.mark.parametrize("weights", [None, [0.3, 1.7]], ids=str)
+def test_long_runs_of_one_class_hide_no_cut_beside_a_tie_or_a_limit(algorithm, weights):
+    random = np.random.default_rng(1)
+    for _ in range(15):
+        cells = random.integers(60, size=(50, 2)).astype(float)
+        target = (cells[:, 0] // 20 + (random.random(50) < 0.1)) % 2
+        cells[random.random(cells.shape) < 0.15] = np.nan
+        data = ft.dataset(cells, target=target, weights=weights and random.choice(weights, 50))
+        tree = ft.grow(data, algorithm)
+        assert oracle.audit(tree, data, algorithm, conventions=oracle.FUNCTREE).ok
