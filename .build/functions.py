@@ -234,6 +234,12 @@ class Function:
                 return self.record(kind, node, {name: ast.Attribute(old, name) for name in fields})
             case ast.Attribute(ast.Subscript(array, ast.Slice(None, count)), "sort"):
                 return f"{self.value(array)[0]}.sort_first({self.value(count)[0]})", "None"
+            case ast.Attribute(array, "view"):
+                code, kind = self.value(array)[0], _DTYPES[ast.unparse(node.args[0])]
+                return (
+                    f"{self.types.name(kind)}_borrowed(NULL, {code}.data, {code}.size(), 0)",
+                    kind,
+                )
             case ast.Attribute(items, "append" | "pop" | "clear" | "sort" as method):
                 code, kind = self.value(items)
                 added = "".join(self.value(item, item_of(kind))[0] for item in node.args)

@@ -99,20 +99,19 @@ def _input(column: Column, *, j48: bool) -> Input:
 def _features(
     columns: Sequence[Column], size: int, *, presort: bool, j48: bool
 ) -> tuple[list[Feature], Int32s]:
-    cells = list(map(_unranked, columns))
-    features = [feature for feature, _ in cells]
+    features = list(map(_unranked, columns))
 
     def survey(own: slice) -> list[Feature]:
-        return surveyed(cells[own], size, min(max(size // 32, 12), 256), size >= _FEWEST_SPARSE)
+        return surveyed(features[own], size, min(max(size // 32, 12), 256), size >= _FEWEST_SPARSE)
 
     if size >= _FEWEST_TO_COUNT:
-        features = _by_blocks(survey, len(cells), size, effort=1)
+        features = _by_blocks(survey, len(features), size, effort=1)
     many = [i for i, feature in enumerate(features) if not len(feature.codes) and feature.usual < 0]
     orders = np.empty((len(many) if presort else 0, size), np.int32)
 
     def sort(own: slice) -> list[Feature]:
-        keys = sortable([cells[i] for i in many[own]], size)
-        rows, block = keys.reshape(-1, size).argsort().ravel(), [features[i] for i in many[own]]
+        keys = sortable(block := [features[i] for i in many[own]], size)
+        rows = keys.reshape(-1, size).argsort().ravel()
         if presort:
             return with_orders(block, keys, rows, orders[own].ravel(), own.start, j48)
         return with_orders(block, keys, rows, np.empty(len(keys), np.int32), -1, True)
@@ -128,21 +127,20 @@ def _by_blocks(
     """Of columns with this `effort` for each cell. Compiled kernels give back plain tuples."""
     effort *= columns * size
     runs = blocks(columns, effort, max(_BLOCK // size, 1)) if columns else []
-    return list(map(Feature._make, chain.from_iterable(in_parallel(work, runs, effort))))
+    done = in_parallel(lambda run: list(map(Feature._make, work(run))), runs, effort)
+    return list(chain.from_iterable(done))
 
 
-def _unranked(column: Column) -> tuple[Feature, Ints]:
+def _unranked(column: Column) -> Feature:
     if isinstance(column, Numeric) or column.levels:
-        values = numbers_in(column)
-        numeric = Feature(False, 0, -1, NO_BYTES, NO_INT32S, values, NO_FLOATS, NO_INT32S)
-        return numeric, values.view(np.int64)
+        return Feature(False, 0, -1, NO_BYTES, NO_INT32S, numbers_in(column), NO_FLOATS, NO_INT32S)
     width, codes, ranks = len(column.categories), NO_BYTES, NO_INT32S
     if width <= 256:
         codes = np.asarray(column.codes, np.uint8)
     else:
         ranks = np.asarray(column.codes, np.int32)
     missing = width - 1 if column.categories[-1] is None else -1
-    return Feature(True, width, missing, codes, ranks, NO_FLOATS, NO_FLOATS, NO_INT32S), NO_INTS
+    return Feature(True, width, missing, codes, ranks, NO_FLOATS, NO_FLOATS, NO_INT32S)
 
 
 def numbers_in(column: Column) -> Floats:

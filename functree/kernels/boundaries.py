@@ -12,15 +12,20 @@ from functree.kernels.records import Feature, Items, OpenNode, Problem, Scoring,
 from functree.kernels.thresholds import known_items
 
 FEWEST_TO_MERGE = 10  # cases
+LIGHTEST_TO_MERGE = 1e-3  # of the mean weight; cuts on both sides of a lighter case may tie
 
 
 def should_merge_runs(
-    problem: Problem, feature: Feature, node: OpenNode, items: Items, scoring: Scoring
+    problem: Problem, feature: Feature, node: OpenNode, items: Items, scoring: Scoring, work: Work
 ) -> bool:
     """Scaled masses are slow to score, and a column with missing values is scanned twice."""
-    sound = scoring.classes > 0 and scoring.slack != ANY_SCORE and not problem.parameters.monotone
-    dear = scoring.scaled or rank_at(items, items.size - 1) == feature.missing
-    return sound and dear and items.size == node.size >= FEWEST_TO_MERGE
+    if scoring.classes == 0 or scoring.slack == ANY_SCORE or problem.parameters.monotone:
+        return False
+    if items.size != node.size or node.size < FEWEST_TO_MERGE:
+        return False
+    if scoring.scaled:  # then the first case is the lightest
+        return int(work.mass[0]) > LIGHTEST_TO_MERGE * scoring.total / node.size
+    return rank_at(items, items.size - 1) == feature.missing
 
 
 def merged_runs(feature: Feature, cases: Items, scoring: Scoring, work: Work) -> Items:

@@ -1,7 +1,7 @@
 """Before growth: ranking the cells of columns, and taking a sample of their order.
 
-A column comes as a feature and the bits of its floats. One of categories has its ranks already,
-and no bits. Short columns come many at a time, since a call would take longer than its work.
+Categories have their ranks already. Short columns come many at a time, since a call for each would
+take longer than its work.
 """
 
 import math
@@ -20,17 +20,17 @@ PEEKS = 16
 
 
 def surveyed(
-    columns: list[tuple[Feature, Ints]], size: int, most_codes: int, seek_sparse: bool
+    columns: list[Feature], size: int, most_codes: int, seek_sparse: bool
 ) -> list[Feature]:
     """The features, with ranks for those that need no sort: of few values, or sparse."""
     features: list[Feature] = []
-    for feature, bits in columns:
+    for feature in columns:
         if not feature.categorical:
-            codes, first_rows = few_ranks(bits, most_codes)
+            codes, first_rows = few_ranks(feature.values.view(np.int64), most_codes)
             if len(codes):
                 feature = with_width(feature._replace(codes=codes), len(first_rows), first_rows[-1])
-        example = usual_row(feature, bits, size) if seek_sparse else -1
-        features.append(as_sparse(feature, bits, size, example) if example >= 0 else feature)
+        example = usual_row(feature, size) if seek_sparse else -1
+        features.append(as_sparse(feature, size, example) if example >= 0 else feature)
     return features
 
 
@@ -39,8 +39,10 @@ def with_width(numeric: Feature, width: int, last_row: int) -> Feature:
     return numeric._replace(width=width, missing=missing)
 
 
-def sort_key(feature: Feature, bits: Ints, row: int) -> int:
-    return rank_of(feature, row) if has_ranks(feature) else in_float_order(int(bits[row]))
+def sort_key(feature: Feature, row: int) -> int:
+    if has_ranks(feature):
+        return rank_of(feature, row)
+    return in_float_order(int(feature.values.view(np.int64)[row]))
 
 
 def has_ranks(feature: Feature) -> bool:
@@ -77,27 +79,27 @@ def few_ranks(bits: Ints, most: int) -> tuple[Bytes, Ints]:
     return codes, first_rows
 
 
-def usual_row(feature: Feature, bits: Ints, size: int) -> int:
+def usual_row(feature: Feature, size: int) -> int:
     """One whose value three quarters of the rows have, or -1."""
     rows = [peek * size // PEEKS for peek in range(PEEKS)]
-    peeked = [(sort_key(feature, bits, row), row) for row in rows]
+    peeked = [(sort_key(feature, row), row) for row in rows]
     peeked.sort()
     usual, example = peeked[PEEKS // 2]
     if peeked[PEEKS // 4][0] != usual and peeked[3 * PEEKS // 4][0] != usual:  # spares a pass
         return -1
     count = 0
     for row in range(size):
-        count += int(sort_key(feature, bits, row) == usual)
+        count += int(sort_key(feature, row) == usual)
     return example if 4 * count >= 3 * size else -1
 
 
-def as_sparse(feature: Feature, bits: Ints, size: int, example: int) -> Feature:
+def as_sparse(feature: Feature, size: int, example: int) -> Feature:
     """Only the unusual rows are sorted, and in their midst one `example` of the usual ones."""
-    usual = sort_key(feature, bits, example)
+    usual = sort_key(feature, example)
     cells = [
-        (sort_key(feature, bits, row), row)
+        (sort_key(feature, row), row)
         for row in range(size)
-        if sort_key(feature, bits, row) != usual or row == example
+        if sort_key(feature, row) != usual or row == example
     ]
     cells.sort()
     unusual, count = np.empty(len(cells) - 1, np.int32), 0
@@ -121,12 +123,12 @@ def with_ranks(numeric: Feature, cells: list[tuple[int, int]], usual: int) -> Fe
     return with_width(numeric._replace(ranks=by_row, usual=usual_rank), ranks[-1] + 1, cells[-1][1])
 
 
-def sortable(columns: list[tuple[Feature, Ints]], size: int) -> Ints:
+def sortable(columns: list[Feature], size: int) -> Ints:
     """Column after column. NumPy sorts these quicker than floats with a NaN among them."""
     keys, first = np.empty(len(columns) * size, np.int64), 0
-    for feature, bits in columns:
+    for feature in columns:
         for row in range(size):
-            keys[first + row] = sort_key(feature, bits, row)
+            keys[first + row] = sort_key(feature, row)
         first += size
     return keys
 

@@ -63,7 +63,7 @@ def search_column(
     charge, first = charge_for(problem, feature, items, scoring), len(work.tests)
     bar = NO_SCORE if problem.parameters.by_ratio else best + charge
     if not feature.categorical:
-        if should_merge_runs(problem, feature, node, items, scoring):
+        if should_merge_runs(problem, feature, node, items, scoring, work):
             items = merged_runs(feature, items, scoring, work)
         most = shortlist_thresholds(problem, node, column, items, bar, scoring, work)
     elif problem.parameters.subsets:

@@ -123,7 +123,7 @@ class HeldOut:
             return np.asarray(-np.log(np.maximum(rows.true, np.finfo(float).eps)))
         if score == "cost" and (matrix := self.tree.schema.costs):
             pairs = np.asarray(rows.actual, np.intp), np.asarray(rows.predicted, np.intp)
-            return np.array(matrix, np.float64)[pairs]
+            return np.asarray(np.array(matrix, np.float64)[pairs])
         return np.not_equal(rows.actual, rows.predicted).astype(np.float64)
 
 
