@@ -1,8 +1,5 @@
 """Exact decision trees as immutable values."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from functree.data.building import dataset
 from functree.data.dataset import Dataset
 from functree.data.observation import Observation
@@ -45,68 +42,29 @@ from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, depth, fold, leaves, subtrees
 
 # These are imported when first used, which keeps the import of the package quick.
-if TYPE_CHECKING:
-    from functree.explaining.condition import Among, Condition, Interval
-    from functree.explaining.explain import Explanation, explain
-    from functree.explaining.rules import Rule, rules
-    from functree.explaining.working import Working, working
-    from functree.explaining.working_nodes import WorkedNode
-    from functree.exports.dot import to_dot
-    from functree.exports.html import to_html
-    from functree.exports.nested import to_dict
-    from functree.exports.python import to_python
-    from functree.exports.sql import to_sql
-    from functree.exports.svg import to_svg
-    from functree.exports.text import to_text
-    from functree.files.features import read_features
-    from functree.files.read import read
-    from functree.selection.bagging import forest
-    from functree.selection.default import default_algorithm
-    from functree.selection.evaluation import evaluate
-    from functree.selection.holdout import holdout
-    from functree.selection.scores import LeafScore, Scores
-    from functree.selection.tuning import Trial, Tuning, fit, tune
-    from functree.selection.validation import cross_validate
-    from functree.storage.document import to_json
-    from functree.storage.saving import from_json, load, save
-else:
-    _LATER = {
-        "explaining.condition": "Among Condition Interval",
-        "explaining.explain": "Explanation explain",
-        "explaining.rules": "Rule rules",
-        "explaining.working": "Working working",
-        "explaining.working_nodes": "WorkedNode",
-        "exports.dot": "to_dot",
-        "exports.html": "to_html",
-        "exports.nested": "to_dict",
-        "exports.python": "to_python",
-        "exports.sql": "to_sql",
-        "exports.svg": "to_svg",
-        "exports.text": "to_text",
-        "files.features": "read_features",
-        "files.read": "read",
-        "selection.bagging": "forest",
-        "selection.default": "default_algorithm",
-        "selection.evaluation": "evaluate",
-        "selection.holdout": "holdout",
-        "selection.scores": "LeafScore Scores",
-        "selection.tuning": "Trial Tuning fit tune",
-        "selection.validation": "cross_validate",
-        "storage.document": "to_json",
-        "storage.saving": "from_json load save",
-    }
-
-    def __getattr__(name):
-        for module, names in _LATER.items():
-            if name in names.split():
-                return globals().setdefault(
-                    name, getattr(import_module(f"functree.{module}"), name)
-                )
-        raise AttributeError(f"module 'functree' has no attribute {name!r}")
-
-    def __dir__():
-        return __all__
-
+lazy from functree.explaining.condition import Among, Condition, Interval
+lazy from functree.explaining.explain import Explanation, explain
+lazy from functree.explaining.rules import Rule, rules
+lazy from functree.explaining.working import Working, working
+lazy from functree.explaining.working_nodes import WorkedNode
+lazy from functree.exports.dot import to_dot
+lazy from functree.exports.html import to_html
+lazy from functree.exports.nested import to_dict
+lazy from functree.exports.python import to_python
+lazy from functree.exports.sql import to_sql
+lazy from functree.exports.svg import to_svg
+lazy from functree.exports.text import to_text
+lazy from functree.files.features import read_features
+lazy from functree.files.read import read
+lazy from functree.selection.bagging import forest
+lazy from functree.selection.default import default_algorithm
+lazy from functree.selection.evaluation import evaluate
+lazy from functree.selection.holdout import holdout
+lazy from functree.selection.scores import LeafScore, Scores
+lazy from functree.selection.tuning import Trial, Tuning, fit, tune
+lazy from functree.selection.validation import cross_validate
+lazy from functree.storage.document import to_json
+lazy from functree.storage.saving import from_json, load, save
 
 __all__ = [
     "C45",

@@ -37,7 +37,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise FunctreeError(
-        'the estimators need scikit-learn 1.6+; run pip install ".[sklearn]" in the checkout'
+        'the estimators need scikit-learn 1.10+; run pip install ".[sklearn]" in the checkout'
     ) from error
 
 __all__ = ["TreeClassifier", "TreeRegressor"]

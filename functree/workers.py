@@ -4,13 +4,8 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
-
-A = TypeVar("A")
-B = TypeVar("B")
+from typing import Self
+lazy from concurrent.futures import ThreadPoolExecutor
 
 # Effort counts units of about 4 ns, the time that growth spends on a cell at one level.
 _THREAD_START = 1 << 16
@@ -18,8 +13,7 @@ _JOB = 1 << 18  # the effort that is worth handing to a thread at once
 
 
 def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
+    return os.process_cpu_count() or 1
 
 
 def threads_for(effort: int) -> int:
@@ -42,13 +36,11 @@ class Workers:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def map(self, work: Callable[[A], B], jobs: Sequence[A]) -> list[B]:
+    def map[A, B](self, work: Callable[[A], B], jobs: Sequence[A]) -> list[B]:
         """The calling thread takes jobs too, so it is at work while the others are waking."""
         if self.threads == 1 or len(jobs) < 2:
             return list(map(work, jobs))
         if self._pool is None:
-            from concurrent.futures import ThreadPoolExecutor  # slow to import
-
             self._pool = ThreadPoolExecutor(self.threads - 1)
         waiting, results = deque(enumerate(jobs)), dict[int, B]()
 
@@ -66,14 +58,14 @@ class Workers:
         return [results[i] for i in range(len(jobs))]
 
 
-def _next(waiting: deque[tuple[int, A]]) -> tuple[int, A] | None:
+def _next[A](waiting: deque[tuple[int, A]]) -> tuple[int, A] | None:
     try:
         return waiting.popleft()
     except IndexError:
         return None
 
 
-def in_parallel(work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
+def in_parallel[A, B](work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:
     """As `map`, with the first job's error if several fail. Small jobs go many at a time."""
     if len(jobs) < 2 or threads_for(effort) == 1:
         return list(map(work, jobs))

@@ -81,7 +81,7 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(error.format_message(), error.exit_code)
     except FunctreeError as error:
         return _fail(respelt(str(error)), 1)
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         return _fail("interrupted", 130)
     except MemoryError:
         return _fail("out of memory; use fewer rows, or give --max-depth or --ignore", 1)

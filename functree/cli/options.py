@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Hashable, Mapping
 from functools import wraps
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import click
 from attrs import frozen
@@ -14,8 +14,8 @@ from functree.files.opening import File
 from functree.files.read import Reading, reading
 from functree.values.forest import Model
 
-Command: TypeAlias = Callable[..., None]
-Decorator: TypeAlias = Callable[[Command], Command]
+type Command = Callable[..., None]
+type Decorator = Callable[[Command], Command]
 
 
 def text(value: str) -> str:

@@ -20,7 +20,7 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 _SAMPLE = 2000  # if so many cells all differ, looking for repeats is not worth the time
 
 
-def arrow_cells(name: str, column: "ArrowArrayExportable | ArrowStreamExportable") -> Cells:
+def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable) -> Cells:
     chunks = ChunkedArray.from_arrow(column)
     if DataType.is_dictionary(kind := chunks.type) and kind.value_type is not None:
         # The dictionaries of all the chunks together may need wider codes.

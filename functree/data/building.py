@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TypeAlias, TypedDict, TypeVar, Unpack, overload
+from typing import TypedDict, Unpack, overload
 
 import numpy as np
 from attrs import evolve
@@ -15,14 +15,12 @@ from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
 from functree.kernels.types import Mask
 from functree.values.errors import DataError, OptionError, suggestion
-from functree.values.summary import L
 from functree.workers import in_parallel
 
-Weights: TypeAlias = str | Iterable[float] | None
-Groups: TypeAlias = str | Iterable[object] | None
-Orders: TypeAlias = Mapping[str, Iterable[Hashable]]
-_Convert: TypeAlias = Callable[[str, Cells], Column]
-T = TypeVar("T")
+type Weights = str | Iterable[float] | None
+type Groups = str | Iterable[object] | None
+type Orders = Mapping[str, Iterable[Hashable]]
+type _Convert = Callable[[str, Cells], Column]
 
 
 class ColumnOptions(TypedDict, total=False):
@@ -39,7 +37,7 @@ class ColumnOptions(TypedDict, total=False):
 
 
 @overload
-def dataset(
+def dataset[L: Hashable](
     source: Source,
     *,
     label: type[L],
@@ -56,7 +54,7 @@ def dataset(
     **options: Unpack[ColumnOptions],
 ) -> Dataset[Hashable]: ...
 @overload
-def dataset(
+def dataset[L: Hashable](
     source: Source,
     *,
     target: Iterable[L | None],
@@ -119,7 +117,7 @@ def dataset(
     labels = roles.with_label_type(convert(name, cells), label)
     kept = ~labels.missing
 
-    def checked(check: Callable[[str, Cells, Mask], T], given: object) -> T | None:
+    def checked[T](check: Callable[[str, Cells, Mask], T], given: object) -> T | None:
         return None if given is None else check(*_role(check.__name__, given, table, size), kept)
 
     times = roles.time(typed(time), kept) if time else None

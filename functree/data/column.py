@@ -1,7 +1,7 @@
 """Typed columns. Their cells live in `bytes`, so nothing can change them."""
 
 from collections.abc import Hashable, Sequence
-from typing import TypeAlias, final
+from typing import final
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from functree.kernels.types import Floats, Ints, Mask
 from functree.values.cell import to_date
 
-Codes: TypeAlias = NDArray[np.integer]
+type Codes = NDArray[np.integer]
 
 _SAMPLE = 1024
 
@@ -40,7 +40,7 @@ class Numeric:
     def __len__(self) -> int:
         return len(self.buffer) // 8
 
-    def take(self, rows: Ints) -> "Numeric":
+    def take(self, rows: Ints) -> Numeric:
         return evolve(self, buffer=self.values.take(rows).tobytes())
 
     def cells(self) -> list[Hashable]:
@@ -75,7 +75,7 @@ class Categorical:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: Ints) -> "Categorical":
+    def take(self, rows: Ints) -> Categorical:
         taken = occurring(self.name, self.codes.take(rows), self.categories)
         return evolve(taken, levels=self.levels) if self.levels else taken
 
@@ -84,7 +84,7 @@ class Categorical:
         return list(map(self.categories.__getitem__, self.codes.tolist()))
 
 
-Column: TypeAlias = Numeric | Categorical
+Column = Numeric | Categorical
 
 
 def code_type(count: int) -> type[np.integer]:

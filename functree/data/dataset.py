@@ -1,7 +1,7 @@
 """An immutable table of features with a target."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, Self, TypeAlias, cast, final
+from typing import Generic, Self, cast, final
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -16,9 +16,9 @@ from functree.values.formats import ColumnFormat
 from functree.values.freezing import freeze
 from functree.values.functions import require_function
 from functree.values.pipe import Pipeable
-from functree.values.summary import L, L_co
+from functree.values.summary import L_co
 
-Names: TypeAlias = str | Iterable[str]
+type Names = str | Iterable[str]
 
 
 @final
@@ -96,7 +96,7 @@ class Dataset(Pipeable, Generic[L_co]):
         """The features of each row, as `predict` takes them."""
         return observations(self.columns, len(self))
 
-    def where(self, predicate: Callable[[Observation], object]) -> "Dataset[L_co]":
+    def where(self, predicate: Callable[[Observation], object]) -> Dataset[L_co]:
         """The rows for which it holds. It sees their features, target, group and time."""
         require_function("predicate", predicate, "a row")
         known = filter(None, (self.groups, self.time, self.target, *self.columns))
@@ -142,7 +142,7 @@ class Dataset(Pipeable, Generic[L_co]):
             formats=tuple(written for written in self.formats if written.name != name),
         )
 
-    def take(self, rows: Sequence[int] | Ints | Mask) -> "Dataset[L_co]":
+    def take(self, rows: Sequence[int] | Ints | Mask) -> Dataset[L_co]:
         """The dataset of the rows at these positions, which may repeat, or of those marked True."""
         given, size = np.asarray(rows), len(self)
         if given.dtype == bool and given.shape == (size,):
@@ -175,7 +175,7 @@ class Dataset(Pipeable, Generic[L_co]):
         return f"<Dataset of {size}, target {self.target.name!r}>"
 
 
-def rows_at(data: Dataset[L], at: Ints) -> Dataset[L]:
+def rows_at[L](data: Dataset[L], at: Ints) -> Dataset[L]:
     """`take` without its checks, so the result may be empty."""
     return evolve(
         data,

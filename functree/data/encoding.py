@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from datetime import date
 from itertools import compress, count, islice
 from operator import itemgetter, lt, ne
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -26,7 +26,7 @@ from functree.values.cell import (
 )
 from functree.values.errors import DataError
 
-Cells: TypeAlias = Sequence[object] | NDArray[np.generic] | Column
+type Cells = Sequence[object] | NDArray[np.generic] | Column
 
 _SLOT_BITS = 14
 _MANY = 1000

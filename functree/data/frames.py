@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 from attrs import evolve
+lazy from arro3.core import Table
 
 from functree.data import encoding
 from functree.data.column import Categorical
 from functree.data.encoding import Cells
 from functree.values.errors import DataError
+lazy from functree.data.arrow import arrow_cells
 
 _SHORT = 200  # cells that are quicker to take one by one than as codes
 
@@ -54,7 +56,7 @@ def frame_columns(frame: Any) -> Mapping[str, Cells]:
     if has("read_all"):
         frame = frame.read_all()
     elif has("__arrow_c_stream__") and not (has("column_names") or has("collect")):
-        frame = _arrow_table(frame)
+        frame = Table.from_arrow(frame)
     if has("column_names"):
         return _FrameColumns(
             frame.column_names, lambda name, i: _arrow_cells(name, frame.column(i))
@@ -116,18 +118,10 @@ def _polars_cells(name: str, series: Any) -> Cells:
     if beyond_arrow or (len(series) < _SHORT and kind != "Date"):
         return list(series.to_list())
     # Older versions of Polars export a series with the wrong type, but a frame rightly.
-    return _arrow_cells(name, _arrow_table(series.to_frame()).column(0))
-
-
-def _arrow_table(frame: Any) -> Any:
-    from arro3.core import Table  # slow to import
-
-    return Table.from_arrow(frame)
+    return _arrow_cells(name, Table.from_arrow(series.to_frame()).column(0))
 
 
 def _arrow_cells(name: str, column: Any) -> Cells:
-    from functree.data.arrow import arrow_cells  # slow to import
-
     if not len(column):
         return ()
     if getattr(column.type, "extension_name", "").startswith("pandas."):  # periods and intervals

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from operator import itemgetter
 from os import PathLike
-from typing import Any, ClassVar, Protocol, TypeAlias, cast
+from typing import Any, ClassVar, Protocol, cast
 
 import attrs
 import numpy as np
@@ -28,12 +28,12 @@ class _Stream(Protocol):
 
 
 class _Dataclass(Protocol):
-    __dataclass_fields__: ClassVar[dict[str, "dataclasses.Field[Any]"]]
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
 
 
-Record: TypeAlias = _Dataclass | attrs.AttrsInstance
-Row: TypeAlias = Mapping[str, object]
-Source: TypeAlias = (
+type Record = _Dataclass | attrs.AttrsInstance
+type Row = Mapping[str, object]
+type Source = (
     Mapping[str, Iterable[object]]
     | Iterable[Row]
     | Iterable[Record]

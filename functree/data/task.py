@@ -12,12 +12,12 @@ from functree.kernels.types import Floats
 from functree.values.algorithm import ID3, J48, Algorithm
 from functree.values.errors import DataError
 from functree.values.formats import ColumnFormat
-from functree.values.summary import L, Schema
+from functree.values.summary import Schema
 
 ID3_MOST_CODES = 10
 
 
-def features_for(data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
+def features_for[L](data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
     """The columns, each of the kind that the algorithm takes it for."""
     if isinstance(algorithm, J48) and data.unlabelled:
         return tuple(map(_declaring, data.columns, data.unlabelled_columns))
@@ -29,7 +29,7 @@ def features_for(data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...]:
     )
 
 
-def schema_of(
+def schema_of[L: Hashable](
     data: Dataset[Hashable], labels: tuple[L, ...], columns: Iterable[Column] | None = None
 ) -> Schema[L]:
     """Of a tree grown on the data's `columns` from `features_for`. Regression has no `labels`."""
@@ -45,7 +45,7 @@ def schema_of(
     return Schema(data.features, labels, target=data.target.name, formats=tuple(formats.values()))
 
 
-def classes_of(data: Dataset[L]) -> Categorical:
+def classes_of[L](data: Dataset[L]) -> Categorical:
     """The target of a classifier."""
     target = data.target
     if isinstance(target, Categorical):
@@ -62,7 +62,7 @@ def classes_of(data: Dataset[L]) -> Categorical:
     return evolve(classes, categories=tuple(np.array(classes.categories, float).tolist()))
 
 
-def measurements_of(data: Dataset[L]) -> Floats:
+def measurements_of[L](data: Dataset[L]) -> Floats:
     """The target of a regression."""
     target = data.target
     if isinstance(target, Categorical):

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from itertools import chain
-from typing import TypeAlias, final
+from typing import final
 
 from attrs import field, frozen
 
@@ -117,7 +117,7 @@ class Among:
         return f" (or {' or '.join(others)})" if others else ""
 
 
-Condition: TypeAlias = Interval | Among
+Condition = Interval | Among
 
 
 def condition(split: Split, branch: int, schema: Schema[Hashable] | None = None) -> Condition:

@@ -10,7 +10,7 @@ from functree.explaining.condition import Condition, condition
 from functree.explaining.rules import Rule
 from functree.explaining.wording import shown
 from functree.predicting.row import as_mapping, predict, taken
-from functree.values.summary import L, L_co
+from functree.values.summary import L_co
 from functree.values.tree import Leaf, Tree, require_tree
 
 
@@ -47,14 +47,14 @@ class Explanation(Generic[L_co]):
         return "\n".join([*parts, f"together: {shown(self.label)}"])
 
 
-def explain(tree: Tree[L], row: Row | Sequence[object]) -> Explanation[L]:
+def explain[L](tree: Tree[L], row: Row | Sequence[object]) -> Explanation[L]:
     """The prediction for a row, with the tests that it passed on the way."""
     require_tree(tree, "explain")
     paths = sorted(_paths(tree, as_mapping(tree, row)), key=lambda path: -path.share)
     return Explanation(predict(tree, row), tuple(paths))
 
 
-def _paths(tree: Tree[L], row: Row) -> Iterator[Path[L]]:
+def _paths[L](tree: Tree[L], row: Row) -> Iterator[Path[L]]:
     pending: list[tuple[Tree[L], tuple[Condition, ...], float]] = [(tree, (), 1.0)]
     while pending:
         top, conditions, share = pending.pop()

@@ -8,7 +8,7 @@ from functree.data.source import Row
 from functree.explaining.condition import Condition, condition, narrowed
 from functree.explaining.wording import shown, shown_label, shown_weight, support
 from functree.predicting.row import cell_of, class_shares
-from functree.values.summary import L, L_co
+from functree.values.summary import L_co
 from functree.values.tree import Leaf, Tree, require_tree, subtrees
 
 
@@ -56,7 +56,7 @@ class Rule(Generic[L_co]):
         return f"{premise} {shown_label(summary)} ({evidence})"
 
 
-def rules(tree: Tree[L]) -> tuple[Rule[L], ...]:
+def rules[L](tree: Tree[L]) -> tuple[Rule[L], ...]:
     """The rules, in the order of `leaves`. O(nodes × features).
 
     Exactly one matches any row, except one that `J48` spreads over several leaves.

@@ -16,7 +16,7 @@ from functree.growing.grow import grow
 from functree.measures.information import require_base
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.split import Split, Threshold
-from functree.values.summary import L, L_co, Summary
+from functree.values.summary import L_co, Summary
 from functree.values.tree import Tree, leaves
 
 _MOST_NOTEBOOK_LINES = 2000
@@ -117,7 +117,7 @@ def working(
     data: Dataset[Hashable], algorithm: Regression, *, base: float = 2
 ) -> Working[float]: ...
 @overload
-def working(data: Dataset[L], algorithm: Algorithm, *, base: float = 2) -> Working[L]: ...
+def working[L](data: Dataset[L], algorithm: Algorithm, *, base: float = 2) -> Working[L]: ...
 def working(data: Dataset[Hashable], algorithm: Algorithm, *, base: float = 2) -> Working[Hashable]:
     """Every test tried at each node with its counts and scores, the winner, and why leaves stop.
 

@@ -1,7 +1,7 @@
 """What an exported program gives at each leaf."""
 
 from collections.abc import Hashable
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from functree.values.flatten import arrays_of
 from functree.values.ragged import Ragged
 from functree.values.tree import Tree, leaves
 
-Output: TypeAlias = Literal["label", "probability", "leaf"]
+Output = Literal["label", "probability", "leaf"]
 
 
 def answers(tree: Tree[Hashable], output: Output, of: Hashable) -> list[Hashable]:

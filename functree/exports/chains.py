@@ -6,14 +6,13 @@ that is always the most deeply nested branch, n leaves need at most log2(n) leve
 
 from collections.abc import Hashable, Sequence
 from itertools import accumulate
-from typing import TypeAlias
 
 from functree.values.split import Known, Split
 from functree.values.summary import Summary
 from functree.values.tree import Leaf, Node, Tree, subtrees
 
 # A test, and the branches that leave the chain there, each with the place where its own starts.
-Link: TypeAlias = tuple[Split, list[tuple[int, int]]]
+type Link = tuple[Split, list[tuple[int, int]]]
 
 
 class Chains:

@@ -6,13 +6,13 @@ from collections.abc import Hashable
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from functree.storage.literals import stand_in
 from functree.values.cell import plain, to_date
 from functree.values.errors import ModelError
 
-Dialect: TypeAlias = Literal["sqlite", "duckdb", "postgresql"]
+Dialect = Literal["sqlite", "duckdb", "postgresql"]
 
 _NAN_TEXTS: dict[Dialect, str] = {
     "sqlite": "",

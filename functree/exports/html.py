@@ -4,10 +4,9 @@ import json
 import math
 from collections.abc import Hashable, Iterable, Iterator
 from html import escape
-from itertools import starmap
+from itertools import batched, starmap
 from string import Template
-
-from toolz import partition_all
+lazy from importlib.resources import files
 
 from functree.data.dataset import Dataset, require_dataset
 from functree.explaining.wording import shown, shown_label, shown_number
@@ -38,8 +37,6 @@ def to_html(
     The plot shows the Brier score or the RMSE, in training and on `data` if that is given. Only
     the scores go into the page, not the rows. Its size is O(nodes).
     """
-    from importlib.resources import files
-
     places = outline(tree, "to_html")
     require_font(font)
     captions = Captions(tree, positive)
@@ -76,7 +73,7 @@ def to_html(
 
 def _list(items: Iterable[object]) -> list[str]:
     """The pieces of a JSON list, whose items are never all held at once."""
-    batches = partition_all(AT_ONCE, items)
+    batches = batched(items, AT_ONCE, strict=False)
     pieces = [text for batch in batches for text in (",", _json(batch)[1:-1])]
     return ["[", *pieces[1:], "]"]
 

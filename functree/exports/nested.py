@@ -1,17 +1,15 @@
 """A tree as the nested dictionaries that textbooks print."""
 
 from collections.abc import Hashable
-from typing import TypeAlias
 
 from functree.explaining.condition import condition
 from functree.values.split import Categories
-from functree.values.summary import L
 from functree.values.tree import Leaf, Node, Tree, fold, require_tree
 
-Nested: TypeAlias = L | dict[str, dict[Hashable, "Nested[L]"]]
+type Nested[L] = L | dict[str, dict[Hashable, "Nested[L]"]]
 
 
-def to_dict(tree: Tree[L]) -> Nested[L]:
+def to_dict[L](tree: Tree[L]) -> Nested[L]:
     """`{feature: {branch: subtree}}`, where a leaf is its label. O(nodes).
 
     A branch is a category, a tuple of categories, or a numeric test such as "<= 2.5".

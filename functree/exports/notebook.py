@@ -6,6 +6,8 @@ import numpy as np
 
 from functree.values.flatten import arrays_of
 from functree.values.tree import Leaf, Node, Tree, shown_in_notebook
+lazy from functree.exports.svg import to_svg
+lazy from functree.exports.text import to_text
 
 _MOST_ENDS = 48
 _MOST_DEPTH = 8
@@ -16,9 +18,6 @@ _MOST_BRANCHES = 200
 @shown_in_notebook.register(Node)
 def mime_bundle(tree: Tree[Hashable]) -> dict[str, str]:
     """A picture and a text of as many levels as fit in a cell's output."""
-    from functree.exports.svg import to_svg
-    from functree.exports.text import to_text
-
     arrays = arrays_of(tree)
     finished = np.bincount(arrays.depth[arrays.is_leaf])
     ends = (np.bincount(arrays.depth) + finished.cumsum() - finished)[1:]  # if cut at each depth

@@ -1,7 +1,7 @@
 """The steps of the pruning path with their errors, and no tree for each step."""
 
 from collections.abc import Hashable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
 from functree.values.tree import Tree
 
-Errors: TypeAlias = dict[str, dict[str, Floats]]  # by measure, and by the rows that were scored
+type Errors = dict[str, dict[str, Floats]]  # by measure, and by the rows that were scored
 
 # The Brier score moves even where every leaf predicts the common class.
 _CLASS_SCORES: dict[str, ClassScore] = {"Brier score": "brier", "error": "accuracy"}

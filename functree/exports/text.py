@@ -1,7 +1,7 @@
 """A tree as lines of text."""
 
 from collections.abc import Hashable, Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from functree.explaining.wording import shown, shown_label
 from functree.exports.captions import Captions, branch_test, composition, folded
@@ -10,7 +10,7 @@ from functree.storage.joining import joined
 from functree.values.split import branch_count
 from functree.values.tree import Tree
 
-Role: TypeAlias = Literal["guide", "feature", "test", "label", "evidence", "note"]
+type Role = Literal["guide", "feature", "test", "label", "evidence", "note"]
 _ROLES: tuple[Role, ...] = ("guide", "feature", "test", "guide", "label", "evidence", "note")
 
 

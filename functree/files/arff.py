@@ -46,7 +46,7 @@ def arff_table(text: str) -> FileTable:
             weighted = len(tokens) > 3 and tokens[-3::2] == ["{", "}"]
             weights.append(float(tokens[-2]) if weighted else 1.0)
             rows.append(_row(tokens[:-3] if weighted else tokens, zeros))
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise DataError(
                 f"line {number} is not a row of the {len(zeros)} attributes; give one value for "
                 "each, with quotes around any that holds a space"
@@ -118,7 +118,7 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
         for token in values:
             try:
                 values[token] = None if token == "?" else convert(unquoted(token))
-            except (ValueError, KeyError, re.error):
+            except ValueError, KeyError, re.error:
                 place = f"line {numbers[tokens.index(token)]}, column {name!r}"
                 raise DataError(f"{place}: {token:.60} is not {wanted}; correct it") from None
         return list(map(values.__getitem__, tokens))

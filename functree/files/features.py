@@ -23,10 +23,11 @@ from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.formats import ColumnFormat, Kind
 from functree.values.matching import aliases, cleaned, loose_key
-from functree.values.summary import L
 
 
-def read_features(path: File, model: Model[L], **options: Unpack[FileOptions]) -> dict[str, Column]:
+def read_features[L](
+    path: File, model: Model[L], **options: Unpack[FileOptions]
+) -> dict[str, Column]:
     """The columns of a file that a model tests, for `predict_many`. The file needs no target.
 
     Each is read as it was in training: as the same kind, and with the same decimal mark, order of
@@ -41,12 +42,12 @@ def read_features(path: File, model: Model[L], **options: Unpack[FileOptions]) -
     return columns
 
 
-def names_in(model: Model[L]) -> list[str]:
+def names_in[L](model: Model[L]) -> list[str]:
     """Those by which the header of a file is known."""
     return [*model.schema.features, *filter(None, [model.schema.target])]
 
 
-def table_to_predict(
+def table_to_predict[L](
     path: File, model: Model[L], settings: Settings, also: Iterable[str] = ()
 ) -> FileTable:
     """With every row, so that the predictions line up with the file."""
@@ -64,7 +65,7 @@ def table_to_predict(
     return table.with_rows(sorted([*table.numbers, *gaps])) if gaps else table
 
 
-def features_in(
+def features_in[L](
     table: FileTable, model: Model[L], settings: Settings
 ) -> tuple[dict[str, Column], list[str]]:
     """The tested columns, and notes. A lone leaf has one without a name, to count the rows."""
@@ -72,7 +73,7 @@ def features_in(
     return columns or {"": encoding.inferred("", range(len(table.numbers)))}, notes
 
 
-def with_target(
+def with_target[L](
     table: FileTable, model: Model[L], target: str | None, settings: Settings
 ) -> tuple[dict[str, Column], list[str]]:
     """The tested columns and the `target`, in which each class is spelt as in training."""
@@ -89,7 +90,7 @@ def with_target(
     return columns, notes
 
 
-def _tested_by(model: Model[L]) -> dict[str, ColumnFormat]:
+def _tested_by[L](model: Model[L]) -> dict[str, ColumnFormat]:
     """What the tests themselves show of each feature that they read."""
     tested: dict[str, ColumnFormat] = {}
     trees = map(arrays_of, model.trees if isinstance(model, Forest) else (model,))

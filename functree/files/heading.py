@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
-from typing import TypeAlias
 
 from functree.files.dates import is_date
 from functree.files.numerals import MARKERS, numeral
 from functree.files.table import casefolded
 from functree.files.words import is_ordered
 
-Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
+type Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 _ENOUGH_RECURRING = 3  # one or two names may well be values too, as in smoker and non-smoker
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from attrs import evolve, frozen
@@ -44,8 +44,8 @@ from functree.values.matching import cleaned
 
 # "any" is inferred, as are "labels", in which 01 stays text. "codes" are categories that may be
 # numbers, and "ordered" is numbers or dates.
-Wanted: TypeAlias = Literal["any", "labels", "text", "codes", "ordered", "numbers", "dates"]
-Written: TypeAlias = tuple[Cells, ColumnFormat]
+type Wanted = Literal["any", "labels", "text", "codes", "ordered", "numbers", "dates"]
+type Written = tuple[Cells, ColumnFormat]
 
 _SYMBOLS = frozenset({"", "%", CLOCK, *CURRENCIES})
 

@@ -10,7 +10,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeAlias
+from typing import IO
+lazy import tarfile
+lazy import zipfile
+
+lazy import chardet
 
 from functree.files.arff import ARFF, arff_table
 from functree.files.delimited import delimited_table
@@ -20,15 +24,20 @@ from functree.files.table import FileTable
 from functree.files.workbook import workbook_table
 from functree.values.errors import DataError, FunctreeError
 
-File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+type File = str | os.PathLike[str] | IO[bytes]
 
 MOST_UNPACKED = 1 << 30
-_ZIP, _OLD_EXCEL, _ZSTANDARD = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x28\xb5\x2f\xfd"
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PART = re.compile(r"part|^data_\d")
 _MARKUP = re.compile(
     r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*": ?|<(?:\?xml|!doctype|html|table)\b)', re.IGNORECASE
 )
-_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "lzma": rb"\xfd7zXZ\0", "bz2": rb"BZh[1-9]1AY&SY"}
+_COMPRESSIONS = {
+    "gzip": rb"\x1f\x8b",
+    "lzma": rb"\xfd7zXZ\0",
+    "bz2": rb"BZh[1-9]1AY&SY",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+}
 
 
 def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTable:
@@ -93,22 +102,17 @@ def _content(file: File, size: int = -1) -> bytes:
 
 def _unpacked(content: bytes) -> bytes:
     """What a compressed file holds, and then what an archive of one file does."""
-    if content.startswith(_ZSTANDARD):
-        raise DataError("the file is compressed with Zstandard; unpack it, or use gzip")
     with _parsing("an archive"):
-        for module, magic in _COMPRESSIONS.items():
+        for name, magic in _COMPRESSIONS.items():
             if re.match(magic, content):
-                content = import_module(module).open(io.BytesIO(content)).read(MOST_UNPACKED + 1)
+                packed = import_module(f"compression.{name}").open(io.BytesIO(content))
+                content = packed.read(MOST_UNPACKED + 1)
                 _require_small(len(content))
         if content[257:263] in (b"ustar\0", b"ustar ") and b"\0" in content[:100]:
-            import tarfile
-
             with tarfile.open(fileobj=io.BytesIO(content)) as tar:
                 member = tar.getmember(_lone([entry.name for entry in tar if entry.isfile()]))
                 return content[member.offset_data :][: member.size]
         if content.startswith(_ZIP):
-            import zipfile
-
             archive = zipfile.ZipFile(io.BytesIO(content))
             _require_small(sum(entry.file_size for entry in archive.infolist()))
             if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
@@ -138,8 +142,6 @@ def _is_parquet(content: bytes) -> bool:
 
 def _decoded(content: bytes, name: str | None) -> tuple[str, list[str]]:
     """The text, with each line ending in a line feed."""
-    import chardet  # a tenth of the time that the package takes to import
-
     era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
     # There is no verdict if control codes abound.
     found = name or chardet.detect(content, encoding_era=era, max_bytes=size)["encoding"] or "utf-8"
@@ -163,7 +165,7 @@ def _parsing(what: str) -> Iterator[None]:
     """Whatever a library raises on a damaged file, down to a Rust panic, is bad input."""
     try:
         yield
-    except (FunctreeError, KeyboardInterrupt, SystemExit, MemoryError):
+    except FunctreeError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     except BaseException as error:
         reason = " ".join(str(error).split())

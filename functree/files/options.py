@@ -61,7 +61,7 @@ class Settings:
                 require_count(option, lines, least=0)
         try:
             codecs.lookup(self.encoding or "utf-8")
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise OptionError(
                 f"encoding= is {self.encoding!r}; give a name such as 'utf-8' or 'cp1252'"
             ) from None

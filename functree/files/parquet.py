@@ -58,7 +58,7 @@ def _as_in_pandas(table: Any, described: Any) -> tuple[dict[str, Cells], list[st
     }
     try:
         dtypes = {n: import_module("pandas").api.types.pandas_dtype(k) for n, k in kinds.items()}
-    except (ImportError, TypeError):  # the second if it does not know the period's frequency
+    except ImportError, TypeError:  # the second if it does not know the period's frequency
         return {}, [
             f"read {name!r} as plain numbers, since its type {kind} needs pandas; install that"
             for name, kind in kinds.items()

@@ -23,7 +23,6 @@ from functree.files.totals import on_sums, without_totals
 from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
 from functree.values.forest import Model, require_model
 from functree.values.formats import ColumnFormat, Use
-from functree.values.summary import L
 
 # The options that name columns, and what each says of a column's kind. The later ones win.
 _KINDS: dict[str, Wanted] = {"ignore": "any", "groups": "text", "target": "labels"}
@@ -38,7 +37,7 @@ class ReadOptions(FileOptions, ColumnOptions, total=False):
 
 
 @overload
-def read(
+def read[L: Hashable](
     path: File,
     *,
     label: type[L],
@@ -50,7 +49,7 @@ def read(
     path: File, *, target: str | None = None, **options: Unpack[ReadOptions]
 ) -> Dataset[Hashable]: ...
 @overload
-def read(
+def read[L: Hashable](
     path: File, *, target: Iterable[L | None], **options: Unpack[ReadOptions]
 ) -> Dataset[L]: ...
 def read(

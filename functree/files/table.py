@@ -26,7 +26,7 @@ class Text:
     array: Array
 
     @staticmethod
-    def of(cells: Iterable[str | None]) -> "Text":
+    def of(cells: Iterable[str | None]) -> Text:
         return Text(Array([cell or None for cell in cells], DataType.string()))
 
     def __len__(self) -> int:
@@ -70,7 +70,7 @@ class FileTable:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
 
-    def noted(self, *notes: str) -> "FileTable":
+    def noted(self, *notes: str) -> FileTable:
         return evolve(self, notes=(*notes, *self.notes))
 
     @cached_property
@@ -82,7 +82,7 @@ class FileTable:
         """The decimal marks that the columns show."""
         return {mark for text in self.texts if (mark := decimal_mark(islice(text, 2000)))}
 
-    def with_rows(self, numbers: Sequence[int]) -> "FileTable":
+    def with_rows(self, numbers: Sequence[int]) -> FileTable:
         """A table of text with just the rows that have these numbers, gaps among them."""
         places = dict(zip(self.numbers, range(len(self.numbers)), strict=True))
         rows = Array([places.get(number) for number in numbers], DataType.int64())

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from attrs import evolve
+lazy from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from functree.files.grid import body_of, table_of, top_of
 from functree.files.options import Settings
@@ -17,8 +18,6 @@ _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -> FileTable:
-    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
-
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     merges = b"opendocument" not in content[:100]  # the library cannot find that format's
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

@@ -4,6 +4,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+lazy import zipfile
+lazy from xml.etree import ElementTree
 
 from functree.values.errors import DataError
 
@@ -20,8 +22,6 @@ def surveyed(content: bytes, sheet: str) -> list[tuple[int, int]]:
 
     Refuses a sheet with a stray cell far from the rest, as calamine would fill the space between.
     """
-    import zipfile
-
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
     if archive is None or "xl/workbook.xml" not in archive.namelist():
         return []
@@ -44,8 +44,6 @@ def surveyed(content: bytes, sheet: str) -> list[tuple[int, int]]:
 
 
 def _part(book: bytes, relations: bytes, sheet: str) -> str:
-    from xml.etree import ElementTree
-
     entry = next(
         e for e in ElementTree.fromstring(book).iterfind(".//{*}sheet") if e.get("name") == sheet
     )

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import repeat
 from operator import itemgetter
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 from attrs import evolve
@@ -21,7 +21,7 @@ from functree.values.algorithm import Algorithm
 from functree.values.split import Known, Split, Threshold
 from functree.values.summary import Summary, ints_if_whole
 
-Stump: TypeAlias = tuple[Split, tuple[Summary[Hashable], ...]]
+type Stump = tuple[Split, tuple[Summary[Hashable], ...]]
 
 _FEW = 8  # tests of a column, which it is quicker to try one by one
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Generic, NamedTuple, final, overload
+from typing import Generic, NamedTuple, TypeVar, final, overload
 
 from attrs import evolve, field, frozen
 
@@ -21,14 +21,9 @@ from functree.measures.exact import Amount, amount, nearest_float
 from functree.measures.impurity import Loss, drop_between, impurity, leaf_cost
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.split import Split
-from functree.values.summary import L, Summary
+from functree.values.summary import Summary
 
-if TYPE_CHECKING:
-    from typing_extensions import TypeVar
-
-    L_co = TypeVar("L_co", bound=Hashable, covariant=True, default=Hashable)
-else:
-    from functree.values.summary import L_co
+L_co = TypeVar("L_co", bound=Hashable, covariant=True, default=Hashable)
 
 
 class Merits(NamedTuple):
@@ -87,7 +82,7 @@ class Candidate(Generic[L_co]):
 @overload
 def candidates(data: Dataset[Hashable], algorithm: Regression) -> tuple[Candidate[float], ...]: ...
 @overload
-def candidates(data: Dataset[L], algorithm: Algorithm) -> tuple[Candidate[L], ...]: ...
+def candidates[L](data: Dataset[L], algorithm: Algorithm) -> tuple[Candidate[L], ...]: ...
 def candidates(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Hashable], ...]:
     """Every test that the algorithm considers for these rows, in the order of its tie rule.
 
@@ -109,7 +104,7 @@ def candidates(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate
 @overload
 def splits(data: Dataset[Hashable], algorithm: Regression) -> tuple[Candidate[float], ...]: ...
 @overload
-def splits(data: Dataset[L], algorithm: Algorithm) -> tuple[Candidate[L], ...]: ...
+def splits[L](data: Dataset[L], algorithm: Algorithm) -> tuple[Candidate[L], ...]: ...
 def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Hashable], ...]:
     """Each feature's best test, the grower's choice first. A feature that has none is left out.
 

@@ -1,7 +1,7 @@
 """Growing a tree by the caller's own choice of tests."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, Literal, NamedTuple, TypeAlias, overload
+from typing import Literal, NamedTuple, overload
 
 import numpy as np
 from attrs import evolve
@@ -18,16 +18,16 @@ from functree.values.errors import OptionError
 from functree.values.flatten import arrays_of
 from functree.values.functions import require_function
 from functree.values.split import Split
-from functree.values.summary import L, Summary
+from functree.values.summary import Summary
 from functree.values.tree import Leaf, Tree
 
-Choose: TypeAlias = Callable[[Dataset[L], int], Split | None]
+type Choose[L] = Callable[[Dataset[L], int], Split | None]
 
 _MOST_IDLE_TESTS = 100
 _ROUNDING = 1e-12
 
 
-class _Seed(NamedTuple, Generic[L]):
+class _Seed[L](NamedTuple):
     data: Dataset[L]
     summary: Summary[L]
     depth: int = 0
@@ -35,10 +35,10 @@ class _Seed(NamedTuple, Generic[L]):
 
 
 @overload
-def grow_with(data: Dataset[L], algorithm: Regression, choose: Choose[L]) -> Tree[float]: ...
+def grow_with[L](data: Dataset[L], algorithm: Regression, choose: Choose[L]) -> Tree[float]: ...
 @overload
-def grow_with(data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree[L]: ...
-def grow_with(data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree[Hashable]:
+def grow_with[L](data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree[L]: ...
+def grow_with[L](data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree[Hashable]:
     """The tree whose tests are `choose(the rows at a node, its depth)`, with None for a leaf.
 
     The algorithm gives the summaries and the limits. `choose` is not asked about rows that are pure
@@ -81,7 +81,7 @@ def grow_with(data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> Tree
     return limited(arrays_of(tree), algorithm).tree()
 
 
-def settled(data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
+def settled[L](data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
     """With each column of the kind that the algorithm takes it for, in any part of the rows too."""
     if not isinstance(algorithm, ID3):
         return data
@@ -92,7 +92,7 @@ def settled(data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
     )
 
 
-def as_part_of(whole: Dataset[L], rows: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
+def as_part_of[L](whole: Dataset[L], rows: Dataset[L], algorithm: Algorithm) -> Dataset[L]:
     """A charge depends on whether a column has many categories in the whole table, not a node."""
     if isinstance(algorithm, J48) or not algorithm.charge:
         return rows
@@ -114,7 +114,7 @@ def with_categories(column: Categorical, categories: tuple[Hashable, ...]) -> Ca
     return evolve(column, buffer=codes[column.codes].tobytes(), categories=categories)
 
 
-def why_leaf(
+def why_leaf[L](
     data: Dataset[L], algorithm: Algorithm, depth: int
 ) -> Literal["pure", "max_depth", "min_split"] | None:
     """What ends a branch before any test is tried."""
@@ -130,7 +130,7 @@ def why_leaf(
     return "min_split" if data.row_weights.sum() < algorithm.min_split * (1 - _ROUNDING) else None
 
 
-def emptied(parent: Summary[L]) -> Summary[L]:
+def emptied[L](parent: Summary[L]) -> Summary[L]:
     """Of a branch that gets no rows, and so predicts as its parent does."""
     return Summary(
         parent.schema,

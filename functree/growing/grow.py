@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import repeat
-from typing import NamedTuple, TypeAlias, overload
+from typing import NamedTuple, overload
 
 from toolz import iterate, pipe
 
@@ -22,11 +22,10 @@ from functree.trees.limits import limited
 from functree.values.algorithm import C45, J48, Algorithm, Regression, require_progress
 from functree.values.arrays import Arrays
 from functree.values.errors import FunctreeWarning
-from functree.values.summary import L
 from functree.values.tree import Tree
 from functree.workers import Workers
 
-Progress: TypeAlias = Callable[[float], None]
+type Progress = Callable[[float], None]
 
 COMPILED = not kernel.__file__.endswith(".py")
 _SLOW_UNCOMPILED = 50_000  # cells
@@ -37,7 +36,7 @@ def grow(
     data: Dataset[Hashable], algorithm: Regression, *, progress: Progress | None = None
 ) -> Tree[float]: ...
 @overload
-def grow(
+def grow[L](
     data: Dataset[L], algorithm: Algorithm, *, progress: Progress | None = None
 ) -> Tree[L]: ...
 def grow(

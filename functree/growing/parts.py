@@ -17,13 +17,13 @@ from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
 from functree.values.split import WEKA_TOLERANCE, Categories, Split, Threshold, branch_count
-from functree.values.summary import L, Summary
+from functree.values.summary import Summary
 
 
 @overload
 def summarise(data: Dataset[Hashable], algorithm: Regression) -> Summary[float]: ...
 @overload
-def summarise(data: Dataset[L], algorithm: Algorithm) -> Summary[L]: ...
+def summarise[L](data: Dataset[L], algorithm: Algorithm) -> Summary[L]: ...
 def summarise(data: Dataset[Hashable], algorithm: Algorithm) -> Summary[Hashable]:
     """What the algorithm records of these rows: their label, weight, and counts or error."""
     require_algorithm(algorithm)
@@ -40,7 +40,7 @@ def summarise(data: Dataset[Hashable], algorithm: Algorithm) -> Summary[Hashable
     return grow_arrays(planted(table, evolve(plain, max_depth=0), last=True)).summary(0)
 
 
-def partition(data: Dataset[L], split: Split) -> tuple[Dataset[L], ...]:
+def partition[L](data: Dataset[L], split: Split) -> tuple[Dataset[L], ...]:
     """The rows of each branch, in their order. A branch that none takes gets an empty dataset.
 
     Where the split has no `default`, a row that fits no branch has its weight shared out in
@@ -59,7 +59,7 @@ class Branch(NamedTuple):
     rows: Ints
     shares: Floats | None = None
 
-    def of(self, data: Dataset[L]) -> Dataset[L]:
+    def of[L](self, data: Dataset[L]) -> Dataset[L]:
         part = rows_at(data, self.rows)
         if self.shares is None:
             return part

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property
-from itertools import chain
 
 import numpy as np
 from attrs import frozen
@@ -128,7 +127,7 @@ def _by_blocks(
     effort *= columns * size
     runs = blocks(columns, effort, max(_BLOCK // size, 1)) if columns else []
     done = in_parallel(lambda run: list(map(Feature._make, work(run))), runs, effort)
-    return list(chain.from_iterable(done))
+    return [*features for features in done]
 
 
 def _unranked(column: Column) -> Feature:

@@ -22,7 +22,7 @@ from functree.values.algorithm import CART, J48, Algorithm, Regression
 from functree.values.cell import sort_key
 from functree.values.errors import DataError
 from functree.values.split import Categories, spreads
-from functree.values.summary import L, Schema, Summary
+from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, require_tree, subtrees
 
 
@@ -36,7 +36,7 @@ class _Arrival(NamedTuple):
     above: Summary[Hashable]
 
 
-def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
+def refit[L](tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
     """The same tests, with every summary counted on these rows. O(rows × depth + nodes).
 
     A branch that gets no rows has weight 0 and its parent's label, and new classes join the schema.
@@ -78,7 +78,7 @@ def refit(tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
     return cast("Tree[L]", relabelled(counted, schema.costs) if schema.costs else counted)
 
 
-def _counting_as(tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
+def _counting_as[L](tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
     """An algorithm whose summaries are of the kind that this tree's are."""
     if tree.schema.labels:
         return J48() if any(spreads(node.split) for node in nodes) else CART()
@@ -95,7 +95,7 @@ def _unless_rounding(old: Summary[Hashable], new: Summary[Hashable]) -> Summary[
     return evolve(new, weight=old.weight, rows=old.rows, counts=old.counts)
 
 
-def _with_classes(schema: Schema[L], classes: tuple[Hashable, ...]) -> Schema[L]:
+def _with_classes[L](schema: Schema[L], classes: tuple[Hashable, ...]) -> Schema[L]:
     """A mistake that involves a new class costs 1."""
     place = {label: i for i, label in enumerate(schema.labels)}
     if not (new := [cast("L", label) for label in classes if label not in place]):

@@ -49,7 +49,7 @@ def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool 
         fragment, children = _split(problem, workers, as_open_node(node), name + len(fragments))
         fragments.append(fragment)
         below.append(children)
-    return Growth(list(chain.from_iterable(below)), fragments, name)
+    return Growth([*nodes for nodes in below], fragments, name)
 
 
 def first_steps(problems: list[Problem], roots: list[OpenNode]) -> list[Growth]:
@@ -99,7 +99,7 @@ def _split(
         return tests_of(problem, node, own.start, own.stop, False)
 
     searches = slices(columns, 1 if problem.parameters.draws else threads)
-    tests = list(chain.from_iterable(workers.map(search, searches)))
+    tests = [*found for found in workers.map(search, searches)]
     fragment, division = split_node(problem, node, tests, name)
     if not len(fragment[0]):
         fragment, division = split_node(problem, node, [best_exactly(problem, node, tests)], name)

@@ -1,13 +1,11 @@
 """The arrays that kernels take. All are contiguous, and tables are in row-major order."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Bytes: TypeAlias = NDArray[np.uint8]
-Mask: TypeAlias = NDArray[np.bool_]
-Int32s: TypeAlias = NDArray[np.int32]
-Ints: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
-FloatTable: TypeAlias = NDArray[np.float64]
+type Bytes = NDArray[np.uint8]
+type Mask = NDArray[np.bool_]
+type Int32s = NDArray[np.int32]
+type Ints = NDArray[np.int64]
+type Floats = NDArray[np.float64]
+type FloatTable = NDArray[np.float64]

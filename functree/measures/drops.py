@@ -16,14 +16,13 @@ from functree.measures.impurity import (
     without_noise,
 )
 from functree.values.arrays import TreeArrays
-from functree.values.summary import L
 
 
-def drop_at(tree: TreeArrays[L], node: int, loss: AnyLoss[L]) -> Amount:
+def drop_at[L](tree: TreeArrays[L], node: int, loss: AnyLoss[L]) -> Amount:
     return drop_between(tree.summary(node), list(map(tree.summary, tree.children(node))), loss)
 
 
-def drops(tree: TreeArrays[L], loss: AnyLoss[L]) -> list[Amount]:
+def drops[L](tree: TreeArrays[L], loss: AnyLoss[L]) -> list[Amount]:
     """`drop_at` each node, and 0 at a leaf, with each cost worked out once."""
     is_leaf = tree.is_leaf.tolist()
     if (found := _costs(tree, loss)) is None:
@@ -38,7 +37,7 @@ def drops(tree: TreeArrays[L], loss: AnyLoss[L]) -> list[Amount]:
     ]
 
 
-def _costs(tree: TreeArrays[L], loss: AnyLoss[L]) -> tuple[list[Amount], bool] | None:
+def _costs[L](tree: TreeArrays[L], loss: AnyLoss[L]) -> tuple[list[Amount], bool] | None:
     """Each node's cost as a leaf and whether all are exact, or None if nodes differ in that."""
     if not isinstance(loss, str):
         return [leaf_cost(tree.summary(node), loss) for node in range(len(tree))], True

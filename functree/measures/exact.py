@@ -11,14 +11,13 @@ from decimal import Context
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from operator import or_
-from typing import TypeAlias
 
 import numpy as np
 
 from functree.kernels.big_ints import SPARE_BYTES, BigInts
 from functree.kernels.types import Ints
 
-Amount: TypeAlias = int | Fraction
+type Amount = int | Fraction
 
 UNIT_BITS = 1200  # finer than any float
 ONE = 1 << UNIT_BITS

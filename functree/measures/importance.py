@@ -7,11 +7,10 @@ from functree.measures.exact import Amount, nearest_float
 from functree.measures.impurity import Loss, loss_for
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model
-from functree.values.summary import L
 from functree.values.tree import Tree
 
 
-def importances(tree: Model[L], *, loss: Loss | None = None) -> dict[str, float]:
+def importances[L](tree: Model[L], *, loss: Loss | None = None) -> dict[str, float]:
     """Each feature's share of the total drop in cost, largest first. O(nodes).
 
     The shares sum to 1, or are all 0 if nothing drops. A grown forest's come from the rows that
@@ -32,7 +31,7 @@ def _largest_first(shares: dict[str, float]) -> dict[str, float]:
     return dict(sorted(shares.items(), key=lambda pair: -pair[1]))
 
 
-def _shares(tree: Tree[L], loss: Loss | None) -> dict[str, float]:
+def _shares[L](tree: Tree[L], loss: Loss | None) -> dict[str, float]:
     loss, arrays, by_feature = (
         loss_for(tree, loss, "importances"),
         arrays_of(tree),

@@ -6,17 +6,15 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational, Real
-from typing import Literal, TypeAlias, cast, get_args, overload
+from typing import Literal, cast, get_args, overload
 
 from functree.measures.exact import MOST_EXACT_WEIGHT, ONE, Amount, amount, n_log_n
 from functree.values.errors import ModelError, OptionError
-from functree.values.summary import L, Summary
+from functree.values.summary import Summary
 from functree.values.tree import Node, Tree, require_tree
 
-Loss: TypeAlias = Literal[
-    "entropy", "gini", "misclassification", "squared_error", "absolute_error", "poisson"
-]
-AnyLoss: TypeAlias = Loss | Callable[[Summary[L]], float]  # or a leaf's cost from its summary
+Loss = Literal["entropy", "gini", "misclassification", "squared_error", "absolute_error", "poisson"]
+type AnyLoss[L] = Loss | Callable[[Summary[L]], float]  # or a leaf's cost from its summary
 
 SMALLEST_ERROR = 1e-280  # below this a squared error has lost digits
 _NOISE = 1 << 46  # an inexact drop is rounding if the node's impurity is so many times as large
@@ -44,7 +42,7 @@ def impurity(counts: Sequence[float], loss: Loss) -> Amount:
 _remembered = lru_cache(maxsize=1 << 12)(impurity)  # most nodes are small, and their counts recur
 
 
-def leaf_cost(summary: Summary[L], loss: AnyLoss[L]) -> Amount:
+def leaf_cost[L](summary: Summary[L], loss: AnyLoss[L]) -> Amount:
     """The impurity of a place in a tree, were it a leaf."""
     if not isinstance(loss, str):
         return _own_cost(loss(summary), summary)
@@ -60,12 +58,12 @@ def error_of(summary: Summary[Hashable], loss: Loss) -> float | None:
     return summary.deviance if loss == "poisson" else summary.absolute_error
 
 
-def drop(node: Node[L], loss: AnyLoss[L]) -> Amount:
+def drop[L](node: Node[L], loss: AnyLoss[L]) -> Amount:
     """How much less the children cost as leaves than the node does."""
     return drop_between(node.summary, [child.summary for child in node.children], loss)
 
 
-def drop_between(parent: Summary[L], branches: Sequence[Summary[L]], loss: AnyLoss[L]) -> Amount:
+def drop_between[L](parent: Summary[L], branches: Sequence[Summary[L]], loss: AnyLoss[L]) -> Amount:
     if loss == "squared_error" and not SMALLEST_ERROR < parent.squared_error < math.inf:
         return _variance_of_means(parent, branches)
     before = leaf_cost(parent, loss)
@@ -82,10 +80,10 @@ def without_noise(fall: Amount, before: Amount) -> Amount:
 
 
 @overload
-def loss_for(tree: Tree[L], loss: Loss | None, caller: str) -> Loss: ...
+def loss_for[L](tree: Tree[L], loss: Loss | None, caller: str) -> Loss: ...
 @overload
-def loss_for(tree: Tree[L], loss: AnyLoss[L] | None, caller: str) -> AnyLoss[L]: ...
-def loss_for(tree: Tree[L], loss: AnyLoss[L] | None, caller: str) -> AnyLoss[L]:
+def loss_for[L](tree: Tree[L], loss: AnyLoss[L] | None, caller: str) -> AnyLoss[L]: ...
+def loss_for[L](tree: Tree[L], loss: AnyLoss[L] | None, caller: str) -> AnyLoss[L]:
     """The loss to price this tree by: the one given if it suits, or else its default."""
     require_tree(tree, caller)
     if callable(loss):
@@ -126,7 +124,7 @@ def _log_ratio(a: float, b: float) -> float:
     return math.log(a / b) if a / b < math.inf else math.log(a) - math.log(b)
 
 
-def _variance_of_means(parent: Summary[L], branches: Sequence[Summary[L]]) -> Fraction:
+def _variance_of_means[L](parent: Summary[L], branches: Sequence[Summary[L]]) -> Fraction:
     """The drop in squared error where the errors themselves are out of a float's range."""
     gaps = [(amount(branch.weight), _mean(branch) - _mean(parent)) for branch in branches]
     return Fraction(sum(weight * gap * gap for weight, gap in gaps), ONE * ONE)

@@ -6,7 +6,6 @@ A feature divides the rows by value, or in two at `threshold=`. Missing values a
 import math
 from collections import Counter
 from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 
@@ -17,12 +16,11 @@ from functree.data.task import classes_of
 from functree.measures.exact import MOST_EXACT_WEIGHT, ONE, Amount, amount, nearest_float
 from functree.measures.impurity import Loss, impurity
 from functree.values.errors import OptionError
-from functree.values.summary import L
 
-_Contingency: TypeAlias = list[dict[int, float]]  # for each value given, the weight of each other
+type _Contingency = list[dict[int, float]]  # for each value given, the weight of each other
 
 
-def entropy(data: Dataset[L], *, base: float = 2) -> float:
+def entropy[L](data: Dataset[L], *, base: float = 2) -> float:
     """H(D) = −Σ p_k log p_k, over the class shares p_k.
 
     >>> from functree import dataset
@@ -32,12 +30,12 @@ def entropy(data: Dataset[L], *, base: float = 2) -> float:
     return _in_base(_per_row(data, _impurity(data, _classes(data))), base)
 
 
-def gini(data: Dataset[L]) -> float:
+def gini[L](data: Dataset[L]) -> float:
     """1 − Σ p_k², over the class shares p_k."""
     return _per_row(data, _impurity(data, _classes(data), "gini"))
 
 
-def conditional_entropy(
+def conditional_entropy[L](
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """H(D|A) = Σ (|D_i| / |D|) H(D_i)."""
@@ -45,7 +43,7 @@ def conditional_entropy(
     return _in_base(_per_row(data, _remainder(table)), base)
 
 
-def gain(
+def gain[L](
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """g(D, A) = H(D) − H(D|A)."""
@@ -53,14 +51,14 @@ def gain(
     return _in_base(_per_row(data, gained), base)
 
 
-def split_information(
+def split_information[L](
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """H_A(D) = −Σ (|D_i| / |D|) log(|D_i| / |D|)."""
     return _in_base(_per_row(data, _impurity(data, _parts(data, feature, threshold))), base)
 
 
-def gain_ratio(
+def gain_ratio[L](
     data: Dataset[L], feature: str, *, threshold: float | None = None, base: float = 2
 ) -> float:
     """g(D, A) / H_A(D), and 0 where H_A(D) is 0. It is the same in every base."""
@@ -81,7 +79,7 @@ def _in_base(bits: float, base: float) -> float:
     return bits / math.log2(base)
 
 
-def _parts(data: Dataset[L], feature: str, threshold: float | None) -> Codes:
+def _parts[L](data: Dataset[L], feature: str, threshold: float | None) -> Codes:
     require_dataset(data)
     column = data.column(feature)
     if threshold is None:
@@ -93,20 +91,20 @@ def _parts(data: Dataset[L], feature: str, threshold: float | None) -> Codes:
     return np.where(column.missing, 2, column.values > threshold)
 
 
-def _per_row(data: Dataset[L], total: Amount) -> float:
+def _per_row[L](data: Dataset[L], total: Amount) -> float:
     return nearest_float(total, amount(math.fsum(data.row_weights.tolist())))
 
 
-def _classes(data: Dataset[L]) -> Codes:
+def _classes[L](data: Dataset[L]) -> Codes:
     require_dataset(data)
     return classes_of(data).codes
 
 
-def _impurity(data: Dataset[L], of: Codes, loss: Loss = "entropy") -> Amount:
+def _impurity[L](data: Dataset[L], of: Codes, loss: Loss = "entropy") -> Amount:
     return impurity(_weights_by(data, of)[1], loss)
 
 
-def _gain(data: Dataset[L], of: Codes, given: Codes) -> Amount:
+def _gain[L](data: Dataset[L], of: Codes, given: Codes) -> Amount:
     """N·(H(of) − H(of|given)). Rounded terms that nearly cancel are never subtracted."""
     whole, table = _impurity(data, of), _table(data, of, given)
     remainder = _remainder(table)
@@ -143,7 +141,7 @@ def _excess(e: int, n: int) -> int:
     return n * amount(e / n - 1 - math.log(e / n)) // ONE
 
 
-def _table(data: Dataset[L], of: Codes, given: Codes) -> _Contingency:
+def _table[L](data: Dataset[L], of: Codes, given: Codes) -> _Contingency:
     width = int(of.max()) + 1
     cells, counts = _weights_by(data, given.astype(np.intp) * width + of)
     table: dict[int, dict[int, float]] = {}
@@ -152,7 +150,7 @@ def _table(data: Dataset[L], of: Codes, given: Codes) -> _Contingency:
     return list(table.values())
 
 
-def _weights_by(data: Dataset[L], keys: Codes) -> tuple[list[int], list[float]]:
+def _weights_by[L](data: Dataset[L], keys: Codes) -> tuple[list[int], list[float]]:
     """The distinct keys and the weight of each, summed from the lightest row up."""
     distinct, which = np.unique(keys, return_inverse=True)
     order = data.row_weights.argsort()

@@ -3,9 +3,6 @@
 `strategies` and `laws` load on first use, since `strategies` needs Hypothesis.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.crashes import Declined
@@ -19,6 +16,8 @@ from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn
 from functree.oracle.readers.weka import from_weka
 from functree.oracle.report import Finding, Report, Unverified
+lazy from functree.oracle import laws as laws
+lazy from functree.oracle import strategies as strategies
 
 __all__ = [
     "FUNCTREE",
@@ -45,13 +44,3 @@ __all__ = [
     "probes",
     "survey",
 ]
-
-if TYPE_CHECKING:
-    from functree.oracle import laws as laws
-    from functree.oracle import strategies as strategies
-else:
-
-    def __getattr__(name):
-        if name in ("laws", "strategies"):
-            return import_module(f"{__name__}.{name}")
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from typing import Literal, TypeAlias, final, get_args, get_origin, get_type_hints
+from typing import Literal, final, get_args, get_origin, get_type_hints
 
 from attrs import field, fields, frozen
 
 from functree.values.algorithm import require_amount, require_count
 from functree.values.errors import OptionError
 
-Factors: TypeAlias = tuple[tuple[Hashable, float], ...]
+type Factors = tuple[tuple[Hashable, float], ...]
 
 
 def _factors(

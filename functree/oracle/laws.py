@@ -12,7 +12,7 @@ import pickle
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import chain, pairwise, product
-from typing import Protocol, TypeAlias, cast
+from typing import Protocol, cast
 
 import numpy as np
 from attrs import evolve
@@ -27,11 +27,11 @@ from functree.oracle.hunting.sample import Sample
 from functree.values.cell import to_date
 from functree.values.split import spreads
 
-Data: TypeAlias = ft.Dataset[Hashable]
-Tree: TypeAlias = ft.Tree[Hashable]
-Loss: TypeAlias = AnyLoss[Hashable]
-Grower: TypeAlias = Callable[[Data, ft.Algorithm], Tree]
-LeafMap: TypeAlias = Callable[[ft.Leaf[Hashable]], ft.Leaf[Hashable]]
+type Data = ft.Dataset[Hashable]
+type Tree = ft.Tree[Hashable]
+type Loss = AnyLoss[Hashable]
+type Grower = Callable[[Data, ft.Algorithm], Tree]
+type LeafMap = Callable[[ft.Leaf[Hashable]], ft.Leaf[Hashable]]
 
 _UNSEEN = "a category that no test names"
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from decimal import Context
 from fractions import Fraction
-from typing import Literal, TypeAlias, final
+from typing import Literal, final
 
 from attrs import field, frozen
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
 ]
 _MOST_SHOWN = 10
@@ -52,7 +52,7 @@ class Unverified:
         return f"unverified {_where(self.path)}: {self.reason}"
 
 
-Remark: TypeAlias = Finding | Unverified
+type Remark = Finding | Unverified
 
 
 @final

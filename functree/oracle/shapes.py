@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from random import Random
-from typing import TypeAlias
 
 from functree.values.split import Categories, Known, Split, Threshold, branch_count
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree
 
 # The target, or the number of the class, and the weight of each row at a place.
-_Rows: TypeAlias = Sequence[tuple[int, float]]
+type _Rows = Sequence[tuple[int, float]]
 
 _SPLITS: tuple[Split, ...] = (
     *(
@@ -45,7 +44,7 @@ def built_tree(random: Random, leaves: int, *, regression: bool) -> Tree[Hashabl
         ends = sorted(random.sample(range(1, size), branch_count(split) - 1))
         below = [built(b - a, may_be_empty=a > 0) for a, b in pairwise([0, *ends, size])]
         children, parts = zip(*below, strict=True)
-        rows = list(chain(*parts))
+        rows = [*part for part in parts]
         return Node(split, children, _summary(schema, rows)), rows
 
     return built(leaves)[0]

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from types import NoneType
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from functree.values.matching import finder, number_in
 from functree.values.summary import Schema
 from functree.workers import in_parallel
 
-Rows: TypeAlias = Source | Dataset[Hashable]
+type Rows = Source | Dataset[Hashable]
 
 
 class Encoded(NamedTuple):

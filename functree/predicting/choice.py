@@ -8,7 +8,7 @@ from functree.kernels.routing import first_best
 from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.values.ragged import Ragged
 from functree.values.split import WEKA_TOLERANCE
-from functree.values.summary import L, Schema
+from functree.values.summary import Schema
 
 ROUNDING = 1e-12  # choices that differ by less are a tie, which the first label wins
 
@@ -23,7 +23,7 @@ def chosen(shares: FloatTable, schema: Schema[Hashable], tolerance: float = ROUN
     return best
 
 
-def choice(shares: Mapping[L, float], schema: Schema[L], tolerance: float = ROUNDING) -> L:
+def choice[L](shares: Mapping[L, float], schema: Schema[L], tolerance: float = ROUNDING) -> L:
     """`chosen`, for one row."""
     labels = tuple(dict.fromkeys([*schema.labels, *shares]))
     line = np.array([[shares.get(label, 0.0) for label in labels]])
@@ -45,7 +45,7 @@ def are_chosen(shares: Ragged[np.float64], label: Int32s, schema: Schema[Hashabl
     return np.asarray(np.maximum.reduceat(shares.values, shares.start[:-1]) - own <= WEKA_TOLERANCE)
 
 
-def is_chosen(shares: Mapping[L, float], label: L, schema: Schema[L]) -> bool:
+def is_chosen[L](shares: Mapping[L, float], label: L, schema: Schema[L]) -> bool:
     """`are_chosen`, for one place."""
     if not schema.costs:
         return max(shares.values()) - shares.get(label, 0.0) <= WEKA_TOLERANCE

@@ -17,11 +17,10 @@ from functree.values.arrays import Arrays
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE
-from functree.values.summary import L
 from functree.values.tree import Tree
 
 
-def predict_many(
+def predict_many[L](
     tree: Model[L], source: Rows, *, names: Sequence[str] | None = None
 ) -> tuple[L, ...]:
     """The prediction for each row. Columns are matched by name, and extra ones are ignored.
@@ -34,7 +33,7 @@ def predict_many(
     return tuple(found.tolist())
 
 
-def probabilities_many(
+def probabilities_many[L](
     tree: Model[L], source: Rows, *, names: Sequence[str] | None = None
 ) -> Floats:
     """A new array of class shares: one row for each row, one column for each of `schema.labels`."""
@@ -45,7 +44,7 @@ def probabilities_many(
     return found
 
 
-def predictions(model: Model[L], query: Query) -> NDArray[np.object_ | np.float64]:
+def predictions[L](model: Model[L], query: Query) -> NDArray[np.object_ | np.float64]:
     if isinstance(model, Forest):
         return _combined(list(map(arrays_of, model.trees)), query, ROUNDING)
     tree = arrays_of(model)
@@ -57,14 +56,14 @@ def predictions(model: Model[L], query: Query) -> NDArray[np.object_ | np.float6
     return own
 
 
-def mean_shares(model: Model[L], query: Query) -> Floats:
+def mean_shares[L](model: Model[L], query: Query) -> Floats:
     trees = list(map(arrays_of, model.trees if isinstance(model, Forest) else [model]))
     width = max(len(tree.labels) for tree in trees)
     totals = summed_votes(trees, list(map(shares_of, trees)), width, query)
     return totals[:, : len(model.schema.labels)] / len(trees)
 
 
-def leaf_numbers(tree: Tree[L], query: Query) -> Ints:
+def leaf_numbers[L](tree: Tree[L], query: Query) -> Ints:
     """Each row's place among `leaves`, from 1. A spread row has that of its largest part."""
     arrays = arrays_of(tree)
     at, row, leaf, share = landings(arrays, query)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve
@@ -19,8 +19,7 @@ from functree.values.ragged import ragged
 from functree.values.split import largest_passing
 from functree.workers import blocks, in_parallel
 
-R = TypeVar("R")
-Inputs: TypeAlias = dict[int, Encoded]
+type Inputs = dict[int, Encoded]
 
 _BLOCK = 1 << 19  # cells routed at once, which stay in the processor's cache
 _NO_PARTS = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
@@ -98,7 +97,7 @@ def _used(tree: Arrays) -> list[int]:
     return np.bincount(tree.input + 1)[1:].nonzero()[0].tolist()
 
 
-def _by_blocks(
+def _by_blocks[R](
     work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
 ) -> list[R]:
     levels = len(trees[0]).bit_length()

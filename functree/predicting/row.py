@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import add
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 
@@ -12,13 +12,13 @@ from functree.predicting.choice import ROUNDING, choice, is_chosen
 from functree.values.errors import DataError, ModelError, suggestion
 from functree.values.forest import Forest, Model, require_model
 from functree.values.split import WEKA_TOLERANCE, Categories
-from functree.values.summary import L, Summary
+from functree.values.summary import Summary
 from functree.values.tree import Leaf, Node, Tree
 
-AnyRow: TypeAlias = Row | Record | Sequence[object]
+type AnyRow = Row | Record | Sequence[object]
 
 
-def predict(tree: Model[L], row: AnyRow) -> L:
+def predict[L](tree: Model[L], row: AnyRow) -> L:
     """The label or value for a mapping of features, or for their values in training order."""
     if not isinstance(row, dict):
         row = as_mapping(tree, row)
@@ -48,14 +48,14 @@ def predict(tree: Model[L], row: AnyRow) -> L:
     return cast("L", mean)
 
 
-def probabilities(tree: Model[L], row: AnyRow) -> dict[L, float]:
+def probabilities[L](tree: Model[L], row: AnyRow) -> dict[L, float]:
     """Every class with its probability where the row ends up."""
     row = as_mapping(tree, row)
     require_classes(tree)
     return _mean(tree, row, lambda _, shares: shares)
 
 
-def _mean(
+def _mean[L](
     model: Model[L], row: Row, say: Callable[[Leaf[L], dict[L, float]], dict[L, float]]
 ) -> dict[L, float]:
     """Of what the leaves that the row reaches say, given their class shares."""
@@ -67,17 +67,17 @@ def _mean(
     return {label: share / len(trees) for label, share in total.items()}
 
 
-def _votes(leaf: Leaf[L], shares: dict[L, float]) -> dict[L, float]:
+def _votes[L](leaf: Leaf[L], shares: dict[L, float]) -> dict[L, float]:
     """A leaf that was given a label which its shares would not choose votes for that alone."""
     usual = leaf.label is None or is_chosen(shares, leaf.label, leaf.schema)
     return shares if usual else {leaf.label: 1.0}
 
 
-def _members(model: Model[L]) -> tuple[Tree[L], ...]:
+def _members[L](model: Model[L]) -> tuple[Tree[L], ...]:
     return model.trees if isinstance(model, Forest) else (model,)
 
 
-def reached(tree: Tree[L], row: Row) -> Iterator[tuple[Leaf[L], Summary[L], float]]:
+def reached[L](tree: Tree[L], row: Row) -> Iterator[tuple[Leaf[L], Summary[L], float]]:
     """Each leaf that a part of the row reaches, the counts that speak for it, and that part.
 
     An empty leaf borrows its parent's counts.
@@ -92,20 +92,20 @@ def reached(tree: Tree[L], row: Row) -> Iterator[tuple[Leaf[L], Summary[L], floa
             pending += [(top.children[i], evidence, weight * s) for i, s in taken(top, row)[::-1]]
 
 
-def taken(node: Node[L], row: Row) -> list[tuple[int, float]]:
+def taken[L](node: Node[L], row: Row) -> list[tuple[int, float]]:
     """The branches that a row takes, each with the part of the row that goes there."""
     cell = cell_of(row, node.split.feature)
     if type(node.split) is Categories:
         cell = node.schema.category(node.split.feature, cell)
     if (branch := node.split.branch(cell)) is not None:
         return [(branch, 1.0)]
-    # Added in order, as the kernel does. `sum` compensates for rounding from Python 3.12 on.
+    # Added in order, as the kernel does. `sum` would compensate for rounding.
     if not (total := reduce(add, [child.weight for child in node.children])):
         raise cannot_spread(node.split.feature, repr(row[node.split.feature]))
     return [(i, child.weight / total) for i, child in enumerate(node.children) if child.weight]
 
 
-def class_shares(summary: Summary[L]) -> dict[L, float]:
+def class_shares[L](summary: Summary[L]) -> dict[L, float]:
     if summary.shares:
         return dict(zip(summary.schema.labels, summary.shares, strict=True))
     if not summary.counts:
@@ -113,7 +113,7 @@ def class_shares(summary: Summary[L]) -> dict[L, float]:
     return {label: count / summary.weight for label, count in summary.counts}
 
 
-def as_mapping(model: Model[L], row: object) -> Row:
+def as_mapping[L](model: Model[L], row: object) -> Row:
     require_model(model)
     row = as_row(row)
     if isinstance(row, Mapping) or hasattr(row, "keys"):  # a pandas row is no Mapping
@@ -148,6 +148,6 @@ def cannot_spread(feature: str, what: str) -> ModelError:
     )
 
 
-def require_classes(model: Model[L]) -> None:
+def require_classes[L](model: Model[L]) -> None:
     if not model.schema.labels:
         raise ModelError("a regression tree has no class probabilities; use predict")

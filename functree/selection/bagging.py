@@ -4,9 +4,9 @@ import math
 from collections.abc import Hashable
 from contextlib import nullcontext
 from functools import partial
-from itertools import chain
 from threading import Lock
-from typing import TYPE_CHECKING, Literal, TypeAlias, cast, overload
+from typing import Literal, cast, overload
+lazy from concurrent.futures import Executor
 
 import numpy as np
 from attrs import evolve
@@ -32,14 +32,10 @@ from functree.values.algorithm import (
 from functree.values.arrays import Arrays
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
-from functree.values.summary import L
 from functree.values.tree import Tree
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-Features: TypeAlias = int | Literal["sqrt", "all"] | None
-_Member: TypeAlias = tuple[Tree[Hashable], Arrays, Ints]  # with its bootstrap
+type Features = int | Literal["sqrt", "all"] | None
+type _Member = tuple[Tree[Hashable], Arrays, Ints]  # with its bootstrap
 
 _MOST_COPIES = 8  # of a row on average, for them to be drawn one by one
 _CELLS_AT_ONCE = 1 << 17
@@ -54,12 +50,12 @@ def forest(
     features: Features = None,
     ignore_identifiers: bool | None = None,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
 ) -> Forest[float]: ...
 @overload
-def forest(
+def forest[L](
     data: Dataset[L],
     algorithm: Algorithm | None = None,
     *,
@@ -67,7 +63,7 @@ def forest(
     features: Features = None,
     ignore_identifiers: bool | None = None,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
 ) -> Forest[L]: ...
@@ -79,7 +75,7 @@ def forest(
     features: Features = None,
     ignore_identifiers: bool | None = None,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
 ) -> Forest[Hashable]:
@@ -105,7 +101,7 @@ def forest(
     together = max(1, min(_CELLS_AT_ONCE // cells, -(-trees // batches)))
     seeds = np.random.SeedSequence(seed).generate_state(trees).tolist()
     jobs = [seeds[start : start + together] for start in range(0, trees, together)]
-    done = chain.from_iterable(runner.run(begin, jobs, cells=together * cells))
+    done = [*members for members in runner.run(begin, jobs, cells=together * cells)]
     members, arrays, samples = zip(*done, strict=True)
     if executor:  # each batch came back with copies of these
         schema, inputs = arrays[0].schema, arrays[0].inputs

@@ -29,7 +29,7 @@ class FoldTree(NamedTuple):
     spans: Spans
     share: float
 
-    def pruned(self, alpha: float) -> "FoldTree":
+    def pruned(self, alpha: float) -> FoldTree:
         """Without the nodes that no α from this one up has a use for."""
         if alpha <= 0:
             return self

@@ -68,9 +68,7 @@ def cuts(times: Floats, counts: Floats, shares: Floats) -> Floats:
     return np.asarray(distinct[1:][apart])
 
 
-def _parts(
-    strata: Ints, sizes: Ints, hand: Ints, random: "np.random.Generator", width: int
-) -> Ints:
+def _parts(strata: Ints, sizes: Ints, hand: Ints, random: np.random.Generator, width: int) -> Ints:
     if width:
         strata = np.sort(strata).searchsorted(strata) // width
     line = random.permutation(len(strata))

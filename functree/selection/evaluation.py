@@ -35,11 +35,13 @@ from functree.values.cell import sort_key
 from functree.values.errors import FunctreeWarning, ModelError
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
-from functree.values.summary import L, int_if_whole
+from functree.values.summary import int_if_whole
 from functree.values.tree import Leaf
 
 
-def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = None) -> Scores[L]:
+def evaluate[L](
+    model: Model[L], data: Dataset[Hashable], *, positive: L | None = None
+) -> Scores[L]:
     """The scores of a tree or forest on these rows, with a tree's figures leaf by leaf.
 
     `by_leaf` gives the rate of the class `positive`. By default that is the rarer of two classes,
@@ -74,15 +76,15 @@ def evaluate(model: Model[L], data: Dataset[Hashable], *, positive: L | None = N
     return evolve(scores, by_leaf=tuple(by_leaf))
 
 
-def _numbers(model: Model[L], query: Query) -> Floats:
+def _numbers[L](model: Model[L], query: Query) -> Floats:
     predicted = predictions(model, query)
     try:
         return predicted.astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ModelError("a regression whose labels are not numbers has no scores") from None
 
 
-def _classified(model: Model[L], data: Dataset[Hashable], query: Query) -> Predictions[L]:
+def _classified[L](model: Model[L], data: Dataset[Hashable], query: Query) -> Predictions[L]:
     """Classes that the model lacks come after its own."""
     known = model.schema.labels if isinstance(model, Forest) else arrays_of(model).labels
     target, predicted = outcomes(data, known), predictions(model, query).tolist()
@@ -97,14 +99,14 @@ def _classified(model: Model[L], data: Dataset[Hashable], query: Query) -> Predi
     return with_probabilities(rows, chain(_probabilities(model, query), lacking))
 
 
-def _probabilities(model: Model[L], query: Query) -> Iterable[FloatTable]:
+def _probabilities[L](model: Model[L], query: Query) -> Iterable[FloatTable]:
     if isinstance(model, Forest):
         return [mean_shares(model, query)]
     shares = evolve(given_shares(tree := arrays_of(model)), classes=len(model.schema.labels))
     return of_rows(landings(tree, query), shares.blocks(query.size))
 
 
-def _leaf_scores(
+def _leaf_scores[L](
     tree: TreeArrays[L], query: Query, rows: Predictions[L], counts: Floats, positive: L | None
 ) -> Iterator[LeafScore[L]]:
     row, node, share = _arrivals(tree, query)
@@ -132,14 +134,14 @@ def _mean(values: Floats | Ints, weights: Floats) -> float:
     return dot(weights / weights.sum(), values) if len(values) else math.nan
 
 
-def _promised(leaf: Leaf[L], of: L | None) -> float:
+def _promised[L](leaf: Leaf[L], of: L | None) -> float:
     """The training rows' own figure, before any shrinking."""
     if leaf.schema.labels:
         return leaf.counts.get(cast("L", of), 0) / leaf.weight if leaf.weight else math.nan
     return cast("float", leaf.label) if leaf.summary.unshrunk is None else leaf.summary.unshrunk
 
 
-def _arrivals(tree: TreeArrays[L], query: Query) -> tuple[Ints, Ints, Floats]:
+def _arrivals[L](tree: TreeArrays[L], query: Query) -> tuple[Ints, Ints, Floats]:
     """Each part of a row that reaches a leaf: the row, the leaf and the share."""
     at, row, leaf, share = landings(tree, query)
     whole = tree.is_leaf[at].nonzero()[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -18,7 +18,7 @@ from functree.values.algorithm import require_count
 from functree.values.errors import DataError, OptionError
 
 # How many folds, the fold of each row, or the positions of each fold's (training, test) rows.
-Folds: TypeAlias = int | Iterable[Hashable] | Iterable[tuple[ArrayLike, ArrayLike]] | None
+type Folds = int | Iterable[Hashable] | Iterable[tuple[ArrayLike, ArrayLike]] | None
 
 _FOLDS_IN_TIME = 5  # with more, the first would have very little to learn from
 

@@ -11,7 +11,6 @@ from functree.kernels.charge import MOST_PLAIN_CATEGORIES
 from functree.kernels.types import Floats
 from functree.selection.cases import cases_of, ranks_of
 from functree.values.algorithm import J48, Algorithm
-from functree.values.summary import L
 
 _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
 
@@ -44,7 +43,7 @@ def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
     return evolve(algorithm, charge=algorithm.charge or "categories")
 
 
-def without(data: Dataset[L], features: Collection[str]) -> Dataset[L]:
+def without[L](data: Dataset[L], features: Collection[str]) -> Dataset[L]:
     """These features are emptied and not removed, so a tree still takes rows that have them."""
 
     def emptied(columns: tuple[Column, ...]) -> tuple[Column, ...]:

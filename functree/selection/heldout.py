@@ -1,7 +1,7 @@
 """Rows that a tree has not seen, and how far off it is for them at every step of pruning."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Literal, TypeAlias, cast, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 from attrs import frozen
@@ -19,9 +19,9 @@ from functree.values.arrays import Arrays
 from functree.values.ragged import Ragged
 from functree.values.split import WEKA_TOLERANCE
 
-ClassScore: TypeAlias = Literal["accuracy", "auc", "log_loss", "brier", "cost"]
-ValueScore: TypeAlias = Literal["r2", "rmse", "mae"]
-Score: TypeAlias = ClassScore | ValueScore
+ClassScore = Literal["accuracy", "auc", "log_loss", "brier", "cost"]
+ValueScore = Literal["r2", "rmse", "mae"]
+type Score = ClassScore | ValueScore
 
 
 @frozen(eq=False)
@@ -33,7 +33,7 @@ class HeldOut:
     actual: Ints | Floats
     weights: Floats
 
-    def cut(self, marked: Mask) -> "HeldOut":
+    def cut(self, marked: Mask) -> HeldOut:
         """In the tree with a leaf in place of each marked node."""
         place, (at, row, leaf, part) = (~self.tree.below(marked)).cumsum() - 1, self.landed
         landed = Landings(place[at].astype(np.int32), row, place[leaf], part)

@@ -15,10 +15,9 @@ from functree.selection.dealing import cuts, dealt
 from functree.selection.folds import starts_of
 from functree.values.algorithm import require_count
 from functree.values.errors import DataError, FunctreeWarning, OptionError
-from functree.values.summary import L
 
 
-def holdout(
+def holdout[L](
     data: Dataset[L], *, share: float = 0.25, seed: int = 0
 ) -> tuple[Dataset[L], Dataset[L]]:
     """(training, test), where the test has `share` of each class or of each range of values.
@@ -50,13 +49,13 @@ def holdout(
     return data.take(time < cut), data.take(starts >= cut)
 
 
-def sample(data: Dataset[L], times: Ints) -> Dataset[L]:
+def sample[L](data: Dataset[L], times: Ints) -> Dataset[L]:
     """The dataset with so many cases of each row."""
     counts = encoding.from_floats("counts", times[times > 0].astype(np.float64))
     return evolve(data.take(times > 0), counts=roles.unless_all_one(counts))
 
 
-def _drawn(data: Dataset[L], counts: Ints, share: float, seed: int) -> Ints:
+def _drawn[L](data: Dataset[L], counts: Ints, share: float, seed: int) -> Ints:
     """How many cases of each row are tested."""
 
     def evenly_spaced(size: int) -> Ints:

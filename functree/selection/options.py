@@ -23,7 +23,6 @@ from functree.values.algorithm import (
     require_count,
 )
 from functree.values.errors import OptionError
-from functree.values.summary import L
 
 _FEWEST_ROWS_TO_VALIDATE = 10  # with fewer, no held-out row has its like among the others
 
@@ -85,7 +84,7 @@ def prunes_itself(algorithm: Algorithm) -> bool:
     return isinstance(algorithm, J48) and algorithm.pruned
 
 
-def planned(
+def planned[L](
     data: Dataset[L],
     algorithms: Algorithm | Iterable[Algorithm] | None,
     alphas: Iterable[float | None] | None,
@@ -131,7 +130,7 @@ def _require_among(name: str, given: object, suitable: Sequence[str], task: str)
         )
 
 
-def _class_weights(data: Dataset[L]) -> dict[L, float]:
+def _class_weights[L](data: Dataset[L]) -> dict[L, float]:
     classes = classes_of(data)
     weights = np.bincount(classes.codes, data.row_weights).tolist()
     return dict(zip(cast("tuple[L, ...]", classes.categories), weights, strict=True))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable, Sequence
 from functools import reduce
-from typing import TypeAlias
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from functree.selection.scores import Predictions, scores_of
 from functree.values.arrays import Arrays
 from functree.workers import in_parallel
 
-_Sums: TypeAlias = tuple[FloatTable, Floats, Floats]  # of votes, voters and credits
+type _Sums = tuple[FloatTable, Floats, Floats]  # of votes, voters and credits
 
 _MOST_SUMS = 1 << 24
 _GROUPS = 4  # of trees, each added up by one thread; fixed, so that sums round alike anywhere

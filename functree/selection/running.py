@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from threading import get_ident
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
+lazy from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 
 from attrs import evolve, frozen
 
@@ -12,12 +13,6 @@ from functree.growing.grow import Progress
 from functree.values.algorithm import require_count, require_progress
 from functree.values.errors import OptionError
 from functree.workers import Workers, threads_for
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
-J = TypeVar("J")
-R = TypeVar("R")
 
 BATCHES = 8
 # From this many cells one tree keeps every core busy, and several would multiply the memory.
@@ -32,12 +27,12 @@ class Pace(NamedTuple):
     progress: Progress | None = None
 
 
-Work: TypeAlias = Callable[[J, Pace], R]
+type Work[J, R] = Callable[[J, Pace], R]
 
 
 @frozen
 class Runner:
-    executor: "Executor | None"
+    executor: Executor | None
     batches: int
     progress: Progress | None
 
@@ -51,7 +46,9 @@ class Runner:
                 f"executor is {self.executor!r:.60}; give a concurrent.futures.Executor"
             )
 
-    def run(self, begin: Callable[[], Work[J, R]], jobs: Sequence[J], *, cells: int) -> list[R]:
+    def run[J, R](
+        self, begin: Callable[[], Work[J, R]], jobs: Sequence[J], *, cells: int
+    ) -> list[R]:
         """Each job's result. `begin` holds the data, and is sent and called once for each batch."""
         if self.executor is not None:
             count, submit = min(self.batches, len(jobs)), self.executor.submit
@@ -66,11 +63,11 @@ class Runner:
         paces = [Pace(True, partial(self._report, len(jobs), i)) for i in range(len(jobs))]
         return list(map(work, jobs, paces))
 
-    def half(self, which: int) -> "Runner":
+    def half(self, which: int) -> Runner:
         """For the first or the second half of the work."""
         return evolve(self, progress=partial(self._report, 2, which))
 
-    def _on_threads(self, work: Work[J, R], jobs: Sequence[J], effort: int) -> list[R]:
+    def _on_threads[J, R](self, work: Work[J, R], jobs: Sequence[J], effort: int) -> list[R]:
         caller, done, stopped = get_ident(), list[J](), False
 
         def unless_stopped(_: float) -> None:
@@ -92,9 +89,7 @@ class Runner:
         self._report(1, 1, 0)
         return results
 
-    def _gathered(self, sending: "Iterable[Future[R]]") -> list[R]:
-        from concurrent.futures import FIRST_COMPLETED, CancelledError, wait
-
+    def _gathered[R](self, sending: Iterable[Future[R]]) -> list[R]:
         futures: list[Future[R]] = []
         try:
             futures.extend(sending)
@@ -119,6 +114,6 @@ class Runner:
             self.progress((done + part) / jobs)
 
 
-def _batch(begin: Callable[[], Work[J, R]], jobs: Sequence[J], _call: bytes) -> list[R]:
+def _batch[J, R](begin: Callable[[], Work[J, R]], jobs: Sequence[J], _call: bytes) -> list[R]:
     work = begin()
     return [work(job, Pace()) for job in jobs]

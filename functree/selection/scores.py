@@ -10,7 +10,7 @@ from attrs import astuple, evolve, field, fields, frozen
 
 from functree.data.column import Codes
 from functree.kernels.types import Floats, FloatTable, Ints, Mask
-from functree.values.summary import L, L_co, int_if_whole
+from functree.values.summary import L_co, int_if_whole
 from functree.values.tree import Leaf
 
 _LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make log loss infinite
@@ -125,7 +125,7 @@ class Predictions(Generic[L_co]):
         return fmean(map(fmean, by_class.values())) if by_class else math.nan
 
 
-def with_probabilities(
+def with_probabilities[L](
     rows: Predictions[L], blocks: Iterable[FloatTable], *, ranked: bool = True
 ) -> Predictions[L]:
     """From a table of rows × labels that comes a few labels at a time. Areas need it `ranked`."""
@@ -145,14 +145,14 @@ def with_probabilities(
     return evolve(rows, true=true, squares=squares, areas=tuple(areas))
 
 
-def joined(folds: Sequence[Predictions[L]]) -> Predictions[L]:
+def joined[L](folds: Sequence[Predictions[L]]) -> Predictions[L]:
     """Areas stay within their folds, since two trees' probabilities do not compare."""
     _, *columns, areas = zip(*(astuple(fold, recurse=False) for fold in folds), strict=True)
     actual, predicted, weights, true, squares = map(np.concatenate, columns)
     return Predictions(folds[0].labels, actual, predicted, weights, true, squares, sum(areas, ()))
 
 
-def scores_of(
+def scores_of[L](
     rows: Predictions[L],
     *,
     leaves: float,
@@ -196,7 +196,7 @@ def weighted_median(values: Floats | Ints, weights: Floats) -> float:
     return float(next(ends) / 2 - next(ends) / 2)
 
 
-def _of_classes(
+def _of_classes[L](
     scores: Scores[L], rows: Predictions[L], costs: Sequence[Sequence[float]]
 ) -> tuple[Scores[L], Floats]:
     """The scores of the labels, and what each row's error would take off the accuracy."""
@@ -221,7 +221,7 @@ def _of_classes(
     return scores, (actual != predicted).astype(np.float64)
 
 
-def _of_values(scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floats]:
+def _of_values[L](scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floats]:
     """The scores of the values, and each row's squared error over the target's variance."""
     largest = max(np.abs(rows.actual).max(), np.abs(rows.predicted).max())
     scale = math.ldexp(0.5, math.frexp(largest)[1])  # keeps squares in range, and loses no digit

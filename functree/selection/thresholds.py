@@ -11,12 +11,11 @@ from functree.data.dataset import Dataset
 from functree.predicting.cells import Query
 from functree.predicting.routing import landings
 from functree.values.arrays import TreeArrays
-from functree.values.summary import L
 
 _DAY = 86_400
 
 
-def with_short_thresholds(tree: TreeArrays[L], data: Dataset[L]) -> TreeArrays[L]:
+def with_short_thresholds[L](tree: TreeArrays[L], data: Dataset[L]) -> TreeArrays[L]:
     """`J48`'s stay, since they are values from the table. O(rows × depth)."""
     tests = [i for i in np.isfinite(tree.threshold).nonzero()[0].tolist() if tree.size[i] > 1]
     if not tests or tree.default[tests[0]] < 0:

@@ -1,7 +1,8 @@
 """Choosing a tree by cross-validation."""
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Generic, TypedDict, Unpack, final, overload
+from typing import Generic, TypedDict, Unpack, final, overload
+lazy from concurrent.futures import Executor
 
 from attrs import field, frozen
 
@@ -18,11 +19,8 @@ from functree.selection.search import Search, searched
 from functree.selection.spans import AS_GROWN
 from functree.trees.decide import Costs
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
-from functree.values.summary import L, L_co
+from functree.values.summary import L_co
 from functree.values.tree import Tree
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 @final
@@ -76,7 +74,7 @@ class FitOptions(TypedDict, total=False):
 class TuneOptions(FitOptions, total=False):
     alphas: Iterable[float | None] | None
     one_se: bool
-    executor: "Executor | None"
+    executor: Executor | None
     batches: int
 
 
@@ -85,14 +83,14 @@ def fit(
     data: Dataset[Hashable], algorithm: Regression, **options: Unpack[FitOptions]
 ) -> Tree[float]: ...
 @overload
-def fit(
+def fit[L](
     data: Dataset[L],
     algorithm: Algorithm | None = None,
     *,
     costs: Costs[L] = None,
     **options: Unpack[FitOptions],
 ) -> Tree[L]: ...
-def fit(
+def fit[L](
     data: Dataset[L],
     algorithm: Algorithm | None = None,
     *,
@@ -135,14 +133,14 @@ def tune(
     **options: Unpack[TuneOptions],
 ) -> Tuning[float]: ...
 @overload
-def tune(
+def tune[L](
     data: Dataset[L],
     algorithms: Algorithm | Iterable[Algorithm] | None = None,
     *,
     costs: Costs[L] = None,
     **options: Unpack[TuneOptions],
 ) -> Tuning[L]: ...
-def tune(
+def tune[L](
     data: Dataset[L],
     algorithms: Algorithm | Iterable[Algorithm] | None = None,
     *,
@@ -156,7 +154,7 @@ def tune(
     ignore_identifiers: bool | None = None,
     folds: Folds = None,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
 ) -> Tuning[Hashable]:

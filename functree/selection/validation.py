@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, cast
+from typing import Literal, cast
+lazy from concurrent.futures import Executor
 
 import numpy as np
 from attrs import evolve
@@ -32,13 +33,9 @@ from functree.trees.shares import Shares, counted_shares
 from functree.values.algorithm import Algorithm, require_algorithm
 from functree.values.errors import OptionError
 from functree.values.flatten import arrays_of
-from functree.values.summary import L
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
-def cross_validate(
+def cross_validate[L](
     data: Dataset[L],
     algorithm: Algorithm | None = None,
     *,
@@ -51,7 +48,7 @@ def cross_validate(
     ignore_identifiers: bool | None = None,
     folds: Folds = None,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     batches: int = BATCHES,
     progress: Progress | None = None,
 ) -> Scores[L]:
@@ -112,7 +109,7 @@ def _fitting(
     return work
 
 
-def _divisible(data: Dataset[L]) -> Dataset[L]:
+def _divisible[L](data: Dataset[L]) -> Dataset[L]:
     """A fold may be left with one period or one group, and then its own folds cannot heed them."""
     if data.time is not None and len(np.unique(beginnings(data, data.time.values))) == 1:
         data = evolve(data, time=None)

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 from uuid import UUID
 
 import numpy as np
@@ -16,8 +16,8 @@ import numpy as np
 from functree.values.cell import plain
 from functree.values.errors import ModelError, suggestion
 
-Enums: TypeAlias = Mapping[str, type[Enum]]
-Record: TypeAlias = dict[str, Any]
+type Enums = Mapping[str, type[Enum]]
+type Record = dict[str, Any]
 
 MOST_NESTING = 16
 _MOST_DIGITS = 4000
@@ -101,7 +101,7 @@ def decoded(item: object, enums: Enums, nesting: int = 0) -> Hashable:
         case [(kind, str(text))] if kind in _PARSERS:
             try:
                 return _PARSERS[kind](text)
-            except (ValueError, ArithmeticError, KeyError):
+            except ValueError, ArithmeticError, KeyError:
                 raise ValueError(f"{text!r:.40} is no {kind}") from None
     raise ValueError("a value is of no known type")
 

@@ -6,7 +6,7 @@ Whatever is wrong raises ValueError.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, count, repeat
+from itertools import count, repeat
 from operator import getitem
 from typing import Any
 
@@ -151,12 +151,12 @@ class Parser:
         """From the groups of the nodes that have any, and how many each node has."""
         if not lists:
             return ragged([], np.int32)
-        length = lengths(groups := list(chain.from_iterable(lists)), "a group")
+        length = lengths(groups := [*own for own in lists], "a group")
         require(all(lists) and length.all(), "a group is empty")
         owner, first = np.arange(len(input)).repeat(branches), starts(branches)
         by_input = np.fromiter(map(self.codes.__getitem__, self.inputs.values()), object)
         tables = by_input[input[owner]].repeat(length).tolist()
-        categories = fields.values(list(chain.from_iterable(groups)), self.enums)
+        categories = fields.values([*group for group in groups], self.enums)
         codes = np.fromiter(map(getitem, tables, categories), np.int32, len(tables))
         branch = (np.arange(len(groups)) - first[owner]).astype(np.int32).repeat(length)
         return Ragged(starts(length)[first], codes, branch)
@@ -190,7 +190,7 @@ class Parser:
             width and np.all(lengths(lines, "shares") == width),
             "the shares are not one for each label",
         )
-        return numbers(list(chain.from_iterable(lines)), "a share").reshape(-1, width)
+        return numbers([*line for line in lines], "a share").reshape(-1, width)
 
     def _positions(self, items: list[object], labels: tuple[Hashable, ...]) -> Int32s:
         position, values = dict(zip(labels, count())), fields.values(items, self.enums)
@@ -206,9 +206,9 @@ def tree_names(trees: int) -> list[str]:
 
 def _pairs(lists: list[Any]) -> tuple[Ints, list[object], list[object]]:
     """Where each node's counts start, if any has some, and all their labels and their numbers."""
-    start, pairs = starts(lengths(lists, "counts")), list(chain.from_iterable(lists))
+    start, pairs = starts(lengths(lists, "counts")), [*own for own in lists]
     require(np.all(lengths(pairs, "a count") == 2), "a count is not a label with a number")
-    flat = list(chain.from_iterable(pairs))
+    flat = [*pair for pair in pairs]
     return start if pairs else start[:0], flat[::2], flat[1::2]
 
 

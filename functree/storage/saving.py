@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterable
 from enum import Enum
-from typing import TYPE_CHECKING, Literal, TypeAlias, overload
+from typing import Literal, overload
 
 from functree.storage.atomic import write_text
 from functree.storage.document import MOST_BYTES, parsed, require_size, to_json
@@ -11,15 +11,8 @@ from functree.values.errors import ModelError
 from functree.values.forest import Forest, Model
 from functree.values.tree import Tree
 
-if TYPE_CHECKING:
-    from typing_extensions import TypeVar
-
-    T = TypeVar("T", bound=Hashable, default=Hashable)
-else:
-    from functree.values.summary import L as T
-
-Path: TypeAlias = str | os.PathLike[str]
-Enums: TypeAlias = Iterable[type[Enum]]
+type Path = str | os.PathLike[str]
+type Enums = Iterable[type[Enum]]
 
 
 def save(model: Model[Hashable], path: Path) -> None:
@@ -28,15 +21,15 @@ def save(model: Model[Hashable], path: Path) -> None:
 
 
 @overload
-def load(
+def load[T: Hashable = Hashable](
     path: Path, *, label: type[T] = ..., enums: Enums = (), forest: Literal[False]
 ) -> Tree[T]: ...
 @overload
-def load(
+def load[T: Hashable = Hashable](
     path: Path, *, label: type[T] = ..., enums: Enums = (), forest: Literal[True]
 ) -> Forest[T]: ...
 @overload
-def load(
+def load[T: Hashable = Hashable](
     path: Path, *, label: type[T] = ..., enums: Enums = (), forest: bool | None = None
 ) -> Model[T]: ...
 def load(
@@ -60,15 +53,15 @@ def load(
 
 
 @overload
-def from_json(
+def from_json[T: Hashable = Hashable](
     text: str | bytes, *, label: type[T] = ..., enums: Enums = (), forest: Literal[False]
 ) -> Tree[T]: ...
 @overload
-def from_json(
+def from_json[T: Hashable = Hashable](
     text: str | bytes, *, label: type[T] = ..., enums: Enums = (), forest: Literal[True]
 ) -> Forest[T]: ...
 @overload
-def from_json(
+def from_json[T: Hashable = Hashable](
     text: str | bytes, *, label: type[T] = ..., enums: Enums = (), forest: bool | None = None
 ) -> Model[T]: ...
 def from_json(

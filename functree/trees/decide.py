@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
-from typing import Literal, TypeAlias, TypeVar, overload
+from typing import Literal, overload
 
 import numpy as np
 from attrs import evolve
@@ -17,23 +17,22 @@ from functree.values.errors import ModelError, OptionError, suggestion
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.matching import finder
-from functree.values.summary import L
 from functree.values.tree import Tree
 
-K = TypeVar("K", bound=Hashable)
-
 # What it costs to miss each class, or what each (actual, predicted) costs.
-Costs: TypeAlias = Mapping[K, float] | Mapping[tuple[K, K], float] | Literal["balanced"] | None
-Matrix: TypeAlias = tuple[tuple[float, ...], ...]
+type Costs[K: Hashable] = (
+    Mapping[K, float] | Mapping[tuple[K, K], float] | Literal["balanced"] | None
+)
+type Matrix = tuple[tuple[float, ...], ...]
 
 _DEAREST = 1e100  # so that costs times weights stay finite
 
 
 @overload
-def decide(model: Tree[L], *, costs: Costs[L]) -> Tree[L]: ...
+def decide[L](model: Tree[L], *, costs: Costs[L]) -> Tree[L]: ...
 @overload
-def decide(model: Forest[L], *, costs: Costs[L]) -> Forest[L]: ...
-def decide(model: Model[L], *, costs: Costs[L]) -> Model[L]:
+def decide[L](model: Forest[L], *, costs: Costs[L]) -> Forest[L]: ...
+def decide[L](model: Model[L], *, costs: Costs[L]) -> Model[L]:
     """The model that predicts the label of least expected cost, with the same probabilities.
 
     `{"bad": 18}` is the cost of missing a class, `{(actual, predicted): cost}` that of one outcome,
@@ -60,7 +59,7 @@ def decide(model: Model[L], *, costs: Costs[L]) -> Model[L]:
     return evolve(model, trees=trees, oob_score=score)
 
 
-def cost_matrix(costs: Costs[L], weights: Mapping[L, float]) -> Matrix:
+def cost_matrix[L: Hashable](costs: Costs[L], weights: Mapping[L, float]) -> Matrix:
     """`Schema.costs` for the classes with these training weights; empty if all mistakes cost 1.
 
     >>> cost_matrix({"bad": 18}, {"bad": 1, "good": 9})
@@ -84,7 +83,7 @@ def cost_matrix(costs: Costs[L], weights: Mapping[L, float]) -> Matrix:
     )
 
 
-def relabelled(tree: Tree[L], matrix: Matrix) -> Tree[L]:
+def relabelled[L](tree: Tree[L], matrix: Matrix) -> Tree[L]:
     """With these costs, and at each place the label that they choose by its probabilities."""
     if not (labels := tree.schema.labels):
         return tree
@@ -93,7 +92,7 @@ def relabelled(tree: Tree[L], matrix: Matrix) -> Tree[L]:
     return evolve(arrays, schema=schema, label=label, as_grown=False).tree()
 
 
-def positive_class(tree: Tree[L], positive: object) -> L | None:
+def positive_class[L](tree: Tree[L], positive: object) -> L | None:
     """The class whose rate is of interest: the one named, or else the rarer of two."""
     labels = tree.schema.labels
     if positive is None:

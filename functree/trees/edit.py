@@ -12,11 +12,10 @@ from functree.trees.prune import with_children
 from functree.trees.unfold import with_schema
 from functree.values.errors import DataError, ModelError, OptionError
 from functree.values.functions import require_function
-from functree.values.summary import L
 from functree.values.tree import Leaf, Node, Tree, fold, require_tree
 
 
-def cut(tree: Tree[L], where: Callable[[Node[L]], object]) -> Tree[L]:
+def cut[L](tree: Tree[L], where: Callable[[Node[L]], object]) -> Tree[L]:
     """With a leaf in place of each node for which `where` holds. O(nodes)."""
     require_tree(tree, "cut")
     require_function("where", where, "a node")
@@ -27,20 +26,20 @@ def cut(tree: Tree[L], where: Callable[[Node[L]], object]) -> Tree[L]:
     return fold(tree, lambda leaf: leaf, node)
 
 
-def map_leaves(tree: Tree[L], f: Callable[[Leaf[L]], Tree[L]]) -> Tree[L]:
+def map_leaves[L](tree: Tree[L], f: Callable[[Leaf[L]], Tree[L]]) -> Tree[L]:
     """With `f(leaf)`, which may be a whole subtree, in place of each leaf. O(nodes)."""
     require_tree(tree, "map_leaves")
     require_function("f", f, "a leaf")
     return fold(tree, lambda leaf: _graft(f(leaf), tree), with_children)
 
 
-def at(tree: Tree[L], path: Iterable[int]) -> Tree[L]:
+def at[L](tree: Tree[L], path: Iterable[int]) -> Tree[L]:
     """The subtree at the end of a path. O(its length)."""
     require_tree(tree, "at")
     return _descend(tree, path)[1]
 
 
-def replace(tree: Tree[L], path: Iterable[int], subtree: Tree[L]) -> Tree[L]:
+def replace[L](tree: Tree[L], path: Iterable[int], subtree: Tree[L]) -> Tree[L]:
     """With a subtree, given the tree's schema, at the end of a path.
 
     The summaries above it stay as they were; `refit` counts them all afresh.
@@ -55,7 +54,7 @@ def replace(tree: Tree[L], path: Iterable[int], subtree: Tree[L]) -> Tree[L]:
     return subtree
 
 
-def path_of(tree: Tree[L], row: AnyRow) -> tuple[int, ...]:
+def path_of[L](tree: Tree[L], row: AnyRow) -> tuple[int, ...]:
     """The path to a row's leaf."""
     require_tree(tree, "path_of")
     cells, path = as_mapping(tree, row), []
@@ -71,7 +70,7 @@ def path_of(tree: Tree[L], row: AnyRow) -> tuple[int, ...]:
     return tuple(path)
 
 
-def _descend(tree: Tree[L], path: Iterable[int]) -> tuple[list[tuple[Node[L], int]], Tree[L]]:
+def _descend[L](tree: Tree[L], path: Iterable[int]) -> tuple[list[tuple[Node[L], int]], Tree[L]]:
     """Each node on the path with the branch taken there, and the subtree reached."""
     if isinstance(path, str) or not isinstance(path, Iterable):
         raise OptionError(f"path is {path!r:.60}; give a tuple of branch numbers, such as (0, 1)")
@@ -89,7 +88,7 @@ def _descend(tree: Tree[L], path: Iterable[int]) -> tuple[list[tuple[Node[L], in
     return above, tree
 
 
-def _graft(subtree: Tree[L], onto: Tree[L]) -> Tree[L]:
+def _graft[L](subtree: Tree[L], onto: Tree[L]) -> Tree[L]:
     if not isinstance(subtree, Leaf | Node):
         raise ModelError(f"a leaf would become {subtree!r:.60}; give a Leaf or a Node")
     moved, costs = with_schema(subtree, onto.schema), onto.schema.costs

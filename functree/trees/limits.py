@@ -11,10 +11,9 @@ from functree.measures.exact import Amount, amount
 from functree.measures.impurity import Loss
 from functree.values.algorithm import Algorithm
 from functree.values.arrays import Arrays, TreeArrays
-from functree.values.summary import L
 
 
-def limited(tree: TreeArrays[L], algorithm: Algorithm) -> TreeArrays[L]:
+def limited[L](tree: TreeArrays[L], algorithm: Algorithm) -> TreeArrays[L]:
     """By `min_gain` and then by `max_leaves`, both decided exactly."""
     if algorithm.min_gain:
         tree = tree.cut(_below_gain(tree, algorithm.min_gain, algorithm.criterion))

@@ -14,7 +14,7 @@ from functree.measures.impurity import AnyLoss, loss_for
 from functree.trees.prune import as_leaf
 from functree.values.arrays import TreeArrays
 from functree.values.flatten import arrays_of
-from functree.values.summary import L, L_co
+from functree.values.summary import L_co
 from functree.values.tree import Node, Tree, Unbuilt
 
 
@@ -28,7 +28,7 @@ class Step(Generic[L_co]):
     tree: Tree[L_co] = field(repr=False)
 
 
-def pruning_path(tree: Tree[L], *, loss: AnyLoss[L] | None = None) -> tuple[Step[L], ...]:
+def pruning_path[L](tree: Tree[L], *, loss: AnyLoss[L] | None = None) -> tuple[Step[L], ...]:
     """The steps from α = 0 to a lone leaf. Each tree shares what it keeps whole. O(n log n)."""
     loss = loss_for(tree, loss, "pruning_path")
     arrays, alphas = arrays_of(tree), collapse_alphas(tree, loss)
@@ -42,14 +42,14 @@ def pruning_path(tree: Tree[L], *, loss: AnyLoss[L] | None = None) -> tuple[Step
     return tuple([Step(alpha, size, path.pruned(tree, 0, alpha)) for alpha, size in sizes])
 
 
-def collapse_alphas(tree: Tree[L], loss: AnyLoss[L] | None) -> Floats:
+def collapse_alphas[L](tree: Tree[L], loss: AnyLoss[L] | None) -> Floats:
     """For each of `subtrees`, the least α at which pruning leaves no node there."""
     arrays = arrays_of(tree)
     saved = as_big_ints(drops(arrays, loss_for(tree, loss, "pruning")))
     return break_evens(arrays.parent, arrays.branches, saved).clip(0)
 
 
-class _Path(NamedTuple, Generic[L]):
+class _Path[L](NamedTuple):
     """By position: the α at which a node goes, and the least at which any below it does."""
 
     arrays: TreeArrays[L]
@@ -64,7 +64,7 @@ class _Path(NamedTuple, Generic[L]):
         return Node(tree.split, _Pruned(self, tree, position, alpha), tree.summary)
 
 
-class _Pruned(Unbuilt[L]):
+class _Pruned[L](Unbuilt[L]):
     """So that a step costs nothing until its tree is looked into."""
 
     __slots__ = ("alpha", "original", "path", "position")

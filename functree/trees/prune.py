@@ -6,11 +6,10 @@ from operator import is_
 from functree.measures.exact import Amount, amount, nearest_float
 from functree.measures.impurity import AnyLoss, drop, error_of, leaf_cost, loss_for
 from functree.values.algorithm import require_amount
-from functree.values.summary import L
 from functree.values.tree import Leaf, Node, Tree, fold, leaves
 
 
-def cost(tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> float:
+def cost[L](tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> float:
     """C_α. A leaf costs N·H in bits or its regression's error, unless `loss` says otherwise."""
     require_amount("alpha", alpha)
     loss = loss_for(tree, loss, "cost")
@@ -21,7 +20,7 @@ def cost(tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> floa
     return nearest_float(sum(leaf_cost(end.summary, loss) + amount(float(alpha)) for end in ends))
 
 
-def prune(tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> Tree[L]:
+def prune[L](tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> Tree[L]:
     """The smallest subtree that minimises C_α. It shares whatever it keeps whole. O(nodes)."""
     require_amount("alpha", alpha)
     loss = loss_for(tree, loss, "prune")
@@ -41,10 +40,10 @@ def prune(tree: Tree[L], *, alpha: float, loss: AnyLoss[L] | None = None) -> Tre
     return fold(tree, leaf, node)[0]
 
 
-def as_leaf(tree: Tree[L]) -> Leaf[L]:
+def as_leaf[L](tree: Tree[L]) -> Leaf[L]:
     return tree if isinstance(tree, Leaf) else Leaf(tree.summary)
 
 
-def with_children(node: Node[L], children: tuple[Tree[L], ...]) -> Node[L]:
+def with_children[L](node: Node[L], children: tuple[Tree[L], ...]) -> Node[L]:
     unchanged = all(map(is_, children, node.children))
     return node if unchanged else Node(node.split, children, node.summary)

@@ -10,7 +10,7 @@ from functree.values.matching import twins_among
 from functree.values.split import Categories, Known, Split, Threshold
 from functree.values.tree import Node, Tree, subtrees
 
-_UNSEEN = object()  # stands for every category that the tree does not name
+_UNSEEN = sentinel("_UNSEEN")  # stands for every category that the tree does not name
 
 
 class Domain(NamedTuple):
@@ -27,7 +27,7 @@ class Region(NamedTuple):
     """The rows of the region `within` whose features have these values."""
 
     values: dict[str, Domain]
-    within: "Region | None" = None
+    within: Region | None = None
 
     def of(self, feature: str) -> Domain:
         region = self

@@ -1,7 +1,6 @@
 """Smoother predictions: a place with few rows is pulled towards the places above it."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 
 import numpy as np
 from attrs import evolve
@@ -15,14 +14,13 @@ from functree.values.algorithm import require_amount
 from functree.values.arrays import Arrays, TreeArrays
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
-from functree.values.summary import L
 from functree.values.tree import Tree, require_tree
 
 # What each node says when it is a leaf: its class probabilities, or in regression its value.
-Answers: TypeAlias = Shares | Floats
+type Answers = Shares | Floats
 
 
-def shrink(tree: Tree[L], *, strength: float = 10) -> Tree[L]:
+def shrink[L](tree: Tree[L], *, strength: float = 10) -> Tree[L]:
     """The same tests and counts, with smoother probabilities or values. O(nodes × classes).
 
     With p the class shares or the mean, the root keeps q = p, and each child gets
@@ -43,7 +41,7 @@ def shrink(tree: Tree[L], *, strength: float = 10) -> Tree[L]:
     return shrunk(arrays_of(tree), float(strength)).tree()
 
 
-def shrunk(tree: TreeArrays[L], strength: float) -> TreeArrays[L]:
+def shrunk[L](tree: TreeArrays[L], strength: float) -> TreeArrays[L]:
     (answers,) = answers_at(tree, [strength])
     plain = evolve(tree, schema=evolve(tree.schema, strength=strength), as_grown=False)
     if isinstance(answers, Shares):

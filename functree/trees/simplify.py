@@ -1,7 +1,6 @@
 """Taking out the tests that decide nothing."""
 
 from collections import Counter
-from typing import Generic
 
 from attrs import evolve, frozen
 
@@ -11,11 +10,11 @@ from functree.trees.prune import as_leaf, with_children
 from functree.trees.regions import Region, divided, regions
 from functree.trees.unfold import Sprout, unfold
 from functree.values.split import spreads
-from functree.values.summary import L, Summary
+from functree.values.summary import Summary
 from functree.values.tree import Leaf, Node, Tree, fold, require_tree
 
 
-def simplify(tree: Tree[L]) -> Tree[L]:
+def simplify[L](tree: Tree[L]) -> Tree[L]:
     """The same label for every possible row, by fewer tests. Leaves that merge pool their counts.
 
     A test goes if those above it settle its outcome, if its leaves all have one label, or if in a
@@ -27,7 +26,7 @@ def simplify(tree: Tree[L]) -> Tree[L]:
     return tree
 
 
-def _simpler(tree: Tree[L]) -> Tree[L]:
+def _simpler[L](tree: Tree[L]) -> Tree[L]:
     # A fold meets the subtrees in reverse order, so each case takes the last region that is left.
     places = regions(tree)
 
@@ -47,7 +46,7 @@ def _simpler(tree: Tree[L]) -> Tree[L]:
     return fold(tree, leaf, node)[0]
 
 
-def _without_test(node: Node[L], reached: list[tuple[Tree[L], Region]]) -> Tree[L] | None:
+def _without_test[L](node: Node[L], reached: list[tuple[Tree[L], Region]]) -> Tree[L] | None:
     """What can stand for a node, given its simplified branches that some row reaches."""
     first = reached[0][0]
     if all(isinstance(child, Leaf) and child.label == first.label for child, _ in reached):
@@ -66,14 +65,14 @@ def _without_test(node: Node[L], reached: list[tuple[Tree[L], Region]]) -> Tree[
 
 
 @frozen
-class _Meeting(Generic[L]):
+class _Meeting[L]:
     """The rows of a region, which went down `guest`, are to go down `host` instead."""
 
     host: Tree[L]
     guest: Tree[L]
     region: Region | None
 
-    def below(self) -> "list[_Meeting[L]] | None":
+    def below(self) -> list[_Meeting[L]] | None:
         """The meeting at each of the host's children, or None if the two part ways here."""
         host, guest = self.host, self.guest
         if self.region is None:
@@ -92,7 +91,7 @@ class _Meeting(Generic[L]):
         return [_Meeting(*each) for each in zip(host.children, guests, parts, strict=True)]
 
 
-def _agree(meeting: _Meeting[L]) -> bool:
+def _agree[L](meeting: _Meeting[L]) -> bool:
     pending = [meeting]
     while pending:
         if (below := pending.pop().below()) is None:
@@ -101,7 +100,7 @@ def _agree(meeting: _Meeting[L]) -> bool:
     return True
 
 
-def _merged(meeting: _Meeting[L]) -> Sprout[L, _Meeting[L]]:
+def _merged[L](meeting: _Meeting[L]) -> Sprout[L, _Meeting[L]]:
     host = meeting.host
     if meeting.region is None:
         return host
@@ -112,7 +111,7 @@ def _merged(meeting: _Meeting[L]) -> Sprout[L, _Meeting[L]]:
     return host.split, meeting.below() or (), evolve(both, label=label)
 
 
-def _pooled(a: Summary[L], b: Summary[L]) -> Summary[L]:
+def _pooled[L](a: Summary[L], b: Summary[L]) -> Summary[L]:
     weight, counts = a.weight + b.weight, Counter(dict(a.counts)) + Counter(dict(b.counts))
     if not a.weight or not b.weight:
         return a if a.weight else evolve(b, label=a.label)
@@ -126,5 +125,5 @@ def _pooled(a: Summary[L], b: Summary[L]) -> Summary[L]:
     )
 
 
-def _spreads(node: Node[L]) -> bool:
+def _spreads[L](node: Node[L]) -> bool:
     return spreads(node.split) and bool(node.weight)

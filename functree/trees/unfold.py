@@ -1,25 +1,22 @@
 """Building a tree from the top: the dual of `fold`."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeAlias, TypeVar
 
 from attrs import evolve
 
 from functree.values.errors import ModelError
 from functree.values.functions import require_function
 from functree.values.split import Split
-from functree.values.summary import L, Schema, Summary
+from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, fold
 
-S = TypeVar("S")
-
 # What one step of `unfold` gives: a finished subtree, or a test, its branches' seeds and a summary.
-Sprout: TypeAlias = Tree[L] | tuple[Split, Iterable[S], Summary[L]]
+type Sprout[L, S] = Tree[L] | tuple[Split, Iterable[S], Summary[L]]
 
 _DEEPEST = 1_000_000
 
 
-def unfold(seed: S, step: Callable[[S], Sprout[L, S]]) -> Tree[L]:
+def unfold[S, L](seed: S, step: Callable[[S], Sprout[L, S]]) -> Tree[L]:
     """The tree that grows from a seed. O(nodes), at any depth.
 
     `step(seed)` gives a leaf or any finished subtree, or else (split, a seed for each branch,
@@ -49,7 +46,7 @@ def unfold(seed: S, step: Callable[[S], Sprout[L, S]]) -> Tree[L]:
     return done[0]
 
 
-def with_schema(tree: Tree[L], schema: Schema[L]) -> Tree[L]:
+def with_schema[L](tree: Tree[L], schema: Schema[L]) -> Tree[L]:
     """The tree as a part of one with this schema, which must know its classes and features."""
     own = tree.schema
     if own is schema or (own == schema and own.formats == schema.formats):
@@ -64,7 +61,7 @@ def with_schema(tree: Tree[L], schema: Schema[L]) -> Tree[L]:
     return fold(tree, leaf, node)
 
 
-def _moved(summary: Summary[L], schema: Schema[L]) -> Summary[L]:
+def _moved[L](summary: Summary[L], schema: Schema[L]) -> Summary[L]:
     own = summary.schema
     if own is schema:
         return summary

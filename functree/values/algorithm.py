@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import ClassVar, Literal, TypeAlias, final, get_args
+from typing import ClassVar, Literal, final, get_args
 
 from attrs import field, fields, frozen
 
 from functree.values.errors import OptionError
 
-RegressionCriterion: TypeAlias = Literal["squared_error", "absolute_error", "poisson"]
-Criterion: TypeAlias = Literal["entropy", "gini"] | RegressionCriterion
-Charge: TypeAlias = Literal["categories", "all"] | None
-Signs: TypeAlias = tuple[tuple[str, int], ...]
+RegressionCriterion = Literal["squared_error", "absolute_error", "poisson"]
+type Criterion = Literal["entropy", "gini"] | RegressionCriterion
+type Charge = Literal["categories", "all"] | None
+type Signs = tuple[tuple[str, int], ...]
 
 
 def require_count(name: str, value: object, *, least: int) -> None:
@@ -34,7 +34,7 @@ def _signs(monotone: Mapping[str, int] | Signs) -> Signs:
     """Sorted pairs, which can be hashed. A sign of 0 leaves its feature free."""
     try:
         pairs = dict(monotone).items()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise OptionError(f"monotone is {monotone!r}; give one like {{'income': -1}}") from None
     for feature, sign in pairs:
         if not isinstance(feature, str) or isinstance(sign, bool) or sign not in (-1, 0, 1):
@@ -166,8 +166,8 @@ class Regression(_Chargeable):
             raise OptionError(f"criterion is {value!r}; give one of {known}")
 
 
-Classifier: TypeAlias = ID3 | C45 | J48 | CART
-Algorithm: TypeAlias = Classifier | Regression
+Classifier = ID3 | C45 | J48 | CART
+Algorithm = Classifier | Regression
 
 
 def require_algorithm(algorithm: object) -> None:

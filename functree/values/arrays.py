@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, lru_cache
 from itertools import repeat
 from operator import attrgetter
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, Generic, Literal, NamedTuple, cast
 
 import numpy as np
 from attrs import evolve, frozen
@@ -18,13 +18,12 @@ from functree.values.split import Categories, Comparison, Known, Split, Threshol
 from functree.values.summary import L_co, Schema, Summary, int_if_whole
 from functree.values.tree import Leaf, Node, Tree, Unbuilt
 
-R = TypeVar("R")
-Pairs: TypeAlias = Iterable[tuple[int, float]]
+type Pairs = Iterable[tuple[int, float]]
 
 # The columns that only some trees have. NaN stands for a summary's None.
 OPTIONAL = ("absolute_error", "deviance", "unshrunk")
 _OF_SUMMARIES = ("label", "weight", "rows", "squared_error", "shares", *OPTIONAL)
-_amounts: "Callable[[Arrays], tuple[NDArray[Any] | None, ...]]" = attrgetter(
+_amounts: Callable[[Arrays], tuple[NDArray[Any] | None, ...]] = attrgetter(
     "label", "weight", "rows", "squared_error", *OPTIONAL
 )
 _SHARED = 4096  # summaries and leaves that are kept at hand, in case an equal one is wanted
@@ -141,7 +140,7 @@ class TreeArrays(Generic[L_co]):
         closed = np.bincount(nodes + self.size[nodes], minlength=size)
         return np.asarray((opened - closed).cumsum()[:-1] > 0)
 
-    def cut(self, marked: Mask) -> "TreeArrays[L_co]":
+    def cut(self, marked: Mask) -> TreeArrays[L_co]:
         """With a leaf in place of each marked node."""
         if not (marked := marked & ~self.is_leaf).any():
             return self
@@ -150,13 +149,13 @@ class TreeArrays(Generic[L_co]):
         size = before[nodes + self.size[nodes]] - before[nodes]
         return self._take(nodes, size.astype(np.int32))
 
-    def subtree(self, node: int) -> "TreeArrays[L_co]":
+    def subtree(self, node: int) -> TreeArrays[L_co]:
         if not node:
             return self
         nodes = np.arange(node, node + self.size.item(node))
         return self._take(nodes, self.size[nodes])
 
-    def _take(self, nodes: Ints, size: Int32s) -> "TreeArrays[L_co]":
+    def _take(self, nodes: Ints, size: Int32s) -> TreeArrays[L_co]:
         inner, own = size > 1, {name: getattr(self, name) for name in _OF_SUMMARIES}
         return evolve(
             self,
@@ -258,10 +257,10 @@ class TreeArrays(Generic[L_co]):
         )
 
 
-Arrays: TypeAlias = TreeArrays[Hashable]
+type Arrays = TreeArrays[Hashable]
 
 
-def once_per_tree(
+def once_per_tree[R](
     derive: Callable[[Arrays], R],
 ) -> Callable[[Arrays], R]:
     """Keeps the result with the arrays, as a cached property would."""

@@ -11,11 +11,10 @@ from functree.values.arrays import OPTIONAL, InArrays, Input, TreeArrays
 from functree.values.freezing import freeze
 from functree.values.ragged import Ragged, ragged
 from functree.values.split import Categories, Known, Split, Threshold, branch_count
-from functree.values.summary import L
 from functree.values.tree import Node, Tree, subtrees
 
 
-def arrays_of(tree: Tree[L]) -> TreeArrays[L]:
+def arrays_of[L](tree: Tree[L]) -> TreeArrays[L]:
     """O(1) for a tree as it was grown or loaded. Any other takes O(nodes), the first time."""
     if isinstance(tree, Node) and isinstance(place := tree.source, InArrays) and not place.position:
         return cast("TreeArrays[L]", place.arrays)
@@ -30,7 +29,7 @@ def arrays_of(tree: Tree[L]) -> TreeArrays[L]:
     return cast("TreeArrays[L]", kept)
 
 
-def _flattened(tree: Tree[L]) -> TreeArrays[L]:
+def _flattened[L](tree: Tree[L]) -> TreeArrays[L]:
     places = list(subtrees(tree))
     splits = [place.split if isinstance(place, Node) else None for place in places]
     summaries = [place.summary for place in places]

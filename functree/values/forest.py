@@ -1,14 +1,14 @@
 """A forest as a value."""
 
 from numbers import Real
-from typing import Generic, TypeAlias, final
+from typing import Generic, final
 
 from attrs import field, frozen
 
 from functree.values.errors import ModelError
 from functree.values.freezing import as_tuple, freeze
 from functree.values.pipe import Pipeable
-from functree.values.summary import L, L_co, Schema
+from functree.values.summary import L_co, Schema
 from functree.values.tree import Leaf, Node, Tree, require_tree
 
 
@@ -53,7 +53,7 @@ class Forest(Pipeable, Generic[L_co]):
         return f"<Forest of {len(self.trees)} trees, oob_score={self.oob_score}>"
 
 
-Model: TypeAlias = Tree[L] | Forest[L]
+type Model[L] = Tree[L] | Forest[L]
 
 
 def _score(name: str, value: object) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Literal, TypeAlias, final
+from typing import Literal, final
 
 from attrs import field, frozen
 
@@ -10,10 +10,10 @@ from functree.values.cell import is_missing
 from functree.values.errors import DataError
 from functree.values.matching import aliases, close_key, loose_key
 
-Kind: TypeAlias = Literal["numbers", "dates", "categories"]
-Mark: TypeAlias = Literal[".", ","]
-DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
-Use: TypeAlias = Literal["weights", "counts", "groups"]
+Kind = Literal["numbers", "dates", "categories"]
+Mark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Use = Literal["weights", "counts", "groups"]
 
 
 @final

@@ -99,6 +99,6 @@ def number_in(feature: str, cell: object, *, dates: bool) -> float:
     """A cell of a numeric feature, at prediction."""
     try:
         return float(cell) if type(cell) is int and not dates else to_number(cell, dates=dates)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         wanted = "a date, as in 2024-01-31" if dates else "a number"
         raise DataError(f"{feature!r} is {cell!r}; give {wanted}, or None if missing") from None

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, repeat
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from functree.kernels.types import Int32s, Ints
 
-V = TypeVar("V", np.int32, np.float64)
 
-
-class Ragged(NamedTuple, Generic[V]):
+class Ragged[V: (np.int32, np.float64)](NamedTuple):
     """Node i has the pairs `(keys[j], values[j])` for j from `start[i]` to `start[i + 1]`.
 
     Where no node has any, `start` may be empty too.
@@ -45,7 +43,7 @@ class Ragged(NamedTuple, Generic[V]):
         pairs = zip(keys.data, values.data, strict=True)
         return map(tuple, map(islice, repeat(pairs), (start[1:] - start[:-1]).data))
 
-    def take(self, nodes: Ints, kept: NDArray[np.bool_] | bool = True) -> "Ragged[V]":
+    def take(self, nodes: Ints, kept: NDArray[np.bool_] | bool = True) -> Ragged[V]:
         """The lists of these nodes, but empty ones for those that are not `kept`."""
         if not len(self.keys):
             return self
@@ -66,7 +64,9 @@ def starts(lengths: Sequence[int] | NDArray[np.integer | np.bool_]) -> Ints:
     return start
 
 
-def ragged(lists: Iterable[Iterable[tuple[int, float]]], kind: type[V]) -> Ragged[V]:
+def ragged[V: (np.int32, np.float64)](
+    lists: Iterable[Iterable[tuple[int, float]]], kind: type[V]
+) -> Ragged[V]:
     start, keys, values = [0], [], []
     for pairs in lists:
         for key, value in pairs:

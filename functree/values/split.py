@@ -9,9 +9,9 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import repeat
 from numbers import Real
-from typing import Literal, TypeAlias, final, get_args
+from typing import Literal, final, get_args
 
 import numpy as np
 from attrs import field, frozen
@@ -22,7 +22,7 @@ from functree.values.errors import ModelError
 from functree.values.freezing import as_tuple, distinct, freeze
 from functree.values.matching import finder, number_in
 
-Comparison: TypeAlias = Literal["<=", "<", "float32", "weka"]
+Comparison = Literal["<=", "<", "float32", "weka"]
 
 
 @final
@@ -69,7 +69,7 @@ class Threshold:
         freeze(self, "dates", bool(self.dates))
         try:
             to_date(self.threshold * self.dates)
-        except (OverflowError, ValueError):
+        except OverflowError, ValueError:
             raise _invalid(self, "a threshold that is no date; give seconds from 1970") from None
 
     def branch(self, cell: object) -> int | None:
@@ -114,7 +114,7 @@ class Categories:
             raise _invalid(self, "an empty group, or none; give categories for each branch")
         if self.ordered and len(groups) != 2:
             raise _invalid(self, f"{len(groups)} groups; an ordered test has two")
-        members = distinct(what, list(chain.from_iterable(groups)))
+        members = distinct(what, [*group for group in groups])
         if "" in members or not {str, int, type(None)}.issuperset(map(type, members)):
             for category in members:
                 if category is not None and is_missing(category):
@@ -133,7 +133,7 @@ class Categories:
         return finder(self.feature, pairs)
 
 
-Split: TypeAlias = Threshold | Known | Categories
+Split = Threshold | Known | Categories
 
 
 def branch_count(split: Split) -> int:

@@ -16,7 +16,7 @@ from functree.values.errors import ModelError
 from functree.values.formats import ColumnFormat
 from functree.values.freezing import as_tuple, distinct, freeze
 
-L = TypeVar("L", bound=Hashable)
+# Not a type parameter, since mypy would not infer that a class made by attrs is covariant in it.
 L_co = TypeVar("L_co", bound=Hashable, covariant=True)
 
 _LARGEST = 1e300  # so that sums of weights stay finite

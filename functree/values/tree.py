@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import singledispatch
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Generic, Self, TypeAlias, TypeVar, cast, final
+from typing import TYPE_CHECKING, Generic, Self, cast, final
 
 from attrs import frozen
 
@@ -12,16 +12,14 @@ from functree.values.errors import ModelError, suggestion
 from functree.values.freezing import as_tuple, freeze
 from functree.values.pipe import Pipeable
 from functree.values.split import Split, branch_count
-from functree.values.summary import L, L_co, Schema, Summary
-
-R = TypeVar("R")
+from functree.values.summary import L_co, Schema, Summary
 
 
 class _Place(Pipeable, Generic[L_co]):
     """What leaves and nodes have in common."""
 
     __slots__ = ("_arrays", "_source")
-    _source: "Unbuilt[L_co] | None"
+    _source: Unbuilt[L_co] | None
     summary: Summary[L_co]
 
     @property
@@ -58,17 +56,17 @@ class Unbuilt(Generic[L_co]):
 
     __slots__ = ()
 
-    def children(self) -> "tuple[Tree[L_co], ...]":
+    def children(self) -> tuple[Tree[L_co], ...]:
         raise NotImplementedError
 
-    def whole(self) -> "tuple[Tree[L_co], ...]":
+    def whole(self) -> tuple[Tree[L_co], ...]:
         """The children, for a caller that will visit every node below them."""
         return self.children()
 
-    def pickled(self, node: "Node[Hashable]") -> tuple[object, ...]:
+    def pickled(self, node: Node[Hashable]) -> tuple[object, ...]:
         return _pickled(node)
 
-    def surely_equals(self, other: "Unbuilt[Hashable] | None") -> bool:
+    def surely_equals(self, other: Unbuilt[Hashable] | None) -> bool:
         return False
 
 
@@ -88,13 +86,13 @@ class Node(_Place[L_co]):
     """A test with one child per branch. No method recurses, so any depth works."""
 
     split: Split
-    children: "tuple[Tree[L_co], ...]"
+    children: tuple[Tree[L_co], ...]
     summary: Summary[L_co]
 
     def __init__(
         self,
         split: Split,
-        children: "tuple[Tree[L_co], ...] | Unbuilt[L_co]",
+        children: tuple[Tree[L_co], ...] | Unbuilt[L_co],
         summary: Summary[L_co],
     ) -> None:
         if not isinstance(split, Split):
@@ -167,17 +165,17 @@ class Node(_Place[L_co]):
         return "".join(pieces)
 
 
-Tree: TypeAlias = Leaf[L] | Node[L]
-Part: TypeAlias = Leaf[L] | tuple[Split, int, Summary[L]]
+type Tree[L] = Leaf[L] | Node[L]
+type Part[L] = Leaf[L] | tuple[Split, int, Summary[L]]
 
 
-def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:
+def subtrees[L](tree: Tree[L]) -> Iterator[Tree[L]]:
     """Every subtree, parents first and left to right. O(nodes)."""
     require_tree(tree, "this")
     return _walk(tree, all_children)
 
 
-def all_children(node: Node[L]) -> tuple[Tree[L], ...]:
+def all_children[L](node: Node[L]) -> tuple[Tree[L], ...]:
     """`node.children`, but any that are yet to be made are made with all below them, in bulk."""
     if node._source is None:
         return node.children
@@ -187,7 +185,7 @@ def all_children(node: Node[L]) -> tuple[Tree[L], ...]:
     return children
 
 
-def fold(
+def fold[L, R](
     tree: Tree[L], leaf: Callable[[Leaf[L]], R], node: Callable[[Node[L], tuple[R, ...]], R]
 ) -> R:
     """Replace each leaf by `leaf(it)`, and each node by `node(it, its children's results)`.
@@ -202,7 +200,7 @@ def fold(
     return results[0]
 
 
-def assemble(parts: Iterable[Part[L]]) -> Tree[L]:
+def assemble[L](parts: Iterable[Part[L]]) -> Tree[L]:
     """The tree whose leaves and (split, child count, summary) come in the order of `subtrees`."""
     built: list[Tree[L]] = []
     for part in reversed(list(parts)):
@@ -212,12 +210,12 @@ def assemble(parts: Iterable[Part[L]]) -> Tree[L]:
     return built[0]
 
 
-def leaves(tree: Tree[L]) -> tuple[Leaf[L], ...]:
+def leaves[L](tree: Tree[L]) -> tuple[Leaf[L], ...]:
     """The leaves, left to right. O(nodes)."""
     return tuple(top for top in subtrees(tree) if isinstance(top, Leaf))
 
 
-def depth(tree: Tree[L]) -> int:
+def depth[L](tree: Tree[L]) -> int:
     """Edges on the longest path from the root to a leaf. O(nodes)."""
     return fold(tree, leaf=lambda _: 0, node=lambda _, below: 1 + max(below))
 
@@ -230,7 +228,7 @@ def require_tree(tree: object, caller: str) -> None:
     raise ModelError(f"{tree!r:.60} is not a tree; get one from grow, fit or load")
 
 
-def _walk(
+def _walk[L](
     tree: Tree[L], children_of: Callable[[Node[L]], tuple[Tree[L], ...]]
 ) -> Iterator[Tree[L]]:
     pending = [tree]
@@ -240,16 +238,16 @@ def _walk(
         yield top
 
 
-def _parts(places: Iterable[Tree[L]]) -> Iterator[Part[L]]:
+def _parts[L](places: Iterable[Tree[L]]) -> Iterator[Part[L]]:
     for top in places:
         yield top if isinstance(top, Leaf) else (top.split, len(top.children), top.summary)
 
 
-def _pickled(tree: Tree[L]) -> tuple[object, ...]:
+def _pickled[L](tree: Tree[L]) -> tuple[object, ...]:
     return assemble, (list(_parts(subtrees(tree))),)
 
 
-def _pop(stack: list[R], count: int) -> tuple[R, ...]:
+def _pop[R](stack: list[R], count: int) -> tuple[R, ...]:
     taken = tuple(stack[: -count - 1 : -1])
     del stack[len(stack) - count :]
     return taken

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from compression import zstd
 from contextlib import suppress
 from datetime import date, datetime, time
 from io import BytesIO
@@ -79,6 +80,7 @@ CONTENTS = {
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(ARFF.encode()),
     "xz": lzma.compress(CLEAN.encode()),
+    "zstandard": zstd.compress(CLEAN.encode()),
     "zip": zipped({"data/": "", "data/a.csv": CLEAN, "__MACOSX/data/._a.csv": "x"}),
     "zipped excel": zipped({"a.xlsx": workbook(data=ROWS)}),
     "tar": gzip.compress(tarred(CLEAN.encode())),
@@ -262,7 +264,8 @@ def test_an_archive_that_is_not_one_small_file_is_refused(monkeypatch):
         (zipped({"a.csv": CLEAN * 10}), "unpacks to more"),
         (gzip.compress(CLEAN.encode() * 10), "unpacks to more"),
         (gzip.compress(CLEAN.encode())[:-9], "cannot be read as an archive"),
-        (b"\x28\xb5\x2f\xfd...", "Zstandard"),
+        (b"\x28\xb5\x2f\xfd...", "cannot be read as an archive"),
+        (zstd.compress(CLEAN.encode() * 10), "unpacks to more"),
     ]:
         with pytest.raises(ft.DataError, match=message):
             ft.read(BytesIO(content))

@@ -44,16 +44,15 @@ def runs():
             if limits in LIMITS:
                 yield "random ties", RandomTies(algorithm), algorithm, EVERYTHING | told
             if algorithm.subsets:
-                told |= {"missing": peer.VERSION >= (1, 9)}
+                told |= {"missing": True}
                 yield (
                     "sklearn",
                     peer.builder(algorithm),
                     algorithm,
                     told | {"predict": peer.predict},
                 )
-                if peer.VERSION >= (1, 10):
-                    told |= {"categories": True, "classes": 2}
-                    yield "sklearn categories", peer.builder(algorithm), algorithm, told
+                told |= {"categories": True, "classes": 2}
+                yield "sklearn categories", peer.builder(algorithm), algorithm, told
     for criterion in ("absolute_error", "poisson"):
         algorithm = ft.Regression(criterion=criterion)
         yield "sklearn", peer.builder(algorithm), algorithm, peer.options(criterion)

@@ -1,12 +1,9 @@
 """scikit-learn as a builder."""
 
 import numpy as np
-import sklearn
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import functree as ft
-
-VERSION = tuple(int(part) for part in sklearn.__version__.split(".")[:2])
 
 
 def options(criterion):

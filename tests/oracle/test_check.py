@@ -7,7 +7,7 @@ import pytest
 
 import functree as ft
 from functree import oracle
-from tests.oracle import correct, faults, peer
+from tests.oracle import correct, faults
 from tests.oracle.builders import Builder
 
 
@@ -102,12 +102,6 @@ def test_an_answer_that_is_no_tree_is_a_finding(answer):
 def test_bad_options_are_refused_and_not_blamed_on_the_builder(options):
     with pytest.raises(ft.OptionError):
         oracle.check(Builder(ft.ID3()), ft.ID3(), **options)
-
-
-@pytest.mark.skipif(peer.VERSION != (1, 7), reason="the fault is in scikit-learn 1.7")
-def test_the_released_fault_with_missing_values_is_found():
-    with pytest.raises(oracle.Counterexample, match="None"):
-        oracle.check(peer.builder(ft.CART()), ft.CART(), missing=True)
 
 
 def test_only_the_strategies_need_an_optional_package():

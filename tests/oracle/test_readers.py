@@ -12,7 +12,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import functree as ft
 from functree import oracle
 from functree.oracle import strategies
-from tests.oracle import peer
 
 RANDOM = np.random.default_rng(0)
 X = np.where(RANDOM.random((300, 3)) < 0.15, np.nan, RANDOM.normal(size=(300, 3)))
@@ -50,7 +49,6 @@ def test_an_imported_regressor_predicts_as_its_source_does():
     assert oracle.audit(tree, ft.dataset(X, target=Y), ft.Regression(max_depth=5)).ok
 
 
-@pytest.mark.skipif(peer.VERSION < (1, 10), reason="categorical splits came in scikit-learn 1.10")
 def test_categorical_splits_predict_as_their_source_does():
     kinds = np.array([*(f"k{i}" for i in range(40)), np.nan], object)
     frame = pd.DataFrame({"size": X[:, 1], "kind": RANDOM.choice(kinds, 300)})

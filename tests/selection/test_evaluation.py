@@ -43,7 +43,7 @@ def test_the_scores_of_classes_are_scikit_learns(trial):
     shares = ft.probabilities_many(model, data).clip(0, 1)
     soft = hard[0], shares[:, 1] if len(labels) == 2 else shares
     precision, recall, *_ = metrics.precision_recall_fscore_support(
-        *hard, labels=labels, zero_division=0, **options
+        *hard, labels=labels, average=None, zero_division=0, **options
     )
     assert scores.accuracy == pytest.approx(metrics.accuracy_score(*hard, **options))
     assert np.array(scores.confusion) == pytest.approx(metrics.confusion_matrix(*hard, **options))

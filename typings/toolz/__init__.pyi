@@ -1,17 +1,6 @@
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterator
 
-_A = TypeVar("_A")
-_B = TypeVar("_B")
-_C = TypeVar("_C")
-_D = TypeVar("_D")
-
-def iterate(func: Callable[[_A], _A], x: _A) -> Iterator[_A]: ...
-def partition_all(n: int, seq: Iterable[_A]) -> Iterator[tuple[_A, ...]]: ...
-def pipe(
-    data: _A,
-    f1: Callable[[_A], _B],
-    f2: Callable[[_B], _C],
-    f3: Callable[[_C], _D],
-    /,
-) -> _D: ...
+def iterate[A](func: Callable[[A], A], x: A) -> Iterator[A]: ...
+def pipe[A, B, C, D](
+    data: A, f1: Callable[[A], B], f2: Callable[[B], C], f3: Callable[[C], D], /
+) -> D: ...

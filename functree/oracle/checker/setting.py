@@ -39,11 +39,11 @@ class Totals(NamedTuple):
     sums: tuple[int, ...] = ()
     members: frozenset[int] = frozenset()
 
-    def plus(self, other: "Totals") -> "Totals":
+    def plus(self, other: Totals) -> Totals:
         sums, members = tuple(map(add, self.sums, other.sums)), self.members | other.members
         return Totals(self.rows + other.rows, self.weight + other.weight, sums, members)
 
-    def minus(self, part: "Totals") -> "Totals":
+    def minus(self, part: Totals) -> Totals:
         sums, members = tuple(map(sub, self.sums, part.sums)), self.members - part.members
         return Totals(self.rows - part.rows, self.weight - part.weight, sums, members)
 
@@ -54,7 +54,7 @@ class Estimate(NamedTuple):
     low: Fraction
     high: Fraction
 
-    def midpoint(self, other: "Estimate") -> "Estimate":
+    def midpoint(self, other: Estimate) -> Estimate:
         return Estimate((self.low + other.low) / 2, (self.high + other.high) / 2)
 
 

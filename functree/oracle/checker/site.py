@@ -24,7 +24,7 @@ class Site:
     """
 
     tree: Tree[Hashable]
-    parent: "Site | None" = None
+    parent: Site | None = None
     branch: int = 0
     depth: int = 0
     bounds: Bounds = Factory(Bounds)
@@ -37,7 +37,7 @@ class Site:
     gain: Fraction = Fraction()
     offers: Sequence[tuple[Fraction, tuple[Totals, ...]]] = ()
     unfinished: Finding | None = None
-    children: "list[Site]" = Factory(list)
+    children: list[Site] = Factory(list)
 
     @property
     def path(self) -> tuple[str, ...]:
@@ -56,12 +56,12 @@ class Site:
             split = evolve(split, default=None)
         return condition(split, branch)
 
-    def descend(self) -> "list[Site]":
+    def descend(self) -> list[Site]:
         below = enumerate(self.tree.children if isinstance(self.tree, Node) else ())
         self.children = [Site(child, self, i, self.depth + 1, self.bounds) for i, child in below]
         return self.children
 
-    def below(self) -> "list[Site]":
+    def below(self) -> list[Site]:
         """This site and all those under it, parents first."""
         sites = [self]
         for site in sites:

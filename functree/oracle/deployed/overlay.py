@@ -14,7 +14,7 @@ class Shape(NamedTuple):
     key: int
     size: int
     tree: Tree[Hashable]
-    below: "tuple[Shape, ...]" = ()
+    below: tuple[Shape, ...] = ()
 
 
 def shapes(

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count, islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from functree.values.cell import spelling, to_date, to_number
 from functree.values.errors import DataError
@@ -25,8 +25,8 @@ class Extent(NamedTuple):
     high: float = -math.inf
 
 
-Region: TypeAlias = Mapping[str, Extent]  # a feature that is not named may be anything
-Probe: TypeAlias = dict[str, Hashable]
+type Region = Mapping[str, Extent]  # a feature that is not named may be anything
+type Probe = dict[str, Hashable]
 
 
 class Space:

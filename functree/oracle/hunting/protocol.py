@@ -115,7 +115,7 @@ class Program:
         self._process = None
         self._cleanup.close()
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> subprocess.Popen[bytes]:
         # Files, unlike pipes, cannot fill up or be held open by the program's children.
         folder = Path(self._cleanup.enter_context(TemporaryDirectory()))
         with open(folder / "output", "wb") as output, open(folder / "errors", "wb") as errors:
@@ -139,8 +139,7 @@ class Program:
     def _exchange(self, line: str) -> str:
         process = self._process = self._process or self._start()
         assert process.stdin
-        with suppress(OSError, AttributeError):  # which Windows lacks before Python 3.12
-            os.set_blocking(process.stdin.fileno(), False)
+        os.set_blocking(process.stdin.fileno(), False)
         with suppress(OSError):  # it has ended, as the loop below will find
             process.stdin.write(f"{line}\n".encode())
         if not self.keep_alive:
@@ -165,7 +164,7 @@ class Program:
             time.sleep(0.001)
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     with suppress(OSError, AttributeError):  # Windows has no process groups
         os.killpg(process.pid, signal.SIGKILL)
     process.kill()

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from itertools import combinations, count
-from typing import TypeVar
 
 from attrs import evolve
 
@@ -11,11 +10,10 @@ from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import NEIGHBOURS, traits
 from functree.values.cell import sort_key
 
-T = TypeVar("T")
 _SECONDS = 15
 
 
-def smallest_failure(sample: Sample, failure: T, attempt: Callable[[Sample], T | None]) -> T:
+def smallest_failure[T](sample: Sample, failure: T, attempt: Callable[[Sample], T | None]) -> T:
     """Takes any simpler table on which `attempt` fails, until there is none or time is up."""
     seen, candidates, deadline = {sample}, _simpler(sample), time.monotonic() + _SECONDS
     while time.monotonic() < deadline and (candidate := next(candidates, None)) is not None:

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Hashable, Iterator, Sequence
 from random import Random
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from attrs import frozen
 
@@ -12,9 +12,8 @@ from functree.oracle.hunting.sample import Sample
 from functree.values.algorithm import C45, CART, ID3, Algorithm, Regression, require_count
 from functree.values.errors import OptionError
 
-T = TypeVar("T")
 Weights = bool | Literal["whole"]
-Extremes: TypeAlias = bool | Literal["ordinary"]
+type Extremes = bool | Literal["ordinary"]
 
 GREEDY: tuple[Algorithm, ...] = (ID3(), C45(), CART(), CART(criterion="entropy"), Regression())
 
@@ -86,7 +85,7 @@ class Tables:
         size = min(random.choice((4, 6, 8, 12, self.max_rows, 20, 3, 1)), self.max_rows)
         ordinary, extreme = bool(self.extremes), self.extremes not in (False, "ordinary")
 
-        def cells(usual: Sequence[Sequence[T]], awkward: Sequence[Sequence[T]] = ()) -> list[T]:
+        def cells[T](usual: Sequence[Sequence[T]], awkward: Sequence[Sequence[T]] = ()) -> list[T]:
             pool = random.choice([*usual, *usual, *usual, *awkward])
             return [pool[byte % len(pool)] for byte in random.randbytes(size)]
 

@@ -34,7 +34,7 @@ class Counterexample(AssertionError):
     report: Report
     alpha: float | None
     excuse: Conventions | None
-    faults: "tuple[Counterexample, ...]"
+    faults: tuple[Counterexample, ...]
     account: str  # the message without the code that reproduces it
 
 

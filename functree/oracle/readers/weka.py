@@ -38,7 +38,7 @@ class _Line:
     feature: str = ""
     sign: str = ""
     value: str = ""
-    below: "list[_Line]" = Factory(list)
+    below: list[_Line] = Factory(list)
 
 
 def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hashable]:
