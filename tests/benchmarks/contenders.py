@@ -11,19 +11,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import joblib
 import numpy as np
+from attrs import evolve
 from sklearn import ensemble, model_selection, tree
 
 import functree as ft
-from tests.benchmarks.timing import Job
+from tests.benchmarks.timing import ENOUGH_SECONDS, Job
 from tests.growing import weka
 
-CORES = len(os.sched_getaffinity(0))
+CORES = os.process_cpu_count()
 FOLDS = 10
 
 
@@ -39,22 +39,24 @@ def _coded(x):
 
 
 def _ydf(x, y, weights=None, **options):
-    """Nothing, if it is not installed."""
-    with suppress(ImportError):
-        import ydf
+    """Nothing, unless YDF_PYTHON names a Python that has it. Given rows, the job predicts them."""
+    if not (python := os.environ.get("YDF_PYTHON")):
+        return {}
+    frame = x.assign(_label=y, **{} if weights is None else {"_weight": weights})
+    options |= {
+        "label": "_label",
+        "task": "REGRESSION" if _is_regression(y) else "CLASSIFICATION",
+        "weights": None if weights is None else "_weight",
+        "min_examples": 1,
+        "num_threads": CORES,
+    }
 
-        frame = x.assign(_label=y, **{} if weights is None else {"_weight": weights})
-        learner = partial(
-            ydf.RandomForestLearner,
-            label="_label",
-            task=ydf.Task.REGRESSION if _is_regression(y) else ydf.Task.CLASSIFICATION,
-            weights=None if weights is None else "_weight",
-            min_examples=1,
-            num_threads=CORES,
-            **options,
-        )
-        return {"YDF": Job(lambda: learner().train(frame, verbose=0))}
-    return {}
+    def run(new=None):
+        command = [python, Path(__file__).with_name("yggdrasil.py")]
+        request = pickle.dumps((frame, options, new, ENOUGH_SECONDS))
+        return subprocess.run(command, input=request, stdout=subprocess.PIPE, check=True).stdout
+
+    return {"YDF": Job(run, clock=float)}
 
 
 def trees(algorithm, x, y, *, weights=False):
@@ -106,10 +108,13 @@ def forests(x, y):
 def predicting(learners, x, y):
     """Each run is a model's first call: ours is unpickled afresh, off the clock."""
     jobs = learners(ft.CART(criterion="entropy"), x, y) if learners is trees else learners(x, y)
-    models, new = {name: job.run() for name, job in jobs.items()}, x.sample(frac=1, random_state=0)
-    ours = pickle.dumps(models.pop("functree"))
-    first = Job(lambda model: ft.predict_many(model, new), before=lambda: pickle.loads(ours))
-    return {"functree": first} | {name: Job(partial(m.predict, new)) for name, m in models.items()}
+    new, ours = x.sample(frac=1, random_state=0), pickle.dumps(jobs["functree"].run())
+    if ydf := jobs.get("YDF"):
+        jobs["YDF"] = evolve(ydf, run=partial(ydf.run, new))
+    return jobs | {
+        "functree": Job(partial(ft.predict_many, source=new), before=partial(pickle.loads, ours)),
+        "scikit-learn": Job(partial(jobs["scikit-learn"].run().predict, new)),
+    }
 
 
 def one_row(x, y):

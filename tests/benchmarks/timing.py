@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-_ENOUGH_SECONDS = 1
+ENOUGH_SECONDS = 1
 
 
 @frozen
@@ -44,7 +44,7 @@ def measure(job, *, visit=False):
     gc.collect()
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, times, began = _megabytes("VmRSS"), [], time.perf_counter()
-    while time.perf_counter() - began < _ENOUGH_SECONDS:
+    while time.perf_counter() - began < ENOUGH_SECONDS:
         given, result = [job.before()] if job.before else [], None
         start = time.perf_counter()
         result = job.run(*given)
