@@ -9,7 +9,7 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
 __all__ = ["add_votes", "first_best", "send_down", "spread_rows", "with_bits"]
 
-FEWEST_TO_DIVIDE = 32  # rows at a node; fewer are quicker to step down one by one
+FEWEST_TO_DIVIDE = 12  # rows at a node; fewer are quicker to step down one by one
 LAST_BIT = 62  # of `Routes.right`, for all the categories from there on
 
 
@@ -47,15 +47,24 @@ def send_down(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> No
             at[row], rows[moving] = node, row
             moving += int(routes.input[node] >= 0)
     while moving:
+        step_down(routes, cells, rows, moving, at)
         count, moving = moving, 0
-        for i in range(count):
+        for i in range(count):  # apart from the steps, so that none waits for the one before
             row = rows[i]
-            node = int(at[row])
-            branch = branch_for(routes, node, cells[routes.input[node], row])
-            if branch != SPREAD:
-                node = child_at(routes, node, branch)
-                at[row], rows[moving] = node, row
-                moving += int(routes.input[node] >= 0)
+            if row != SPREAD:
+                rows[moving] = row
+                moving += int(routes.input[at[row]] >= 0)
+
+
+def step_down(routes: Routes, cells: FloatTable, rows: Int32s, count: int, at: Int32s) -> None:
+    """Move the first `count` rows to their children, and overwrite any that is spread."""
+    for i in range(count):
+        node = int(at[rows[i]])
+        branch = branch_for(routes, node, cells[routes.input[node], rows[i]])
+        if branch == SPREAD:
+            rows[i] = SPREAD
+        else:
+            at[rows[i]] = child_at(routes, node, branch)
 
 
 def is_two_way(

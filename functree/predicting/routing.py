@@ -101,7 +101,8 @@ def _by_blocks[R](
     work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
 ) -> list[R]:
     levels = len(trees[0]).bit_length()
-    effort = size * (len(trees) * (1 + levels // 2) + len(inputs) // 4 + 1)
+    # A second thread must read every tree again, which takes as long as routing some rows.
+    effort = max(size - 256, 0) * (len(trees) * (1 + levels // 2) + len(inputs) // 4 + 1)
     most = max(_BLOCK // max(len(inputs), 1), 1024)
     return in_parallel(
         lambda rows: work(rows, cell_table(trees[0], inputs, rows)),
