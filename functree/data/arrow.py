@@ -58,7 +58,7 @@ def times(array: Array) -> NDArray[np.generic]:
 
 def coded_texts(array: Array) -> tuple[Codes, list[str]]:
     """Each cell's place in a list of texts, or -1 if it is missing. Few of the texts repeat."""
-    if len(array) > _SAMPLE and len(set(array.slice(0, _SAMPLE).to_pylist())) == _SAMPLE:
+    if len(array) > _SAMPLE and all(_differ(array.slice(0, first)) for first in (64, _SAMPLE)):
         known = compute.is_not_null(array)
         rows = known.to_numpy().nonzero()[0][_rough_order(compute.filter(array, known))]
         codes = np.full(len(array), -1)
@@ -67,6 +67,10 @@ def coded_texts(array: Array) -> tuple[Codes, list[str]]:
     encoded = array.cast(DataType.dictionary(DataType.int32(), DataType.large_string()))
     texts = dictionary_dictionary(encoded).to_numpy().tolist()
     return _filled(dictionary_indices(encoded), -1), texts
+
+
+def _differ(texts: Array) -> bool:
+    return len(set(texts.to_pylist())) == len(texts)
 
 
 def _rough_order(texts: Array) -> Ints:

@@ -90,11 +90,14 @@ def _pandas_cells(name: str, array: Any) -> Cells:
         return array
     dtype = array.dtype
     kind: str = dtype.name
-    if kind in ("str", "string", "boolean"):
-        if len(array) < _SHORT or getattr(dtype, "storage", None) == "python":
+    if kind == "boolean":
+        return encoding.coded(name, array.to_numpy(np.int8, na_value=-1), [False, True])
+    if kind in ("str", "string"):
+        if len(array) < _SHORT or dtype.storage == "python":
             return np.asarray(array)
-        codes, values = array.factorize()
-        return encoding.coded(name, codes, values.to_numpy(object).tolist())
+        # pandas' own `factorize` takes twice as long over a thousand cells.
+        texts = array.__arrow_array__().dictionary_encode(null_encoding="encode").combine_chunks()
+        return encoding.coded(name, texts.indices.to_numpy(), texts.dictionary.to_pylist())
     if kind == "category":
         bands = dtype.categories.dtype.name.startswith("interval")  # as `cut` makes
         values = list(map(str, dtype.categories)) if bands else dtype.categories.tolist()
