@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve, frozen
 
-from functree.kernels.pruning import smooth_down, smooth_listed
+from functree.kernels.shrinking import smooth_down, smooth_listed
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 from functree.predicting.choice import ROUNDING, chosen
 from functree.predicting.votes import shares_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from attrs import evolve
 
-from functree.kernels.pruning import smooth_down
+from functree.kernels.shrinking import smooth_down
 from functree.kernels.types import Floats
 from functree.predicting.choice import chosen
 from functree.predicting.votes import means_of
