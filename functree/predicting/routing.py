@@ -102,7 +102,7 @@ def _by_blocks[R](
 ) -> list[R]:
     levels = len(trees[0]).bit_length()
     # A second thread must read every tree again, which takes as long as routing some rows.
-    effort = max(size - 256, 0) * (len(trees) * (1 + levels // 2) + len(inputs) // 4 + 1)
+    effort = max(size - 256, 1) * (len(trees) * (1 + levels // 2) + len(inputs) // 4 + 1)
     most = max(_BLOCK // max(len(inputs), 1), 1024)
     return in_parallel(
         lambda rows: work(rows, cell_table(trees[0], inputs, rows)),

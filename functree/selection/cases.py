@@ -12,6 +12,7 @@ from attrs import frozen
 
 from functree.data.column import Categorical, Codes, Column
 from functree.data.dataset import Dataset
+from functree.kernels.ranking import few_ranks
 from functree.kernels.types import Ints
 
 
@@ -57,5 +58,8 @@ def ranks_of(column: Column) -> tuple[Codes, int]:
     """Each cell's place among the column's values, and how many values there are."""
     if isinstance(column, Categorical):
         return column.codes, len(column.categories)
+    codes, first_rows = few_ranks(column.values.view(np.int64), 256)
+    if len(codes):
+        return codes, len(first_rows)
     distinct, ranks = np.unique(column.values, return_inverse=True)
     return ranks, len(distinct)

@@ -16,7 +16,7 @@ _FEWEST_ROWS = 10
 _LEAST_SHARE = 0.1  # of the distinct rows; fewer repeats hardly move a score
 _TIMES_CHANCE = 5
 _FEWEST_SUBJECTS = 20
-_SAMPLE = 5000
+_SAMPLES = (32, 5000)  # rows
 
 
 def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
@@ -66,12 +66,16 @@ def _names_subjects(column: Column, targets: Ints, rows: Ints) -> bool:
     if column.levels if isinstance(column, Categorical) else column.declared or column.dates:
         return False
     cells = column.codes if isinstance(column, Categorical) else column.values
-    for part in (rows[:: len(rows) // _SAMPLE + 1], rows):  # a sample rules out most columns
-        known = part[~column.missing[part]]
-        values, first, subject = np.unique(cells[known], return_index=True, return_inverse=True)
-        own = targets[known[first]]
-        if not are_whole(values.astype(float)) or (own[subject] != targets[known]).any():
+    missing = column.missing
+    for size in (*_SAMPLES, len(rows)):  # a sample rules out most columns
+        part = rows[:: -(-len(rows) // size)]
+        known = part[~missing[part]]
+        known = known[cells[known].argsort()]
+        values, own = cells[known], targets[known]
+        repeat = values[1:] == values[:-1]
+        if (repeat & (own[1:] != own[:-1])).any() or not are_whole(values.astype(float)):
             return False
+    own = np.delete(own, repeat.nonzero()[0])  # one for each subject
     repeats = len(known) - len(own)
     if len(own) < _FEWEST_SUBJECTS or repeats < len(rows) / 3:
         return False
