@@ -173,7 +173,7 @@ class _ColumnReader:
         self, values: Floats, mark: Mark | None, unit: str | None, *, pointed: bool = False
     ) -> Written:
         """`mark` is None if no cell shows which it is."""
-        values = _without(values, _missing_numbers(self.settings))
+        values = _without(values, _missing_numbers(self.settings, mark, unit or ""))
         integers = not pointed and encoding.are_whole(values)
         column = encoding.from_floats(self.name, values, integers=integers)
         if self.table.workbook:  # its own numbers do not show how its author writes them
@@ -323,10 +323,14 @@ def _blanked(name: str, cells: Cells, settings: Settings) -> Cells:
     return evolve(column, buffer=_without(values, codes).tobytes())
 
 
-def _missing_numbers(settings: Settings) -> list[float]:
-    mark = settings.decimal or decimal_mark(settings.missing) or "."
-    numerals = filter(None, (numeral(word, mark) for word in settings.missing))
-    return [read.value for read in numerals if not read.unit]
+def _missing_numbers(settings: Settings, mark: Mark | None = None, unit: str = "") -> list[float]:
+    """The values of `missing=` among cells of this mark and unit. -1 is -1%, and not -100%."""
+    if CLOCK in unit:
+        return []
+    mark, percent = settings.decimal or mark or ".", "%" if unit == "%" else ""
+    words = (word.removesuffix(percent) + percent for word in settings.missing)
+    found = (numeral(word, mark) or numeral(word, ".") or numeral(word, ",") for word in words)
+    return [read.value for read in found if read and read.unit in ("", unit)]
 
 
 def _spellings_of_missing(words: Iterable[object], settings: Settings) -> frozenset[str]:

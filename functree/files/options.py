@@ -1,6 +1,7 @@
 """The options that settle what a file leaves open."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from typing import TypedDict
 
@@ -28,7 +29,13 @@ class FileOptions(TypedDict, total=False):
 
 def _markers(given: str | float | Iterable[str | float]) -> frozenset[str]:
     markers = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return frozenset(str(marker).strip() for marker in markers)
+    return frozenset(map(_spelt, markers))
+
+
+def _spelt(marker: str | float) -> str:
+    """A float gets no point that could be taken for a thousands separator."""
+    text = str(marker).strip()
+    return f"{text}0" if not isinstance(marker, str) and re.search(r"\.\d{3}$", text) else text
 
 
 @frozen(kw_only=True)

@@ -103,6 +103,27 @@ def test_a_missing_number_is_missing_however_it_is_written(first, last, categori
         assert ft.predict_many(tree, later) == tuple("cba")
 
 
+@pytest.mark.parametrize("decimal", [None, ","])
+@pytest.mark.parametrize(
+    ("cells", "missing", "expected"),
+    [
+        (["1,5", "-99,9", "2,5"], -99.9, [1.5, None, 2.5]),
+        (["1,5", "-99,90", "2,5"], "-99.9", [1.5, None, 2.5]),
+        (["1,5", "-9,999", "-9999"], -9.999, [1.5, None, -9999]),
+        (["1,5", "-9.999", "2,5"], "-9.999", [1.5, None, 2.5]),
+        (["1,5%", "-1%", "-100%"], -1, [0.015, None, -1]),
+        (["1,5%", "-1,0%", "-100%"], "-1%", [0.015, None, -1]),
+        (["0:16:39", "999", "0:16:40"], 999, [999, None, 1000]),
+    ],
+)
+def test_a_missing_number_is_the_one_that_the_cell_shows(cells, missing, expected, decimal):
+    content = "\n".join(["x;y", *map(";".join, zip(cells, "abc", strict=True))]).encode()
+    data = ft.read(BytesIO(content), missing=missing, decimal=decimal)
+    assert data.column("x").cells() == expected
+    model = ft.from_json(ft.to_json(ft.grow(data, ft.CART())))
+    assert ft.read(BytesIO(content), like=model) == data
+
+
 def test_a_missing_number_is_no_class():
     assert ft.read(BytesIO(b"x,y\n1,1\n2,0\n3,-999.0\n"), missing=-999, label=str).labels == (
         "1",
