@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from functree.data import encoding
-from functree.data.column import Numeric
+from functree.data.column import Categorical, Numeric
 from functree.data.encoding import Cells
 from functree.files.numerals import MARKERS, decimal_mark, numeral
 from functree.files.options import Settings
@@ -62,14 +62,15 @@ def on_sums(table: FileTable, target: Cells | None, settings: Settings) -> list[
         lines_from_there = max(table.end, table.numbers[-1]) - table.numbers[row] + 1
         remedy = f"give footer={(settings.footer or 0) + lines_from_there}" if row else "delete it"
         fault = f"the others; if it is a total, {remedy}"
-        titled = looks_like_totals(table.texts, row)
+        asks = settings.footer is None and looks_like_totals(table.texts, row)
     elif found := max(_subtotals(table, target.values), key=itemgetter(1), default=None):
         row, titled = found
+        asks = titled and settings.footer != 0  # a larger one only leaves out the grand total
         fault = "a group of rows; if it is a subtotal, delete all such rows"
     else:
         return []
     note = f"the target in {table.place(row)} is the sum of {fault}"
-    if titled and settings.footer is None:
+    if asks:
         raise DataError(f"{note}, and if not, give footer=0")
     return [note]
 
@@ -100,10 +101,13 @@ def _sums_in_turn(values: Floats, above: Sequence[int] = ()) -> Iterator[list[in
 def _has_subtitle(table: FileTable, row: int, neighbour: int) -> bool:
     """Whether the row has a word such as Total in a column where its neighbour has none."""
 
-    def titled(text: Text, i: int) -> bool:
-        return bool(_SUBTITLE.search(text.cells(i, i + 1)[0].casefold()))
+    def titled(cells: Text | Cells, i: int) -> bool:
+        if isinstance(cells, Text):
+            return bool(_SUBTITLE.search(cells.cells(i, i + 1)[0].casefold()))
+        cell = cells.categories[cells.codes[i]] if isinstance(cells, Categorical) else None
+        return bool(_SUBTITLE.search(str(cell).casefold()))
 
-    return any(titled(text, row) and not titled(text, neighbour) for text in table.texts)
+    return any(titled(own, row) and not titled(own, neighbour) for own in table.columns.values())
 
 
 def _row_of_sum(values: Floats) -> int | None:

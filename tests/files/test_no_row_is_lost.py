@@ -161,15 +161,17 @@ def test_subtotals_without_a_title_are_kept_and_pointed_out(above, line):
         assert len(ft.read(BytesIO(content))) == 16
 
 
-def test_subtotals_in_a_parquet_file_are_pointed_out():
-    with pytest.warns(ft.FunctreeWarning, match="row 4 is the sum of a group"):
-        ft.read(BytesIO(with_subtotals("{} Total").to_parquet()))
+def test_subtotals_in_a_parquet_file_are_asked_about():
+    content = with_subtotals("{} Total").to_parquet()
+    with pytest.raises(ft.DataError, match="row 4 is the sum of a group"):
+        ft.read(BytesIO(content))
+    assert len(ft.read(BytesIO(content), footer=0)) == 16
 
 
-def test_subtotals_are_pointed_out_once_the_grand_total_is_left_out():
+def test_subtotals_are_asked_about_once_the_grand_total_is_left_out():
     content = with_subtotals("{} Total").to_csv(index=False) + "Grand Total,150.75\n"
-    with pytest.warns(ft.FunctreeWarning, match="line 5 is the sum of a group"):
-        assert len(ft.read(BytesIO(content.encode()), footer=1)) == 16
+    with pytest.raises(ft.DataError, match="line 5 is the sum of a group"):
+        ft.read(BytesIO(content.encode()), footer=1)
 
 
 @pytest.mark.filterwarnings("error")
