@@ -3,6 +3,9 @@
 `strategies` and `laws` load on first use, since `strategies` needs Hypothesis.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import FUNCTREE, SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.crashes import Declined
@@ -17,7 +20,6 @@ from functree.oracle.readers.scikit import from_sklearn
 from functree.oracle.readers.weka import from_weka
 from functree.oracle.report import Finding, Report, Unverified
 lazy from functree.oracle import laws as laws
-lazy from functree.oracle import strategies as strategies
 
 __all__ = [
     "FUNCTREE",
@@ -44,3 +46,13 @@ __all__ = [
     "probes",
     "survey",
 ]
+
+# Not a lazy import, which `help` would set off, and so fail without Hypothesis.
+if TYPE_CHECKING:
+    from functree.oracle import strategies as strategies
+else:
+
+    def __getattr__(name):
+        if name == "strategies":
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

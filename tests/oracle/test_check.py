@@ -106,12 +106,13 @@ def test_bad_options_are_refused_and_not_blamed_on_the_builder(options):
 
 def test_only_the_strategies_need_an_optional_package():
     code = """
-        import sys
+        import inspect, sys
         sys.modules["hypothesis"] = sys.modules["sklearn"] = None
         import functree as ft
         from functree import oracle
         from tests.oracle.builders import Builder
         print(oracle.check(Builder(ft.ID3()), ft.ID3(), examples=3), oracle.laws.__name__)
+        inspect.getmembers(oracle)  # as `help` does
         try:
             oracle.strategies
         except ft.FunctreeError as error:
