@@ -36,7 +36,7 @@ _COMPRESSIONS = {
     "gzip": rb"\x1f\x8b",
     "lzma": rb"\xfd7zXZ\0",
     "bz2": rb"BZh[1-9]1AY&SY",
-    "zstd": rb"\x28\xb5\x2f\xfd",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # pzstd begins with a frame to skip
 }
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -81,6 +82,7 @@ CONTENTS = {
     "bzip2": bz2.compress(ARFF.encode()),
     "xz": lzma.compress(CLEAN.encode()),
     "zstandard": zstd.compress(CLEAN.encode()),
+    "pzstd": b"P*M\x18\4\0\0\0size" + zstd.compress(CLEAN.encode()),
     "zip": zipped({"data/": "", "data/a.csv": CLEAN, "__MACOSX/data/._a.csv": "x"}),
     "zipped excel": zipped({"a.xlsx": workbook(data=ROWS)}),
     "tar": gzip.compress(tarred(CLEAN.encode())),
@@ -357,9 +359,10 @@ def test_the_types_of_pandas_are_the_same_in_a_parquet_file_as_in_the_frame(fram
     assert ft.predict_many(of_frame, ft.read_features(BytesIO(content), of_frame)) == tuple("aabbc")
 
 
-def test_periods_in_an_arrow_table_are_dates():
+def test_periods_in_an_arrow_table_or_polars_are_dates():
     frame = periods("M")
     assert ft.dataset(pa.Table.from_pandas(frame)) == ft.dataset(frame)
+    assert ft.dataset(pl.read_parquet(BytesIO(frame.to_parquet()))) == ft.dataset(frame)
 
 
 def test_an_index_of_periods_can_be_the_time():
