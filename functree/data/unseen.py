@@ -1,6 +1,7 @@
 """The warning about values that a model never met in training."""
 
 import warnings
+from collections import Counter
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -23,13 +24,14 @@ def warn_of_unseen(schema: Schema[Hashable], columns: Iterable[Categorical]) -> 
         find = finder(column.name, ((category, 0) for category in (*trained.categories, None)))
         unseen = [i for i, c in enumerate(column.categories) if find(trained.category(c)) is None]
         if unseen:
-            sizes = np.bincount(column.codes)
-            unseen.sort(key=lambda code: -sizes[code])
-            shown = ", ".join(f"{column.categories[code]!r:.40}" for code in unseen[:_MOST_SHOWN])
-            more = f" and {len(unseen) - _MOST_SHOWN} more" if unseen[_MOST_SHOWN:] else ""
+            sizes, rows = np.bincount(column.codes).tolist(), Counter[Hashable]()
+            for code in unseen:  # equal values of different types have codes of their own
+                rows[column.categories[code]] += sizes[code]
+            shown = ", ".join(f"{value!r:.40}" for value, _ in rows.most_common(_MOST_SHOWN))
+            more = f" and {len(rows) - _MOST_SHOWN} more" if len(rows) > _MOST_SHOWN else ""
             warnings.warn(
                 f"column {column.name!r} has a value that no training row had in "
-                f"{sizes[unseen].sum()} of {len(column)} rows: {shown}{more}",
+                f"{rows.total()} of {len(column)} rows: {shown}{more}",
                 FunctreeWarning,
                 stacklevel=3,
             )

@@ -30,8 +30,9 @@ def should_merge_runs(
 
 def merged_runs(feature: Feature, cases: Items, scoring: Scoring, work: Work) -> Items:
     """An item for each run, under its last rank, and then one for each class of missing values."""
-    known, sums = cases._replace(size=known_items(cases, feature.missing)), cases.size
-    lacking, known_mass = work.left, cases.total
+    known, known_mass = cases._replace(size=known_items(cases, feature.missing)), cases.total
+    sums = cases.size  # where the sums of cases start in `work`
+    lacking = work.left  # the mass of each class among the missing values
     lacking[: scoring.classes] = 0
     for i in range(known.size, cases.size):
         lacking[work.label[case_at(cases, i)]] += mass_at(cases, i, work)

@@ -77,7 +77,7 @@ def assign_branches(
         above = int(rank > test.low)
         work.branch[case] = if_missing if rank == feature.missing else above
         below = case if rank == test.low else below
-        next_key = min(next_key, int(items.keys[i]) | LAST_KEY * (1 - above))
+        next_key = min(next_key, int(items.keys[i]) | LAST_KEY * (1 - above))  # least above the cut
     a = float(feature.values[node.sample.rows[node.start + below]])
     b = float(feature.values[node.sample.rows[node.start + case_of(next_key)]])
     return Fork(2, cut_between(a, b, j48), [])

@@ -96,7 +96,7 @@ def class_weights(
 def value_errors(
     parent: Ints, at: Int32s, actual: Floats, weights: Floats, value: Floats, squared: bool
 ) -> Floats:
-    """For each node, the weighted distance, or its square, of those rows from the node's value."""
+    """For each node, how far the rows that land `at` or below it are from its value, weighted."""
     errors = np.zeros(len(parent))
     for row in range(len(at)):
         node = int(at[row])

@@ -10,6 +10,7 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 __all__ = ["add_votes", "first_best", "send_down", "spread_rows", "with_bits"]
 
 FEWEST_TO_DIVIDE = 12  # rows at a node; fewer are quicker to step down one by one
+STOPPED = -1  # in place of a row that has come to a node which spreads it
 LAST_BIT = 62  # of `Routes.right`, for all the categories from there on
 
 
@@ -51,7 +52,7 @@ def send_down(routes: Routes, cells: FloatTable, rows: Int32s, at: Int32s) -> No
         count, moving = moving, 0
         for i in range(count):  # apart from the steps, so that none waits for the one before
             row = rows[i]
-            if row != SPREAD:
+            if row != STOPPED:
                 rows[moving] = row
                 moving += int(routes.input[at[row]] >= 0)
 
@@ -62,7 +63,7 @@ def step_down(routes: Routes, cells: FloatTable, rows: Int32s, count: int, at: I
         node = int(at[rows[i]])
         branch = branch_for(routes, node, cells[routes.input[node], rows[i]])
         if branch == SPREAD:
-            rows[i] = SPREAD
+            rows[i] = STOPPED
         else:
             at[rows[i]] = child_at(routes, node, branch)
 

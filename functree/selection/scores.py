@@ -13,7 +13,7 @@ from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.values.summary import L_co, int_if_whole
 from functree.values.tree import Leaf
 
-_LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make log loss infinite
+LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make log loss infinite
 
 
 @final
@@ -178,7 +178,7 @@ def scores_of[L](
     return evolve(
         scores,
         auc=rows.auc,
-        log_loss=abs(dot(shares, np.log(true.clip(_LEAST_PROBABILITY, 1)))),
+        log_loss=abs(dot(shares, np.log(true.clip(LEAST_PROBABILITY, 1)))),
         brier=dot(shares, squares) / (2 if len(rows.labels) == 2 else 1),
     )
 

@@ -102,6 +102,7 @@ def _fitting(
         if not labels:
             return rows, leaves
         counted = counted_shares(arrays).own
+        # The fold may have lacked some classes, so its own are renumbered among them all.
         counted = counted._replace(keys=np.array(seen, np.int32)[counted.keys])
         blocks = Shares(arrays, counted, len(labels), tree.schema.strength).blocks(query.size)
         return with_probabilities(rows, of_rows(landings(arrays, query), blocks)), leaves

@@ -48,7 +48,10 @@ class Shares:
         return self.at(np.zeros(len(self.tree) + 1, np.int64), np.zeros(0, np.int32))[0]
 
     def at(self, start: Ints, classes: Int32s) -> tuple[Ints, Floats, Floats]:
-        """Each node's label, its probabilities of the classes listed for it, and Σ probability²."""
+        """Each node's label, its probabilities of the classes listed for it, and Σ probability².
+
+        All of these classes, and of `own`'s, must be below `self.classes`.
+        """
         tree = self.tree
         label, found, squares = smooth_listed(
             tree.parent, tree.rows, self.strength, *self.own, start, classes, self.classes, ROUNDING

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints, Mask
+from functree.values.freezing import freeze
 from functree.values.ragged import Ragged, starts
 from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count
 from functree.values.summary import L_co, Schema, Summary, int_if_whole
@@ -26,7 +27,7 @@ _OF_SUMMARIES = ("label", "weight", "rows", "squared_error", "shares", *OPTIONAL
 _amounts: Callable[[Arrays], tuple[NDArray[Any] | None, ...]] = attrgetter(
     "label", "weight", "rows", "squared_error", *OPTIONAL
 )
-_SHARED = 4096  # summaries and leaves that are kept at hand, in case an equal one is wanted
+_SHARED = 4096  # summaries that are kept at hand, in case an equal one is wanted
 _WORTH_BULK = 12  # nodes
 _OF_LISTS = (
     "count_start",
@@ -183,30 +184,28 @@ class TreeArrays(Generic[L_co]):
         return self._summary_from(self.counts.pairs(node), self._shares_at(node), *amounts)
 
     def whole_children(self, node: int) -> tuple[Tree[L_co], ...]:
-        """With every node below them made, in bulk. Equal summaries and leaves are shared."""
+        """With every node below them made, in bulk. Equal summaries are shared."""
         # Level by level, from the deepest. The garbage collector goes through a tree by levels
         # too, and is several times as fast if that is how it lies in memory.
         depth = self.depth[node + 1 : node + self.size.item(node)]
         nodes = (-depth).argsort(kind="stable") + (node + 1)
         inner = nodes[is_inner := self.input[nodes] >= 0]
 
-        def summarised(is_inner: int, fields: tuple[Any, ...]) -> Summary[L_co] | Leaf[L_co]:
-            return self._summary_from(*fields) if is_inner else Leaf(self._summary_from(*fields))
-
-        shared = lru_cache(_SHARED)(summarised) if self.labels else summarised
+        summary_from = lru_cache(_SHARED)(self._summary_from) if self.labels else self._summary_from
         shares = repeat(()) if self.shares is None else map(self._shares_at, nodes.data)
         amounts = (repeat(math.nan) if c is None else c[nodes].data for c in _amounts(self))
-        fields = zip(self.counts.lists(nodes), shares, *amounts, strict=False)
+        summaries = map(summary_from, self.counts.lists(nodes), shares, *amounts)
         tests = (column[inner].data for column in (self.input, self.default, self.threshold))
         splits = map(self._split_from, *tests, self.members.lists(inner))
         built: list[Tree[L_co]] = []
         taken = 0
-        for made in map(shared, is_inner.data, fields):
-            if isinstance(made, Leaf):
-                built.append(made)
-            else:
+        for place, has_test, summary in zip(nodes.data, is_inner.data, summaries, strict=True):
+            if has_test:
                 first, taken = taken, taken + branch_count(split := next(splits))
-                built.append(Node(split, tuple(built[first:taken]), made))
+                built.append(made := Node(split, InArrays(self, place), summary))
+                freeze(made, "children", tuple(built[first:taken]))
+            else:
+                built.append(Leaf(summary))
         return tuple(built[taken:])
 
     def _split_from(self, read: int, branch: int, threshold: float, members: Pairs) -> Split:

@@ -1,7 +1,6 @@
 """Trees as values, and the fold that every question about them is asked through."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import suppress
 from functools import singledispatch
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Generic, Self, cast, final
@@ -13,6 +12,8 @@ from functree.values.freezing import as_tuple, freeze
 from functree.values.pipe import Pipeable
 from functree.values.split import Split, branch_count
 from functree.values.summary import L_co, Schema, Summary
+
+_FEW_NODES = 32  # a walk may stop soon, so it makes these one by one
 
 
 class _Place(Pipeable, Generic[L_co]):
@@ -140,12 +141,10 @@ class Node(_Place[L_co]):
             return NotImplemented
         if self is other or (self.source and self.source.surely_equals(other.source)):
             return True
-        # Nodes are made one by one, since the first difference may come soon.
-        ours, theirs = (_parts(_walk(tree, lambda node: node.children)) for tree in (self, other))
-        return all(a == b for a, b in zip_longest(ours, theirs))
+        return all(a == b for a, b in zip_longest(_parts(self), _parts(other)))
 
     def __hash__(self) -> int:
-        return hash(tuple(_parts(subtrees(self))))
+        return hash(tuple(_parts(self)))
 
     def __reduce__(self) -> tuple[object, ...]:
         return self.source.pickled(self) if self.source else _pickled(self)
@@ -172,17 +171,21 @@ type Part[L] = Leaf[L] | tuple[Split, int, Summary[L]]
 def subtrees[L](tree: Tree[L]) -> Iterator[Tree[L]]:
     """Every subtree, parents first and left to right. O(nodes)."""
     require_tree(tree, "this")
-    return _walk(tree, all_children)
+    pending, visited = [tree], 0
+    while pending:
+        yield (top := pending.pop())
+        if isinstance(top, Node):
+            visited += 1
+            pending += (top.children if visited < _FEW_NODES else all_children(top))[::-1]
 
 
 def all_children[L](node: Node[L]) -> tuple[Tree[L], ...]:
     """`node.children`, but any that are yet to be made are made with all below them, in bulk."""
-    if node._source is None:
-        return node.children
-    with suppress(AttributeError):
+    try:
         return cast("tuple[Tree[L], ...]", object.__getattribute__(node, "children"))
-    freeze(node, "children", children := node._source.whole())
-    return children
+    except AttributeError:
+        freeze(node, "children", children := cast("Unbuilt[L]", node.source).whole())
+        return children
 
 
 def fold[L, R](
@@ -228,23 +231,13 @@ def require_tree(tree: object, caller: str) -> None:
     raise ModelError(f"{tree!r:.60} is not a tree; get one from grow, fit or load")
 
 
-def _walk[L](
-    tree: Tree[L], children_of: Callable[[Node[L]], tuple[Tree[L], ...]]
-) -> Iterator[Tree[L]]:
-    pending = [tree]
-    while pending:
-        if isinstance(top := pending.pop(), Node):
-            pending += children_of(top)[::-1]
-        yield top
-
-
-def _parts[L](places: Iterable[Tree[L]]) -> Iterator[Part[L]]:
-    for top in places:
+def _parts[L](tree: Tree[L]) -> Iterator[Part[L]]:
+    for top in subtrees(tree):
         yield top if isinstance(top, Leaf) else (top.split, len(top.children), top.summary)
 
 
 def _pickled[L](tree: Tree[L]) -> tuple[object, ...]:
-    return assemble, (list(_parts(subtrees(tree))),)
+    return assemble, (list(_parts(tree)),)
 
 
 def _pop[R](stack: list[R], count: int) -> tuple[R, ...]:

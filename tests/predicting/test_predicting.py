@@ -164,6 +164,12 @@ def test_equal_cells_of_different_types_each_meet_their_own_category(step):
     assert "".join(ft.predict_many(tree, {"x": cells})) == labels
 
 
+def test_an_unseen_value_is_named_once_whatever_its_types():
+    tree = ft.grow(table("ab", x=["a", "b"]), ft.CART())
+    with pytest.warns(ft.FunctreeWarning, match=r"in 4 of 5 rows: 7, 3$"):
+        ft.predict_many(tree, {"x": [3, 7, 7.0, np.int64(7), "a"]})
+
+
 def test_a_pandas_period_is_a_date_in_one_row_too():
     months = pd.period_range("2020-01", periods=4, freq="M")
     frame = pd.DataFrame({"month": months, "y": list("aabb")})

@@ -130,6 +130,18 @@ def test_nodes_made_in_bulk_are_those_made_one_by_one(algorithm, strength):
     assert list(map(repr, ft.subtrees(tree))) == list(map(repr, one_by_one(twin)))
 
 
+def test_a_subtree_is_saved_alike_after_a_walk():
+    def relabelled(leaf):
+        return ft.Leaf(attrs.evolve(leaf.summary, label=leaf.label * 2))
+
+    grown = ft.grow(ft.dataset({"x": range(200), "y": list("ab") * 100}), ft.CART())
+    renamed = ft.map_leaves(grown, relabelled)
+    walked, fresh = (ft.from_json(ft.to_json(renamed)) for _ in range(2))
+    assert ft.depth(walked) == 199
+    for depth in (50, 51):
+        assert ft.to_json(ft.at(walked, [1] * depth)) == ft.to_json(ft.at(fresh, [1] * depth))
+
+
 def test_a_walk_keeps_the_nodes_that_were_made_before_it():
     tree = ft.grow(mixed_table(regression=True), ft.Regression())
     seen = tree.children[0].children[1]
