@@ -75,8 +75,8 @@ def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work
     for rank in range(feature.width):
         for k in range(classes):
             cell, kept = table + rank * classes + k, table + count
-            work.keys[count], work.label[kept] = key_of(rank, kept), k
-            work.mass[kept] = work.mass[cell]
+            mass = int(work.mass[cell])
+            work.keys[count], work.label[kept], work.mass[kept] = key_of(rank, kept), k, mass
             work.moment[kept] = 0 if scoring.classes else work.moment[cell]
-            count += int(work.mass[kept] > 0)
+            count += int(mass > 0)
     return Items(work.keys, count, True, scoring.total)
