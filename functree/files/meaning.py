@@ -16,14 +16,14 @@ from functree.data import arrow, encoding
 from functree.data.column import Categorical
 from functree.data.encoding import Cells
 from functree.files.dates import dates_in, has_short_year, is_date, is_month
+from functree.files.missing import blanked_column, blanked_numerals, spellings_of_missing
 from functree.files.numerals import (
     CLOCK,
     CURRENCIES,
     MARKERS,
-    MARKS,
-    Numeral,
     decimal_mark,
     numeral,
+    reads_two_ways,
 )
 from functree.files.options import Settings
 from functree.files.plain import (
@@ -113,7 +113,7 @@ class _ColumnReader:
         clean = str.strip if all(map(str.isascii, cells)) else cleaned
         words: list[str | None] = list(map(clean, cells))
         if self.settings.missing:
-            missing = _spellings_of_missing(words, self.settings)
+            missing = spellings_of_missing(words, self.settings)
             words = [None if word in missing else word for word in words]
         words += [None] if self.text.array.null_count else []
         return encoding.from_codes(self.name, codes, words)
@@ -173,7 +173,7 @@ class _ColumnReader:
         self, values: Floats, mark: Mark | None, unit: str | None, *, pointed: bool = False
     ) -> Written:
         """`mark` is None if no cell shows which it is."""
-        values = _without(values, _missing_numbers(self.settings, mark, unit or ""))
+        values = blanked_numerals(values, self.settings, mark, unit or "")
         integers = not pointed and encoding.are_whole(values)
         column = encoding.from_floats(self.name, values, integers=integers)
         if self.table.workbook:  # its own numbers do not show how its author writes them
@@ -271,7 +271,7 @@ class _ColumnReader:
         if own := decimal_mark(cells):
             return "." if own == "," and in_commas and "." in self.table.marks else own, ""
         marked = (cell.strip() for cell in cells if "." in cell or "," in cell)
-        doubtful = next(filter(_reads_two_ways, marked), "")
+        doubtful = next(filter(reads_two_ways, marked), "")
         if not doubtful:
             return ".", ""
         expected: set[Mark] = {"."} if "." in doubtful and self.table.separator != ";" else set()
@@ -312,49 +312,9 @@ def _blanked(name: str, cells: Cells, settings: Settings) -> Cells:
         return cells
     column = encoding.inferred(name, cells)
     if isinstance(column, Categorical):
-        return recoded(column, dict.fromkeys(_spellings_of_missing(column.categories, settings)))
-    values, codes = column.values, _missing_numbers(settings)
-    if column.dates:
-        codes = list(dates_in(settings.missing, settings.dates or "dmy").values())
-    elif not column.integers:
-        with np.errstate(over="ignore"):  # single precision holds only the nearest to -999.9
-            if np.array_equal(values, values.astype(np.float32), equal_nan=True):
-                codes = np.array(codes, np.float32).tolist()
-    return evolve(column, buffer=_without(values, codes).tobytes())
-
-
-def _missing_numbers(settings: Settings, mark: Mark | None = None, unit: str = "") -> list[float]:
-    """The values of `missing=` among cells of this mark and unit. -1 is -1%, and not -100%."""
-    if CLOCK in unit:
-        return []
-    mark, percent = settings.decimal or mark or ".", "%" if unit == "%" else ""
-    words = (word.removesuffix(percent) + percent for word in settings.missing)
-    found = (numeral(word, mark) or numeral(word, ".") or numeral(word, ",") for word in words)
-    return [read.value for read in found if read and read.unit in ("", unit)]
-
-
-def _spellings_of_missing(words: Iterable[object], settings: Settings) -> frozenset[str]:
-    """The words in `missing=`, and those that can only be one of its numbers. 007 is a code."""
-    if not (numbers := set(map(Numeral, _missing_numbers(settings)))):
-        return settings.missing
-    marks = [settings.decimal] if settings.decimal else MARKS
-    return settings.missing.union(
-        word
-        for word in map(str, words)
-        if re.match(r"[-+−(1-9]|0(?!\d)", word)
-        and any(numeral(word, mark) in numbers for mark in marks)
-        and (settings.decimal or not _reads_two_ways(word))
-    )
-
-
-def _without(values: Floats, codes: list[float]) -> Floats:
-    return np.where(np.isin(values, codes), np.nan, values) if codes else values
+        return recoded(column, dict.fromkeys(spellings_of_missing(column.categories, settings)))
+    return blanked_column(column, settings)
 
 
 def _has_marks(cells: Iterable[str]) -> bool:
     return any("." in cell or "," in cell for cell in cells)
-
-
-def _reads_two_ways(cell: str) -> bool:
-    point = numeral(cell, ".")
-    return point is not None and numeral(cell, ",") not in (None, point)

@@ -88,6 +88,11 @@ def _pattern(mark: Mark) -> re.Pattern[str]:
     )
 
 
+def reads_two_ways(cell: str) -> bool:
+    point = numeral(cell, ".")
+    return point is not None and numeral(cell, ",") not in (None, point)
+
+
 def decimal_mark(cells: Iterable[str]) -> Mark | None:
     """The mark that most cells with a point or comma need in order to be numbers, if any does.
 
