@@ -252,7 +252,7 @@ def _require_distinct(
     if not len(sizes) or sizes.item(sizes.argmax()) < LARGEST_EXACT_INT:
         return
     large = (sizes >= LARGEST_EXACT_INT).nonzero()[0]
-    if len(large) and len({cells[i] for i in large.tolist()}) > len(np.unique(values[large])):
+    if len({cells[i] for i in large.tolist()}) > len(np.unique(values[large])):
         raise TooLongError(
             f"column {name!r} has whole numbers too long for a float to tell apart; "
             "subtract an offset, or name it in categorical= or ignore="

@@ -104,7 +104,7 @@ def _features(
         return surveyed(features[own], size, min(max(size // 32, 12), 256), size >= _FEWEST_SPARSE)
 
     if size >= _FEWEST_TO_COUNT:
-        features = _by_blocks(survey, len(features), size, effort=1)
+        features = _by_columns(survey, len(features), size, effort=1)
     many = [i for i, feature in enumerate(features) if not len(feature.codes) and feature.usual < 0]
     orders = np.empty((len(many) if presort else 0, size), np.int32)
 
@@ -115,12 +115,12 @@ def _features(
             return with_orders(block, keys, rows, orders[own].ravel(), own.start, j48)
         return with_orders(block, keys, rows, np.empty(len(keys), np.int32), -1, True)
 
-    for i, feature in zip(many, _by_blocks(sort, len(many), size, effort=4), strict=True):
+    for i, feature in zip(many, _by_columns(sort, len(many), size, effort=4), strict=True):
         features[i] = feature
     return features, orders.ravel()
 
 
-def _by_blocks(
+def _by_columns(
     work: Callable[[slice], list[Feature]], columns: int, size: int, effort: int
 ) -> list[Feature]:
     """Of columns with this `effort` for each cell. Compiled kernels give back plain tuples."""

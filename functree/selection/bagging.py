@@ -101,7 +101,7 @@ def forest(
     together = max(1, min(_CELLS_AT_ONCE // cells, -(-trees // batches)))
     seeds = np.random.SeedSequence(seed).generate_state(trees).tolist()
     jobs = [seeds[start : start + together] for start in range(0, trees, together)]
-    done = [*members for members in runner.run(begin, jobs, cells=together * cells)]
+    done = [*job for job in runner.run(begin, jobs, cells=together * cells)]
     members, arrays, samples = zip(*done, strict=True)
     if executor:  # each batch came back with copies of these
         schema, inputs = arrays[0].schema, arrays[0].inputs

@@ -67,7 +67,8 @@ def _names_subjects(column: Column, targets: Ints, rows: Ints) -> bool:
         return False
     cells = column.codes if isinstance(column, Categorical) else column.values
     missing = column.missing
-    for size in (*_SAMPLES, len(rows)):  # a sample rules out most columns
+    samples = [size for size in _SAMPLES if size < len(rows)]
+    for size in (*samples, len(rows)):  # a sample rules out most columns
         part = rows[:: -(-len(rows) // size)]
         known = part[~missing[part]]
         known = known[cells[known].argsort()]
@@ -82,10 +83,12 @@ def _names_subjects(column: Column, targets: Ints, rows: Ints) -> bool:
     # Where one class is nearly all, few repeats would have another target by chance.
     if repeats * (1 - _pairs(np.bincount(own)) / _pairs(np.array([len(own)]))) < _FEWEST_ROWS:
         return False
+    if isinstance(column, Categorical):
+        return True
     # Neighbouring values of a measurement have like targets, and those of a name do not.
     shuffled = np.random.default_rng(0).permutation(own)
     near, far = (np.abs(np.diff(each)).sum() for each in (own, shuffled))
-    return isinstance(column, Categorical) or bool(near > far / 2)
+    return bool(near > far / 2)
 
 
 def _pairs(sizes: NDArray[np.number]) -> float:
