@@ -24,7 +24,8 @@ def spellings_of_missing(words: Iterable[object], settings: Settings) -> frozens
         for word in map(str, words)
         if re.match(r"[-+−(1-9]|0(?!\d)", word)
         and any(numeral(word, mark) in numbers for mark in marks)
-        and (settings.decimal or not reads_two_ways(word))
+        # `Settings` spells the float -9.999 with a 0 more, to leave no doubt of its point.
+        and (settings.decimal or not reads_two_ways(word) or f"{word}0" in settings.missing)
     )
 
 

@@ -124,6 +124,12 @@ def test_a_missing_number_is_the_one_that_the_cell_shows(cells, missing, expecte
     assert ft.read(BytesIO(content), like=model) == data
 
 
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_float_of_three_decimals_is_missing_among_categories(kind):
+    data = ft.read(saved(["p", "-9.999", "q"], kind), missing=-9.999)
+    assert data.column("x").cells() == ["p", None, "q"]
+
+
 def test_a_missing_number_is_no_class():
     assert ft.read(BytesIO(b"x,y\n1,1\n2,0\n3,-999.0\n"), missing=-999, label=str).labels == (
         "1",
