@@ -151,8 +151,8 @@ def numbers_in(column: Column) -> Floats:
 
 
 def _for_j48(feature: Feature) -> Feature:
-    if feature.categorical:
+    if feature.categorical or len(feature.distinct):
         return feature
     distinct = np.empty(feature.width)
-    distinct[feature.codes if len(feature.codes) else feature.ranks] = feature.values
+    distinct[feature.ranks] = feature.values
     return feature._replace(distinct=distinct)

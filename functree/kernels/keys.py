@@ -56,11 +56,7 @@ def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:
     """By insertion, or else by one digit of the ranks at a time, the lowest first."""
     if count <= FEW_KEYS:
         for i in range(1, count):
-            key, j = keys[i], i
-            while j > 0 and keys[j - 1] > key:
-                keys[j] = keys[j - 1]
-                j -= 1
-            keys[j] = key
+            insert_key(keys[i], keys, i)
         return
     bits, most = bit_length(width - 1), min(bit_length(count) + 1, 11)
     passes = (bits + most - 1) // most
@@ -72,6 +68,14 @@ def sort_keys(keys: Ints, count: int, width: int, work: Work) -> None:
             sort_by_digit(keys, work.spare, count, 32 + done * digit, digit, work)
     if passes % 2:
         keys[:count] = work.spare[:count]
+
+
+def insert_key(key: int, keys: Ints, count: int) -> None:
+    """Among `count` that are in order. It passes them all, as an early stop is mispredicted."""
+    carried = int(key)
+    for j in range(count):
+        keys[j], carried = min(int(keys[j]), carried), max(int(keys[j]), carried)
+    keys[count] = carried
 
 
 def sort_by_digit(source: Ints, into: Ints, count: int, shift: int, bits: int, work: Work) -> None:

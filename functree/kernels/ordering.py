@@ -6,6 +6,7 @@ afresh at each node. In a forest, each node sorts just the features that it draw
 
 import math
 
+from functree.kernels.counting import cells_for, counted_items
 from functree.kernels.keys import case_at, key_of, merged, rank_at, rank_of, sort_keys
 from functree.kernels.records import ABSOLUTE_ERROR, Feature, Items, OpenNode, Scoring, Work
 from functree.kernels.sparse import sparse_items
@@ -14,11 +15,11 @@ from functree.kernels.sparse import sparse_items
 def ordered_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """A categorical feature's items are merged, so that each category has one for each class."""
     mergeable = scoring.criterion != ABSOLUTE_ERROR
-    cells = feature.width * max(scoring.classes, 1)
-    countable = mergeable and len(feature.codes) > 0 and cells <= 4 * node.size + 32
-    if mergeable and feature.usual >= 0 and (len(feature.unusual) < node.size or not countable):
+    if mergeable and feature.usual >= 0:
         items = sparse_items(feature, node, scoring, work)
-    elif countable:
+    elif (
+        mergeable and len(feature.codes) and cells_for(feature.width, scoring) <= 4 * node.size + 32
+    ):
         return counted_items(feature, node, scoring, work)
     else:
         items = ranked_cases(feature, node, scoring, work)
@@ -56,27 +57,3 @@ def rank_within_node(feature: Feature, node: OpenNode, items: Items) -> None:
         while i >= 0 and rank_at(items, i) == rank:
             items.keys[i] = key_of(feature.missing, case_at(items, i))
             i -= 1
-
-
-def counted_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
-    """Through a table of ranks × classes, whose empty cells are then dropped."""
-    table, classes = node.size, max(scoring.classes, 1)
-    work.mass[table : table + feature.width * classes] = 0
-    if not scoring.classes:
-        work.moment[table : table + feature.width] = 0
-    for case in range(node.size):
-        cell = table + int(feature.codes[node.sample.rows[node.start + case]]) * classes
-        if scoring.classes:
-            cell += int(work.label[case])
-        else:
-            work.moment[cell] += work.moment[case]
-        work.mass[cell] += work.mass[case] if scoring.weighted else 1
-    count = 0
-    for rank in range(feature.width):
-        for k in range(classes):
-            cell, kept = table + rank * classes + k, table + count
-            mass = int(work.mass[cell])
-            work.keys[count], work.label[kept], work.mass[kept] = key_of(rank, kept), k, mass
-            work.moment[kept] = 0 if scoring.classes else work.moment[cell]
-            count += int(mass > 0)
-    return Items(work.keys, count, True, scoring.total)

@@ -14,6 +14,7 @@ from functree.kernels.records import (
     MISSING_RIGHT,
     WEKA_TOLERANCE,
     CaseTable,
+    Feature,
     Lineage,
     OpenNode,
     Problem,
@@ -70,17 +71,22 @@ def assign_branches(
             work.branch[case_at(items, i)] = work.by_rank[rank_at(items, i)]
         return Fork(branches, np.nan, members, pool)
 
-    items, below, next_key = ranked_cases(feature, node, scoring, work), 0, LAST_KEY
+    items, at_cut, next_key = ranked_cases(feature, node, scoring, work), 0, LAST_KEY
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
     for i in range(items.size):
-        rank, case = rank_at(items, i), case_at(items, i)
+        rank, key = rank_at(items, i), int(items.keys[i])
         above = int(rank > test.low)
-        work.branch[case] = if_missing if rank == feature.missing else above
-        below = case if rank == test.low else below
-        next_key = min(next_key, int(items.keys[i]) | LAST_KEY * (1 - above))  # least above the cut
-    a = float(feature.values[node.sample.rows[node.start + below]])
-    b = float(feature.values[node.sample.rows[node.start + case_of(next_key)]])
+        work.branch[case_of(key)] = if_missing if rank == feature.missing else above
+        at_cut = key if rank == test.low else at_cut
+        next_key = min(next_key, key | LAST_KEY * (1 - above))  # the least above the cut
+    a, b = value_of(at_cut, feature, node), value_of(next_key, feature, node)
     return Fork(2, cut_between(a, b, j48), [])
+
+
+def value_of(key: int, feature: Feature, node: OpenNode) -> float:
+    if len(feature.codes):  # its few values are likelier to be in the processor's cache
+        return float(feature.distinct[key >> 32])
+    return float(feature.values[node.sample.rows[node.start + case_of(key)]])
 
 
 def cut_between(a: float, b: float, j48: bool) -> float:
@@ -133,6 +139,8 @@ def count_branches(problem: Problem, node: OpenNode, branches: int, work: Work) 
     weighted, heaviest = is_weighted(problem, node), 0
     for branch in range(branches + 1):
         work.sizes[branch], work.weights[branch] = 0, 0.0
+    if branches == 2 and not problem.parameters.j48:
+        return count_two_branches(node, weighted, work)
     for case in range(node.size):
         branch = branches if work.branch[case] == SPREAD else int(work.branch[case])
         work.place[case] = work.sizes[branch]
@@ -143,6 +151,19 @@ def count_branches(problem: Problem, node: OpenNode, branches: int, work: Work) 
         work.weights[branch] = work.weights[branch] if weighted else work.sizes[branch]
         heaviest = branch if work.weights[branch] > work.weights[heaviest] else heaviest
     return heaviest
+
+
+def count_two_branches(node: OpenNode, weighted: bool, work: Work) -> int:
+    """Sums in variables are quicker than sums in an array, each of which waits for the last."""
+    right, left_weight, right_weight = 0, 0.0, 0.0
+    for case in range(node.size):
+        goes_right, weight = int(work.branch[case]), work.weight[case] if weighted else 1.0
+        work.place[case] = right if goes_right else case - right
+        right += goes_right
+        left_weight += weight * (1 - goes_right)
+        right_weight += weight * goes_right
+    work.sizes[0], work.sizes[1] = node.size - right, right
+    return int(right_weight > left_weight)
 
 
 def children_in(

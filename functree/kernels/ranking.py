@@ -28,10 +28,19 @@ def surveyed(
         if not feature.categorical:
             codes, first_rows = few_ranks(feature.values.view(np.int64), most_codes)
             if len(codes):
-                feature = with_width(feature._replace(codes=codes), len(first_rows), first_rows[-1])
+                feature = with_codes(feature, codes, first_rows)
         example = usual_row(feature, size) if seek_sparse else -1
         features.append(as_sparse(feature, size, example) if example >= 0 else feature)
     return features
+
+
+def with_codes(numeric: Feature, codes: Bytes, first_rows: Ints) -> Feature:
+    distinct = np.empty(len(first_rows))
+    for rank in range(len(distinct)):
+        distinct[rank] = numeric.values[first_rows[rank]]
+    return with_width(
+        numeric._replace(codes=codes, distinct=distinct), len(distinct), first_rows[-1]
+    )
 
 
 def with_width(numeric: Feature, width: int, last_row: int) -> Feature:

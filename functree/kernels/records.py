@@ -35,7 +35,7 @@ class Feature(NamedTuple):
     codes: Bytes
     ranks: Int32s
     values: Floats  # by row
-    distinct: Floats  # by rank, for J48
+    distinct: Floats  # by rank, if it has `codes` and for J48
     unusual: Int32s  # in a sparse column, the rows that lack the `usual` rank, by rank
     usual: int = -1
     line: int = -1

@@ -3,9 +3,9 @@
 Only the other cases are looked at. The usual value has what they leave of the node's totals.
 """
 
-from functree.kernels.keys import case_at, key_of, merged, rank_at, rank_of, sort_keys
+from functree.kernels.counting import cells_for, clear_table, count_case, items_in_table
+from functree.kernels.keys import case_at, key_of, rank_at, rank_of, sort_keys
 from functree.kernels.records import Feature, Items, OpenNode, Scoring, Work
-from functree.kernels.work import UNUSUAL_SUMS, USUAL_SUMS
 
 
 def index_cases(node: OpenNode, weighted: bool, work: Work) -> None:
@@ -19,9 +19,15 @@ def index_cases(node: OpenNode, weighted: bool, work: Work) -> None:
 def sparse_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """The unusual cases in order, and in their midst a sum of the usual ones for each class."""
     unusual = Items(work.keys, unusual_keys(feature, node, work), True, scoring.total)
-    if len(feature.codes):
-        unusual = merged(unusual, UNUSUAL_SUMS * node.size, scoring, work)
-    sums, below = USUAL_SUMS * node.size, 0
+    if len(feature.codes) and cells_for(feature.width, scoring) <= 2 * unusual.size:
+        clear_table(feature, node, scoring, work)
+        sum_usual(unusual, node.size + cells_for(feature.usual, scoring), scoring, work)
+        for i in range(unusual.size):
+            count_case(case_at(unusual, i), rank_at(unusual, i), node, scoring, work)
+        return items_in_table(feature, node, scoring, work)
+    if node.size <= len(feature.unusual):
+        sort_keys(work.keys, unusual.size, feature.width, work)
+    sums, below = 4 * node.size, 0  # past any that later steps make
     sum_usual(unusual, sums, scoring, work)
     for i in range(unusual.size):
         below += int(rank_at(unusual, i) < feature.usual)
@@ -56,7 +62,6 @@ def unusual_keys(feature: Feature, node: OpenNode, work: Work) -> int:
             rank = rank_of(feature, rows[node.start + case])
             work.keys[count] = key_of(rank, case)
             count += int(rank != feature.usual)
-        sort_keys(work.keys, count, feature.width, work)
     else:
         for row in feature.unusual:
             # A row that is not here has a case left over from another node.

@@ -6,10 +6,6 @@ from functree.kernels.records import Problem, Work
 
 MOST_ENUMERATED = 12  # categories, of which every subset can be tried
 RADIX = 2048
-# Sums of a node's n cases come after them: a table of up to 4n + 32, or fewer than 2n and then
-# those of a sparse column, which start at these multiples of n.
-UNUSUAL_SUMS = 3
-USUAL_SUMS = 4
 
 
 def work_for(problem: Problem, cases: int) -> Work:
@@ -21,7 +17,7 @@ def work_for(problem: Problem, cases: int) -> Work:
             widest = max(widest, feature.width)
             moves = max(moves, min(classes, cases) << min(feature.width, MOST_ENUMERATED))
     items = max(cases, moves) + 1
-    with_sums = 5 * cases + 64
+    with_sums = 5 * cases + 64  # a table of counts has up to 4 cells for each case, and 32 more
     return Work(
         weight=np.empty(cases),
         deviation=np.empty(cases),
