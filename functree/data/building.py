@@ -22,6 +22,8 @@ type Groups = str | Iterable[object] | None
 type Orders = Mapping[str, Iterable[Hashable]]
 type _Convert = Callable[[str, Cells], Column]
 
+_SHORT = 1000  # rows whose conversion is all Python, so that threads would only take turns
+
 
 class ColumnOptions(TypedDict, total=False):
     """What `dataset` is told about the columns, apart from the target."""
@@ -130,7 +132,7 @@ def dataset(
 def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str, Column]:
     """The first column tells how long the rest are, and so whether they are worth threads."""
     columns = list(map(typed, names[:1]))
-    columns += in_parallel(typed, names[1:], sum(map(len, columns)) * len(names))
+    columns += in_parallel(typed, names[1:], max(sum(map(len, columns)) - _SHORT, 0) * len(names))
     return dict(zip(names, columns, strict=True))
 
 

@@ -1,11 +1,15 @@
 """One tree's problem as the kernels take it: the algorithm's parameters, and the root's cases."""
 
 import math
+from itertools import chain, count, repeat
+from operator import sub
+from typing import cast
 
 import numpy as np
 
 from functree.growing.ranking import NO_FLOATS, NO_INT32S, NO_INTS, Ranked
 from functree.kernels import charge, records
+from functree.kernels.partition import Division
 from functree.kernels.ranking import sampled_orders
 from functree.kernels.records import (
     WEKA_TOLERANCE,
@@ -69,8 +73,8 @@ def root_of(
     drawn = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0]
     rows, orders = in_summing_order(drawn, problem), table.orders
     if len(orders) and not (last and rows is drawn and len(rows) == size):
-        count = len(orders) // size * len(rows)
-        orders = orders[:count] if last else np.empty(count, np.int32)
+        length = len(orders) // size * len(rows)
+        orders = orders[:length] if last else np.empty(length, np.int32)
         sampled_orders(table.orders, rows, size, orders)
     return whole_sample(rows, orders)
 
@@ -94,6 +98,14 @@ def as_open_node(plain: OpenNode) -> OpenNode:
     """Compiled kernels give back plain tuples."""
     sample, start, size, branch, lineage = plain
     return OpenNode(CaseTable._make(sample), start, size, branch, Lineage._make(lineage))
+
+
+def open_children(plain: Division) -> list[OpenNode]:
+    """As plain tuples that share what they can, since there may be a hundred thousand."""
+    branches, sample, starts, (first, other), *_ = plain
+    edges, lineages = starts[: branches + 1].tolist(), chain([first], repeat(other))
+    children = zip(repeat(sample), edges, map(sub, edges[1:], edges), count(), lineages)
+    return cast("list[OpenNode]", list(children))
 
 
 def _least_to_split(algorithm: Algorithm, *, whole: bool) -> float:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.growing.problem import as_open_node
+from functree.growing.problem import as_open_node, open_children
 from functree.growing.ties import best_exactly
 from functree.kernels.fragments import Fragment
 from functree.kernels.growth import grow_nodes, grow_roots, partition_orders, split_node, tests_of
@@ -107,6 +107,8 @@ def _split(
     def partition(own: slice) -> None:
         partition_orders(node, division, own.start, own.stop, np.empty(node.size, np.int32))
 
-    if (children := division[0]) and node.lineage.depth + 1 != problem.parameters.max_depth:
+    if (
+        children := open_children(division)
+    ) and node.lineage.depth + 1 != problem.parameters.max_depth:
         workers.map(partition, slices(lines, threads))
     return fragment, children

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 
+from functree.growing.problem import open_children
 from functree.kernels.fragments import Fragment
 from functree.kernels.growth import grow_nodes, leading_columns, slack_of, split_node
 from functree.kernels.records import GINI, CaseTable, OpenNode, Problem, Test
@@ -43,5 +44,6 @@ def tried(problem: Problem, node: OpenNode, test: Test) -> tuple[Fragment, Fragm
         max_depth=node.lineage.depth + 1, min_gain=0, many_values=float("inf")
     )
     problem = problem._replace(parameters=parameters)
-    top, (children, *_) = split_node(problem, copy, [test._replace(score=1, information=1)], 0)
+    top, division = split_node(problem, copy, [test._replace(score=1, information=1)], 0)
+    children = open_children(division)
     return Fragment._make(top), Fragment._make(grow_nodes(problem, children[::-1], 1, 0)[0])

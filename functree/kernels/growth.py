@@ -6,12 +6,14 @@ from functree.kernels.fragments import Fragment, Journal, as_fragment, write_lea
 from functree.kernels.partition import (
     Division,
     assign_branches,
+    child_on,
     cut_between,
     default_branch,
     partition_orders,
     partition_rows,
 )
 from functree.kernels.records import (
+    Lineage,
     OpenNode,
     Problem,
     Scoring,
@@ -72,8 +74,8 @@ def grow_nodes(
             if node.size > 2 and node.lineage.depth + 1 != problem.parameters.max_depth:
                 lines = len(node.sample.orders) // len(node.sample.rows)
                 partition_orders(node, division, 0, lines, work.order)
-            for branch in range(len(division.children) - 1, -1, -1):
-                pending.append(division.children[branch])
+            for branch in range(division.branches - 1, -1, -1):
+                pending.append(child_on(branch, division))
     return as_fragment(journal), pending, undecided
 
 
@@ -122,21 +124,21 @@ def split(
         parent=job << 32 | len(journal.nodes),
         least_drop=min(above.least_drop, test.score * scoring.worth + test.charge * scoring.weight),
     )
-    division = partition_rows(problem, node, fork.branches, lineage, work)
     by_presence = fork.threshold == np.inf  # which reads an input after all the features' own
+    lineages = bounded(lineage, 0 if by_presence else problem.features[test.column].sign, test)
+    division = partition_rows(problem, node, fork.branches, lineages, work)
     input = test.column + len(problem.features) * int(by_presence)
     default = default_branch(problem, test, division.heaviest) if fork.pool < 0 else fork.pool
     write_node(journal, node, tally, input, fork, default, work)
-    sign = problem.features[test.column].sign
-    if sign and not by_presence:
-        low, high = int(sign < 0), int(sign > 0)
-        division.children[low] = bounded(division.children[low], above.lower, test.middle)
-        division.children[high] = bounded(division.children[high], test.middle, above.upper)
     return division
 
 
-def bounded(node: OpenNode, lower: float, upper: float) -> OpenNode:
-    return node._replace(lineage=node.lineage._replace(lower=lower, upper=upper))
+def bounded(lineage: Lineage, sign: int, test: Test) -> tuple[Lineage, Lineage]:
+    """For each side of a test. A monotone feature keeps their values apart."""
+    if sign == 0:
+        return lineage, lineage
+    low, high = lineage._replace(upper=test.middle), lineage._replace(lower=test.middle)
+    return (low, high) if sign > 0 else (high, low)
 
 
 # The same steps one at a time, for threads that share a large node and for Python's own questions.
@@ -158,7 +160,8 @@ def split_node(
     """By the best test, leaving `partition_orders` to do. If undecided, nothing is grown."""
     work, journal = work_for(problem, node.size), Journal([], [], [])
     tally = tally_of(problem, node, work)
-    division, place = Division([], work.branch, work.place, [], 0), NO_TEST
+    lineages, place = (node.lineage, node.lineage), NO_TEST
+    division = Division(0, node.sample, work.sizes, lineages, work.branch, work.place, [], 0)
     if len(tests):
         scoring = scoring_of(problem, node, tally, False, work)
         place = chosen_test(problem, node, tests, scoring, work)

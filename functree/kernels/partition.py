@@ -25,7 +25,7 @@ from functree.kernels.records import (
 from functree.kernels.routes import SPREAD
 from functree.kernels.summaries import is_weighted
 from functree.kernels.thresholds import midpoint
-from functree.kernels.types import Int32s
+from functree.kernels.types import Int32s, Ints
 
 
 class Fork(NamedTuple):
@@ -38,16 +38,26 @@ class Fork(NamedTuple):
 
 
 class Division(NamedTuple):
-    """Case i of a node becomes case `place[i]` of the child `branch[i]`.
+    """A node's children. That on branch b has the run of `sample` from `starts[b]` to the next.
 
-    One that J48 spreads is instead the `place[i]`th case from the end of each of the `takers`.
+    Case i of the node becomes case `place[i]` of the child `branch[i]`. One that J48 spreads is
+    instead the `place[i]`th case from the end of each of the `takers`.
     """
 
-    children: list[OpenNode]
+    branches: int
+    sample: CaseTable
+    starts: Ints
+    lineages: tuple[Lineage, Lineage]  # of the first child, and of any other
     branch: Int32s
     place: Int32s
     takers: list[int]
     heaviest: int
+
+
+def child_on(branch: int, division: Division) -> OpenNode:
+    start, stop = int(division.starts[branch]), int(division.starts[branch + 1])
+    lineage = division.lineages[1] if branch else division.lineages[0]
+    return OpenNode(division.sample, start, stop - start, branch, lineage)
 
 
 def assign_branches(
@@ -107,27 +117,29 @@ def default_branch(problem: Problem, test: Test, heaviest: int) -> int:
 
 
 def partition_rows(
-    problem: Problem, node: OpenNode, branches: int, lineage: Lineage, work: Work
+    problem: Problem, node: OpenNode, branches: int, lineages: tuple[Lineage, Lineage], work: Work
 ) -> Division:
     """By `work.branch`, in place, keeping the cases' order."""
     heaviest = count_branches(problem, node, branches, work)
     if work.sizes[branches]:
-        return share_out(node, branches, lineage, work)
+        return share_out(node, branches, lineages, work)
     rows, parts = node.sample.rows, node.sample.parts
-    children = children_in(node.sample, node.start, branches, lineage, work)
+    sizes_to_starts(node.start, branches, work)
     for case in range(node.size):
-        work.order[moved_to(case, work)] = rows[node.start + case]
+        work.order[moved_to(case, work) - node.start] = rows[node.start + case]
     rows[node.start : node.start + node.size] = work.order[: node.size]
     if len(parts):
         moved = work.deviation
         for case in range(node.size):
-            moved[moved_to(case, work)] = parts[node.start + case]
+            moved[moved_to(case, work) - node.start] = parts[node.start + case]
         parts[node.start : node.start + node.size] = moved[: node.size]
-    return Division(children, work.branch, work.place, [], heaviest)
+    return Division(
+        branches, node.sample, work.sizes, lineages, work.branch, work.place, [], heaviest
+    )
 
 
 def moved_to(case: int, work: Work) -> int:
-    """Its place among the cases of all the children."""
+    """Its place in the children's sample."""
     return int(work.sizes[work.branch[case]] + work.place[case])
 
 
@@ -166,21 +178,16 @@ def count_two_branches(node: OpenNode, weighted: bool, work: Work) -> int:
     return int(right_weight > left_weight)
 
 
-def children_in(
-    sample: CaseTable, first: int, branches: int, lineage: Lineage, work: Work
-) -> list[OpenNode]:
-    """Runs of `work.sizes` from `first` on. Leaves in `work.sizes` how far on each starts."""
-    children: list[OpenNode] = []
+def sizes_to_starts(first: int, branches: int, work: Work) -> None:
+    """In `work.sizes`, for runs from `first` on. The last is where they end."""
     start = first
-    for branch in range(branches):
-        size = int(work.sizes[branch])
-        children.append(OpenNode(sample, start, size, branch, lineage))
-        work.sizes[branch] = start - first
-        start += size
-    return children
+    for branch in range(branches + 1):
+        work.sizes[branch], start = start, start + int(work.sizes[branch])
 
 
-def share_out(node: OpenNode, branches: int, lineage: Lineage, work: Work) -> Division:
+def share_out(
+    node: OpenNode, branches: int, lineages: tuple[Lineage, Lineage], work: Work
+) -> Division:
     """J48 sends a part of each case that lacks the value down every branch that has any weight.
 
     The children then have more cases than fit in their parent's place, so they get a new table.
@@ -199,7 +206,7 @@ def share_out(node: OpenNode, branches: int, lineage: Lineage, work: Work) -> Di
     size = node.size + spread * (len(takers) - 1)
     orders = np.empty(len(source.orders) // len(source.rows) * size, np.int32)
     sample = CaseTable(np.empty(size, np.int32), np.empty(size), orders)
-    children = children_in(sample, 0, branches, lineage, work)
+    sizes_to_starts(0, branches, work)
     for case in range(node.size):
         row = source.rows[node.start + case]
         part = source.parts[node.start + case] if len(source.parts) else 1.0
@@ -209,9 +216,9 @@ def share_out(node: OpenNode, branches: int, lineage: Lineage, work: Work) -> Di
         else:
             work.place[case] = spread - work.place[case]
             for taker in takers:
-                at = children[taker].start + children[taker].size - int(work.place[case])
+                at = int(work.sizes[taker + 1] - work.place[case])
                 sample.rows[at], sample.parts[at] = row, part * work.weights[taker]
-    return Division(children, work.branch, work.place, takers, 0)
+    return Division(branches, sample, work.sizes, lineages, work.branch, work.place, takers, 0)
 
 
 def partition_orders(
@@ -219,7 +226,7 @@ def partition_orders(
 ) -> None:
     """For the presorted lines from `first` to `stop`. Each child's cases stay in order."""
     for line in range(first, stop):
-        if len(division.children) == 2 and len(division.takers) == 0:
+        if division.branches == 2 and len(division.takers) == 0:
             partition_in_two(node, division, line, spare)
         else:
             partition_many_ways(node, division, line, spare)
@@ -241,10 +248,9 @@ def partition_in_two(node: OpenNode, division: Division, line: int, spare: Int32
 
 
 def partition_many_ways(node: OpenNode, division: Division, line: int, spare: Int32s) -> None:
-    children = division.children
-    into, base = children[0].sample.orders, line * len(children[0].sample.rows)
-    next_free = [base + child.start for child in children]
-    rank, last_rank = 0, [0] * len(children)
+    into, base = division.sample.orders, line * len(division.sample.rows)
+    next_free = [base + int(division.starts[branch]) for branch in range(division.branches)]
+    rank, last_rank = 0, [0] * division.branches
     start = line * len(node.sample.rows) + node.start
     spare[: node.size] = node.sample.orders[start : start + node.size]
     for i in range(node.size):
@@ -255,6 +261,6 @@ def partition_many_ways(node: OpenNode, division: Division, line: int, spare: In
             next_free[branch], last_rank[branch] = next_free[branch] + 1, rank
         else:
             for taker in division.takers:
-                own = children[taker].size - place
+                own = int(division.starts[taker + 1] - division.starts[taker]) - place
                 into[next_free[taker]] = 2 * own + int(rank != last_rank[taker])
                 next_free[taker], last_rank[taker] = next_free[taker] + 1, rank

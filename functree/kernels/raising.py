@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.kernels.fragments import Fragment, Journal, as_fragment, write_node
 from functree.kernels.keys import rank_of
-from functree.kernels.partition import Fork, partition_rows
+from functree.kernels.partition import Division, Fork, child_on, partition_rows
 from functree.kernels.records import WEKA_TOLERANCE, CaseTable, OpenNode, Problem, Tally, Work
 from functree.kernels.routes import SPREAD, Children
 from functree.kernels.summaries import tally_of, weigh
@@ -87,12 +87,12 @@ def descend(problem: Problem, tree: Pruning, root: OpenNode, prunes: bool, work:
         if tree.source[node] >= 0:
             pending.append((node, cases, True))
             below = sent_down(problem, tree, node, cases, work)
-            for branch in range(len(below)):
+            for branch in range(below.branches):
                 child = current_child(tree, node, branch)
                 if tree.source[child] >= 0:
-                    pending.append((child, below[branch], False))
+                    pending.append((child, child_on(branch, below), False))
                 else:
-                    visit(problem, tree, child, below[branch], work)
+                    visit(problem, tree, child, child_on(branch, below), work)
     return any_raised
 
 
@@ -167,9 +167,9 @@ def estimate_with_all(
         if tree.source[node] >= 0:
             weigh(problem, own, work)
             below = sent_down(problem, tree, node, own, work)
-            for branch in range(len(below)):
-                if below[branch].size:
-                    pending.append((current_child(tree, node, branch), below[branch]))
+            for branch in range(below.branches):
+                if below.starts[branch] < below.starts[branch + 1]:
+                    pending.append((current_child(tree, node, branch), child_on(branch, below)))
         elif afresh:
             total += leaf_estimate(tree, tally_of(problem, own, work), first=0, stop=0, work=work)
         else:
@@ -194,10 +194,8 @@ def copied(cases: OpenNode, skip_from: int, skip: int) -> OpenNode:
     return OpenNode(own, 0, count, 0, cases.lineage)
 
 
-def sent_down(
-    problem: Problem, tree: Pruning, node: int, cases: OpenNode, work: Work
-) -> list[OpenNode]:
-    """The cases of each branch. Their weights must be in `work`."""
+def sent_down(problem: Problem, tree: Pruning, node: int, cases: OpenNode, work: Work) -> Division:
+    """The cases' weights must be in `work`."""
     test = tree.source[node]
     feature, threshold = problem.features[tree.column[test]], tree.threshold[test]
     for case in range(cases.size):
@@ -208,7 +206,8 @@ def sent_down(
         else:
             x = feature.values[row]
             work.branch[case] = SPREAD if math.isnan(x) else int(x - threshold >= WEKA_TOLERANCE)
-    return partition_rows(problem, cases, branches_of(tree, node), cases.lineage, work).children
+    lineages = cases.lineage, cases.lineage
+    return partition_rows(problem, cases, branches_of(tree, node), lineages, work)
 
 
 def leaf_estimate(tree: Pruning, tally: Tally, first: int, stop: int, work: Work) -> float:
