@@ -149,13 +149,14 @@ def with_orders(
     size = len(keys) // len(features)
     for i in range(len(features)):
         feature, first = features[i], i * size
-        ranks = np.empty(size if by_row and not feature.categorical else 0, np.int32)
+        fills_ranks = by_row and not feature.categorical
+        ranks = np.empty(size, np.int32) if fills_ranks else feature.ranks
         rank, previous = -1, keys[first + rows[first]] ^ 1
         for place in range(first, first + size):
             row = rows[place]
             new, previous = int(keys[first + row] != previous), keys[first + row]
             orders[place], rank = 2 * row + new, rank + new
-            if len(ranks):
+            if fills_ranks:
                 ranks[row] = rank
         if not feature.categorical:
             feature = with_width(feature._replace(ranks=ranks), rank + 1, rows[first + size - 1])
