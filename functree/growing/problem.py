@@ -3,7 +3,6 @@
 import math
 from itertools import chain, count, repeat
 from operator import sub
-from typing import cast
 
 import numpy as np
 
@@ -101,11 +100,10 @@ def as_open_node(plain: OpenNode) -> OpenNode:
 
 
 def open_children(plain: Division) -> list[OpenNode]:
-    """As plain tuples that share what they can, since there may be a hundred thousand."""
+    """They share their sample and lineage, since there may be a hundred thousand."""
     branches, sample, starts, (first, other), *_ = plain
     edges, lineages = starts[: branches + 1].tolist(), chain([first], repeat(other))
-    children = zip(repeat(sample), edges, map(sub, edges[1:], edges), count(), lineages)
-    return cast("list[OpenNode]", list(children))
+    return list(map(OpenNode, repeat(sample), edges, map(sub, edges[1:], edges), count(), lineages))
 
 
 def _least_to_split(algorithm: Algorithm, *, whole: bool) -> float:
