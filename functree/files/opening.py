@@ -6,16 +6,14 @@ The library for a format is imported when a file needs it, to keep the package q
 import io
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
-lazy import tarfile
-lazy import zipfile
 
 lazy import chardet
 
+from functree.files.archives import ZIP, is_data, unpacked
 from functree.files.arff import ARFF, arff_table
 from functree.files.delimited import delimited_table
 from functree.files.options import Settings
@@ -26,18 +24,11 @@ from functree.values.errors import DataError, FunctreeError
 
 type File = str | os.PathLike[str] | IO[bytes]
 
-MOST_UNPACKED = 1 << 30
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _PART = re.compile(r"part|^data_\d")
 _MARKUP = re.compile(
     r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*": ?|<(?:\?xml|!doctype|html|table)\b)', re.IGNORECASE
 )
-_COMPRESSIONS = {
-    "gzip": rb"\x1f\x8b",
-    "lzma": rb"\xfd7zXZ\0",
-    "bz2": rb"BZh[1-9]1AY&SY",
-    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # pzstd begins with a frame to skip
-}
 
 
 def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTable:
@@ -46,7 +37,7 @@ def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTabl
     if isinstance(file, str | os.PathLike) and os.path.isdir(folder := os.path.expanduser(file)):
         return _folder_table(Path(folder), settings, known)
     content = _unpacked(_content(file))
-    if content.startswith((_ZIP, _OLD_EXCEL)):
+    if content.startswith((ZIP, _OLD_EXCEL)):
         with _parsing("a workbook"):
             return workbook_table(content, settings, known)
     if _is_parquet(content):
@@ -62,7 +53,7 @@ def table_in(file: File, settings: Settings, known: Collection[str]) -> FileTabl
 
 def _folder_table(folder: Path, settings: Settings, known: Collection[str]) -> FileTable:
     """The parts of one table, as Spark, Dask, DuckDB and Arrow write them."""
-    files = sorted(path for path in folder.rglob("*") if _is_data(path.relative_to(folder).parts))
+    files = sorted(path for path in folder.rglob("*") if is_data(path.relative_to(folder).parts))
     files = [path for path in files if path.is_file() and path.stat().st_size]
     if files and all(_is_parquet(_content(path, 4096)) for path in files):
         with _parsing("Parquet"):
@@ -101,39 +92,8 @@ def _content(file: File, size: int = -1) -> bytes:
 
 
 def _unpacked(content: bytes) -> bytes:
-    """What a compressed file holds, and then what an archive of one file does."""
     with _parsing("an archive"):
-        for name, magic in _COMPRESSIONS.items():
-            if re.match(magic, content):
-                packed = import_module(f"compression.{name}").open(io.BytesIO(content))
-                content = packed.read(MOST_UNPACKED + 1)
-                _require_small(len(content))
-        if content[257:263] in (b"ustar\0", b"ustar ") and b"\0" in content[:100]:
-            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-                member = tar.getmember(_lone([entry.name for entry in tar if entry.isfile()]))
-                return content[member.offset_data :][: member.size]
-        if content.startswith(_ZIP):
-            archive = zipfile.ZipFile(io.BytesIO(content))
-            _require_small(sum(entry.file_size for entry in archive.infolist()))
-            if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
-                return archive.read(_lone([n for n in archive.namelist() if not n.endswith("/")]))
-    return content
-
-
-def _require_small(size: int) -> None:
-    if size > MOST_UNPACKED:
-        raise DataError("the file unpacks to more than 1 GiB; unpack it first")
-
-
-def _lone(names: Sequence[str]) -> str:
-    if len(found := [name for name in names if _is_data(PurePosixPath(name).parts)]) != 1:
-        raise DataError(f"the archive holds {found!r:.200}; unpack it, and give one file")
-    return found[0]
-
-
-def _is_data(path: Sequence[str]) -> bool:
-    """As opposed to what programs put beside it, such as _SUCCESS and __MACOSX."""
-    return not any(part.startswith(("_", ".")) for part in path)
+        return unpacked(content)
 
 
 def _is_parquet(content: bytes) -> bool:

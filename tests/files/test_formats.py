@@ -23,7 +23,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.files import opening
+from functree.files import archives
 from tests.files.test_delimited import CLEAN, COLUMNS
 
 ARFF = """% houses
@@ -84,6 +84,8 @@ CONTENTS = {
     "zstandard": zstd.compress(CLEAN.encode()),
     "pzstd": b"P*M\x18\4\0\0\0size" + zstd.compress(CLEAN.encode()),
     "zip": zipped({"data/": "", "data/a.csv": CLEAN, "__MACOSX/data/._a.csv": "x"}),
+    "zipped zstandard": zipped({"a.csv.zst": zstd.compress(CLEAN.encode())}),
+    "gzip in a tar": tarred(gzip.compress(CLEAN.encode())),
     "zipped excel": zipped({"a.xlsx": workbook(data=ROWS)}),
     "tar": gzip.compress(tarred(CLEAN.encode())),
     "parquet with a named index": pd.DataFrame(COLUMNS).rename_axis("n").to_parquet(index=True),
@@ -260,7 +262,7 @@ def test_the_names_of_partitions_are_a_column(tmp_path):
 
 
 def test_an_archive_that_is_not_one_small_file_is_refused(monkeypatch):
-    monkeypatch.setattr(opening, "MOST_UNPACKED", 1000)
+    monkeypatch.setattr(archives, "MOST_UNPACKED", 1000)
     for content, message in [
         (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds.*'a.csv', 'b.csv'"),
         (zipped({"a.csv": CLEAN * 10}), "unpacks to more"),
