@@ -11,7 +11,7 @@ from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.predicting.cells import Query
 from functree.predicting.choice import chosen
 from functree.predicting.routing import Landings, landings
-from functree.selection.scores import LEAST_PROBABILITY, Predictions, dot, with_probabilities
+from functree.selection.scores import Predictions, dot, with_probabilities
 from functree.selection.spans import Spans
 from functree.trees.shares import Shares
 from functree.trees.shrink import Answers
@@ -118,9 +118,9 @@ class HeldOut:
     def _costs(self, rows: Predictions[Hashable], score: Score) -> Floats:
         """Each row's error."""
         if score == "brier":
-            return (rows.squares + 1 - 2 * rows.true) / (2 if len(rows.labels) == 2 else 1)
+            return rows.brier_scores
         if score == "log_loss":
-            return np.asarray(-np.log(np.maximum(rows.true, LEAST_PROBABILITY)))
+            return rows.log_losses
         if score == "cost" and (matrix := self.tree.schema.costs):
             pairs = np.asarray(rows.actual, np.intp), np.asarray(rows.predicted, np.intp)
             return np.asarray(np.array(matrix, np.float64)[pairs])

@@ -13,7 +13,7 @@ from functree.kernels.types import Floats, FloatTable, Ints, Mask
 from functree.values.summary import L_co, int_if_whole
 from functree.values.tree import Leaf
 
-LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that one row cannot make log loss infinite
+_LEAST_PROBABILITY = 2.0**-52  # as in scikit-learn, so that no row makes log loss infinite
 
 
 @final
@@ -124,6 +124,16 @@ class Predictions(Generic[L_co]):
             by_class.setdefault(k, []).append(area)
         return fmean(map(fmean, by_class.values())) if by_class else math.nan
 
+    @property
+    def log_losses(self) -> Floats:
+        return np.abs(np.log(self.true.clip(_LEAST_PROBABILITY, 1)))
+
+    @property
+    def brier_scores(self) -> Floats:
+        """Of two classes, only one counts."""
+        others = (self.squares - self.true**2).clip(0)
+        return (others + (1 - self.true) ** 2) / (2 if len(self.labels) == 2 else 1)
+
 
 def with_probabilities[L](
     rows: Predictions[L], blocks: Iterable[FloatTable], *, ranked: bool = True
@@ -172,15 +182,10 @@ def scores_of[L](
     scores, errors = _of_classes(size, rows, costs) if rows.labels else _of_values(size, rows)
     units = np.repeat(np.arange(folds), fold_sizes) if folds > 1 else groups
     scores = evolve(scores, standard_error=_standard_error(errors, shares, counts, units))
-    if not len(true := rows.true):
+    if not len(rows.true):
         return scores
-    squares = (rows.squares - true**2).clip(0) + (1 - true) ** 2
-    return evolve(
-        scores,
-        auc=rows.auc,
-        log_loss=abs(dot(shares, np.log(true.clip(LEAST_PROBABILITY, 1)))),
-        brier=dot(shares, squares) / (2 if len(rows.labels) == 2 else 1),
-    )
+    log_loss, brier = dot(shares, rows.log_losses), dot(shares, rows.brier_scores)
+    return evolve(scores, auc=rows.auc, log_loss=log_loss, brier=brier)
 
 
 def dot(a: Floats, b: Floats | Ints) -> float:
