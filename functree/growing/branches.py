@@ -17,6 +17,7 @@ from functree.growing.ties import tried
 from functree.kernels.growth import cut_between, grow_nodes
 from functree.kernels.records import MISSING_LEFT, NONE_MISSING, Test
 from functree.kernels.types import FloatTable, Ints
+from functree.measures.exact import unit_for
 from functree.values.algorithm import Algorithm
 from functree.values.split import Known, Split, Threshold
 from functree.values.summary import Summary, ints_if_whole
@@ -105,9 +106,8 @@ class Trials:
 
     @property
     def _unit(self) -> float:
-        """A power of two in which deviations can be squared."""
-        widest = np.abs(self.table.value / 2 - cast("float", self.parent.label) / 2).max()
-        return float(np.ldexp(0.5, np.frexp(widest)[1]))
+        """Of the deviations, which are halved lest they overflow."""
+        return unit_for(self.table.value / 2 - cast("float", self.parent.label) / 2)
 
     def _summaries(self, sums: FloatTable) -> Iterator[Summary[Hashable]]:
         schema, labels = self.parent.schema, self.parent.schema.labels

@@ -31,9 +31,7 @@ def after_growth(
 
 def _collapsed(tree: Arrays) -> Arrays:
     """Without the subtrees that misclassify as much of the training set as their root does."""
-    counts, majority = tree.counts, np.zeros(len(tree))
-    np.maximum.at(majority, counts.owners, counts.values)
-    errors = tree.weight - majority
+    errors = tree.misclassified
     in_leaves = np.append(0, (errors * tree.is_leaf).cumsum())
     return tree.cut(in_leaves[tree.end] - in_leaves[:-1] >= errors - _NO_BETTER)
 

@@ -15,7 +15,7 @@ from operator import or_
 import numpy as np
 
 from functree.kernels.big_ints import SPARE_BYTES, BigInts
-from functree.kernels.types import Ints
+from functree.kernels.types import Floats, Ints
 
 type Amount = int | Fraction
 
@@ -82,3 +82,8 @@ def _primes(bits: int) -> Ints:
     for p in range(2, (1 << bits // 2) + 1):
         prime[p * p :: p] = False
     return prime.nonzero()[0]
+
+
+def unit_for(values: Floats | Ints) -> float:
+    """A power of two near the largest. In it, squares stay in range and no digit is lost."""
+    return math.ldexp(0.5, math.frexp(np.abs(values).max(initial=0))[1])

@@ -1,6 +1,5 @@
 """The folds of a table as a test for trees: what they hold out, and what the answers score."""
 
-import math
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from statistics import fmean
@@ -11,6 +10,7 @@ from attrs import evolve, frozen
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, measurements_of
 from functree.kernels.types import Floats, Ints
+from functree.measures.exact import unit_for
 from functree.predicting.cells import Query
 from functree.selection.folds import Fold
 from functree.selection.heldout import HeldOut, Score, held_out
@@ -42,8 +42,7 @@ class Examination:
 
     @cached_property
     def unit(self) -> float:
-        """A power of 2, which loses no digit, near the largest target."""
-        return math.ldexp(0.5, math.frexp(np.abs(self.actual).max())[1])
+        return unit_for(self.actual)
 
     def held_out(self, tree: Arrays, fold: int) -> HeldOut:
         rows, costed = self.folds[fold].rows, self.with_costs(tree)

@@ -1,6 +1,5 @@
 """Judging a forest and its features by the rows that each tree did not see."""
 
-import math
 from collections.abc import Hashable, Sequence
 from functools import reduce
 
@@ -11,6 +10,7 @@ from functree.data.task import classes_of, measurements_of
 from functree.kernels.routes import Judges
 from functree.kernels.types import Floats, FloatTable, Ints
 from functree.kernels.unseen import add_unseen
+from functree.measures.exact import unit_for
 from functree.predicting.cells import Query
 from functree.predicting.choice import chosen
 from functree.predicting.routing import cell_table, inputs_of, routes_of
@@ -40,12 +40,11 @@ def out_of_bag(
     cells = cell_table(trees[0], inputs, slice(0, size))
     label = classes_of(data).codes.astype(np.int32) if schema.labels else np.zeros(0, np.int32)
     value = np.zeros(0) if schema.labels else measurements_of(data)
-    unit = math.ldexp(0.5, math.frexp(np.abs(value).max(initial=1e-300))[1])
     copies = cases.times()
     weight = copies.astype(np.float64) * (data.weights.values if data.weights else 1)
     # The cases of a group come together, so they are as one copy.
     copies = copies.clip(0, 1) if data.groups else copies
-    judges = Judges(cases.rows, copies, weight, label, value, unit)
+    judges = Judges(cases.rows, copies, weight, label, value, unit_for(value))
     votes = [shares_of(tree) if schema.labels else means_of(tree, len(trees)) for tree in trees]
     judged = list(zip(routes_of(trees, inputs), votes, samples, strict=True))
 

@@ -10,6 +10,7 @@ from attrs import astuple, evolve, field, fields, frozen
 
 from functree.data.column import Codes
 from functree.kernels.types import Floats, FloatTable, Ints, Mask
+from functree.measures.exact import unit_for
 from functree.values.summary import L_co, int_if_whole
 from functree.values.tree import Leaf
 
@@ -228,8 +229,7 @@ def _of_classes[L](
 
 def _of_values[L](scores: Scores[L], rows: Predictions[L]) -> tuple[Scores[L], Floats]:
     """The scores of the values, and each row's squared error over the target's variance."""
-    largest = max(np.abs(rows.actual).max(), np.abs(rows.predicted).max())
-    scale = math.ldexp(0.5, math.frexp(largest)[1])  # keeps squares in range, and loses no digit
+    scale = unit_for(np.append(rows.actual, rows.predicted))
     actual, shares = rows.actual / scale, rows.weights / rows.weights.sum()
     gaps, offsets = actual - rows.predicted / scale, actual - np.median(actual)
     error, variance = dot(shares, gaps**2), dot(shares, (offsets - dot(shares, offsets)) ** 2)

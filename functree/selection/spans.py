@@ -79,11 +79,9 @@ def _leaf_costs(tree: Arrays, loss: Loss) -> Floats:
     if not tree.schema.labels:
         errors = {"absolute_error": tree.absolute_error, "poisson": tree.deviance}
         return np.asarray(errors.get(loss, tree.squared_error))
-    owners, counts = tree.counts.owners, tree.counts.values
     if loss == "misclassification":
-        most = np.zeros(len(tree))
-        np.maximum.at(most, owners, counts)
-        return tree.weight - most
+        return tree.misclassified
+    owners, counts = tree.counts.owners, tree.counts.values
     shares = np.maximum(counts / tree.weight[owners], 1e-300)
     each = 1 - shares if loss == "gini" else -np.log2(shares)
     return np.bincount(owners, counts * each, len(tree)).astype(np.float64)

@@ -123,6 +123,13 @@ class TreeArrays(Generic[L_co]):
     def branches(self) -> Ints:
         return np.bincount(self.parent[1:], minlength=len(self))
 
+    @property
+    def misclassified(self) -> Floats:
+        """The weight at each node that is not of its heaviest class."""
+        heaviest = np.zeros(len(self))
+        np.maximum.at(heaviest, self.counts.owners, self.counts.values)
+        return self.weight - heaviest
+
     @cached_property
     def _ancestry(self) -> tuple[Ints, Ints]:
         return parents(self.size)
