@@ -1,6 +1,8 @@
 """Making a dataset from a table, and from what the caller says of its columns."""
 
+import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypedDict, Unpack, overload
 
@@ -14,7 +16,7 @@ from functree.data.dataset import Dataset, Names, listed_names
 from functree.data.encoding import Cells
 from functree.data.source import Source, cells_of, columns_of
 from functree.kernels.types import Mask
-from functree.values.errors import DataError, OptionError, suggestion
+from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
 from functree.workers import in_parallel
 
 type Weights = str | Iterable[float] | None
@@ -100,12 +102,23 @@ def dataset(
     for option, given in (("weights", weights), ("counts", counts), ("groups", groups)):
         if isinstance(given, str):
             uses |= dict.fromkeys(_chosen(option, given, table), option)
+        elif (own := _own_column(given, table)) and not (isinstance(target, str) and target == own):
+            uses.setdefault(own, option)
     if target is None:
         target = next((name for name in reversed(list(table)) if name not in uses), list(table)[-1])
     if isinstance(target, str):
         if target in uses:
             raise OptionError(f"the target is in {uses[target]}=; name another in target=")
         uses |= dict.fromkeys(_chosen("target", target, table), "target")
+    elif own := _own_column(target, table):
+        uses[own] = "target"
+    elif (own := _name_among(target, table)) and own not in uses:
+        warnings.warn(
+            f"the target has the name of the feature {own!r}; if it was made from that, "
+            f"give ignore={own!r}",
+            FunctreeWarning,
+            stacklevel=2,
+        )
 
     def typed(name: str) -> Column:
         return kinds.get(name, encoding.inferred)(name, table[name])
@@ -142,6 +155,23 @@ def _chosen(option: str, names: Names, table: Collection[str]) -> list[str]:
         if name not in table:
             raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
     return chosen
+
+
+def _name_among(given: object, table: Collection[str]) -> str | None:
+    """That of a series, if the table has a column of that name."""
+    name = getattr(given, "name", None)
+    return name if isinstance(name, str) and name in table else None
+
+
+def _own_column(given: object, table: Mapping[str, Cells]) -> str | None:
+    """The name of a series that was taken from the table, which must not also be a feature."""
+    if name := _name_among(given, table):
+        with suppress(DataError):
+            ours, theirs = (
+                encoding.inferred(name, c) for c in (table[name], cells_of(name, given))
+            )
+            return name if ours == theirs else None
+    return None
 
 
 def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> tuple[str, Cells]:

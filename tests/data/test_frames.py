@@ -206,3 +206,23 @@ def test_reading_a_csv_file_imports_no_frame_library(examples):
     )
     command = [sys.executable, "-c", script, examples / "loans.csv"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "set()\n"
+
+
+SHOP = {"x": [1, 2, 3], "y": ["a", "b", "a"], "n": [2, 1, 3]}
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame(SHOP), pl.DataFrame(SHOP)])
+def test_a_frames_own_series_is_no_feature(frame):
+    assert ft.dataset(frame, target=frame["y"]).features == ("x", "n")
+    assert ft.dataset(frame, target=frame["y"], ignore="y").features == ("x", "n")
+    for option in "weights", "counts", "groups":
+        data = ft.dataset(frame, **{option: frame["n"]})
+        assert (data.features, data.target.name) == (("x",), "y")
+    assert ft.dataset(frame, target="n", weights=frame["n"]).row_weights.tolist() == SHOP["n"]
+
+
+def test_a_series_of_other_values_or_another_name_leaves_the_feature():
+    frame = pd.DataFrame(SHOP)
+    assert ft.dataset(frame, target="y", weights=frame["n"].rename("w")).features == ("x", "n")
+    with pytest.warns(ft.FunctreeWarning, match="ignore='n'"):
+        assert ft.dataset(frame, target=frame["n"] > 1).features == ("x", "y", "n")
