@@ -13,6 +13,9 @@ from functree.selection.cases import cases_of, ranks_of
 from functree.values.algorithm import J48, Algorithm
 
 _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
+_FEWEST_EQUAL = 20
+_ROWS_PER_SLIP = 50  # a numbering may repeat or go back once in so many
+_MOST_BLANK = 0.1
 
 
 def identifiers(data: Dataset[Hashable]) -> tuple[str, ...]:
@@ -33,6 +36,14 @@ def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
         return ()
     rising = isinstance(data.target, Numeric) and _is_monotone(data.target.values)
     return found if rising or _is_sorted(data.target) else ()
+
+
+def copy_of_target(data: Dataset[Hashable]) -> str | None:
+    """A feature that has the target's value in every row, of too many for that to be chance."""
+    target = data.target
+    alike = (column for column in data.columns if column.buffer == target.buffer)
+    found = (column.name for column in alike if column.cells() == target.cells())
+    return next(found, None) if len(data) >= _FEWEST_EQUAL else None
 
 
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
@@ -68,7 +79,7 @@ def _counts_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
     """It goes up or down by 1, though some rows may have been left out since."""
     if not _follows_rows(column, data):
         return False
-    numbers = np.unique(column.values)
+    numbers = _numbers_in(column)
     if np.median(steps := np.diff(numbers)) > 2 or steps.min() > 1:
         return False
     # A count that starts elsewhere may be a year or an age. It misleads only in a sorted table.
@@ -80,16 +91,23 @@ def _follows_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
     values = column.values
     if column.declared or column.dates or (data.time and data.time.name == column.name):
         return False
-    if not _is_monotone(values):
+    if not _is_monotone(values) or (blank := column.missing.sum()) > _MOST_BLANK * len(values):
         return False
-    numbers = np.unique(values)
+    numbers = _numbers_in(column)
     if len(numbers) < _FEWEST_VALUES or np.isinf(numbers).any() or (numbers % 1).any():
         return False
-    return len(numbers) == len(cases_of(data).rows)
+    return bool(len(cases_of(data).rows) - blank - len(numbers) <= len(numbers) // _ROWS_PER_SLIP)
+
+
+def _numbers_in(column: Numeric) -> Floats:
+    return np.unique(column.values[~column.missing])
 
 
 def _is_monotone(values: Floats) -> bool:
-    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
+    """But for blanks, and a few steps that go against very many."""
+    rises = np.count_nonzero(values[1:] > values[:-1])
+    falls = np.count_nonzero(values[1:] < values[:-1])
+    return bool(min(rises, falls) <= max(rises, falls) // _ROWS_PER_SLIP)
 
 
 def _is_sorted(target: Column) -> bool:

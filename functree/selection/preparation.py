@@ -9,7 +9,7 @@ from attrs import frozen
 from functree.data.dataset import Dataset, require_dataset
 from functree.selection.cases import Cases, cases_of
 from functree.selection.folds import Folds
-from functree.selection.guard import identifiers, suspects, without
+from functree.selection.guard import copy_of_target, identifiers, suspects, without
 from functree.selection.repeats import copied_rows, is_frequency_table, subject_column
 from functree.values.errors import FunctreeWarning, OptionError
 
@@ -63,6 +63,8 @@ def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
             "a forest's out-of-bag score takes no account of time=, so it may be too good; "
             "evaluate on later rows, which holdout sets aside"
         )
+    if name := copy_of_target(data):
+        yield f"{name!r} equals the target, so the tree will only repeat it; put it in ignore="
     if data.groups or (data.time and by_time):
         return
     if copies := copied_rows(data, cases):

@@ -204,3 +204,21 @@ def test_as_groups_it_no_longer_flatters_the_score():
 def test_whole_numbers_that_give_the_target_as_a_measurement_would_are_not_pointed_out(target):
     source = visits()
     assert features_of(ft.fit(ft.dataset(source | {"y": target(source["patient"])}))) == {"patient"}
+
+
+@pytest.mark.parametrize("slip", [np.nan, 7, 250], ids=["blank", "repeated", "misplaced"])
+def test_one_slip_does_not_hide_row_numbers(slip):
+    numbers = np.arange(1.0, ROWS + 1)
+    numbers[7] = slip
+    assert ft.tune(ft.dataset({"id": numbers} | by_class()), folds=3).ignored == ("id",)
+
+
+def test_a_sorted_measurement_with_ties_is_kept():
+    years = np.sort(np.append(np.arange(ROWS - 30), np.arange(30) * 9))
+    assert ft.tune(ft.dataset({"years": years} | by_class()), folds=3).ignored == ()
+
+
+def test_a_feature_that_equals_the_target_is_pointed_out():
+    source = columns(ROWS)
+    with pytest.warns(ft.FunctreeWarning, match="'y' equals the target"):
+        ft.fit(ft.dataset(source, target=source["y"]), folds=3)
