@@ -6,16 +6,16 @@ from operator import itemgetter
 from typing import cast
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
 from functree.data.dataset import Dataset
 from functree.growing import j48
 from functree.growing.assembly import assembled, with_levels
 from functree.growing.problem import problem_of, root_of
-from functree.growing.ranking import ranked
+from functree.growing.ranking import Ranked, ranked
 from functree.growing.ties import tried
 from functree.kernels.growth import cut_between, grow_nodes
-from functree.kernels.records import MISSING_LEFT, NONE_MISSING, Test
+from functree.kernels.records import MISSING_LEFT, NONE_MISSING, OpenNode, Problem, Test
 from functree.kernels.types import FloatTable, Ints
 from functree.measures.exact import unit_for
 from functree.values.algorithm import Algorithm
@@ -27,23 +27,34 @@ type Stump = tuple[Split, tuple[Summary[Hashable], ...]]
 _FEW = 8  # tests of a column, which it is quicker to try one by one
 
 
+@frozen(eq=False)
 class Trials:
     """The root of a dataset, with the limits lifted that only end a branch."""
 
-    def __init__(self, data: Dataset[Hashable], algorithm: Algorithm) -> None:
-        self.table, self.algorithm = ranked(data, algorithm), algorithm
-        problem = problem_of(self.table, evolve(algorithm, max_depth=0, min_gain=0))
-        self.root = root_of(self.table, problem, last=True)
-        leaf = grow_nodes(problem, [self.root], 0, 0)[0]
-        self.parent = assembled(self.table, algorithm, [leaf]).summary(0)
-        self.problem = problem._replace(
-            parameters=problem.parameters._replace(max_depth=1, min_split=0)
+    table: Ranked
+    algorithm: Algorithm
+    problem: Problem
+    root: OpenNode
+    parent: Summary[Hashable]
+
+    def of_column(self, column: int) -> Trials:
+        """With that one alone, as column 0. A call of a kernel takes time for every column."""
+        own, table = slice(column, column + 1), self.table
+        data = evolve(
+            table.data,
+            columns=table.data.columns[own],
+            unlabelled_columns=table.data.unlabelled_columns[own],
         )
-        self._rows = np.arange(len(data))
+        inputs = table.inputs[column :: len(table.features)]
+        return evolve(
+            self,
+            table=evolve(table, data=data, inputs=inputs, features=table.features[own]),
+            problem=self.problem._replace(features=self.problem.features[own]),
+        )
 
     def stumps(self, tests: Sequence[Test]) -> Iterator[Stump]:
-        """For tests of one column. Each takes O(rows), but many thresholds share running sums."""
-        numeric = self.table.inputs[tests[0].column].kind in ("numbers", "dates")
+        """For tests of column 0. Each takes O(rows), but many thresholds share running sums."""
+        numeric = self.table.inputs[0].kind in ("numbers", "dates")
         additive = self.algorithm.criterion not in ("absolute_error", "poisson")
         return (
             self._thresholds(tests)
@@ -54,12 +65,13 @@ class Trials:
     def _stump(self, test: Test) -> Stump:
         tree = assembled(self.table, self.algorithm, tried(self.problem, self.root, test))
         if self.problem.parameters.j48:
-            tree = j48.with_empty_leaves(j48.with_observed_thresholds(tree, self.table, self._rows))
+            rows = np.arange(len(self.table.data))
+            tree = j48.with_empty_leaves(j48.with_observed_thresholds(tree, self.table, rows))
         return with_levels(tree).split(0), tuple(map(tree.summary, range(1, len(tree))))
 
     def _thresholds(self, tests: Sequence[Test]) -> Iterator[Stump]:
-        column, is_j48 = tests[0].column, self.problem.parameters.j48
-        feature, read = self.table.features[column], self.table.inputs[column]
+        feature, read = self.table.features[0], self.table.inputs[0]
+        is_j48 = self.problem.parameters.j48
         values, ranks = np.unique(feature.values, return_inverse=True)
         low, form = np.array([(t.low, t.form) for t in tests]).T
         sums = self._sums(ranks, len(values))
@@ -74,7 +86,8 @@ class Trials:
         )
         defaults = np.where(form == NONE_MISSING, right[:, 0] > left[:, 0], form != MISSING_LEFT)
         if is_j48:
-            cuts = j48.observed_up_to(np.array(cuts), self.table, column, self._rows).tolist()
+            rows = np.arange(len(ranks))
+            cuts = j48.observed_up_to(np.array(cuts), self.table, 0, rows).tolist()
         found = (
             Known(read.feature)
             if cut == np.inf
@@ -123,3 +136,12 @@ class Trials:
         errors = np.maximum(sums[:, 3] - shift * sums[:, 2], 0).tolist()
         for (weight, rows), mean, error in zip(lines, means, errors, strict=True):
             yield Summary(schema, mean, weight, (), error * unit * unit, rows=rows)
+
+
+def trials_of(data: Dataset[Hashable], algorithm: Algorithm) -> Trials:
+    table = ranked(data, algorithm)
+    problem = problem_of(table, evolve(algorithm, max_depth=0, min_gain=0))
+    root = root_of(table, problem, last=True)
+    parent = assembled(table, algorithm, [grow_nodes(problem, [root], 0, 0)[0]]).summary(0)
+    lifted = problem.parameters._replace(max_depth=1, min_split=0)
+    return Trials(table, algorithm, problem._replace(parameters=lifted), root, parent)

@@ -5,13 +5,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import groupby
-from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar, final, overload
 
 from attrs import evolve, field, frozen
 
 from functree.data.dataset import Dataset
-from functree.growing.branches import Stump, Trials
+from functree.growing.branches import Stump, Trials, trials_of
 from functree.growing.ties import best_exactly
 from functree.kernels.growth import best_of, slack_of, tests_of
 from functree.kernels.j48 import weka_ratio
@@ -88,12 +87,11 @@ def candidates(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate
 
     Tests that the grower counts as tied for the best have the same gain, so `max` picks as it does.
     """
-    trials = Trials(data, algorithm)
-    tests = sorted(_tests(trials, 0, len(data.columns), every=True))
-    stumps = [
-        s for _, own in groupby(tests, attrgetter("column")) for s in trials.stumps(list(own))
-    ]
-    found = list(map(partial(_candidate, trials), tests, stumps))
+    trials, tests, found = trials_of(data, algorithm), list[Test](), list[Candidate[Hashable]]()
+    for column in range(len(data.columns)):
+        own = sorted(_tests(alone := trials.of_column(column), every=True))
+        tests += [test._replace(column=column) for test in own]
+        found += map(partial(_candidate, trials), own, alone.stumps(own))
     if not trials.problem.target.exact and not isinstance(algorithm, J48):
         for first, *tied in _near_best(trials, tests):
             for i in tied:
@@ -110,13 +108,13 @@ def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Has
 
     The rest go by gain or ratio. `J48` may pass over a larger ratio of less than average gain.
     """
-    trials, j48 = Trials(data, algorithm), isinstance(algorithm, J48)
+    trials, j48 = trials_of(data, algorithm), isinstance(algorithm, J48)
     pure = not trials.parent.squared_error and len(trials.parent.counts) < 2
-    shortlists = [
-        _tests(trials, i, i + 1, every=pure and not j48) for i in range(len(data.columns))
-    ]
-    offers = [own[0] if j48 else _best(trials, own) for own in shortlists if own]
-    found = {test: _candidate(trials, test, *trials.stumps([test])) for test in offers if test}
+    found = dict[Test, Candidate[Hashable]]()
+    for column in range(len(data.columns)):
+        own = _tests(alone := trials.of_column(column), every=pure and not j48)
+        if own and (offer := own[0] if j48 else _best(alone, own)):
+            found[offer._replace(column=column)] = _candidate(trials, offer, *alone.stumps([offer]))
     chosen = _best(trials, list(found))
 
     def merit(test: Test) -> Amount | float:
@@ -128,8 +126,8 @@ def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Has
     return tuple(found[test] for test in sorted(found, key=lambda t: (t != chosen, -merit(t))))
 
 
-def _tests(trials: Trials, first: int, stop: int, *, every: bool) -> list[Test]:
-    return list(map(Test._make, tests_of(trials.problem, trials.root, first, stop, every)))
+def _tests(alone: Trials, *, every: bool) -> list[Test]:
+    return list(map(Test._make, tests_of(alone.problem, alone.root, 0, 1, every)))
 
 
 def _best(trials: Trials, tests: list[Test]) -> Test | None:

@@ -10,8 +10,10 @@ from functree.data import encoding
 from functree.data.column import Column, Numeric
 from functree.data.dataset import Dataset, require_dataset, rows_at
 from functree.data.task import features_for, schema_of
-from functree.growing.grow import grow_arrays, planted
+from functree.growing.assembly import assembled
+from functree.growing.problem import in_summing_order, problem_of, whole_sample
 from functree.growing.ranking import ranked
+from functree.kernels.growth import grow_nodes
 from functree.kernels.summaries import LIGHTEST
 from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
@@ -28,16 +30,31 @@ def summarise(data: Dataset[Hashable], algorithm: Algorithm) -> Summary[Hashable
     """What the algorithm records of these rows: their label, weight, and counts or error."""
     require_algorithm(algorithm)
     require_dataset(data)
+    return summariser(data, algorithm)(Branch(np.arange(len(data))))
+
+
+def summariser(
+    data: Dataset[Hashable], algorithm: Algorithm
+) -> Callable[[Branch], Summary[Hashable]]:
+    """For the rows of any branch that has some."""
     table = ranked(evolve(data, columns=(), unlabelled_columns=()), algorithm)
-    table = evolve(
-        table, schema=schema_of(data, table.schema.labels, features_for(data, algorithm))
-    )
+    schema = schema_of(data, table.schema.labels, features_for(data, algorithm))
+    table = evolve(table, schema=schema)
     plain = (
         Regression(criterion=algorithm.criterion)
         if isinstance(algorithm, Regression)
         else type(algorithm)()
     )
-    return grow_arrays(planted(table, evolve(plain, max_depth=0), last=True)).summary(0)
+    problem = problem_of(table, evolve(plain, max_depth=0))
+
+    def summary(branch: Branch) -> Summary[Hashable]:
+        cases = whole_sample(rows := in_summing_order(branch.rows, problem))
+        if branch.shares is not None:
+            parts = branch.shares[branch.rows.searchsorted(rows)]
+            cases = cases._replace(sample=cases.sample._replace(parts=parts))
+        return assembled(table, plain, [grow_nodes(problem, [cases], 0, 0)[0]]).summary(0)
+
+    return summary
 
 
 def partition[L](data: Dataset[L], split: Split) -> tuple[Dataset[L], ...]:
@@ -68,6 +85,11 @@ class Branch(NamedTuple):
 
     def share_of(self, amounts: Floats) -> Floats:
         return amounts[self.rows] if self.shares is None else amounts[self.rows] * self.shares
+
+    def then(self, below: Branch) -> Branch:
+        """The rows of a branch below this one, which has their positions among these."""
+        shares = below.shares if self.shares is None else below.share_of(self.shares)
+        return Branch(self.rows[below.rows], shares)
 
 
 def divide(

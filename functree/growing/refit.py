@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
+from itertools import repeat
 from math import isclose
 from typing import NamedTuple, cast
 
@@ -13,8 +14,7 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
 from functree.data.unseen import warn_of_unseen
 from functree.growing.compose import emptied
-from functree.growing.parts import divide, summarise
-from functree.kernels.types import Floats, Ints
+from functree.growing.parts import Branch, divide, summariser
 from functree.trees.decide import relabelled
 from functree.trees.shrink import shrink
 from functree.trees.unfold import Sprout, unfold, with_schema
@@ -27,12 +27,8 @@ from functree.values.tree import Leaf, Node, Tree, require_tree, subtrees
 
 
 class _Arrival(NamedTuple):
-    """The rows that reach a subtree: their targets and weights, and where they are in the data."""
-
     subtree: Tree[Hashable]
-    targets: Dataset[Hashable]
-    rows: Ints
-    cases: Floats  # how many of each row's came, a fraction if it was spread
+    branch: Branch
     above: Summary[Hashable]
 
 
@@ -54,25 +50,22 @@ def refit[L](tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
         targets = evolve(targets, target=(classes := outcomes(data, schema.labels)))
         schema = _with_classes(schema, classes.categories)
 
-    def step(arrival: _Arrival) -> Sprout[Hashable, _Arrival]:
-        top, targets, rows, cases, above = arrival
-        leaf = Leaf(summarise(targets, algorithm) if targets else emptied(above))
-        summary = with_schema(leaf, schema).summary
-        if isinstance(algorithm, J48):
-            summary = _unless_rounding(top.summary, evolve(summary, rows=cases.sum()))
-        if isinstance(top, Leaf) or (not targets and spreads(top.split)):  # no weights to spread by
-            return Leaf(summary)
-        column = columns[top.split.feature].take(rows)
-        category = partial(schema.category, column.name)
-        branches = divide(top.split, column, targets.row_weights, category)
-        below = (
-            _Arrival(child, branch.of(targets), rows[branch.rows], branch.share_of(cases), summary)
-            for child, branch in zip(top.children, branches, strict=True)
-        )
-        return top.split, below, summary
+    summary_of, weights = summariser(targets, algorithm), data.row_weights
 
-    root = _Arrival(tree, targets, np.arange(len(data)), data.row_counts, tree.summary)
-    counted = unfold(root, step)
+    def step(arrival: _Arrival) -> Sprout[Hashable, _Arrival]:
+        top, branch, above = arrival
+        empty = not len(branch.rows)
+        summary = with_schema(Leaf(emptied(above) if empty else summary_of(branch)), schema).summary
+        if isinstance(algorithm, J48):
+            summary = _unless_rounding(top.summary, summary)
+        if isinstance(top, Leaf) or (empty and spreads(top.split)):  # no weights to spread by
+            return Leaf(summary)
+        column = columns[top.split.feature].take(branch.rows)
+        category = partial(schema.category, column.name)
+        below = map(branch.then, divide(top.split, column, branch.share_of(weights), category))
+        return top.split, map(_Arrival, top.children, below, repeat(summary)), summary
+
+    counted = unfold(_Arrival(tree, Branch(np.arange(len(data))), tree.summary), step)
     if schema.strength:  # which also decides by the costs
         return cast("Tree[L]", shrink(counted, strength=schema.strength))
     return cast("Tree[L]", relabelled(counted, schema.costs) if schema.costs else counted)
