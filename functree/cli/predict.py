@@ -19,9 +19,9 @@ from functree.files.features import features_in, table_to_predict
 from functree.files.options import Settings
 from functree.files.read import column_named
 from functree.files.table import FileTable, Text
+from functree.predicting import routing
 from functree.predicting.cells import Query
 from functree.predicting.many import leaf_numbers, predict_many, probabilities_many
-from functree.predicting.routing import landings
 from functree.values.arrays import Arrays
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model
@@ -97,7 +97,7 @@ def _whereabouts(
     if leaf:
         found["leaf"] = leaf_numbers(tree, query).tolist()
     if reasons:
-        ends = landings(arrays := arrays_of(tree), query, parts=False).at.tolist()
+        ends = routing.ends(arrays := arrays_of(tree), query).tolist()
         found["reasons"] = list(map(cache(partial(_reason, arrays)), ends))
     return found
 

@@ -10,7 +10,7 @@ from functree.data.unseen import warn_of_unseen
 from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query, Rows
 from functree.predicting.choice import ROUNDING, chosen
-from functree.predicting.routing import landings, summed_votes
+from functree.predicting.routing import ends, parts, summed_votes
 from functree.predicting.row import require_classes
 from functree.predicting.votes import means_of, shares_of, votes_of
 from functree.values.arrays import Arrays
@@ -48,7 +48,7 @@ def predictions[L](model: Model[L], query: Query) -> NDArray[np.object_ | np.flo
     if isinstance(model, Forest):
         return _combined(list(map(arrays_of, model.trees)), query, ROUNDING)
     tree = arrays_of(model)
-    at = landings(tree, query, parts=False).at
+    at = ends(tree, query)
     labels = tree.label.take(at)
     own = _objects(tree.labels).take(labels) if tree.labels else cast("Floats", labels)
     if not tree.as_grown and (spread := tree.input.take(at) >= 0).any():
@@ -60,16 +60,18 @@ def mean_shares[L](model: Model[L], query: Query) -> Floats:
     trees = list(map(arrays_of, model.trees if isinstance(model, Forest) else [model]))
     width = max(len(tree.labels) for tree in trees)
     totals = summed_votes(trees, list(map(shares_of, trees)), width, query)
-    return totals[:, : len(model.schema.labels)] / len(trees)
+    means = totals[:, : len(model.schema.labels)] / len(trees)
+    return means.clip(None, 1, out=means)  # the parts of a spread row may round to more
 
 
 def leaf_numbers[L](tree: Tree[L], query: Query) -> Ints:
     """Each row's place among `leaves`, from 1. A spread row has that of its largest part."""
     arrays = arrays_of(tree)
-    at, row, leaf, share = landings(arrays, query)
-    largest_first = np.lexsort((-share, row))
-    spread, first = np.unique(row[largest_first], return_index=True)
-    at[spread] = leaf[largest_first[first]]
+    at = ends(arrays, query)
+    for row, leaf, share in parts(arrays, query, at.copy()):
+        largest_first = np.lexsort((-share, row))
+        spread, first = np.unique(row[largest_first], return_index=True)
+        at[spread] = leaf[largest_first[first]]
     return arrays.is_leaf.cumsum()[at]
 
 

@@ -1,6 +1,7 @@
 """Sending all the rows of a table down a tree."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from functree.values.split import largest_passing
 from functree.workers import blocks, in_parallel
 
 type Inputs = dict[int, Encoded]
+type Parts = tuple[Ints, Ints, Floats]  # as in `Landings`
 
 _BLOCK = 1 << 19  # cells routed at once, which stay in the processor's cache
 _NO_PARTS = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
@@ -39,20 +41,38 @@ class Landings(NamedTuple):
     share: Floats
 
 
-def landings(tree: Arrays, query: Query, *, parts: bool = True) -> Landings:
-    """A spread row may have thousands of `parts`. Without them, its way down is not checked."""
+def ends(tree: Arrays, query: Query) -> Int32s:
+    """`Landings.at` alone. The way down of a row that is spread is not checked."""
     inputs = inputs_of([tree], query)
     (routes,), at = routes_of([tree], inputs), np.empty(query.size, np.int32)
 
-    def land(rows: slice, cells: FloatTable) -> tuple[Ints, Ints, Floats]:
+    def land(rows: slice, cells: FloatTable) -> None:
         routing.send_down(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
-        row, leaf, share = routing.spread_rows(routes, cells, at[rows]) if parts else _NO_PARTS
-        return row + rows.start, leaf, share
 
-    blocks_done = _by_blocks(land, [tree], inputs, query.size)
-    found = Landings(at, *map(np.concatenate, zip(*blocks_done, strict=True)))
-    _require_paths(tree, query, found)
-    return found
+    _by_blocks(land, [tree], inputs, query.size)
+    _require_features(tree, query, np.arange(query.size if query.lacking else 0), at)
+    return at
+
+
+def parts(tree: Arrays, query: Query, at: Int32s) -> Iterator[Parts]:
+    """Of the rows that end `at` an inner node. Each may have thousands, so a few come at a time."""
+    if not len(spread := (tree.input.take(at) >= 0).nonzero()[0]):
+        return
+    inputs = inputs_of([tree], query)
+    (routes,) = routes_of([tree], inputs)
+    block = (tree.size[at[spread]] + len(inputs)).cumsum() // _BLOCK
+    for rows in np.split(spread, np.diff(block).nonzero()[0] + 1):
+        place, leaf, share = routing.spread_rows(routes, cell_table(tree, inputs, rows), at[rows])
+        _require_features(tree, query, row := rows[place], leaf)
+        if len(stuck := np.isnan(share).nonzero()[0]):
+            feature = tree.split(leaf.item(stuck[0])).feature
+            raise cannot_spread(feature, f"row {row[stuck[0]] + 1}")
+        yield row, leaf, share
+
+
+def landings(tree: Arrays, query: Query) -> Landings:
+    at = ends(tree, query)
+    return Landings(at, *map(np.concatenate, zip(_NO_PARTS, *parts(tree, query, at), strict=True)))
 
 
 def summed_votes(
@@ -65,7 +85,7 @@ def summed_votes(
         _add_votes(alike, theirs, query, totals)
     if query.lacking or np.isnan(totals).any():
         for tree in trees:
-            landings(tree, query)  # raises if a row could not be sent down
+            deque(parts(tree, query, ends(tree, query)), 0)  # raises if a row cannot be sent down
     return totals
 
 
@@ -111,9 +131,10 @@ def _by_blocks[R](
     )
 
 
-def cell_table(tree: Arrays, inputs: Inputs, rows: slice) -> FloatTable:
+def cell_table(tree: Arrays, inputs: Inputs, rows: slice | Ints) -> FloatTable:
     """A line for each of the tree's inputs. Those that no node reads are never written."""
-    cells = np.empty((len(tree.inputs), rows.stop - rows.start))
+    size = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
+    cells = np.empty((len(tree.inputs), size))
     for i, (values, codes) in inputs.items():
         cells[i] = values[rows] if codes is None else values.take(codes[rows])
     return cells
@@ -167,14 +188,9 @@ def _bounds(tree: Arrays) -> Floats:
     return bounds
 
 
-def _require_paths(tree: Arrays, query: Query, found: Landings) -> None:
+def _require_features(tree: Arrays, query: Query, rows: Ints, reached: Ints | Int32s) -> None:
+    """None of these rows may lack a feature that is tested on the way to the node it `reached`."""
     for feature, lacking in query.lacking.items():
         tests = np.isin(tree.input, [i for i, r in enumerate(tree.inputs) if r.feature == feature])
-        tested = tree.below(tests) | tests
-        needed = tested[found.at]
-        needed[found.row[tested[found.leaf]]] = True
-        if (needed := needed & lacking).any():
-            raise absent(feature, query.names(int(needed.argmax())))
-    if len(stuck := np.isnan(found.share).nonzero()[0]):
-        feature = tree.split(found.leaf.item(stuck[0])).feature
-        raise cannot_spread(feature, f"row {found.row[stuck[0]] + 1}")
+        if (needed := (tree.below(tests) | tests)[reached] & lacking[rows]).any():
+            raise absent(feature, query.names(rows.item(needed.argmax())))

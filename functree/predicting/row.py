@@ -52,7 +52,8 @@ def probabilities[L](tree: Model[L], row: AnyRow) -> dict[L, float]:
     """Every class with its probability where the row ends up."""
     row = as_mapping(tree, row)
     require_classes(tree)
-    return _mean(tree, row, lambda _, shares: shares)
+    means = _mean(tree, row, lambda _, shares: shares)
+    return {label: min(mean, 1.0) for label, mean in means.items()}
 
 
 def _mean[L](

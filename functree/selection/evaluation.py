@@ -1,8 +1,7 @@
 """Scoring a finished model on rows that it has not seen."""
 
-import math
 import warnings
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from itertools import chain
 from statistics import fmean
 from typing import cast
@@ -10,33 +9,24 @@ from typing import cast
 import numpy as np
 from attrs import evolve
 
+from functree.data.column import Codes
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.outcomes import outcomes, require_target
 from functree.data.task import measurements_of
 from functree.data.unseen import warn_of_unseen
-from functree.kernels.types import Floats, FloatTable, Ints
+from functree.kernels.types import Floats, FloatTable
 from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
-from functree.predicting.routing import landings
-from functree.selection.heldout import of_rows
-from functree.selection.scores import (
-    LeafScore,
-    Predictions,
-    Scores,
-    dot,
-    scores_of,
-    weighted_median,
-    with_probabilities,
-)
+from functree.predicting.routing import ends
+from functree.selection.by_leaf import leaf_scores
+from functree.selection.scores import Predictions, Scores, scores_of, with_probabilities
 from functree.trees.decide import positive_class
 from functree.trees.shares import given_shares
-from functree.values.arrays import TreeArrays
 from functree.values.cell import sort_key
 from functree.values.errors import FunctreeWarning, ModelError
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model, require_model
 from functree.values.summary import int_if_whole
-from functree.values.tree import Leaf
 
 
 def evaluate[L](
@@ -72,7 +62,7 @@ def evaluate[L](
     scores = scores_of(rows, leaves=size, costs=schema.costs, counts=data.row_counts, groups=groups)
     if isinstance(model, Forest):
         return scores
-    by_leaf = _leaf_scores(arrays_of(model), query, rows, data.row_counts, positive)
+    by_leaf = leaf_scores(arrays_of(model), query, rows, data.row_counts, positive)
     return evolve(scores, by_leaf=tuple(by_leaf))
 
 
@@ -95,54 +85,16 @@ def _classified[L](model: Model[L], data: Dataset[Hashable], query: Query) -> Pr
     code: dict[Hashable, int] = {label: i for i, label in enumerate(labels)}
     actual, chosen = (np.array([code[k] for k in some]) for some in (target.categories, predicted))
     rows = Predictions(labels, actual[target.codes], chosen, data.row_weights)
-    lacking = (np.zeros((query.size, 1)) for _ in labels[len(model.schema.labels) :])
-    return with_probabilities(rows, chain(_probabilities(model, query), lacking))
+    blocks, line = _probabilities(model, query)
+    lacking = (np.zeros((line.max() + 1, 1)) for _ in labels[len(model.schema.labels) :])
+    return with_probabilities(rows, chain(blocks, lacking), line)
 
 
-def _probabilities[L](model: Model[L], query: Query) -> Iterable[FloatTable]:
-    if isinstance(model, Forest):
-        return [mean_shares(model, query)]
-    shares = evolve(given_shares(tree := arrays_of(model)), classes=len(model.schema.labels))
-    return of_rows(landings(tree, query), shares.blocks(query.size))
-
-
-def _leaf_scores[L](
-    tree: TreeArrays[L], query: Query, rows: Predictions[L], counts: Floats, positive: L | None
-) -> Iterator[LeafScore[L]]:
-    row, node, share = _arrivals(tree, query)
-    values, weights, cases = rows.actual[row], rows.weights[row] * share, counts[row] * share
-    total, typical = rows.weights.sum(), _mean if tree.absolute_error is None else weighted_median
-    if rows.labels:
-        overall = np.bincount(values.astype(np.intp), weights, len(rows.labels)) / total
-    else:
-        overall = np.array([typical(values, weights)])
-    order = node.argsort(kind="stable")
-    starts = node[order].searchsorted(np.arange(len(tree) + 1))
-    for i in tree.is_leaf.nonzero()[0].tolist():
-        leaf, own = Leaf(tree.summary(i)), order[starts[i] : starts[i + 1]]
-        of = (leaf.label if positive is None else positive) if rows.labels else None
-        code = rows.labels.index(of) if rows.labels else 0
-        held_out = typical(
-            1.0 * (values[own] == code) if rows.labels else values[own], weights[own]
-        )
-        lift = held_out / overall.item(code) if overall[code] else math.nan
-        size = int_if_whole(cases[own].sum()), float(weights[own].sum() / total)
-        yield LeafScore(leaf, of, _promised(leaf, of), held_out, *size, lift)
-
-
-def _mean(values: Floats | Ints, weights: Floats) -> float:
-    return dot(weights / weights.sum(), values) if len(values) else math.nan
-
-
-def _promised[L](leaf: Leaf[L], of: L | None) -> float:
-    """The training rows' own figure, before any shrinking."""
-    if leaf.schema.labels:
-        return leaf.counts.get(cast("L", of), 0) / leaf.weight if leaf.weight else math.nan
-    return cast("float", leaf.label) if leaf.summary.unshrunk is None else leaf.summary.unshrunk
-
-
-def _arrivals[L](tree: TreeArrays[L], query: Query) -> tuple[Ints, Ints, Floats]:
-    """Each part of a row that reaches a leaf: the row, the leaf and the share."""
-    at, row, leaf, share = landings(tree, query)
-    whole = tree.is_leaf[at].nonzero()[0]
-    return np.append(whole, row), np.append(at[whole], leaf), np.append(np.ones(len(whole)), share)
+def _probabilities[L](model: Model[L], query: Query) -> tuple[Iterable[FloatTable], Codes]:
+    """With each row's line in them. Where that is one leaf's, they come a few classes at a time."""
+    if not isinstance(model, Forest):
+        at = ends(tree := arrays_of(model), query)
+        if tree.is_leaf[at].all():
+            shares = evolve(given_shares(tree), classes=len(model.schema.labels))
+            return shares.blocks(query.size), at
+    return [mean_shares(model, query)], np.arange(query.size)

@@ -102,13 +102,14 @@ class HeldOut:
     ) -> Predictions[Hashable]:
         """From the nodes' labels and blocks of probabilities."""
         landed = self._among(leaves)
-        predicted, given = label[landed.at], of_rows(landed, blocks)
-        if len(landed.row):
-            spread = landed.row[np.diff(landed.row, prepend=-1) != 0]
-            given = iter([table := np.hstack(list(given))])
-            predicted[spread] = chosen(table[spread], self.tree.schema, WEKA_TOLERANCE)
-        rows = Predictions(self.tree.labels, self.actual, predicted, self.weights)
-        return with_probabilities(rows, given, ranked=ranked)
+        rows = Predictions(self.tree.labels, self.actual, label[landed.at], self.weights)
+        if not len(landed.row):
+            line = leaves.searchsorted(landed.at)
+            return with_probabilities(rows, (b[leaves] for b in blocks), line, ranked=ranked)
+        spread = landed.row[np.diff(landed.row, prepend=-1) != 0]
+        table = np.hstack(list(of_rows(landed, blocks)))
+        rows.predicted[spread] = chosen(table[spread], self.tree.schema, WEKA_TOLERANCE)
+        return with_probabilities(rows, [table], np.arange(len(table)), ranked=ranked)
 
     def _among(self, leaves: Ints) -> Landings:
         at, row, leaf, part = self.landed
@@ -134,7 +135,8 @@ def of_rows(landed: Landings, blocks: Iterable[FloatTable]) -> Iterator[FloatTab
         given = block[at]
         if len(row):
             given[row] = 0
-            np.add.at(given, row, part[:, None] * block[leaf])
+            for k, column in enumerate(block.T):
+                given[:, k] += np.bincount(row, part * column[leaf], len(at))
         yield given
 
 

@@ -137,9 +137,12 @@ class Predictions(Generic[L_co]):
 
 
 def with_probabilities[L](
-    rows: Predictions[L], blocks: Iterable[FloatTable], *, ranked: bool = True
+    rows: Predictions[L], blocks: Iterable[FloatTable], line: Codes, *, ranked: bool = True
 ) -> Predictions[L]:
-    """From a table of rows × labels that comes a few labels at a time. Areas need it `ranked`."""
+    """From a table that comes a few labels at a time, and the `line` of it that each row has.
+
+    Areas need it `ranked`.
+    """
     actual, first = rows.actual.astype(np.intp), 0
     true, squares, areas = np.zeros(len(actual)), np.zeros(len(actual)), []
     present = np.bincount(actual).nonzero()[0].tolist() if ranked else []
@@ -148,10 +151,11 @@ def with_probabilities[L](
     for block in blocks:
         stop = first + block.shape[1]
         own = ((first <= actual) & (actual < stop)).nonzero()[0]
-        true[own] = block[own, actual[own] - first]
-        squares += np.einsum("ij,ij->i", block, block)
+        true[own] = block[line[own], actual[own] - first]
+        squares += np.einsum("ij,ij->i", block, block)[line]
         for k in wanted.intersection(range(first, stop)):
-            areas.append((k, _area(actual == k, block[:, k - first], rows.weights)))
+            rank = np.unique(block[:, k - first], return_inverse=True)[1]
+            areas.append((k, _area(actual == k, rank.take(line), rows.weights)))
         first = stop
     return evolve(rows, true=true, squares=squares, areas=tuple(areas))
 
@@ -253,9 +257,9 @@ def _standard_error(errors: Floats, shares: Floats, counts: Floats, units: Codes
     return math.sqrt((deviations**2 / counts).sum() * counts.sum() / max(counts.sum() - 1, 1))
 
 
-def _area(positive: Mask, probabilities: Floats, weights: Floats) -> float:
+def _area(positive: Mask, rank: Ints, weights: Floats) -> float:
     """The chance that a positive row ranks above a negative one, a tie counting half."""
-    rank = np.unique(probabilities, return_inverse=True)[1]
-    positives, negatives = (np.bincount(rank, weights * side) for side in (positive, ~positive))
+    sums = np.bincount(2 * rank + positive, weights, 2 * rank.max() + 2)
+    negatives, positives = sums[::2], sums[1::2]
     below = (negatives.cumsum() - negatives / 2) / negatives.sum()
     return float((positives * below).sum() / positives.sum())

@@ -9,7 +9,7 @@ from attrs import evolve
 from functree.data.column import Numeric
 from functree.data.dataset import Dataset
 from functree.predicting.cells import Query
-from functree.predicting.routing import landings
+from functree.predicting.routing import ends
 from functree.values.arrays import TreeArrays
 
 _DAY = 86_400
@@ -20,7 +20,7 @@ def with_short_thresholds[L](tree: TreeArrays[L], data: Dataset[L]) -> TreeArray
     tests = [i for i in np.isfinite(tree.threshold).nonzero()[0].tolist() if tree.size[i] > 1]
     if not tests or tree.default[tests[0]] < 0:
         return tree
-    at = landings(tree, Query(tree.schema, data)).at
+    at = ends(tree, Query(tree.schema, data))
     order = at.argsort()  # the rows of a subtree are now adjacent
     first = at[order].searchsorted(np.arange(len(tree) + 1)).tolist()
     columns, thresholds = {column.name: column for column in data.columns}, tree.threshold.copy()

@@ -105,7 +105,8 @@ def _fitting(
         # The fold may have lacked some classes, so its own are renumbered among them all.
         counted = counted._replace(keys=np.array(seen, np.int32)[counted.keys])
         blocks = Shares(arrays, counted, len(labels), tree.schema.strength).blocks(query.size)
-        return with_probabilities(rows, of_rows(landings(arrays, query), blocks)), leaves
+        given = of_rows(landings(arrays, query), blocks)
+        return with_probabilities(rows, given, np.arange(query.size)), leaves
 
     return work
 

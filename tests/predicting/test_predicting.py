@@ -187,3 +187,11 @@ def test_subsets_of_any_number_of_categories_are_routed_as_in_one_row(width):
     tree = ft.grow(ft.dataset(columns, categorical="c"), ft.CART(max_depth=7))
     rows = [{"c": c, "x": number} for c in [*range(width + 1), None] for number in x[-12:]]
     assert ft.predict_many(tree, rows) == tuple(ft.predict(tree, row) for row in rows)
+
+
+def test_the_parts_of_a_spread_row_make_no_probability_above_one():
+    table = {"x": list("cdcabaddab"), "z": list("uvvuvvvuvu"), "y": list("qqqqqpqqqq")}
+    data = ft.dataset(table, weights=[0.7, 0.3, 0.4, 1.4, 1.9, 1.8, 2.2, 1.5, 0.6, 2.5])
+    tree, row = ft.grow(data, ft.J48(pruned=False, min_leaf=1)), {"x": None, "z": "u"}
+    assert ft.probabilities_many(tree, [row]).tolist() == [[0, 1]]
+    assert ft.probabilities(tree, row) == {"p": 0, "q": 1}

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import functree as ft
+from functree.predicting import routing
 from functree.selection.scores import Predictions, joined, scores_of, with_probabilities
 from tests.selection.tables import columns
 
@@ -158,7 +159,9 @@ def test_labels_may_be_spelt_otherwise(trained, tested):
 
 def test_a_lone_leaf_ranks_nothing_however_its_folds_differ():
     folds = [
-        with_probabilities(Predictions("ab", y, y, np.ones(3)), [np.tile([1 - late, late], (3, 1))])
+        with_probabilities(
+            Predictions("ab", y, y, np.ones(3)), [np.array([[1 - late, late]])], 0 * y
+        )
         for y, late in [(np.array([0, 1, 1]), 0.2), (np.array([0, 0, 1]), 0.6)]
     ]
     assert scores_of(joined(folds), leaves=1, fold_sizes=[3, 3]).auc == 0.5
@@ -198,3 +201,19 @@ def test_a_regression_relabelled_with_words_is_refused():
     banded = ft.map_leaves(tree, lambda leaf: ft.Leaf(evolve(leaf.summary, label="low")))
     with pytest.raises(ft.ModelError, match="not numbers"):
         ft.evaluate(banded, data)
+
+
+def test_the_parts_of_spread_rows_may_come_a_few_at_a_time(monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.integers(12, size=400)
+    y = (x + (random.random(400) < 0.2)) % 3
+    tree = ft.grow(ft.dataset({"x": [f"v{v}" for v in x]}, target=y), ft.J48())
+    held = ft.dataset({"x": [f"v{v}" if i % 3 else None for i, v in enumerate(x)]}, target=y)
+    whole = ft.evaluate(tree, held)
+    monkeypatch.setattr(routing, "_BLOCK", 40)
+    apart = ft.evaluate(tree, held)
+    assert len(whole.by_leaf) == 12 and sum(leaf.rows for leaf in apart.by_leaf) == pytest.approx(
+        400
+    )
+    for a, b in zip(whole.by_leaf, apart.by_leaf, strict=True):
+        assert (a.rows, a.held_out) == pytest.approx((b.rows, b.held_out))
