@@ -8,9 +8,8 @@ from functree.cli.messages import one_line, respelt
 from functree.cli.options import DataOptions
 from functree.cli.terminal import aligned, note_lines, progress
 from functree.data.column import Categorical, Column
-from functree.explaining.wording import counted, shown, shown_weight
+from functree.explaining.wording import counted, shown, shown_date, shown_weight
 from functree.files.read import Reading
-from functree.values.cell import to_date
 from functree.values.forest import Model
 
 _MOST_WIDTH = 44
@@ -24,9 +23,9 @@ def loaded(source: DataOptions, file: str, like: Model[Hashable] | None = None) 
 def summary(reading: Reading) -> list[str]:
     data = reading.data
     parts = [
-        counted(len(data), "row", "rows")
-        + (f" of {counted(data.row_counts.sum(), 'case', 'cases')}" if data.counts else ""),
-        counted(len(data.columns), "feature", "features"),
+        counted(len(data), "row")
+        + (f" of {counted(data.row_counts.sum(), 'case')}" if data.counts else ""),
+        counted(len(data.columns), "feature"),
         f"target {shown(data.target.name)}",
     ]
     parts += [f"total weight {shown_weight(data.row_weights.sum())}"] if data.weights else []
@@ -78,5 +77,5 @@ def _values(column: Column) -> str:
         return ""
     ends = float(np.nanmin(column.values)), float(np.nanmax(column.values))
     if column.dates:
-        return " to ".join(to_date(end).isoformat(" ").removesuffix(" 00:00:00") for end in ends)
+        return " to ".join(map(shown_date, ends))
     return " to ".join(f"{end:.10g}" for end in ends)

@@ -11,7 +11,7 @@ from functree.cli.options import file_options, grouped, json_option, opened, out
 from functree.cli.oracle import conclude
 from functree.cli.scripts import csv_text, deliver, json_text, require_apart
 from functree.cli.terminal import say, say_aside
-from functree.explaining.wording import shown
+from functree.explaining.wording import counted, shown
 from functree.files.features import with_target
 from functree.files.opening import table_in
 from functree.files.options import Settings
@@ -19,7 +19,6 @@ from functree.oracle.deployed.comparing import judged
 from functree.oracle.deployed.probing import aimed_probes
 from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.space import Probe, Space
-from functree.oracle.report import with_noun
 
 _probe_options = grouped(
     "omitted",
@@ -69,7 +68,7 @@ def compare(
     given = _answers(answers, ours.schema.labels, Settings(**settings))
     if len(given) != len(aimed):
         raise ft.DataError(
-            f"{with_noun(len(given), 'answer')} for {with_noun(len(aimed), 'probe')}; give one "
+            f"{counted(len(given), 'answer')} for {counted(len(aimed), 'probe')}; give one "
             "each, with the options that probes had, and --no-header if the column has no name"
         )
     pending = iter(given)

@@ -74,7 +74,7 @@ def size_line(model: Model[Hashable]) -> str:
     found = size(model)
     leaves = counted(found["leaves"], "leaf", "leaves")
     if "trees" in found:
-        return f"{counted(found['trees'], 'tree', 'trees')} of {leaves} on average"
+        return f"{counted(found['trees'], 'tree')} of {leaves} on average"
     return f"{leaves}, depth {found['depth']}"
 
 

@@ -104,7 +104,7 @@ class Run:
             }
             return deliver(json_text(record))
         if scores:
-            kept = [f"Kept {counted(scores.rows, 'row', 'rows')} out of training"]
+            kept = [f"Kept {counted(scores.rows, 'row')} out of training"]
             paragraphs = [*paragraphs, kept, *evaluation(model, scores)]
         target = data.target if isinstance(algorithm, Regression) else classes_of(data)
         saved = [] if output.save is None else [f"Saved to {output.save!r}"]

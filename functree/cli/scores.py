@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from operator import itemgetter
 
 from functree.cli.terminal import aligned, styled
-from functree.explaining.wording import shown, shown_weight
+from functree.explaining.wording import shown, shown_number, shown_weight
 from functree.exports.captions import percent
 from functree.selection.scores import Scores
 
@@ -135,4 +135,4 @@ def _class_weights(scores: Scores[Hashable]) -> dict[Hashable, float]:
 
 
 def _figure(value: float) -> str:
-    return f"{value:.0f}" if 1000 <= value < 1e15 else f"{value:.4g}"
+    return shown_number(value, digits=4)

@@ -31,8 +31,12 @@ def _unmistakable(text: str) -> str:
 def shown_threshold(split: Threshold) -> str:
     """In full, so that what is read decides as the tree does."""
     if split.dates:
-        return to_date(split.threshold).isoformat(" ").removesuffix(" 00:00:00")
+        return shown_date(split.threshold)
     return repr(split.threshold).removesuffix(".0")
+
+
+def shown_date(seconds: float) -> str:
+    return to_date(seconds).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def shown_side(split: Threshold, branch: int) -> str:
@@ -56,9 +60,9 @@ def shown_weight(weight: float) -> str:
     return f"{weight:.2f}".rstrip("0").removesuffix(".")
 
 
-def counted(number: float, one: str, many: str) -> str:
+def counted(number: float, noun: str, plural: str = "") -> str:
     text = shown_weight(number)
-    return f"{text} {one if text == '1' else many}"
+    return f"1 {noun}" if text == "1" else f"{text} {plural or noun + 's'}"
 
 
 def support(summary: Summary[Hashable]) -> str:
@@ -68,7 +72,7 @@ def support(summary: Summary[Hashable]) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _support(rows: float, weight: float) -> str:
-    text = counted(rows, "row", "rows") if rows else "no rows"
+    text = counted(rows, "row") if rows else "no rows"
     other = shown_weight(weight)
     return text if other == shown_weight(rows) else f"{text}, weight {other}"
 
@@ -80,5 +84,6 @@ def shown_label(summary: Summary[Hashable]) -> str:
     return shown_number(summary.label)
 
 
-def shown_number(x: float) -> str:
-    return f"{x:.0f}" if 1e5 <= abs(x) < 1e15 else f"{x:.6g}"
+def shown_number(x: float, digits: int = 6) -> str:
+    """To so many significant digits, but with all of a large number's whole part."""
+    return f"{x:.0f}" if 10 ** (digits - 1) <= abs(x) < 1e15 else f"{x:.{digits}g}"

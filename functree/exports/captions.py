@@ -199,6 +199,4 @@ def _deviation(summary: Summary[Hashable]) -> str:
     name, size = "sd", math.sqrt(summary.squared_error) / math.sqrt(summary.weight)
     if summary.absolute_error is not None:
         name, size = "mean error", summary.absolute_error / summary.weight
-    if size == math.inf:
-        return ""
-    return f"{name} {size:.0f}" if 100 <= size < 1e15 else f"{name} {size:.3g}"
+    return "" if size == math.inf else f"{name} {shown_number(size, digits=3)}"

@@ -7,6 +7,8 @@ from typing import Literal, final
 
 from attrs import field, frozen
 
+from functree.explaining.wording import counted
+
 type Kind = Literal[
     "structure", "split", "stop", "limit", "count", "label", "pruning", "prediction", "crash"
 ]
@@ -73,18 +75,14 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        among = with_noun(self.probes, "probe") if self.probes else with_noun(self.nodes, "node")
-        head = f"{with_noun(len(self.findings), 'finding')} in {among}"
+        among = counted(self.probes, "probe") if self.probes else counted(self.nodes, "node")
+        head = f"{counted(len(self.findings), 'finding')} in {among}"
         lines = [head + (f", {len(self.unverified)} unverified" if self.unverified else "")]
         for remarks in (self.findings, self.unverified):
             lines += map(str, remarks[:_MOST_SHOWN])
             if len(remarks) > _MOST_SHOWN:
                 lines.append(f"and {len(remarks) - _MOST_SHOWN} more")
         return "\n".join(lines)
-
-
-def with_noun(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def rounded(value: Fraction | float) -> float:

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from functree.explaining.wording import shown
+from functree.explaining.wording import counted, shown
 from functree.oracle.checker.candidates import Contest, Cut, Proposal, Scored
 from functree.oracle.checker.setting import ROUNDING, Setting, Totals
 from functree.oracle.checker.shortlist import shortlist
 from functree.oracle.checker.site import Site, malformed, misplaced
-from functree.oracle.report import Finding, Remark, figure, with_noun
+from functree.oracle.report import Finding, Remark, figure
 from functree.values.cell import is_missing, plain
 from functree.values.split import Categories, Known
 from functree.values.tree import Node
@@ -94,7 +94,7 @@ def _leaf(setting: Setting, site: Site, rows: list[int]) -> Iterator[Remark]:
         yield from _doubts(site, contest)
     else:
         site.offers = [(s.gain, s.test.parts) for s in contest.best]
-        found = f"a leaf of {with_noun(len(rows), 'row')} that is not pure and meets no limit"
+        found = f"a leaf of {counted(len(rows), 'row')} that is not pure and meets no limit"
         allowed, rule = _alternatives(contest, contest.best), "missed"
         if contest.best[0].gain <= contest.slack:
             allowed, rule = f"{allowed}; or else state the convention zero_gain='stop'", "zero gain"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from functree.explaining.wording import counted
 from functree.oracle.checker.setting import Setting, Totals
 from functree.oracle.checker.site import Site
-from functree.oracle.report import Finding, Remark, figure, with_noun
+from functree.oracle.report import Finding, Remark, figure
 from functree.values.tree import Node
 
 
@@ -85,7 +86,7 @@ def pruning_faults(
                 found = f"a leaf, which costs {figure(own)}"
                 yield site.fault("pruning", found, allowed, own - one_test)
             else:
-                size = with_noun(site.tally.rows, "row")
+                size = counted(site.tally.rows, "row")
                 yield site.doubt(f"a subtree on these {size} might cost less; give the full tree")
 
 

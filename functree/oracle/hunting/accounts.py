@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from textwrap import indent
 
+from functree.explaining.wording import counted
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
 from functree.oracle.checker.auditing import audit
@@ -11,7 +12,7 @@ from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import traits
 from functree.oracle.hunting.trial import Outcome, Subject
 from functree.oracle.hunting.verdicts import Counterexample
-from functree.oracle.report import Report, with_noun
+from functree.oracle.report import Report
 from functree.predicting.row import predict, probabilities
 from functree.trees.prune import prune
 from functree.values.tree import subtrees
@@ -30,7 +31,7 @@ def counterexample(
         )
     )
     sections = [
-        f"{claim} this table of {with_noun(len(sample.rows), 'row')}:",
+        f"{claim} this table of {counted(len(sample.rows), 'row')}:",
         indent(str(sample), "  "),
         *map(str, outcome.findings[:3]),
         "\n".join(_trees(subject, outcome)) if judged else "",

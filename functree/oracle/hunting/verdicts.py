@@ -5,9 +5,10 @@ from typing import final
 
 from attrs import frozen
 
+from functree.explaining.wording import counted
 from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.report import Report, with_noun
+from functree.oracle.report import Report
 
 # Each kind of finding, the gravest first, with what it is about.
 CHECKS = {
@@ -54,7 +55,7 @@ class Passed:
         return self.heading("no fault")
 
     def heading(self, found: str) -> str:
-        notes = [f"{found} found in {with_noun(self.tables, 'table')}"]
+        notes = [f"{found} found in {counted(self.tables, 'table')}"]
         notes += [f"{self.unverified} with something unverified"] * bool(self.unverified)
         notes += [f"{self.declined} more declined"] * bool(self.declined)
         untested = fill(f"untested: {', '.join(self.untested)}", 100, subsequent_indent="  ")
@@ -82,7 +83,7 @@ class Survey:
     def __str__(self) -> str:
         lines = [
             self.coverage.heading(
-                with_noun(len(self.faults), "fault") if self.faults else "no fault"
+                counted(len(self.faults), "fault") if self.faults else "no fault"
             ),
             "",
         ]
@@ -90,7 +91,7 @@ class Survey:
             result = f"FAILED on {failed} of {tried}" if failed else f"passed on {tried}"
             lines.append(f"  {kind:13}  {CHECKS[kind]:18}  {result}")
         passed = sum(not failed for _, failed, _ in self.scores)
-        lines += ["", f"{passed} of {with_noun(len(self.scores), 'check')} passed"]
+        lines += ["", f"{passed} of {counted(len(self.scores), 'check')} passed"]
         for number, fault in enumerate(self.faults, 1):
             lines += ["", f"Fault {number} of {len(self.faults)}. {fault.account}"]
         return "\n".join(lines)
