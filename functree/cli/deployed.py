@@ -20,9 +20,10 @@ from functree.oracle.deployed.probing import aimed_probes
 from functree.oracle.deployed.proving import difference
 from functree.oracle.deployed.space import Probe, Space
 
+# `flags`: the keywords of `_probes`
 _probe_options = grouped(
-    "omitted",
-    lambda given: {kind for kind, flag in given.items() if flag},
+    "flags",
+    dict,
     click.option("--no-missing", is_flag=True, help="Leave out missing values."),
     click.option("--no-unseen", is_flag=True, help="Leave out unseen categories."),
 )
@@ -32,14 +33,14 @@ _probe_options = grouped(
 @click.argument("model")
 @_probe_options
 @output_option
-def probes(model: str, omitted: set[str], output: str | None) -> None:
+def probes(model: str, flags: dict[str, bool], output: str | None) -> None:
     """Write CSV rows that reach every leaf of MODEL, and lie on and beside each of its tests.
 
     Have the converted model predict them, and give its answers to: functree compare
     """
     require_apart(output, model)
     ours = model_in(model)
-    rows = [list(row.values()) for row, _ in _probes(ours, omitted)]
+    rows = [list(row.values()) for row, _ in _probes(ours, **flags)]
     deliver(csv_text([ours.schema.features, *rows]), output)
 
 
@@ -53,7 +54,7 @@ def probes(model: str, omitted: set[str], output: str | None) -> None:
 def compare(
     model: str,
     answers: str,
-    omitted: set[str],
+    flags: dict[str, bool],
     tolerance: float,
     as_json: bool,
     settings: dict[str, Any],
@@ -64,7 +65,7 @@ def compare(
     the last column. The status is 1 if any differs.
     """
     ours = model_in(model)
-    aimed = _probes(ours, omitted)
+    aimed = _probes(ours, **flags)
     given = _answers(answers, ours.schema.labels, Settings(**settings))
     if len(given) != len(aimed):
         raise ft.DataError(
@@ -98,13 +99,15 @@ def diff(first: str, second: str, as_json: bool) -> None:
     raise click.exceptions.Exit(int(row is not None))
 
 
-def _probes(model: ft.Model[Hashable], omitted: set[str]) -> list[tuple[Probe, str]]:
+def _probes(
+    model: ft.Model[Hashable], *, no_missing: bool, no_unseen: bool
+) -> list[tuple[Probe, str]]:
     """Without the categories that CSV would change, so that a spreadsheet does not run them."""
     cells = {cell for values in Space([model]).whole.values() for cell in values.cells}
     left_out = [cell for cell in cells if _is_formula(cell)]
     say_aside(sorted(f"no probe has {cell!r}, which looks like a formula" for cell in left_out))
-    left_out += [None] * ("no_missing" in omitted)
-    return aimed_probes(Space([model], unseen="no_unseen" not in omitted, left_out=left_out), model)
+    space = Space([model], missing=not no_missing, unseen=not no_unseen, left_out=left_out)
+    return aimed_probes(space, model)
 
 
 def _answers(path: str, labels: tuple[Hashable, ...], settings: Settings) -> Sequence[object]:

@@ -43,7 +43,7 @@ def compare(
     if not callable(predict):
         raise OptionError(f"predict is {predict!r:.60}; give a function of one row")
     ours = as_model(model)
-    aimed = aimed_probes(Space([ours], unseen=unseen, left_out=() if missing else [None]), ours)
+    aimed = aimed_probes(Space([ours], missing=missing, unseen=unseen), ours)
     return judged(model, ours, aimed, predict, tolerance)
 
 
@@ -60,8 +60,8 @@ def judged(
     labels = predictions(model, query).tolist()
     shares = mean_shares(model, query).tolist() if classes else [[]] * len(aimed)
     # A forest adds up its trees, and another library may round that otherwise.
-    sums = isinstance(model, Forest)
-    floor = 1e-14 * max(map(abs, labels)) if sums and not classes else 0
+    is_forest = isinstance(model, Forest)
+    floor = 1e-14 * max(map(abs, labels)) if is_forest and not classes else 0
     findings = []
     for (probe, aim), label, odds in zip(aimed, labels, shares, strict=True):
         row, due = native(source, probe), dict(zip(classes, odds, strict=True))
@@ -69,7 +69,7 @@ def judged(
         try:
             given = plain(_unwrapped(predict(Observation(row))))
         except Exception as error:
-            finding = crash(error, f"{label!r}")
+            finding = crash(error, repr(label))
             findings.append(evolve(finding, found=f"{finding.found} {where}", row=row))
             continue
         if not classes:
@@ -77,12 +77,12 @@ def judged(
         elif isinstance(given, Mapping | list):
             right, label = _are_close(given, due, tolerance), due
         else:
-            tied = [k for k in due if sums and source is not model and due[k] > max(odds) - 1e-12]
+            foreign = is_forest and source is not model
+            tied = [k for k in due if foreign and due[k] > max(odds) - 1e-12]
             right = any(same_label(given, each) for each in (label, *tied))
         if not right:
-            findings.append(
-                Finding("prediction", (), f"{given!r:.100} {where}", repr(label), row=row)
-            )
+            found = f"{given!r:.100} {where}"
+            findings.append(Finding("prediction", (), found, repr(label), row=row))
     return Report(tuple(findings), (), 0, probes=len(aimed))
 
 

@@ -28,7 +28,7 @@ def probes(model: object, *, missing: bool = True, unseen: bool = True) -> list[
     ['p', 'q', 'unseen', None]
     """
     ours = as_model(model)
-    space = Space([ours], unseen=unseen, left_out=() if missing else [None])
+    space = Space([ours], missing=missing, unseen=unseen)
     return [native(model, row) for row, _ in aimed_probes(space, ours)]
 
 
@@ -65,7 +65,9 @@ def _at_test(
     split, feature, name = node.split, node.split.feature, shown(node.split.feature)
     if isinstance(split, Threshold) and math.isfinite(split.bound):
         cells = [space.as_cell(feature, x) for x in _beside(split)]
-        if row := _telling(space, region, shape, feature, Extent((), split.bound, split.bound)):
+        if row := _decisive_row(
+            space, region, shape, feature, Extent((), split.bound, split.bound)
+        ):
             aim = f"{name} beside the threshold {shown_threshold(split)}"
             yield from (({**row, feature: cell}, aim) for cell in cells)
     named = {cell for group in getattr(split, "groups", ()) for cell in group}
@@ -73,15 +75,14 @@ def _at_test(
         aims: dict[str, Hashable] = {}  # one will do for all the categories that the test omits
         for cell in part[feature].cells:
             known = cell in named or cell == space.unseen.get(feature)
-            aims["missing" if cell is None else f"= {cell!r}" if known else "new to its node"] = (
-                cell
-            )
+            aim = "missing" if cell is None else f"= {cell!r}" if known else "new to its node"
+            aims[aim] = cell
         for aim, cell in aims.items():
-            if row := _telling(space, region, shape, feature, Extent((cell,)), branch or 0):
+            if row := _decisive_row(space, region, shape, feature, Extent((cell,)), branch or 0):
                 yield row, f"{name} {aim}"
 
 
-def _telling(
+def _decisive_row(
     space: Space, region: Region, shape: Shape, feature: str, values: Extent, branch: int = 0
 ) -> Probe | None:
     """A row that comes to a test with such a value, and if possible gets another label should it

@@ -46,7 +46,7 @@ def _candidates(a: Model[Hashable], b: Model[Hashable]) -> Iterator[Probe | None
     if [shape.key for shape in both[:size]] == [shape.key for shape in both[size:]]:
         return
     combined: list[Pending] = [({}, trees)] * forest
-    ordinary = Space([a, b], unseen=False, left_out=[None])  # such a row is the better example
+    ordinary = Space([a, b], missing=False, unseen=False)  # such a row is the better example
     for rows in () if forest else (ordinary, space):
         for region, x, y in overlay(rows, {}, both[0], both[1]):
             if not (x.below or y.below):

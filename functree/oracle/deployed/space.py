@@ -39,6 +39,7 @@ class Space:
         self,
         models: Sequence[Model[Hashable]],
         *,
+        missing: bool = True,
         unseen: bool = True,
         left_out: Collection[Hashable] = (),
     ):
@@ -46,15 +47,14 @@ class Space:
         dates: defaultdict[str, set[bool]] = defaultdict(set)
         for top in (top for model in models for tree in trees_of(model) for top in subtrees(tree)):
             if isinstance(top, Node) and isinstance(split := top.split, Categories):
-                named[split.feature].update(
-                    (c, None) for g in split.groups for c in g if c is not None
-                )
+                named[split.feature] |= {c: None for c in chain(*split.groups) if c is not None}
             elif isinstance(top, Node) and isinstance(top.split, Threshold):
                 dates[top.split.feature].add(top.split.dates)
         for written in (written for model in models for written in model.schema.formats):
             if written.name not in named and written.name not in dates:  # only its type matters
                 named[written.name].update(dict.fromkeys(written.categories[:1]))
-                dates.update({written.name: {True}} if written.kind == "dates" else {})
+                if written.kind == "dates":
+                    dates[written.name] = {True}
         self.dates = {feature for feature, kinds in dates.items() if all(kinds)}
         self.spelt = {feature: set(map(spelling, cells)) for feature, cells in named.items()}
         self.unseen: dict[str, Hashable] = {}
@@ -64,7 +64,9 @@ class Space:
             numeric = feature in dates or not known
             if unseen and not numeric and not all(isinstance(cell, bool) for cell in known):
                 known.append(self.unseen.setdefault(feature, _new(known)))
-            cells = tuple(cell for cell in (*known, None) if cell not in left_out)
+            if missing:
+                known.append(None)
+            cells = tuple(cell for cell in known if cell not in left_out)
             self.whole[feature] = Extent(cells, -math.inf, math.inf) if numeric else Extent(cells)
         self._usual = {
             feature: next(self._examples(feature, v), None) for feature, v in self.whole.items()
@@ -77,12 +79,11 @@ class Space:
         """
         split, feature = node.split, node.split.feature
         cells, low, high = region.get(feature) or self.whole[feature]
+        by_category = isinstance(split, Categories)
         taking: defaultdict[int | None, list[Hashable]] = defaultdict(list)
         for cell in cells:
             with suppress(DataError):
-                read = (
-                    node.schema.category(feature, cell) if isinstance(split, Categories) else cell
-                )
+                read = node.schema.category(feature, cell) if by_category else cell
                 taking[split.branch(read)].append(cell)
         spans: dict[int | None, tuple[float, float]]
         if isinstance(split, Threshold):
