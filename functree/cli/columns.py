@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
-from functree.cli.messages import one_line, respelt
+from functree.cli.messages import respelt
 from functree.cli.options import DataOptions
 from functree.cli.terminal import aligned, note_lines, progress
 from functree.data.column import Categorical, Column
@@ -22,18 +22,17 @@ def loaded(source: DataOptions, file: str, like: Model[Hashable] | None = None) 
 
 def summary(reading: Reading) -> list[str]:
     data = reading.data
-    parts = [
-        counted(len(data), "row")
-        + (f" of {counted(data.row_counts.sum(), 'case')}" if data.counts else ""),
-        counted(len(data.columns), "feature"),
-        f"target {shown(data.target.name)}",
-    ]
-    parts += [f"total weight {shown_weight(data.row_weights.sum())}"] if data.weights else []
-    return [f"Read {', '.join(parts)}", *note_lines(notes(reading))]
+    line = f"Read {counted(len(data), 'row')}"
+    if data.counts:
+        line += f" of {counted(data.row_counts.sum(), 'case')}"
+    line += f", {counted(len(data.columns), 'feature')}, target {shown(data.target.name)}"
+    if data.weights:
+        line += f", total weight {shown_weight(data.row_weights.sum())}"
+    return [line, *note_lines(notes(reading))]
 
 
 def notes(reading: Reading) -> list[str]:
-    return [one_line(respelt(note)) for note in reading.notes]
+    return list(map(respelt, reading.notes))
 
 
 def kind(column: Column) -> str:
@@ -66,9 +65,7 @@ def column_records(columns: Sequence[Column], unused: Collection[str]) -> list[d
 
 def _values(column: Column) -> str:
     if isinstance(column, Categorical):
-        known = [
-            category for category in column.levels or column.categories if category is not None
-        ]
+        known = [c for c in column.levels or column.categories if c is not None]
         listed = ", ".join(map(shown, known[:_MOST_WIDTH]))
         if len(listed) > _MOST_WIDTH:
             listed = (listed[:_MOST_WIDTH].rpartition(", ")[0] or listed[:_MOST_WIDTH]) + ", …"

@@ -47,9 +47,12 @@ class Aims:
         entries = _entries("--costs", self.costs, "balanced, or a label and its cost, as in bad=5")
         return {outcome(name): cost for name, cost in entries} or None
 
+    def costs_for(self, algorithm: Algorithm, data: Dataset[Hashable]) -> Costs[Hashable]:
+        return self.costs_among(_labels_of(data, algorithm))
+
     def constrained(self, algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
         """With the signs. Wrong costs and classes are refused here, before the long part."""
-        labels = labels_of(data, algorithm)
+        labels = _labels_of(data, algorithm)
         cost_matrix(self.costs_among(labels), dict.fromkeys(labels, 1))
         turned = self._positive_among(labels) == 0  # an algorithm's signs are the second label's
         if not self.monotone:
@@ -66,7 +69,7 @@ class Aims:
         """The constraints in words, since a sign is easily given for the wrong class."""
         if not isinstance(algorithm, CART | Regression) or not algorithm.monotone:
             return []
-        which = self._positive_among(labels := labels_of(data, algorithm))
+        which = self._positive_among(labels := _labels_of(data, algorithm))
         subject = f"The probability of {shown(labels[which])}" if labels[1:] else "The prediction"
         clauses = (
             f"never {'falls' if (sign > 0) == which else 'rises'} as {shown(feature)} rises"
@@ -99,7 +102,7 @@ aim_options = grouped(
 )
 
 
-def labels_of(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Hashable, ...]:
+def _labels_of(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Hashable, ...]:
     return () if isinstance(algorithm, Regression) else classes_of(data).categories
 
 

@@ -47,9 +47,8 @@ def evaluate(
     with noting() as notes, progress("evaluating"):
         scores = ft.evaluate(found, reading.data, positive=positive)
     if as_json:
-        return deliver(
-            json_text({**evaluation_record(scores), "notes": columns.notes(reading) + notes})
-        )
+        record = {**evaluation_record(scores), "notes": columns.notes(reading) + notes}
+        return deliver(json_text(record))
     return say(columns.summary(reading) + note_lines(notes), *evaluation(found, scores))
 
 

@@ -33,7 +33,7 @@ _WORDING = re.compile(
 
 
 def respelt(message: str) -> str:
-    """With options as they are typed. What is in quotes is the user's, and is left alone.
+    """On `one_line`, with options as they are typed. What is in quotes is the user's, and stays.
 
     >>> respelt("max_depth is -1; name 'skip=' in ignore=, or give dates='dmy'")
     "--max-depth is -1; name 'skip=' in --ignore, or give --dates 'dmy'"
@@ -44,7 +44,7 @@ def respelt(message: str) -> str:
             return f"--{keyword.replace('_', '-')}" + " " * (found["valued"] is not None)
         return _PHRASES.get(found[0], found[0])
 
-    return _WORDING.sub(typed, message)
+    return one_line(_WORDING.sub(typed, message))
 
 
 def one_line(message: str) -> str:

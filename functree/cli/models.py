@@ -45,8 +45,6 @@ _tree_option = click.option(
 depth_option = click.option(
     "--show-depth", type=click.IntRange(0), metavar="N", help="Show only this many levels."
 )
-
-
 positive_option = click.option(
     "--positive", metavar="LABEL", help="The class whose rate to show. [default: the rarer of two]"
 )
@@ -178,11 +176,13 @@ def export(
     write: Callable[..., str] = getattr(ft, f"to_{kind}")
     options: dict[str, object] = {}
     for name, value in given.items():
+        if value is None:
+            continue
         option, kinds = _EXPORT_OPTIONS[name]
-        if value is not None and kind not in map(str.lower, kinds):
+        if kind not in map(str.lower, kinds):
             flag = name.replace("_", "-")
             raise click.UsageError(f"--{flag} applies to {', '.join(kinds)} only.")
-        options |= {} if value is None else {option: value}
+        options[option] = value
     if "of" in options:
         options.setdefault("output", "probability")
     if ("of" in options) != (options.get("output") == "probability"):

@@ -69,9 +69,8 @@ def _levels(
     parts = [value.partition("=") for value in values]
     if not all(levels for _, _, levels in parts):
         raise click.BadParameter("give a column and its levels, lowest first, as in size=S,M,L.")
-    return {
-        name: next(csv.reader([levels], skipinitialspace=True)) for name, _, levels in parts
-    } or None
+    orders = {name: next(csv.reader([levels], skipinitialspace=True)) for name, _, levels in parts}
+    return orders or None
 
 
 def _columns(flag: str, meaning: str) -> Decorator:

@@ -81,12 +81,7 @@ def audit(
     """
     text = _text(tree)
     found, titled = tree_in(text), titled_algorithm(text)
-    if titled is None and not choice.given.keys() & {
-        "algorithm",
-        "criterion",
-        "confidence",
-        "pruned",
-    }:
+    if titled is None and not choice.named:
         raise click.UsageError("Say which algorithm grew the tree, as in -a id3.")
     algorithm = choice.build(titled or ID3())
     if isinstance(titled, J48) and isinstance(algorithm, J48):
@@ -188,9 +183,8 @@ def survey(
 ) -> None:
     """As check, but it goes on after a failure. The status is 1 if a fault is found."""
     with closing(_program(command, choice, options)) as program:
-        click.echo(
-            found := oracle.survey(program, program.algorithm, conventions=conventions, **options)
-        )
+        found = oracle.survey(program, program.algorithm, conventions=conventions, **options)
+        click.echo(found)
     raise click.exceptions.Exit(int(not found.ok))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from functree.cli.messages import one_line, respelt
+from functree.cli.messages import respelt
 from functree.cli.models import model_in
 from functree.cli.options import file_options, json_option, opened, output_option, text
 from functree.cli.scripts import csv_text, deliver, json_text, require_apart
@@ -67,12 +67,13 @@ def predict(
         table = table_to_predict(source, tree, checked, keep)
         features, notes = features_in(table, tree, checked)
         found: dict[str, Sequence[object]] = {"prediction": predict_many(tree, features)}
-        found |= _whereabouts(tree, features, leaf=leaf, reasons=reasons) if leaf or reasons else {}
+        if leaf or reasons:
+            found |= _leaf_columns(tree, features, leaf=leaf, reasons=reasons)
         shares = probabilities_many(tree, features).T.tolist() if probabilities else []
     names = [column_named("keep", name, table.columns) for name in keep]
     kept = {name: _cells(table, name) for name in names}
     by_class = dict(zip(tree.schema.labels, shares, strict=False))
-    say_aside([*(one_line(respelt(note)) for note in (*table.notes, *notes)), *warned])
+    say_aside([*map(respelt, (*table.notes, *notes)), *warned])
     if as_json:
         nested = {"probabilities": _records(by_class), "kept": _records(kept)}
         found |= {name: records for name, records in nested.items() if records}
@@ -88,7 +89,7 @@ def predict(
     return say(aligned(list(map(shown, header)), zip(*texts, strict=True), left=left))
 
 
-def _whereabouts(
+def _leaf_columns(
     tree: Model[Hashable], features: Mapping[str, Column], *, leaf: bool, reasons: bool
 ) -> dict[str, Sequence[object]]:
     if isinstance(tree, Forest):
@@ -103,7 +104,10 @@ def _whereabouts(
 
 
 def _reason(tree: Arrays, end: int) -> str:
-    """The conditions down to a leaf, or to the test that shares the row among its branches."""
+    """The conditions down to a leaf, or to the test that shares the row among its branches.
+
+    Unlike `rules`, it visits only this path, so a few rows cost little in a large tree.
+    """
     path, node = [], end
     while node:
         node, child = int(tree.parent[node]), node

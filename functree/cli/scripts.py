@@ -20,8 +20,7 @@ _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def json_text(value: object) -> str:
     """Standard JSON on one line. A number that is not finite becomes null."""
-    text = json.dumps(_plain(value), ensure_ascii=False)
-    return _escaped(text) + "\n"
+    return _escaped(json.dumps(_plain(value), ensure_ascii=False)) + "\n"
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
@@ -43,17 +42,16 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 
 def deliver(text: str, path: str | None = None) -> None:
     """To a file, whole or not at all, or else to standard output."""
-    if path not in (None, "-"):
-        write_text(str(path), text)
-    else:
+    if path is None or path == "-":
         click.echo(_escaped(text) if is_terminal() else text, nl=False, color=True)
+    else:
+        write_text(path, text)
 
 
-def require_apart(output: str | None, *inputs: str) -> None:
+def require_apart(path: str | None, *inputs: str) -> None:
     """Refuse early what would fail, or destroy an input, once the work is done."""
-    if output in (None, "-"):
+    if path is None or path == "-":
         return
-    path = str(output)
     if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
         reason = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
         raise click.ClickException(f"cannot write {path!r}: {reason}; choose another path")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import click
 
-from functree.cli.messages import one_line, respelt
+from functree.cli.messages import respelt
 from functree.explaining.alignment import in_columns
 from functree.exports.text import text_lines
 from functree.values.errors import FunctreeWarning
@@ -47,7 +47,7 @@ def noting() -> Iterator[list[str]]:
     notes: list[str] = []
 
     def gather(message: Warning | str, *_: object, **__: object) -> None:
-        if (note := one_line(respelt(str(message)))) not in notes:
+        if (note := respelt(str(message))) not in notes:
             notes.append(note)
 
     with warnings.catch_warnings(action="always", category=FunctreeWarning):
@@ -95,9 +95,8 @@ def progress(task: str) -> Iterator[Callable[[float], None]]:
             return
         while not finished.is_set():
             bar = f" {'█' * round(20 * share):░<20} {share:.0%}" if share else ""
-            click.echo(
-                f"\r{task}{bar} {time.monotonic() - started:.0f} s\x1b[K", nl=False, err=True
-            )
+            seconds = time.monotonic() - started
+            click.echo(f"\r{task}{bar} {seconds:.0f} s\x1b[K", nl=False, err=True)
             finished.wait(0.2)
         click.echo("\r\x1b[K", nl=False, err=True)
 

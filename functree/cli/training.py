@@ -9,7 +9,7 @@ from attrs import evolve
 import functree as ft
 from functree.cli import models
 from functree.cli.algorithms import AlgorithmOptions, algorithm_options
-from functree.cli.deciding import Aims, aim_options, labels_of
+from functree.cli.deciding import Aims, aim_options
 from functree.cli.options import DataOptions, data_options, grouped, json_option
 from functree.cli.report import Output, Run, forest_output, started, tree_output
 from functree.cli.scores import score_paragraphs, score_record
@@ -74,7 +74,7 @@ def fit(
     how much to prune, unless --alpha or --no-prune does.
     """
     with started(file, source, aims, output, options) as run:
-        algorithm, alphas, options = _settled(run, choice, alpha, no_prune, options)
+        algorithm, alphas, options = _pruning_plan(run, choice, alpha, no_prune, options)
         if run.data.row_counts.sum() > 1 or "folds" in options:
             return run.report_tuning(tuned(run, [algorithm], alphas, options))
         tree = ft.grow(run.data, algorithm)
@@ -88,7 +88,7 @@ def tuned(
     alphas: Sequence[float | None] | None,
     options: Mapping[str, Any],
 ) -> Tuning[Hashable]:
-    costs = run.aims.costs_among(labels_of(run.data, algorithms[0]))
+    costs = run.aims.costs_for(algorithms[0], run.data)
     with progress("fitting") as tell:
         return ft.tune(run.data, algorithms, alphas=alphas, costs=costs, progress=tell, **options)
 
@@ -114,8 +114,8 @@ def cross_validate(
 ) -> None:
     """Score what fit would do, repeating all of it on each fold."""
     with started(file, source, aims, Output(), options) as run, progress("validating") as tell:
-        algorithm, alphas, options = _settled(run, choice, alpha, no_prune, options)
-        options |= {"costs": aims.costs_among(labels_of(run.data, algorithm)), "progress": tell}
+        algorithm, alphas, options = _pruning_plan(run, choice, alpha, no_prune, options)
+        options |= {"costs": aims.costs_for(algorithm, run.data), "progress": tell}
         scores = ft.cross_validate(run.data, algorithm, alpha=alpha if alphas else "fit", **options)
     if as_json:
         return deliver(json_text({**score_record(scores), "notes": run.notes}))
@@ -123,7 +123,7 @@ def cross_validate(
     return say(run.heading, [size, *aims.promises(algorithm, run.data)], *score_paragraphs(scores))
 
 
-def _settled(
+def _pruning_plan(
     run: Run, choice: AlgorithmOptions, alpha: float | None, no_prune: bool, options: dict[str, Any]
 ) -> tuple[Algorithm, list[float | None] | None, dict[str, Any]]:
     """The algorithm, the one α if it is not to be chosen, and the options that go with them."""
@@ -177,7 +177,7 @@ def forest(
     with started(file, source, aims, output, options) as run:
         # The same kind of algorithm as a single tree's, but with that kind's own defaults.
         algorithm = aims.constrained(choice.build(type(choice.suited(run.data))()), run.data)
-        costs = aims.costs_among(labels_of(run.data, algorithm))
+        costs = aims.costs_for(algorithm, run.data)
         with progress("growing") as tell:
             grown = ft.forest(run.data, algorithm, progress=tell, **options)
         after = " before costs" * bool(costs)
