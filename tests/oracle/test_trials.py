@@ -8,7 +8,7 @@ import pytest
 import functree as ft
 from functree import oracle
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.hunting.trial import RELATIONS, Subject, outcomes_of, related
+from functree.oracle.hunting.trial import RELATIONS, Subject, builder_outcomes, related
 from tests.oracle import correct, faults
 from tests.oracle.builders import Builder
 
@@ -42,7 +42,7 @@ def test_predictions_are_asked_on_each_threshold_and_on_both_sides(threshold):
 
     sample = Sample(("x",), ((threshold - 1, "a"), (threshold + 1, "b")), ("x",))
     subject = Subject(correct.own(ft.CART()), ft.CART(), oracle.FUNCTREE, predict)
-    assert not kinds(outcomes_of(subject, sample))
+    assert not kinds(builder_outcomes(subject, sample))
     assert asked >= {threshold, math.nextafter(threshold, -9), math.nextafter(threshold, 9)}
 
 
@@ -87,7 +87,7 @@ def test_pruning_too_much_is_found_where_only_the_full_tree_shows_it():
 
     xor = Sample(("u", "v"), tuple(zip("ppqq", "mnmn", "abba", strict=True)))
     subject = Subject(build, ft.ID3(), oracle.Conventions(), pruning="entropy")
-    assert kinds(outcomes_of(subject, xor))[:1] == ["pruning"]
+    assert kinds(builder_outcomes(subject, xor))[:1] == ["pruning"]
 
 
 def test_reversing_the_columns_keeps_every_column():
@@ -102,7 +102,7 @@ def test_a_crash_off_the_training_rows_is_excused_only_by_categories(categorical
     subject = Subject(
         correct.own(ft.CART()), ft.CART(), oracle.FUNCTREE, lambda _, row: labels[row[0]]
     )
-    assert bool(kinds(outcomes_of(subject, Sample(("x", *categorical), rows, ("x",))))) != ok
+    assert bool(kinds(builder_outcomes(subject, Sample(("x", *categorical), rows, ("x",))))) != ok
 
 
 def test_pruning_is_tried_on_both_sides_of_the_price_at_which_the_tree_stops_paying():
@@ -113,7 +113,9 @@ def test_pruning_is_tried_on_both_sides_of_the_price_at_which_the_tree_stops_pay
         return Builder(ft.ID3())(rows, names, alpha=alpha)
 
     sample = Sample(("x",), tuple(zip("pqrs", "aabb", strict=True)))
-    kinds(outcomes_of(Subject(build, ft.ID3(), oracle.Conventions(), pruning="entropy"), sample))
+    kinds(
+        builder_outcomes(Subject(build, ft.ID3(), oracle.Conventions(), pruning="entropy"), sample)
+    )
     assert alphas == {None, 1.307, 1.36}  # 4 bits saved by 3 more leaves
 
 

@@ -6,7 +6,6 @@ from textwrap import indent
 from functree.explaining.wording import counted
 from functree.exports.nested import to_dict
 from functree.growing.grow import grow
-from functree.oracle.checker.auditing import audit
 from functree.oracle.conventions import READY_MADE, Conventions
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.tables import traits
@@ -17,19 +16,17 @@ from functree.predicting.row import predict, probabilities
 from functree.trees.prune import prune
 from functree.values.tree import subtrees
 
+_NOTHING_JUDGED = (
+    "Every table failed before a tree could be judged, so check the adapter. It failed on"
+)
+
 
 def counterexample(
     subject: Subject, outcome: Outcome, excuse: Conventions | None, judged: bool
 ) -> Counterexample:
     """Unless something was `judged`, the fault is more likely in the glue than in the algorithm."""
     sample, price = outcome.sample, "" if outcome.alpha is None else f" at alpha={outcome.alpha!r}"
-    claim = (
-        f"Not {subject.algorithm!r}{price} on"
-        if judged
-        else (
-            "Every table failed before a tree could be judged, so check the adapter. It failed on"
-        )
-    )
+    claim = f"Not {subject.algorithm!r}{price} on" if judged else _NOTHING_JUDGED
     sections = [
         f"{claim} this table of {counted(len(sample.rows), 'row')}:",
         indent(str(sample), "  "),
@@ -43,12 +40,8 @@ def counterexample(
     error = Counterexample(f"{account}\n\nTo reproduce:\n\n{lines}")
     nodes = 0 if outcome.tree is None else len(list(subtrees(outcome.tree)))
     error.sample, error.report = sample, Report(outcome.findings, (), nodes)
-    error.alpha, error.excuse, error.faults, error.account = (
-        outcome.alpha,
-        excuse,
-        (error,),
-        account,
-    )
+    error.alpha, error.excuse = outcome.alpha, excuse
+    error.faults, error.account = (error,), account
     return error
 
 
@@ -62,7 +55,7 @@ def _trees(subject: Subject, outcome: Outcome) -> Iterator[str]:
         yield f"Its tree:     {text(own)}"
     data = outcome.sample.dataset()
     right = grow(data, subject.algorithm)
-    if audit(right, data, subject.algorithm, conventions=subject.conventions).ok:
+    if subject.audit(right, data).ok:
         if outcome.alpha is not None:
             right = prune(right, alpha=outcome.alpha, loss=subject.pruning)
         yield f"A right tree: {text(to_dict(right))}"

@@ -108,7 +108,7 @@ def _hunt(
     if categories is None:
         categories = isinstance(algorithm, ID3) if estimator else not algorithm.subsets
     subject = Subject(build, algorithm, Conventions(), predict, unseen, pruning, estimator)
-    subject = evolve(subject, conventions=conventions or _guessed(subject, numbers, weights))
+    conventions = conventions or _guessed_conventions(subject, numbers, weights)
     tables = Tables(
         numbers=numbers,
         categories=categories,
@@ -117,14 +117,14 @@ def _hunt(
         regression=isinstance(algorithm, Regression),
         classes=2 if getattr(algorithm, "monotone", ()) else classes,
         extremes=extremes,
-        largest=3e38 if subject.conventions.float32 else math.inf,
+        largest=3e38 if conventions.float32 else math.inf,
         negative_targets=algorithm.criterion != "poisson",
         many_categories=not algorithm.subsets,
     )
-    return Hunt(subject, tables, ignored, examples, seed)
+    return Hunt(evolve(subject, conventions=conventions), tables, ignored, examples, seed)
 
 
-def _guessed(subject: Subject, numbers: bool, weights: bool) -> Conventions:
+def _guessed_conventions(subject: Subject, numbers: bool, weights: bool) -> Conventions:
     """Those of the program that the trees seem to come from."""
     cells = (0.0, 1.0) if numbers else ("p", "q")
     targets = (1.0, 2.0) if isinstance(subject.algorithm, Regression) else ("a", "b")

@@ -42,7 +42,7 @@ def fitting_outcome(subject: Subject, sample: Sample) -> Outcome:
     return Outcome(sample, (), ("crash",), answer=model)
 
 
-def questioned(subject: Subject, sample: Sample) -> Iterator[Outcome]:
+def estimator_outcomes(subject: Subject, sample: Sample) -> Iterator[Outcome]:
     """On the training rows, and on rows that mix their values."""
     yield (outcome := fitting_outcome(subject, sample))
     if (model := outcome.answer) is None:

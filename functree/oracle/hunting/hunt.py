@@ -11,12 +11,12 @@ from attrs import evolve, frozen
 from functree.growing.grow import grow
 from functree.oracle.conventions import Conventions
 from functree.oracle.hunting.accounts import counterexample
-from functree.oracle.hunting.estimators import questioned
+from functree.oracle.hunting.estimators import estimator_outcomes
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.hunting.shrinking import smallest_failure
 from functree.oracle.hunting.tables import Tables, traits
-from functree.oracle.hunting.triage import Fault, Symptom, symptom_of, triaged
-from functree.oracle.hunting.trial import RELATIONS, Outcome, Subject, outcomes_of, related
+from functree.oracle.hunting.triage import Fault, Symptom, check_of, symptom_of, triaged
+from functree.oracle.hunting.trial import RELATIONS, Outcome, Subject, builder_outcomes, related
 from functree.oracle.hunting.verdicts import CHECKS, Passed, Survey
 from functree.values.algorithm import ID3
 from functree.values.errors import OptionError
@@ -45,13 +45,13 @@ class Hunt:
             outcomes += () if self.subject.estimator else relation(self.subject, sample)
             found = [(o, symptom) for o in outcomes for symptom in self._symptoms(o)]
             checked.update({check for outcome in outcomes for check in outcome.checked})
-            failed.update({rule if rule in CHECKS else kind for _, (kind, rule) in found})
+            failed.update({check_of(symptom) for _, symptom in found})
             tables["tried" if outcomes[0].checked else "declined"] += 1
             tables["unverified"] += any(outcome.unverified for outcome in outcomes)
-            for outcome, symptom in found if to_the_end else found[: not faults]:
-                faults = self._filed(
-                    faults, symptom, outcome, relation if outcome.twin else self._attempt
-                )
+            for outcome, symptom in found:
+                if to_the_end or not faults:
+                    attempt = relation if outcome.twin else self._attempt
+                    faults = self._filed(faults, symptom, outcome, attempt)
             judged = bool(checked.keys() - {"crash", "structure"})
             if faults and (not to_the_end if judged else tables["tried"] >= _TABLES_TO_GIVE_UP):
                 break
@@ -71,7 +71,7 @@ class Hunt:
 
     @property
     def _attempt(self) -> Attempt:
-        return questioned if self.subject.estimator else outcomes_of
+        return estimator_outcomes if self.subject.estimator else builder_outcomes
 
     @property
     def _limits(self) -> list[str]:
@@ -96,9 +96,8 @@ class Hunt:
             return False
         if self.subject.estimator and isinstance(algorithm, ID3):  # it may take 0, 1, 2 for codes
             named = (pair for row in sample.rows for pair in zip(sample.names, row, strict=False))
-            return {name for name, x in named if isinstance(x, float) and x % 1} == {
-                *sample.numeric
-            }
+            fractional = {name for name, x in named if isinstance(x, float) and x % 1}
+            return fractional == {*sample.numeric}
         return {name for name, _ in getattr(algorithm, "monotone", ())} <= {*sample.numeric}
 
     def _symptoms(self, outcome: Outcome) -> list[Symptom]:
@@ -126,9 +125,8 @@ class Hunt:
             outcomes = attempt(self.subject, sample) if self._suits(sample) else ()
             return next((each for each in map(only, outcomes) if each.findings), None)
 
-        new = Fault(
-            symptom, smallest_failure(outcome.sample, only(outcome), again), [outcome.sample]
-        )
+        smallest = smallest_failure(outcome.sample, only(outcome), again)
+        new = Fault(symptom, smallest, [outcome.sample])
         return [*(f for f in faults if f.symptom != symptom or not new.needs <= f.needs), new]
 
     def _untested(self, made: list[str]) -> tuple[str, ...]:

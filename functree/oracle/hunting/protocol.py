@@ -75,13 +75,12 @@ class Program:
         self,
         command: Sequence[str],
         algorithm: Algorithm,
-        seconds: float = 10,
+        seconds: float,
         *,
         keep_alive: bool = False,
     ):
-        if not command or shutil.which(command[0]) is None:
-            name = command[0] if command else ""
-            raise OptionError(f"no program is named {name!r}; give one that can be run")
+        if shutil.which(command[0]) is None:
+            raise OptionError(f"no program is named {command[0]!r}; give one that can be run")
         if not 0 < seconds <= 86400:
             raise OptionError(f"the time limit is {seconds}; give seconds, from 0 to 86400")
         self.command, self.algorithm, self.seconds = tuple(command), algorithm, seconds
@@ -122,7 +121,7 @@ class Program:
             try:
                 process = subprocess.Popen(
                     self.command,
-                    0,
+                    bufsize=0,
                     stdin=subprocess.PIPE,
                     stdout=output,
                     stderr=errors,

@@ -121,9 +121,8 @@ class Tables:
             values = cells(_TARGETS, _EXTREME_TARGETS * extreme)
             target = values if self.negative_targets else list(map(abs, values))
         else:
-            target = cells(
-                [pool for pool in _LABELS if len(pool) <= (2 if coins else self.classes)]
-            )
+            classes = 2 if coins else self.classes
+            target = cells([pool for pool in _LABELS if len(pool) <= classes])
         if size >= _MANY and not coins and len(set(target[:3])) == 1:  # all but pure
             target = [target[0]] * (size - 1) + [[*dict.fromkeys(target)][-1]]
         rows = list(zip(*columns, target, strict=True))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
-from attrs import Factory, define, evolve
+from attrs import define, evolve
 
 from functree.oracle.conventions import SKLEARN, TEXTBOOK, WEKA, Conventions
 from functree.oracle.hunting.sample import Sample
@@ -41,7 +41,7 @@ class Fault:
 
     symptom: Symptom
     outcome: Outcome
-    seen: list[Sample] = Factory(list)
+    seen: list[Sample]
     excuse: Conventions | None = None
 
     @property
@@ -51,6 +51,12 @@ class Fault:
 
 def symptom_of(finding: Finding) -> Symptom:
     return "split" if finding.rule == "ties" else finding.kind, finding.rule
+
+
+def check_of(symptom: Symptom) -> str:
+    """The one of `CHECKS` that it fails."""
+    kind, rule = symptom
+    return rule if rule in CHECKS else kind
 
 
 def triaged(
@@ -67,8 +73,7 @@ def triaged(
 
 
 def _rank(fault: Fault) -> tuple[bool, bool, bool, int, int]:
-    kind, rule = fault.symptom
-    gravity = list(CHECKS).index(rule if rule in CHECKS else kind)
+    gravity = list(CHECKS).index(check_of(fault.symptom))
     harmless, rare = not _HARMLESS.isdisjoint(fault.symptom), "extreme numbers" in fault.needs
     return harmless, fault.excuse is not None, rare, len(fault.needs), gravity
 

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any
 
 from attrs import evolve, frozen
 
+from functree.data.dataset import Dataset
 from functree.exports.nested import to_dict
 from functree.oracle.checker.auditing import Loss, audit
 from functree.oracle.checker.growth import walk
@@ -14,7 +16,7 @@ from functree.oracle.conventions import Conventions
 from functree.oracle.crashes import Declined, crash
 from functree.oracle.hunting.sample import Sample
 from functree.oracle.readers.foreign import as_tree
-from functree.oracle.report import Finding, rounded
+from functree.oracle.report import Finding, Report, rounded
 from functree.values.algorithm import J48, Algorithm, Regression
 from functree.values.errors import FunctreeError
 from functree.values.split import Categories, Threshold
@@ -36,6 +38,9 @@ class Subject:
     pruning: Loss | None = None
     estimator: bool = False
 
+    def audit(self, tree: Tree[Hashable], data: Dataset[Hashable], **options: Any) -> Report:
+        return audit(tree, data, self.algorithm, conventions=self.conventions, **options)
+
 
 @frozen
 class Outcome:
@@ -56,7 +61,7 @@ class Outcome:
     twin: Sample | None = None
 
 
-def outcomes_of(subject: Subject, sample: Sample) -> Iterator[Outcome]:
+def builder_outcomes(subject: Subject, sample: Sample) -> Iterator[Outcome]:
     """Growing, and then what can still be judged of predicting and pruning."""
     yield (grown := built(subject, sample))
     kinds = {finding.kind for finding in grown.findings}
@@ -76,21 +81,18 @@ def built(subject: Subject, sample: Sample, alpha: float | None = None) -> Outco
         return Outcome(sample)
     except Exception as error:
         return Outcome(sample, (crash(error, "a tree"),), ("crash",), alpha=alpha)
-    data, algorithm = sample.dataset(), subject.algorithm
+    data = sample.dataset()
     outcome = Outcome(sample, (), ("crash", "structure"), answer=answer, alpha=alpha)
     try:
-        outcome = evolve(outcome, tree=(tree := as_tree(answer, data, algorithm)))
+        tree = as_tree(answer, data, subject.algorithm)
         if alpha is not None:
-            return outcome
-        report = audit(tree, data, algorithm, conventions=subject.conventions)
+            return evolve(outcome, tree=tree)
+        report = subject.audit(tree, data)
     except FunctreeError as error:
-        return evolve(
-            outcome, findings=(Finding("structure", (), str(error), "a tree"),), tree=None
-        )
+        return evolve(outcome, findings=(Finding("structure", (), str(error), "a tree"),))
     checked = (*outcome.checked, "split", "stop", "limit", "label", *["count"] * bool(tree.weight))
-    return evolve(
-        outcome, findings=report.findings, checked=checked, unverified=bool(report.unverified)
-    )
+    unverified = bool(report.unverified)
+    return Outcome(sample, report.findings, checked, unverified, answer=answer, tree=tree)
 
 
 def related(subject: Subject, sample: Sample, relation: int) -> Iterator[Outcome]:
@@ -98,7 +100,8 @@ def related(subject: Subject, sample: Sample, relation: int) -> Iterator[Outcome
     what, change = RELATIONS[relation]
     yield (twin := built(subject, change(sample)))
     algorithm, fixed = subject.algorithm, subject.conventions.ties == "first"
-    same = relation == 0 or (relation == 1 and not (algorithm.min_leaf or algorithm.min_split))
+    limited = algorithm.min_leaf or algorithm.min_split
+    same = change is _reversed or (change is _as_copies and not limited)
     if fixed and same and twin.tree is not None and not twin.findings:
         # In J48 the order of the rows picks among values that are within its tolerance.
         exact = not isinstance(algorithm, Regression | J48) and sample.dataset().whole_weights
@@ -109,6 +112,10 @@ def related(subject: Subject, sample: Sample, relation: int) -> Iterator[Outcome
             yield evolve(first, findings=(finding,), twin=twin.sample)
 
 
+def _reversed(sample: Sample) -> Sample:
+    return sample.take(reversed(range(len(sample.rows))))
+
+
 def _as_copies(sample: Sample) -> Sample:
     if not sample.weights or not set(sample.weights) <= {1, 2, 3}:
         return sample.take([*range(len(sample.rows))] * 2)
@@ -117,7 +124,7 @@ def _as_copies(sample: Sample) -> Sample:
 
 
 RELATIONS: tuple[tuple[str, Callable[[Sample], Sample]], ...] = (
-    ("the rows are reversed", lambda sample: sample.take(reversed(range(len(sample.rows))))),
+    ("the rows are reversed", _reversed),
     ("rows are repeated in place of weights", _as_copies),
     ("the columns are reversed", lambda sample: sample.select(sample.names[::-1])),
     ("the numbers are replaced by their ranks", Sample.ranked),
@@ -150,14 +157,8 @@ def _predicted(subject: Subject, grown: Outcome, tree: Tree[Hashable]) -> Iterat
     exact = [
         row for row in probes if row in answers and (row in seen or _is_covered(tree, sample, row))
     ]
-    report = audit(
-        tree,
-        data,
-        subject.algorithm,
-        conventions=subject.conventions,
-        rows=[dict(zip(sample.names, row, strict=True)) for row in exact],
-        predictions=[answers[row] for row in exact],
-    )
+    rows = [dict(zip(sample.names, row, strict=True)) for row in exact]
+    report = subject.audit(tree, data, rows=rows, predictions=[answers[row] for row in exact])
     wrong = tuple(finding for finding in report.findings if finding.kind == "prediction")
     yield evolve(grown, findings=wrong, asked=tuple(exact))
     yield from unseen_faults(subject, grown, {row: answers[row] for row in novel if row in answers})
@@ -196,40 +197,37 @@ def _is_covered(tree: Tree[Hashable], sample: Sample, row: tuple[Hashable, ...])
 
 
 def _pruned(subject: Subject, sample: Sample, full: Tree[Hashable]) -> Iterator[Outcome]:
-    """At prices a little above and below those at which the upper subtrees stop paying."""
     if subject.pruning is None:
         return
-    data, algorithm, root = sample.dataset(), subject.algorithm, Site(full)
-    setting = Setting(data, algorithm, subject.conventions)
-    list(walk(setting, root))
-    alphas = []
+    data = sample.dataset()
+    for alpha in dict.fromkeys(_critical_alphas(subject, data, full)):
+        outcome = built(subject, sample, alpha)
+        if (tree := outcome.tree) is not None:
+            report = subject.audit(tree, data, alpha=alpha, loss=subject.pruning, full=full)
+            if not report.ok and not _repeats(subject, sample, {None: full, alpha: tree}):
+                # With random ties, it may come from some other full tree.
+                report = subject.audit(tree, data, alpha=alpha, loss=subject.pruning)
+            outcome = evolve(outcome, findings=report.findings, checked=("pruning",))
+        yield outcome
+
+
+def _critical_alphas(
+    subject: Subject, data: Dataset[Hashable], full: Tree[Hashable]
+) -> Iterator[float]:
+    """A little above and below those at which the upper subtrees stop paying."""
+    setting, root = Setting(data, subject.algorithm, subject.conventions), Site(full)
+    list(walk(setting, root))  # which fills in the tallies
     for site in root.below()[:4]:
         ends = [end.tally for end in site.below() if end.weight and not end.children]
         if len(ends) > 1:
             saved = setting.impurity(site.tally, subject.pruning)
             saved -= sum(setting.impurity(end, subject.pruning) for end in ends)
             even = max(rounded(saved / (len(ends) - 1)), 0)
-            alphas += [float(f"{even * factor:.4g}") for factor in (0.98, 1.02)]
-    for alpha in dict.fromkeys(alphas):
-        outcome = built(subject, sample, alpha)
-        if (tree := outcome.tree) is not None:
-            for source in (full, None):  # with random ties, it may come from some other full tree
-                report = audit(
-                    tree,
-                    data,
-                    algorithm,
-                    conventions=subject.conventions,
-                    alpha=alpha,
-                    loss=subject.pruning,
-                    full=source,
-                )
-                if report.ok or (
-                    _repeats(subject, sample, None, full) and _repeats(subject, sample, alpha, tree)
-                ):
-                    break
-            outcome = evolve(outcome, findings=report.findings, checked=("pruning",))
-        yield outcome
+            yield from (float(f"{even * factor:.4g}") for factor in (0.98, 1.02))
 
 
-def _repeats(subject: Subject, sample: Sample, alpha: float | None, tree: Tree[Hashable]) -> bool:
-    return all(built(subject, sample, alpha).tree == tree for _ in range(10))
+def _repeats(
+    subject: Subject, sample: Sample, trees: Mapping[float | None, Tree[Hashable]]
+) -> bool:
+    """Whether the builder gives the same tree for each α, time after time."""
+    return all(built(subject, sample, a).tree == trees[a] for a in trees for _ in range(10))

@@ -12,7 +12,7 @@ from functree.oracle.checker.setting import Setting
 from functree.oracle.conventions import FUNCTREE, Conventions
 from functree.oracle.hunting.protocol import request
 from functree.oracle.hunting.sample import Sample
-from functree.oracle.hunting.tables import GREEDY, Tables
+from functree.oracle.hunting.tables import Tables
 from functree.oracle.report import rounded
 from functree.trees.path import pruning_path
 from functree.trees.prune import cost
@@ -23,9 +23,7 @@ from functree.values.tree import Node, Tree
 Json = dict[str, object]
 
 
-def suite(
-    algorithms: tuple[Algorithm, ...] = GREEDY, *, count: int = 40, seed: int = 0
-) -> list[Json]:
+def suite(algorithms: tuple[Algorithm, ...], *, count: int, seed: int) -> list[Json]:
     """`count` cases for each algorithm. Half have missing values, and half of those weights."""
     require_count("count", count, least=1)
     if any(isinstance(algorithm, J48) for algorithm in algorithms):
@@ -51,16 +49,11 @@ def _case(sample: Sample, algorithm: Algorithm) -> Json:
     tree, setting = grow(data, algorithm), Setting(data, algorithm, Conventions())
     pruned = []
     for step in pruning_path(tree):
-        report = audit(
-            step.tree, data, algorithm, conventions=FUNCTREE, alpha=step.alpha, full=tree
-        )
+        alpha = step.alpha
+        report = audit(step.tree, data, algorithm, conventions=FUNCTREE, alpha=alpha, full=tree)
         if not report.ok:
             raise ModelError(f"functree fails its own audit: {report}; please report this")
-        priced = {
-            "alpha": step.alpha,
-            "leaves": step.leaves,
-            "cost": cost(step.tree, alpha=step.alpha),
-        }
+        priced = {"alpha": alpha, "leaves": step.leaves, "cost": cost(step.tree, alpha=alpha)}
         pruned.append(priced | {"tree": _keyed(to_dict(step.tree))})
     return {
         "request": request(algorithm, sample.rows, sample.names, sample.weights),
@@ -76,13 +69,12 @@ def _nodes(setting: Setting, tree: Tree[Hashable]) -> Iterator[Json]:
     pending = [(tree, list(range(len(setting.data))), [])]
     while pending:
         top, rows, path = pending.pop()
-        contest = Contest(
-            setting, rows, setting.slack(tally := setting.tally(rows), tally), Bounds(), {}
-        )
+        tally = setting.tally(rows)
+        contest = Contest(setting, rows, setting.slack(tally, tally), Bounds(), {})
         yield {
             "path": path,
             "rows": rows,
-            "impurity": rounded(contest.impurity / setting.weight(contest.tally)),
+            "impurity": rounded(contest.impurity / setting.weight(tally)),
             "features": [_test(contest, tied[0]) for tied in contest.leaders.values() if tied],
             "acceptable": [_test(contest, s) for s in contest.best if isinstance(top, Node)],
         }

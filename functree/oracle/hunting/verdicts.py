@@ -81,12 +81,8 @@ class Survey:
         return self.ok
 
     def __str__(self) -> str:
-        lines = [
-            self.coverage.heading(
-                counted(len(self.faults), "fault") if self.faults else "no fault"
-            ),
-            "",
-        ]
+        found = counted(len(self.faults), "fault") if self.faults else "no fault"
+        lines = [self.coverage.heading(found), ""]
         for kind, failed, tried in self.scores:
             result = f"FAILED on {failed} of {tried}" if failed else f"passed on {tried}"
             lines.append(f"  {kind:13}  {CHECKS[kind]:18}  {result}")
