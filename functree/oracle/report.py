@@ -34,11 +34,8 @@ class Finding:
 
     def __str__(self) -> str:
         lost = "" if self.margin is None else f"\n  off by:  {self.margin:.6g}"
-        head = (
-            f"{self.kind} {_where(self.path)}"
-            if self.path or self.kind not in ("prediction", "crash")
-            else self.kind
-        )
+        placed = self.path or self.kind not in ("prediction", "crash")
+        head = f"{self.kind} {_where(self.path)}" if placed else self.kind
         return f"{head}\n  found:   {self.found}\n  allowed: {self.allowed}{lost}"
 
 

@@ -27,13 +27,11 @@ def entropy(counts: Sequence[int]) -> Fraction:
 def rounded_entropy(counts: Sequence[int]) -> Fraction:
     """N·H = Σ n log(N/n) to a float's precision, for counts too long to factorise."""
     total = sum(counts)
-    nats = sum(
-        n
-        / total
-        * (math.log1p((total - n) / n) if 2 * n > total else math.log(total) - math.log(n))
-        for n in counts
-        if n
-    )
+
+    def log_ratio(n: int) -> float:
+        return math.log1p((total - n) / n) if 2 * n > total else math.log(total) - math.log(n)
+
+    nats = sum(n / total * log_ratio(n) for n in counts if n)
     return total * Fraction(nats / math.log(2))
 
 

@@ -106,12 +106,8 @@ def _judged(setting: Setting, root: Site, *, pruned: bool) -> Iterator[Remark]:
     if algorithm.max_leaves is None:
         yield from (site.unfinished for site in root.below() if site.unfinished and not pruned)
     elif (size := len(leaves(root.tree))) > algorithm.max_leaves:
-        yield root.fault(
-            "limit",
-            f"{size} leaves",
-            f"at most max_leaves, {algorithm.max_leaves}",
-            rule="max_leaves",
-        )
+        allowed = f"at most max_leaves, {algorithm.max_leaves}"
+        yield root.fault("limit", f"{size} leaves", allowed, rule="max_leaves")
     elif not pruned:
         yield from best_first_faults(root, algorithm.max_leaves)
     if how := _relabelled(root):
@@ -135,7 +131,7 @@ def require_understood(algorithm: Algorithm) -> None:
 
 
 def usual(source: object, tree: Tree[Hashable] | None, algorithm: Algorithm) -> Conventions:
-    """Those of the program that the tree seems to come from."""
+    """The conventions of the program that the tree seems to come from."""
     sites = [] if tree is None else list(subtrees(tree))
     if isinstance(algorithm, J48):
         printed = all(round(top.weight, 2) == top.weight for top in sites if isinstance(top, Leaf))

@@ -112,23 +112,19 @@ class Trees:
         if self.tried > _MOST_TESTS or contest.slack > contest.impurity:
             raise TooManyTiesError
         (test, gain, _), most = scored, self.setting.algorithm.max_leaves or math.inf
+
+        def joined(before: Subtree, branch: Subtree) -> Subtree:
+            taken = min(before.least_taken, branch.least_taken)
+            left = max(before.most_left, min(gain, branch.most_left))
+            return Subtree(before.leaves + branch.leaves, taken, left)
+
         grown = {Subtree(0, gain)}
         for branch, bounds in enumerate(contest.bounds_below(test)):
             if grown:
                 rows = _taking(test, branch, self.setting.cells[test.feature], contest.rows)
                 theirs = _taking(test, branch, self.cells[test.feature], asked)
-                grown = {
-                    Subtree(
-                        a.leaves + leaves,
-                        min(a.least_taken, taken),
-                        max(a.most_left, min(gain, left)),
-                    )
-                    for leaves, taken, left in self._ways(
-                        rows, theirs, depth + 1, bounds, contest.tally
-                    )
-                    for a in grown
-                    if a.leaves + leaves <= most
-                }
+                ways = self._ways(rows, theirs, depth + 1, bounds, contest.tally)
+                grown = {joined(a, b) for b in ways for a in grown if a.leaves + b.leaves <= most}
         return grown
 
     def _fits(self, tally: Totals, asked: Rows) -> bool:

@@ -9,7 +9,7 @@ from functree.explaining.wording import counted, shown
 from functree.oracle.checker.candidates import Contest, Cut, Proposal, Scored
 from functree.oracle.checker.setting import ROUNDING, Setting, Totals
 from functree.oracle.checker.shortlist import shortlist
-from functree.oracle.checker.site import Site, malformed, misplaced
+from functree.oracle.checker.site import Site, level_faults, malformed
 from functree.oracle.report import Finding, Remark, figure
 from functree.values.cell import is_missing, plain
 from functree.values.split import Categories, Known
@@ -44,9 +44,8 @@ def walk(setting: Setting, root: Site) -> Iterator[Remark]:
                 branches.setdefault(split.branch(cells[row]), []).append(row)
             if None in branches:
                 lost = f"{shown(node.split.feature)} = {shown(plain(cells[branches[None][0]]))}"
-                has = ", ".join(
-                    site.condition(i).test.removeprefix("= ") for i in range(len(node.children))
-                )
+                tests = (site.condition(i).test for i in range(len(node.children)))
+                has = ", ".join(test.removeprefix("= ") for test in tests)
                 found = f"no branch for {lost}, only for {has:.200}"
                 yield site.fault("structure", found, "a branch for every row")
             else:
@@ -133,17 +132,13 @@ def _node(
     found = f"{name} ({_scores(contest, made)})"
     rivals = [s for s in contest.leaders[feature] if contest.required(s.test)]
     own_best = max(map(contest.merit, rivals), default=0)
-    overall = contest.bar is not None and not contest.reaches_bar(made)
-    if contest.merit(made, contest.slack) < own_best and (
-        setting.algorithm.by_ratio or not overall
-    ):
-        by_gain = setting.algorithm.by_ratio and conventions.threshold_by == "gain"
-        why = "; gain, not ratio, picks a feature's threshold" if by_gain else ""
-        lost = (own_best - contest.merit(made)) / (
-            site.weight if conventions.threshold_by == "gain" else 1
-        )
+    by_ratio, beaten = setting.algorithm.by_ratio, not contest.reaches_bar(made)
+    if contest.merit(made, contest.slack) < own_best and (by_ratio or not beaten):
+        by_gain = conventions.threshold_by == "gain"
+        why = "; gain, not ratio, picks a feature's threshold" if by_ratio and by_gain else ""
+        lost = (own_best - contest.merit(made)) / (site.weight if by_gain else 1)
         yield site.fault("split", found, _alternatives(contest, rivals) + why, lost)
-    elif contest.bar is not None and overall:
+    elif contest.bar is not None and beaten:
         lost = contest.bar - made.gain / made.per
         yield site.fault("split", found, _alternatives(contest, contest.best), lost)
     elif not worthwhile(contest, made):
@@ -160,11 +155,8 @@ def _contest(setting: Setting, site: Site, rows: list[int], keep: str | None) ->
 
 def _made(setting: Setting, feature: str, parts: list[list[int]]) -> tuple[Proposal, list[int]]:
     """The test that divides the rows so, and the branch that each of its parts takes."""
-    branches, x, cut = (
-        [i for i, part in enumerate(parts) if part],
-        setting.numbers.get(feature),
-        None,
-    )
+    branches = [i for i, part in enumerate(parts) if part]
+    x, cut = setting.numbers.get(feature), None
     if x and len(branches) == 2:
         known = {i: [x[row] for row in parts[i] if x[row] == x[row]] for i in branches}
         if all(known.values()):
@@ -183,7 +175,7 @@ def _shape_faults(
         if cut.low > cut.high:
             yield site.fault("structure", name, "a cut that keeps the levels in their order")
         else:
-            yield from misplaced(setting, site, node, int(cut.low + cut.high) // 2)
+            yield from level_faults(setting, site, node, int(cut.low + cut.high) // 2)
     elif feature not in setting.numbers and not setting.algorithm.subsets:
         for part in parts:
             if len(values := {shown(setting.cells[feature][row]) for row in part}) > 1:

@@ -12,7 +12,7 @@ from attrs import evolve
 
 from functree.explaining.wording import shown
 from functree.oracle.checker.setting import Setting
-from functree.oracle.checker.site import Site, malformed, misplaced
+from functree.oracle.checker.site import Site, level_faults, malformed
 from functree.oracle.report import Remark, figure
 from functree.values.algorithm import J48
 from functree.values.cell import is_missing, sort_key
@@ -110,9 +110,8 @@ class Definition:
             if x[row] + 1e-5 < x[after] and _at_most(least, min(sum(left), sum(right))):
                 cuts.append(((x[row], x[after]), [left[:], right[:]]))
         at = _scan(_gain(parts, total) for _, parts in cuts)
-        if at is not None and not _above(
-            2 * least, sum(self.setting.counts[row] for row, _ in known)
-        ):
+        size = sum(self.setting.counts[row] for row, _ in known)
+        if at is not None and not _above(2 * least, size):
             (low, high), parts = cuts[at]
             gain = _gain(parts, total) - math.log2(len(cuts)) / total
             if not _at_most(gain, 0):
@@ -147,23 +146,16 @@ def walk(setting: Setting, root: Site, algorithm: J48) -> Iterator[Remark]:
             elif not limited:
                 errors[site] = definition.errors_when_grown(cases)
                 if errors[site] < _errors(counts) - 0.001:
-                    allowed = (
-                        f"{_named(definition.best(cases)[0])}, whose subtree makes fewer errors"
-                    )
-                    yield site.fault(
-                        "stop", "a leaf", allowed, _errors(counts) - errors[site], rule="missed"
-                    )
+                    test, lost = definition.best(cases)[0], _errors(counts) - errors[site]
+                    allowed = f"{_named(test)}, whose subtree makes fewer errors"
+                    yield site.fault("stop", "a leaf", allowed, lost, rule="missed")
         elif faults := list(malformed(setting, site, node)):
             yield from faults
         else:
             parts = definition.divide(node.split, cases)
             if algorithm.max_depth is not None and site.depth >= algorithm.max_depth:
-                yield site.fault(
-                    "limit",
-                    f"a test at depth {site.depth}",
-                    "a leaf, by max_depth",
-                    rule="max_depth",
-                )
+                found = f"a test at depth {site.depth}"
+                yield site.fault("limit", found, "a leaf, by max_depth", rule="max_depth")
             if not algorithm.pruned:
                 yield from _test_faults(definition, site, node, cases, parts)
             pending += reversed(list(zip(site.descend(), parts, strict=True)))
@@ -192,7 +184,7 @@ def _test_faults(
             if levels := definition.setting.levels.get(split.feature):
                 seen = definition.seen[split.feature]
                 last = max(i for i in range(int(middle) + 1) if levels[i] in seen)
-                yield from misplaced(definition.setting, site, node, last)
+                yield from level_faults(definition.setting, site, node, last)
             return
     sizes = ", ".join(figure(sum(weight for _, weight in part)) for part in parts)
     found = f"a test of {shown(node.split.feature)} with branches of weight {sizes}"
@@ -210,9 +202,8 @@ def _offer(
 ) -> Offer:
     sizes = [sum(part) for part in parts]
     information = _entropy([*sizes, total - sum(sizes)])
-    return Offer(
-        split, gain, 0 if abs(information) < EPSILON else gain * total / information, middle
-    )
+    ratio = 0 if abs(information) < EPSILON else gain * total / information
+    return Offer(split, gain, ratio, middle)
 
 
 def _gain(parts: list[list[float]], total: float) -> float:

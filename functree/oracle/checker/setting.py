@@ -134,15 +134,13 @@ class Setting:
                 error = Fraction(weight * sums[1] - sums[0] ** 2, weight * self.per_target)
             case "absolute_error":
                 median, _ = self._middle(tally, 0)
-                error = Fraction(
-                    sum(self.terms[row][1] * abs(self.targets[row] - median) for row in members)
-                )
+                distances = (self.terms[r][1] * abs(self.targets[r] - median) for r in members)
+                error = Fraction(sum(distances))
             case _:  # Poisson deviance, 2 Σ wy log(y / mean), since Σ w (mean − y) is 0
                 log_mean = arithmetic.ln(sums[0]) - arithmetic.ln(weight)
                 constant = weight * sums[1] == sums[0] ** 2
-                error = Fraction(
-                    2 * (sums[2] - sums[0] * log_mean) * (not constant), arithmetic.ONE
-                )
+                deviance = 0 if constant else 2 * (sums[2] - sums[0] * log_mean)
+                error = Fraction(deviance, arithmetic.ONE)
         return error / (self.per_weight * self.per_target)
 
     def entropy(self, weights: Sequence[int]) -> Fraction:

@@ -56,11 +56,8 @@ def _rough_tallies(setting: Setting, rows: list[int], slack: Fraction) -> tuple[
     """A column for each row: its size, its share of the weight, and that share by class or times
     its scaled target. Also a margin, in the same units, that covers rounding and the tolerance.
     """
-    tally, weights, criterion = (
-        setting.tally(rows),
-        setting.weights[rows],
-        setting.algorithm.criterion,
-    )
+    criterion = setting.algorithm.criterion
+    tally, weights = setting.tally(rows), setting.weights[rows]
     targets, shares = [setting.targets[row] for row in rows], weights / weights.sum()
     slack /= setting.weight(tally)
     if setting.labels:
@@ -70,9 +67,8 @@ def _rough_tallies(setting: Setting, rows: list[int], slack: Fraction) -> tuple[
         scale = max(abs(y - centre) for y in targets) or 1
         amounts = np.array([(y - centre) / scale for y in targets]) * shares
         slack *= Fraction(setting.per_target, scale) ** (2 if criterion == "squared_error" else 1)
-    sizes = (
-        [setting.counts[row] for row in rows] if setting.conventions.sizes == "rows" else weights
-    )
+    by_rows = setting.conventions.sizes == "rows"
+    sizes = [setting.counts[row] for row in rows] if by_rows else weights
     return np.vstack([sizes, shares, amounts]), _WIDE + 2 * min(rounded(slack), 1e9)
 
 
@@ -98,7 +94,7 @@ def _cuts(setting: Setting, x: Floats, tallies: Floats) -> tuple[Floats, Floats,
 
 
 def _subsets(by_category: Floats) -> tuple[Floats, Floats, Mask]:
-    """The first three of those for each subset, numbered as in `candidates`."""
+    """Each subset's number, as in `candidates`, its tallies, and whether it must count."""
     left = by_category[:, :1]
     for i in range(1, by_category.shape[1]):
         left = np.hstack([left, left + by_category[:, i : i + 1]])

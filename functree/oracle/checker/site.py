@@ -104,7 +104,9 @@ def malformed(setting: Setting, site: Site, node: Node[Hashable]) -> Iterator[Fi
         yield site.fault("structure", f"a test of numeric {name} by category", allowed)
 
 
-def misplaced(setting: Setting, site: Site, node: Node[Hashable], last: int) -> Iterator[Finding]:
+def level_faults(
+    setting: Setting, site: Site, node: Node[Hashable], last: int
+) -> Iterator[Finding]:
     """With ties="first", an ordered test lists every level, and sends those up to `last` left."""
     split, levels = node.split, setting.levels[node.split.feature]
     if setting.conventions.ties == "first" and isinstance(split, Categories) and node.weight:

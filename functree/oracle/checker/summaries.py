@@ -20,15 +20,15 @@ def summary_faults(setting: Setting, root: Site, *, labels: bool) -> Iterator[Fi
     """A tree without counts claims nothing but the labels of its leaves."""
     sites = root.below()
     summaries = [site.tree.summary for site in sites]
-    counted = any(summary.weight for summary in summaries)
+    has_counts = any(summary.weight for summary in summaries)
     # These two have defaults, so they are a claim only where something else is given.
     has_rows = any(summary.rows != summary.weight for summary in summaries)
     has_squares = any(summary.squared_error for summary in summaries)
     criterion = setting.algorithm.criterion
     losses = () if setting.labels else dict.fromkeys([criterion, *["squared_error"] * has_squares])
     for site in sites:
-        if isinstance(site.tree, Leaf) or (counted and not setting.conventions.printed_counts):
-            if counted:
+        if isinstance(site.tree, Leaf) or (has_counts and not setting.conventions.printed_counts):
+            if has_counts:
                 yield from _count_faults(setting, site, has_rows, losses)
             if labels:
                 yield from _label_faults(setting, site)
@@ -66,10 +66,10 @@ def _label_faults(setting: Setting, site: Site) -> Iterator[Finding]:
         return
     whose = "" if source is site else "the parent's, as no row arrives: "
     if setting.labels:
-        if setting.code(label) not in (allowed := majorities(setting, source.counts)):
+        code, allowed = setting.code(label), majorities(setting, source.counts)
+        if code not in allowed:
             names = " or ".join(shown(setting.labels[k]) for k in allowed)
             why = f"{whose}{names}, the majority of {shown_counts(setting, source.counts)}"
-            code = setting.code(label)
             tied = code is not None and source.counts[code] == max(source.counts)
             yield site.fault("label", f"the label {label!r:.60}", why, rule="ties" * tied)
     elif not is_value(setting, source.tally, label):

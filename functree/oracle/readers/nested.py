@@ -117,9 +117,8 @@ def _split(name: str, keys: list[Hashable], categorical: bool) -> tuple[Split, l
                 f"the test of {name!r} has {keys[0]!r}, but its {other!r} branch is missing"
             )
     groups = (key if isinstance(key, tuple | frozenset) else (key,) for key in keys)
-    return Categories(
-        name, tuple(tuple(sorted(map(plain, g), key=sort_key)) for g in groups), 0
-    ), keys
+    in_order = tuple(tuple(sorted(map(plain, group), key=sort_key)) for group in groups)
+    return Categories(name, in_order, 0), keys
 
 
 def _threshold(name: str, low: re.Match[str], high: re.Match[str]) -> Threshold | None:

@@ -28,9 +28,7 @@ def from_sklearn(model: object, *, names: Sequence[str] | None = None) -> Tree[H
 
 def from_sklearn_forest(model: Any) -> Forest[Hashable]:
     """Of a random forest or extra trees, which average their trees as functree does."""
-    if not (
-        hasattr(model, "estimators_") and hasattr(model, "criterion") and hasattr(model, "predict")
-    ):
+    if not all(hasattr(model, name) for name in ("estimators_", "criterion", "predict")):
         raise ModelError(f"{model!r:.60} is no fitted random forest; give one, or a single tree")
     return Forest(tuple(_tree(tree, model, None) for tree in model.estimators_))
 

@@ -156,13 +156,10 @@ def _split(line: _Line, categories: Mapping[str, Collection[Hashable]]) -> Split
         if set(signs) == {"="} and len(set(values)) == len(values):
             return Categories(name, tuple((value,) for value in values), None)
         if signs == ["=", "!="] and values[1] == value:
-            others = [
-                c
-                for c in categories.get(name, ())
-                if c is not None and spelling(c) != spelling(value)
-            ]
+            known = (c for c in categories.get(name, ()) if c is not None)
+            others = tuple(c for c in known if spelling(c) != spelling(value))
             # Without a list of the others, only the default branch can take them.
-            return Categories(name, ((value,), tuple(others) or (None,)), None if others else 1)
+            return Categories(name, ((value,), others or (None,)), None if others else 1)
         if signs == ["<=", ">"] and values[1] == value:
             dates = bool(re.fullmatch(_DATE, value))
             with suppress(ValueError):
