@@ -40,9 +40,8 @@ class Rule(Generic[L_co]):
         return all(c.holds(cell_of(row, c.feature)) for c in ordered)
 
     def __str__(self) -> str:
-        premise = (
-            f"if {' and '.join(map(str, self.conditions))} then" if self.conditions else "always"
-        )
+        conditions = " and ".join(map(str, self.conditions))
+        premise = f"if {conditions} then" if conditions else "always"
         largest_first = sorted(self.shares.items(), key=lambda pair: -pair[1])
         # Shrinking gives every class some probability, and the list would have no end.
         present = self.leaf.counts

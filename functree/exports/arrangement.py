@@ -15,13 +15,13 @@ from functree.kernels.types import Floats, Ints
 from functree.values.ragged import starts
 
 HEADING, SMALL = 13, 11.5  # font sizes
+BOLD = 1.07  # how much wider bold text is
 LEADING = 15
 PADDING = 8
 BAR = 6
 STEM = 14  # from a box to the line that its branches leave
 
 _GAP = 7
-_BOLD = 1.07
 _EMS = (8, 11, 14)
 _MOST_DROP = 420  # from the top of its band, so that a large tree's root is on the first screen
 
@@ -42,7 +42,7 @@ def arranged(places: Outline, captions: Captions) -> tuple[Boxes, float, float]:
 
     def measured(place: Place) -> tuple[float, ...]:
         name, details, widest = lettered(heading(place), *captions.card(place))
-        first = width(name[0]) * HEADING * _BOLD + width(f"  {leaf_number(place)}") * SMALL
+        first = width(name[0]) * HEADING * BOLD + width(f"  {leaf_number(place)}") * SMALL
         test = _narrow(drawn_test(*place.branch)) if place.branch else ()
         tests.append("\n".join(test))
         test_ems = max(map(width, test), default=0)
@@ -82,7 +82,7 @@ def lettered(name: str, *details: str) -> tuple[tuple[str, ...], tuple[str, ...]
     """The lines of a box's heading and of the rest, and the width of the widest."""
     bold = wrapped(name, _EMS[-1])
     small = tuple([line for detail in details for line in wrapped(detail, _EMS[-1] + 4)])
-    widths = [width(line) * HEADING * _BOLD for line in bold]
+    widths = [width(line) * HEADING * BOLD for line in bold]
     return bold, small, max(widths + [width(line) * SMALL for line in small])
 
 

@@ -19,7 +19,8 @@ class Chains:
     """With an answer for each of `leaves`. A place is a position in `subtrees`. O(nodes)."""
 
     def __init__(self, tree: Tree[Hashable], answers: Sequence[Hashable]) -> None:
-        self._tops, self._answers = (tops := list(subtrees(tree))), answers
+        self._tops = tops = list(subtrees(tree))
+        self._answers = answers
         self._numbers = list(accumulate([isinstance(top, Leaf) for top in tops], initial=0))
         self._sizes, self._main, nesting = [1] * len(tops), [0] * len(tops), [0] * len(tops)
         for place in reversed(range(len(tops))):

@@ -34,7 +34,7 @@ class Palette:
         self._low, self._high = min(levels, default=0), max(levels, default=0)
         self._middle = next(iter(levels), 0)
         ends = {self._low: "lowest", self._high: "highest", self._middle: "overall"}
-        self._scale = [(ends[x], levels[x]) for x in sorted(ends) if levels]
+        self._scale = [(x, ends[x], levels[x]) for x in sorted(ends) if levels]
 
     def fill(self, summary: Summary[Hashable], *, leaf: bool) -> str:
         if (level := self._captions.level(summary)) is not None:
@@ -59,13 +59,8 @@ class Palette:
     def legend(self) -> list[tuple[str, str]]:
         """Colours with their meanings: the range, or the classes, or the largest of very many."""
         if self._scale or not self._classes:
-            return [
-                (
-                    self._shade(self._captions.level(each) or 0),
-                    f"{end}: {self._captions.figure(each)}",
-                )
-                for end, each in self._scale
-            ]
+            figure = self._captions.figure
+            return [(self._shade(x), f"{end}: {figure(each)}") for x, end, each in self._scale]
         counts = Counter(dict.fromkeys(self._classes, 0.0) | dict(self._root.counts))
         largest = dict(counts.most_common(_MOST_KEYS))
         keys = [(colour, shown(c)) for c, colour in self._classes.items() if c in largest]

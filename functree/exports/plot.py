@@ -21,9 +21,8 @@ def plot(
     low, high = min(logs) - margin, max(logs) + margin
 
     def x(log: float) -> float:
-        return round(
-            _LEFT + _ZERO + (_RIGHT - _LEFT - _ZERO) * min((log - low) / (high - low), 1), 1
-        )
+        along = min((log - low) / (high - low), 1)
+        return round(_LEFT + _ZERO + (_RIGHT - _LEFT - _ZERO) * along, 1)
 
     xs = [x(math.log10(alpha)) if alpha else _LEFT for alpha in alphas]
     drawn = {name: errors for name, errors in series.items() if all(map(math.isfinite, errors))}

@@ -93,9 +93,8 @@ class _Writer:
         column = self.columns[split.feature]
         match split:
             case Known():
-                return ("" if branch else "NOT ") + dialects.missing(
-                    column.name, dialect, numbers=True
-                )
+                missing = dialects.missing(column.name, dialect, numbers=True)
+                return missing if branch else f"NOT {missing}"
             case Categories() if split.default == branch:
                 others = [i for i in range(len(split.groups)) if i != branch]
                 return f"NOT COALESCE({column.among(split, others)}, {literal(False, dialect)})"

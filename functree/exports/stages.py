@@ -81,9 +81,8 @@ def _of_values(
     tree: Arrays, spans: Spans, numbers: Floats, data: Dataset[Hashable] | None
 ) -> Errors:
     """By absolute error, for a tree that was grown by it, and otherwise by squared error."""
-    power, own = (
-        (2, tree.squared_error) if tree.absolute_error is None else (1, tree.absolute_error)
-    )
+    power = 2 if tree.absolute_error is None else 1
+    own = tree.squared_error if power == 2 else tree.absolute_error
     own = np.zeros(len(tree)) if own is None else own
     if tree.unshrunk is not None and power == 2 and not tree.labels:
         own = own + tree.weight * np.nan_to_num(tree.label - tree.unshrunk) ** 2

@@ -9,6 +9,7 @@ from itertools import accumulate
 from functree.explaining.condition import condition
 from functree.exports.arrangement import (
     BAR,
+    BOLD,
     HEADING,
     LEADING,
     PADDING,
@@ -52,7 +53,7 @@ def _parts(places: Outline, captions: Captions, font: str) -> Iterator[str]:
     keys, title = palette.legend(), wrapped(captions.title, _KEY_EMS * 2)
     texts = [*notes, *(line for _, name in keys for line in wrapped(name, _KEY_EMS))]
     wide = max([wide, 240, *(width(text) * SMALL + 16 for text in texts)])
-    wide = max(wide, *(width(line) * _TITLE * 1.07 for line in title))
+    wide = max(wide, *(width(line) * _TITLE * BOLD for line in title))
     key, top = _key(keys, min(wide, 1200), 20 * len(title) + 4)
     baselines = list(accumulate([high, *[LEADING + 6] * len(notes)]))
     w, h = math.ceil(wide) + 2 * _MARGIN, math.ceil(top + baselines[-1]) + 2 * _MARGIN
