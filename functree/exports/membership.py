@@ -82,7 +82,8 @@ def _loosely(column: str, keys: list[str], dialect: Dialect) -> list[str]:
         return _within(cell, keys, dialect)
     if dialect != "sqlite":
         kept = literal(r"\1\3", dialect)
-        return _within(f"regexp_replace({cell}, '{_ZEROS}', {kept})", keys, dialect)
+        signed = keys + ["-0"] * ("0" in keys)
+        return _within(f"regexp_replace({cell}, '{_ZEROS}', {kept})", signed, dialect)
     # SQLite has no patterns to drop zeros with, but drops them in reading a number.
     whole = [int(key) for key in keys if _INTEGER.fullmatch(key)]
     digits = f"{column} = CAST({column} AS NUMERIC) AND {column} NOT GLOB '*[eE+]*'"

@@ -29,6 +29,7 @@ _HEAD = '"""A decision tree, written by functree. It needs no other module."""'
 _PLAIN = frozenset({type(None), bool, int, float, str, bytes})
 _NAMED = Enum | date | UUID
 _GIVES = {"label": "prediction", "probability": "probability", "leaf": "leaf's number"}
+_COMBINED = {"label": "mean", "probability": "probability", "leaf": "heaviest"}  # in runtime.py
 
 
 def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = None) -> str:
@@ -52,8 +53,8 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
     lines += [f"    # The class is {shown(of)}."] * (of is not None)
     if any(map(spreads, splits)):
         voting = output == "label" and bool(tree.schema.labels)
-        combine = "vote" if voting else "heaviest" if output == "leaf" else "mean"
-        needed |= {"side", "spread", combine}
+        combine = "vote" if voting else _COMBINED[output]
+        needed |= {"side", "spread", combine, *["mean"] * (combine == "probability")}
         call = f"lambda reached: vote(reached, LABELS, {WEKA_TOLERANCE})" if voting else combine
         lines += [f"    return spread(row, NODES, {call})", "", ""]
         body = _table(tree, given, aliases, voting=voting)

@@ -90,6 +90,7 @@ def category(cell, aliases):
     text = spelling(cell.replace(tzinfo=None) - cell.utcoffset() if zoned else cell)
     key = "".join(text.removesuffix(" 00:00:00").lower().split())
     whole, point, zeros = key.partition(".")
+    whole = "0" if whole == "-0" else whole
     if whole.isascii() and whole.isdecimal() and not zeros.strip("0") and (zeros or not point):
         key = whole.lstrip("0") or "0"
     if isinstance(cell, str):  # categories that differ only in case are met as they are spelt
@@ -141,6 +142,10 @@ def mean(reached):
     for weight, answer, _ in reached:
         total += weight * answer
     return total
+
+
+def probability(reached):
+    return min(mean(reached), 1.0)
 
 
 def heaviest(reached):

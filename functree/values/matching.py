@@ -13,7 +13,7 @@ TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
 }
-_WHOLE = re.compile(r"([0-9]+)(?:\.0+)?")
+_WHOLE = re.compile(r"([0-9]+|-0)(?:\.0+)?")
 
 
 def cleaned(cell: str) -> str:
@@ -36,7 +36,7 @@ def loose_key(cell: object) -> str:
         cell = to_date(to_number(cell, dates=True))
     text = spelling(cell).removesuffix(" 00:00:00")
     text = "".join(unicodedata.normalize("NFC", text).lower().split())
-    return (whole[1].lstrip("0") or "0") if (whole := _WHOLE.fullmatch(text)) else text
+    return (whole[1].lstrip("-0") or "0") if (whole := _WHOLE.fullmatch(text)) else text
 
 
 def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:

@@ -368,3 +368,9 @@ def test_a_comment_numbers_each_leaf():
     tree = ft.grow(ft.dataset({"x": [1, 2, 3], "y": ["a", "b", "c"]}), ft.CART())
     sql = ft.to_sql(tree)
     assert all(f"'{label}' /* leaf {i} */" in sql for i, label in enumerate("abc", 1))
+
+
+def test_a_negative_zero_is_the_category_zero(database):
+    tree = grown([0, 2, 2], [*"abb"], categorical="x")
+    assert database.agrees_as_fetched(tree, [-0.0], "DOUBLE PRECISION") == ["a"]
+    assert database.agrees_as_fetched(tree, ["-0", "-0.0", "-02"], "TEXT") == [*"aab"]

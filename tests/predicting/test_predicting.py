@@ -195,3 +195,5 @@ def test_the_parts_of_a_spread_row_make_no_probability_above_one():
     tree, row = ft.grow(data, ft.J48(pruned=False, min_leaf=1)), {"x": None, "z": "u"}
     assert ft.probabilities_many(tree, [row]).tolist() == [[0, 1]]
     assert ft.probabilities(tree, row) == {"p": 0, "q": 1}
+    exec(ft.to_python(tree, output="probability", of="q"), exported := {})
+    assert exported["predict"](row) == 1
