@@ -12,7 +12,7 @@ from functree.data.building import Orders, dataset
 from functree.data.column import Column
 from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
-from functree.data.source import Source, columns_of, is_named
+from functree.data.source import Source, cells_of, columns_of, is_named
 from functree.growing.grow import grow
 from functree.kernels.types import Floats, Ints
 from functree.measures.importance import importances
@@ -116,7 +116,7 @@ class _TreeEstimator(BaseEstimator):
             target=cast("Iterable[Hashable]", self._target(values)),
             weights=None if repeats else weights,
             counts=weights if repeats else None,
-            groups=cast("Iterable[Hashable] | None", groups),
+            groups=None if groups is None else cast("Iterable[object]", cells_of("groups", groups)),
             categorical=self.categorical,
             ordered=self.ordered,
         )

@@ -159,7 +159,7 @@ def _chosen(option: str, names: Names, table: Collection[str]) -> list[str]:
 
 def _name_among(given: object, table: Collection[str]) -> str | None:
     """That of a series, if the table has a column of that name."""
-    name = getattr(given, "name", None)
+    name = None if isinstance(given, Column) else getattr(given, "name", None)
     return name if isinstance(name, str) and name in table else None
 
 

@@ -170,3 +170,9 @@ def test_columns_in_another_order_are_refused_in_any_named_table(table):
 def test_a_feature_that_counts_the_rows_can_be_kept():
     X, y = {"age": range(20, 60), "income": [50_000] * 40}, np.arange(40) >= 20
     assert TreeClassifier(ignore_identifiers=False).fit(X, y).score(X, y) == 1
+
+
+def test_a_feature_may_also_give_the_groups():
+    frame = pd.DataFrame({"shop": np.arange(40) // 4, "x": np.arange(40) % 5})
+    model = TreeClassifier(cv=2).fit(frame, frame["x"] > 2, groups=frame["shop"])
+    assert model.tree_.schema.features == ("shop", "x")
