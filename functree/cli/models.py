@@ -16,7 +16,7 @@ from functree.exports.answers import Output
 from functree.exports.dialects import Dialect
 from functree.storage.document import MOST_BYTES
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model
+from functree.values.forest import Forest, Model, trees_of
 from functree.values.tree import Tree, require_tree
 
 _SUFFIXES = {
@@ -54,7 +54,7 @@ def model_in(path: str, number: int | None = None) -> Model[Hashable]:
     model = ft.from_json(piped().read(MOST_BYTES + 1)) if path == "-" else ft.load(path)
     if number is None:
         return model
-    trees = model.trees if isinstance(model, Forest) else (model,)
+    trees = trees_of(model)
     if number > len(trees):
         raise click.UsageError(f"--tree is {number}, but the model has {len(trees)}.")
     return trees[number - 1]

@@ -25,6 +25,7 @@ from functree.predicting.many import leaf_numbers, predict_many, probabilities_m
 from functree.values.arrays import Arrays
 from functree.values.flatten import arrays_of
 from functree.values.forest import Forest, Model
+from functree.values.nodes import split_at
 
 _NOT_TEXT = (".xlsx", ".xls", ".xlsb", ".ods", ".parquet")
 
@@ -111,11 +112,11 @@ def _reason(tree: Arrays, end: int) -> str:
     path, node = [], end
     while node:
         node, child = int(tree.parent[node]), node
-        path.append(condition(tree.split(node), tree.children(node).index(child), tree.schema))
+        path.append(condition(split_at(tree, node), tree.children(node).index(child), tree.schema))
     merged: tuple[Condition, ...] = reduce(narrowed, reversed(path), ())
     words = list(map(str, merged))
     if tree.input[end] >= 0:
-        words.append(f"{shown(tree.split(end).feature)} fits no branch, so several leaves vote")
+        words.append(f"{shown(split_at(tree, end).feature)} fits no branch, so several leaves vote")
     return " and ".join(words)
 
 

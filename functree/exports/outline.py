@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from attrs import define, frozen
 
 from functree.values.algorithm import require_count
-from functree.values.arrays import InArrays
+from functree.values.nodes import InArrays
 from functree.values.split import Split
 from functree.values.summary import Summary
 from functree.values.tree import Node, Tree, all_children, leaves, require_tree

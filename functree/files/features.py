@@ -20,7 +20,7 @@ from functree.files.words import is_ordered
 from functree.values.cell import spelling
 from functree.values.errors import DataError, FunctreeWarning
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model, require_model
+from functree.values.forest import Model, require_model, trees_of
 from functree.values.formats import ColumnFormat, Kind
 from functree.values.matching import aliases, cleaned, loose_key
 
@@ -60,7 +60,7 @@ def table_to_predict[L](
     below = [gap for gap in table.gaps if gap > last > 0]
     if below and (not bare or len(table.columns) == 1):
         done = "predicted for" if bare else "left out"
-        table = table.noted(f"{done} {counted(len(below), 'empty row', 'empty rows')} at the end")
+        table = table.noted(f"{done} {counted(len(below), 'empty row')} at the end")
     gaps = table.gaps if bare else table.gaps[: len(table.gaps) - len(below)]
     return table.with_rows(sorted([*table.numbers, *gaps])) if gaps else table
 
@@ -93,7 +93,7 @@ def with_target[L](
 def _tested_by[L](model: Model[L]) -> dict[str, ColumnFormat]:
     """What the tests themselves show of each feature that they read."""
     tested: dict[str, ColumnFormat] = {}
-    trees = map(arrays_of, model.trees if isinstance(model, Forest) else (model,))
+    trees = map(arrays_of, trees_of(model))
     for read in {tree.inputs[i] for tree in trees for i in set(tree.input.tolist()) - {-1}}:
         known = tested.setdefault(read.feature, ColumnFormat(read.feature, "categories"))
         kind = read.kind if read.kind in ("numbers", "dates") else known.kind

@@ -13,7 +13,7 @@ _MOST_COMPARED = 1000
 def remarks(data: Dataset[Hashable], inferred: Collection[str]) -> Iterator[str]:
     """`inferred` names the features whose kind was worked out from their text."""
     if data.unlabelled:
-        yield f"left out {counted(data.unlabelled, 'row', 'rows')} without a target"
+        yield f"left out {counted(data.unlabelled, 'row')} without a target"
     for column in (*data.columns, data.target):
         if isinstance(column, Categorical):
             words = [word for word in column.categories[:_MOST_COMPARED] if isinstance(word, str)]

@@ -19,6 +19,7 @@ from functree.kernels.records import MISSING_LEFT, NONE_MISSING, OpenNode, Probl
 from functree.kernels.types import FloatTable, Ints
 from functree.measures.exact import unit_for
 from functree.values.algorithm import Algorithm
+from functree.values.nodes import split_at, summary_at
 from functree.values.split import Known, Split, Threshold
 from functree.values.summary import Summary, ints_if_whole
 
@@ -67,7 +68,9 @@ class Trials:
         if self.problem.parameters.j48:
             rows = np.arange(len(self.table.data))
             tree = j48.with_empty_leaves(j48.with_observed_thresholds(tree, self.table, rows))
-        return with_levels(tree).split(0), tuple(map(tree.summary, range(1, len(tree))))
+        return split_at(with_levels(tree), 0), tuple(
+            summary_at(tree, i) for i in range(1, len(tree))
+        )
 
     def _thresholds(self, tests: Sequence[Test]) -> Iterator[Stump]:
         feature, read = self.table.features[0], self.table.inputs[0]
@@ -142,6 +145,6 @@ def trials_of(data: Dataset[Hashable], algorithm: Algorithm) -> Trials:
     table = ranked(data, algorithm)
     problem = problem_of(table, evolve(algorithm, max_depth=0, min_gain=0))
     root = root_of(table, problem, last=True)
-    parent = assembled(table, algorithm, [grow_nodes(problem, [root], 0, 0)[0]]).summary(0)
+    parent = summary_at(assembled(table, algorithm, [grow_nodes(problem, [root], 0, 0)[0]]), 0)
     lifted = problem.parameters._replace(max_depth=1, min_split=0)
     return Trials(table, algorithm, problem._replace(parameters=lifted), root, parent)

@@ -17,6 +17,7 @@ from functree.values.algorithm import C45, ID3, J48, Algorithm, Regression, requ
 from functree.values.errors import OptionError
 from functree.values.flatten import arrays_of
 from functree.values.functions import require_function
+from functree.values.nodes import tree_at
 from functree.values.split import Split
 from functree.values.summary import Summary
 from functree.values.tree import Leaf, Tree
@@ -78,7 +79,7 @@ def grow_with[L](data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> T
         return split, below, summary
 
     tree = unfold(_Seed(settled(data, algorithm), summarise(data, algorithm)), step)
-    return limited(arrays_of(tree), algorithm).tree()
+    return tree_at(limited(arrays_of(tree), algorithm))
 
 
 def settled[L](data: Dataset[L], algorithm: Algorithm) -> Dataset[L]:

@@ -22,6 +22,7 @@ from functree.trees.limits import limited
 from functree.values.algorithm import C45, J48, Algorithm, Regression, require_progress
 from functree.values.arrays import Arrays
 from functree.values.errors import FunctreeWarning
+from functree.values.nodes import tree_at
 from functree.values.tree import Tree
 from functree.workers import Workers
 
@@ -48,7 +49,7 @@ def grow(
     """
     require_progress(progress)
     seedling = planted(ranked(data, algorithm), algorithm, last=True)
-    return grow_arrays(seedling, progress=progress).tree()
+    return tree_at(grow_arrays(seedling, progress=progress))
 
 
 class Seedling(NamedTuple):

@@ -18,6 +18,7 @@ from functree.kernels.summaries import LIGHTEST
 from functree.kernels.types import Floats, Ints
 from functree.values.algorithm import Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
+from functree.values.nodes import summary_at
 from functree.values.split import WEKA_TOLERANCE, Categories, Split, Threshold, branch_count
 from functree.values.summary import Summary
 
@@ -52,7 +53,7 @@ def summariser(
         if branch.shares is not None:
             parts = branch.shares[branch.rows.searchsorted(rows)]
             cases = cases._replace(sample=cases.sample._replace(parts=parts))
-        return assembled(table, plain, [grow_nodes(problem, [cases], 0, 0)[0]]).summary(0)
+        return summary_at(assembled(table, plain, [grow_nodes(problem, [cases], 0, 0)[0]]), 0)
 
     return summary
 

@@ -16,10 +16,12 @@ from functree.measures.impurity import (
     without_noise,
 )
 from functree.values.arrays import TreeArrays
+from functree.values.nodes import summary_at
 
 
 def drop_at[L](tree: TreeArrays[L], node: int, loss: AnyLoss[L]) -> Amount:
-    return drop_between(tree.summary(node), list(map(tree.summary, tree.children(node))), loss)
+    below = [summary_at(tree, child) for child in tree.children(node)]
+    return drop_between(summary_at(tree, node), below, loss)
 
 
 def drops[L](tree: TreeArrays[L], loss: AnyLoss[L]) -> list[Amount]:
@@ -40,7 +42,7 @@ def drops[L](tree: TreeArrays[L], loss: AnyLoss[L]) -> list[Amount]:
 def _costs[L](tree: TreeArrays[L], loss: AnyLoss[L]) -> tuple[list[Amount], bool] | None:
     """Each node's cost as a leaf and whether all are exact, or None if nodes differ in that."""
     if not isinstance(loss, str):
-        return [leaf_cost(tree.summary(node), loss) for node in range(len(tree))], True
+        return [leaf_cost(summary_at(tree, node), loss) for node in range(len(tree))], True
     if tree.schema.labels:
         counts = tree.counts.values
         if not len(counts) or (counts % 1).any() or tree.weight.max() > MOST_EXACT_WEIGHT:

@@ -6,7 +6,7 @@ from functree.measures.drops import drops
 from functree.measures.exact import Amount, nearest_float
 from functree.measures.impurity import Loss, loss_for
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model
+from functree.values.forest import Forest, Model, trees_of
 from functree.values.tree import Tree
 
 
@@ -18,8 +18,7 @@ def importances[L](tree: Model[L], *, loss: Loss | None = None) -> dict[str, flo
     """
     if isinstance(tree, Forest) and tree.oob_importances and loss is None:
         return _largest_first(dict(zip(tree.schema.features, tree.oob_importances, strict=True)))
-    members = tree.trees if isinstance(tree, Forest) else (tree,)
-    each = [shares for member in members if (shares := _shares(member, loss))]
+    each = [shares for member in trees_of(tree) if (shares := _shares(member, loss))]
     means = {
         feature: math.fsum(shares.get(feature, 0) for shares in each) / max(len(each), 1)
         for feature in tree.schema.features

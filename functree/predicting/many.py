@@ -15,7 +15,7 @@ from functree.predicting.row import require_classes
 from functree.predicting.votes import means_of, shares_of, votes_of
 from functree.values.arrays import Arrays
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model, require_model
+from functree.values.forest import Forest, Model, require_model, trees_of
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.tree import Tree
 
@@ -57,7 +57,7 @@ def predictions[L](model: Model[L], query: Query) -> NDArray[np.object_ | np.flo
 
 
 def mean_shares[L](model: Model[L], query: Query) -> Floats:
-    trees = list(map(arrays_of, model.trees if isinstance(model, Forest) else [model]))
+    trees = list(map(arrays_of, trees_of(model)))
     width = max(len(tree.labels) for tree in trees)
     totals = summed_votes(trees, list(map(shares_of, trees)), width, query)
     means = totals[:, : len(model.schema.labels)] / len(trees)

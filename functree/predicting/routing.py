@@ -16,6 +16,7 @@ from functree.predicting.cells import Encoded, Query
 from functree.predicting.row import absent, cannot_spread
 from functree.values.arrays import Arrays, once_per_tree
 from functree.values.matching import finder, twins_among
+from functree.values.nodes import split_at
 from functree.values.ragged import ragged
 from functree.values.split import largest_passing
 from functree.workers import blocks, in_parallel
@@ -65,7 +66,7 @@ def parts(tree: Arrays, query: Query, at: Int32s) -> Iterator[Parts]:
         place, leaf, share = routing.spread_rows(routes, cell_table(tree, inputs, rows), at[rows])
         _require_features(tree, query, row := rows[place], leaf)
         if len(stuck := np.isnan(share).nonzero()[0]):
-            feature = tree.split(leaf.item(stuck[0])).feature
+            feature = split_at(tree, leaf.item(stuck[0])).feature
             raise cannot_spread(feature, f"row {row[stuck[0]] + 1}")
         yield row, leaf, share
 

@@ -10,7 +10,7 @@ import numpy as np
 from functree.data.source import Record, Row, as_row
 from functree.predicting.choice import ROUNDING, choice, is_chosen
 from functree.values.errors import DataError, ModelError, suggestion
-from functree.values.forest import Forest, Model, require_model
+from functree.values.forest import Forest, Model, require_model, trees_of
 from functree.values.split import WEKA_TOLERANCE, Categories
 from functree.values.summary import Summary
 from functree.values.tree import Leaf, Node, Tree
@@ -41,7 +41,7 @@ def predict[L](tree: Model[L], row: AnyRow) -> L:
     tolerance = ROUNDING if isinstance(tree, Forest) else WEKA_TOLERANCE
     if tree.schema.labels:
         return choice(_mean(tree, row, _votes), tree.schema, tolerance)
-    trees, mean = _members(tree), 0.0
+    trees, mean = trees_of(tree), 0.0
     for member in trees:
         for leaf, _, part in reached(member, row):
             mean += part * (cast("float", leaf.label) / len(trees))
@@ -60,7 +60,7 @@ def _mean[L](
     model: Model[L], row: Row, say: Callable[[Leaf[L], dict[L, float]], dict[L, float]]
 ) -> dict[L, float]:
     """Of what the leaves that the row reaches say, given their class shares."""
-    total, trees = dict.fromkeys(model.schema.labels, 0.0), _members(model)
+    total, trees = dict.fromkeys(model.schema.labels, 0.0), trees_of(model)
     for tree in trees:
         for leaf, evidence, part in reached(tree, row):
             for label, share in say(leaf, class_shares(evidence)).items():
@@ -72,10 +72,6 @@ def _votes[L](leaf: Leaf[L], shares: dict[L, float]) -> dict[L, float]:
     """A leaf that was given a label which its shares would not choose votes for that alone."""
     usual = leaf.label is None or is_chosen(shares, leaf.label, leaf.schema)
     return shares if usual else {leaf.label: 1.0}
-
-
-def _members[L](model: Model[L]) -> tuple[Tree[L], ...]:
-    return model.trees if isinstance(model, Forest) else (model,)
 
 
 def reached[L](tree: Tree[L], row: Row) -> Iterator[tuple[Leaf[L], Summary[L], float]]:

@@ -32,6 +32,7 @@ from functree.values.algorithm import (
 from functree.values.arrays import Arrays
 from functree.values.errors import OptionError
 from functree.values.forest import Forest
+from functree.values.nodes import tree_at
 from functree.values.tree import Tree
 
 type Features = int | Literal["sqrt", "all"] | None
@@ -106,7 +107,7 @@ def forest(
     if executor:  # each batch came back with copies of these
         schema, inputs = arrays[0].schema, arrays[0].inputs
         arrays = tuple(evolve(own, schema=schema, inputs=inputs) for own in arrays)
-        members = tuple(own.tree() for own in arrays)
+        members = tuple(tree_at(own) for own in arrays)
     score, shares = out_of_bag(data, ready.cases, arrays, samples)
     return Forest(members, score, oob_importances=shares)
 
@@ -154,6 +155,6 @@ def _begin(
                 for times, seed in zip(samples, seeds, strict=True)
             ]
         trees = grow_together(seedlings, threads=pace.threads, progress=pace.progress)
-        return [(own.tree(), own, times) for own, times in zip(trees, samples, strict=True)]
+        return [(tree_at(own), own, times) for own, times in zip(trees, samples, strict=True)]
 
     return members

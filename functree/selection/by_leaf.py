@@ -12,6 +12,7 @@ from functree.predicting.cells import Query
 from functree.predicting.routing import Parts, ends, parts
 from functree.selection.scores import LeafScore, Predictions, dot, weighted_median
 from functree.values.arrays import TreeArrays
+from functree.values.nodes import summary_at
 from functree.values.summary import int_if_whole
 from functree.values.tree import Leaf
 
@@ -40,7 +41,7 @@ def leaf_scores[L](
         overall = np.full(len(tree), weighted_median(rows.actual, rows.weights))
 
     for i in tree.is_leaf.nonzero()[0].tolist():
-        place, label = Leaf(tree.summary(i)), rows.labels[of[i]] if rows.labels else None
+        place, label = Leaf(summary_at(tree, i)), rows.labels[of[i]] if rows.labels else None
         lift = held_out.item(i) / overall.item(i) if overall[i] else math.nan
         size = int_if_whole(cases[i]), float(weights[i] / total)
         yield LeafScore(place, label, _promised(place, label), held_out.item(i), *size, lift)

@@ -17,6 +17,7 @@ from functree.trees.shrink import answers_at
 from functree.values.algorithm import Algorithm
 from functree.values.arrays import Arrays
 from functree.values.errors import DataError
+from functree.values.nodes import summary_at
 
 _MOST_ALPHAS_FOR_AUC = 60  # each of them needs a sort
 _MOST_SHARES = 1 << 22  # in a tree's leaves, each of which has one for every class
@@ -70,7 +71,7 @@ def contender(
 ) -> Contender:
     """From its tree on all rows, followed by those of the folds."""
     whole, *parts = trees
-    error = whole.summary(0).squared_error
+    error = summary_at(whole, 0).squared_error
     if plan.regression and len(whole) > 1 and not SMALLEST_ERROR < error < LARGEST_COST:
         raise DataError("the target's squares are beyond a float's range; give it another unit")
     spans = spans_of(whole, plan.loss_of(algorithm), algorithm.max_depth)

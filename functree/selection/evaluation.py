@@ -25,7 +25,7 @@ from functree.trees.shares import given_shares
 from functree.values.cell import sort_key
 from functree.values.errors import FunctreeWarning, ModelError
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model, require_model
+from functree.values.forest import Forest, Model, require_model, trees_of
 from functree.values.summary import int_if_whole
 
 
@@ -45,7 +45,7 @@ def evaluate[L](
     """
     require_model(model)
     require_dataset(data)
-    schema, trees = model.schema, model.trees if isinstance(model, Forest) else (model,)
+    schema, trees = model.schema, trees_of(model)
     require_target(schema, data)
     wanted, found = schema.target or "target", data.target.name
     if found.casefold() != wanted.casefold() and "target" not in (found, wanted):

@@ -20,6 +20,7 @@ from functree.selection.scores import Scores
 from functree.selection.thresholds import with_short_thresholds
 from functree.trees.shrink import shrunk
 from functree.values.errors import OptionError
+from functree.values.nodes import tree_at
 from functree.values.tree import Tree
 
 _ROUNDING = 1e-12
@@ -66,7 +67,7 @@ class Search:
         tree = self.exam.with_costs(winner.tree.cut(winner.spans.start <= alpha))
         if self.plan.alphas is None:
             tree = with_short_thresholds(tree, self.exam.data)
-        return (shrunk(tree, strength) if strength or self.plan.costs else tree).tree()
+        return tree_at(shrunk(tree, strength) if strength or self.plan.costs else tree)
 
     def scores(self) -> Scores[Hashable]:
         """Each fold is scored at the setting that the other folds choose."""

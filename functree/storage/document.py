@@ -17,10 +17,9 @@ from functree.storage.records import dumped, records_of
 from functree.values.arrays import Arrays
 from functree.values.errors import ModelError, OptionError
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model, require_model
+from functree.values.forest import Forest, Model, require_model, trees_of
 from functree.values.freezing import distinct
 from functree.values.summary import Schema
-from functree.values.tree import Tree
 
 VERSION = 2
 MOST_BYTES = 1 << 30
@@ -32,7 +31,7 @@ def to_json(model: Model[Hashable]) -> str:
     """A tree or forest as strict JSON, one line per leaf or node. O(nodes)."""
     require_model(model)
     try:
-        members = list(map(arrays_of, _trees(model)))
+        members = list(map(arrays_of, trees_of(model)))
         head = _head(model, members)
         _require_readable(head, members)
         fields = {"format": "functree", "version": VERSION, **head}
@@ -42,10 +41,6 @@ def to_json(model: Model[Hashable]) -> str:
         raise ModelError(f"the model cannot be saved: {error}") from None
     require_size(len(text if text.isascii() else text.encode()), "the model")
     return text
-
-
-def _trees(model: Model[Hashable]) -> tuple[Tree[Hashable], ...]:
-    return model.trees if isinstance(model, Forest) else (model,)
 
 
 def _require_readable(head: Record, members: list[Arrays]) -> None:
@@ -190,7 +185,7 @@ def _model(document: Record, enums: Enums) -> Model[Hashable]:
 
 
 def _require_labels(model: Model[Hashable], label: type[Hashable], source: str) -> None:
-    labels = dict.fromkeys(label for tree in _trees(model) for label in arrays_of(tree).labels)
+    labels = dict.fromkeys(label for tree in trees_of(model) for label in arrays_of(tree).labels)
     for found in labels or (0.0,):
         if found is not None and not isinstance(found, label):
             what = f"{found!r:.60}" if labels else "numbers"

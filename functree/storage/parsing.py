@@ -19,6 +19,7 @@ from functree.storage import fields
 from functree.storage.fields import extremes, lengths, numbers, optional, required, where
 from functree.storage.literals import Enums, Record, require
 from functree.values.arrays import OPTIONAL, Arrays, Input, TreeArrays
+from functree.values.nodes import split_at, summary_at, tree_at
 from functree.values.ragged import Ragged, ragged, starts
 from functree.values.split import Categories, Comparison, Threshold
 from functree.values.summary import Schema
@@ -55,7 +56,7 @@ class Parser:
         for read in inputs:
             if read.categories:
                 Categories(read.feature, (read.categories,), None)  # which checks them
-        return [evolve(tree, inputs=inputs).tree() for tree in trees]
+        return [tree_at(evolve(tree, inputs=inputs)) for tree in trees]
 
     def _tree(self, records: object, name: str) -> Arrays:
         if not isinstance(records, list) or not records:
@@ -229,11 +230,11 @@ def _check(nodes: Arrays) -> None:
         *extremes(nodes.size, _reads(nodes.inputs, nodes.input, "levels")),
         *fields.repeating(nodes.members.owners, nodes.members.keys),
     ):
-        nodes.split(node)
+        split_at(nodes, node)
     columns = [getattr(nodes, name) for name in ("weight", "rows", "squared_error", *OPTIONAL)]
     columns += [] if nodes.shares is None else [nodes.shares.min(axis=1), nodes.shares.max(axis=1)]
     for node in {i for c in columns if c is not None for i in extremes(c, ~np.isnan(c))}:
-        nodes.summary(node)
+        summary_at(nodes, node)
     for _, fault in faults(nodes):
         raise ValueError(fault)
 

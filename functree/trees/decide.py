@@ -15,8 +15,9 @@ from functree.trees.shares import given_shares
 from functree.values.cell import plain
 from functree.values.errors import ModelError, OptionError, suggestion
 from functree.values.flatten import arrays_of
-from functree.values.forest import Forest, Model, require_model
+from functree.values.forest import Forest, Model, require_model, trees_of
 from functree.values.matching import finder
+from functree.values.nodes import tree_at
 from functree.values.tree import Tree
 
 # What it costs to miss each class, or what each (actual, predicted) costs.
@@ -46,7 +47,7 @@ def decide[L](model: Model[L], *, costs: Costs[L]) -> Model[L]:
     """
     require_model(model)
     weights = Counter[L](dict.fromkeys(model.schema.labels, 0))
-    for tree in model.trees if isinstance(model, Forest) else (model,):
+    for tree in trees_of(model):
         if not tree.weight:
             raise ModelError("decide needs training counts, and this tree carries none")
         weights.update(tree.counts)
@@ -89,7 +90,7 @@ def relabelled[L](tree: Tree[L], matrix: Matrix) -> Tree[L]:
         return tree
     arrays, schema = arrays_of(tree), evolve(tree.schema, costs=matrix)
     label = chosen(given_shares(arrays).table(0, len(labels)), schema).astype(np.int32)
-    return evolve(arrays, schema=schema, label=label, as_grown=False).tree()
+    return tree_at(evolve(arrays, schema=schema, label=label, as_grown=False))
 
 
 def positive_class[L](tree: Tree[L], positive: object) -> L | None:

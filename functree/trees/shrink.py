@@ -14,6 +14,7 @@ from functree.values.algorithm import require_amount
 from functree.values.arrays import Arrays, TreeArrays
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
+from functree.values.nodes import tree_at
 from functree.values.tree import Tree, require_tree
 
 # What each node says when it is a leaf: its class probabilities, or in regression its value.
@@ -38,7 +39,7 @@ def shrink[L](tree: Tree[L], *, strength: float = 10) -> Tree[L]:
         raise ModelError("shrink needs training counts, and this tree carries none")
     if not strength and not tree.summary.shares and tree.summary.unshrunk is None:
         return tree
-    return shrunk(arrays_of(tree), float(strength)).tree()
+    return tree_at(shrunk(arrays_of(tree), float(strength)))
 
 
 def shrunk[L](tree: TreeArrays[L], strength: float) -> TreeArrays[L]:

@@ -1,10 +1,7 @@
 """The array form of a tree. Growing, batch prediction, saving and pickling make no node objects."""
 
-import math
-from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, lru_cache
-from itertools import repeat
-from operator import attrgetter
+from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, cast
 
 import numpy as np
@@ -13,22 +10,13 @@ from numpy.typing import NDArray
 
 from functree.kernels.structure import parents
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints, Mask
-from functree.values.freezing import freeze
 from functree.values.ragged import Ragged, starts
-from functree.values.split import Categories, Comparison, Known, Split, Threshold, branch_count
-from functree.values.summary import L_co, Schema, Summary, int_if_whole
-from functree.values.tree import Leaf, Node, Tree, Unbuilt
-
-type Pairs = Iterable[tuple[int, float]]
+from functree.values.split import Comparison
+from functree.values.summary import L_co, Schema
 
 # The columns that only some trees have. NaN stands for a summary's None.
 OPTIONAL = ("absolute_error", "deviance", "unshrunk")
 _OF_SUMMARIES = ("label", "weight", "rows", "squared_error", "shares", *OPTIONAL)
-_amounts: Callable[[Arrays], tuple[NDArray[Any] | None, ...]] = attrgetter(
-    "label", "weight", "rows", "squared_error", *OPTIONAL
-)
-_SHARED = 4096  # summaries that are kept at hand, in case an equal one is wanted
-_WORTH_BULK = 12  # nodes
 _OF_LISTS = (
     "count_start",
     "count_label",
@@ -176,92 +164,6 @@ class TreeArrays(Generic[L_co]):
             **{name: column[nodes] for name, column in own.items() if column is not None},
         )
 
-    def tree(self, node: int = 0) -> Tree[L_co]:
-        """The subtree there as a value. O(1), since a node makes its children when first asked."""
-        if self.input.item(node) < 0:
-            return Leaf(self.summary(node))
-        return Node(self.split(node), InArrays(self, node), self.summary(node))
-
-    def split(self, node: int) -> Split:
-        read, default = self.input.item(node), self.default.item(node)
-        return self._split_from(read, default, self.threshold.item(node), self.members.pairs(node))
-
-    def summary(self, node: int) -> Summary[L_co]:
-        amounts = [math.nan if column is None else column.item(node) for column in _amounts(self)]
-        return self._summary_from(self.counts.pairs(node), self._shares_at(node), *amounts)
-
-    def whole_children(self, node: int) -> tuple[Tree[L_co], ...]:
-        """With every node below them made, in bulk. Equal summaries are shared."""
-        # Level by level, from the deepest. The garbage collector goes through a tree by levels
-        # too, and is several times as fast if that is how it lies in memory.
-        depth = self.depth[node + 1 : node + self.size.item(node)]
-        nodes = (-depth).argsort(kind="stable") + (node + 1)
-        inner = nodes[is_inner := self.input[nodes] >= 0]
-
-        summary_from = lru_cache(_SHARED)(self._summary_from) if self.labels else self._summary_from
-        shares = repeat(()) if self.shares is None else map(self._shares_at, nodes.data)
-        amounts = (repeat(math.nan) if c is None else c[nodes].data for c in _amounts(self))
-        summaries = map(summary_from, self.counts.lists(nodes), shares, *amounts)
-        tests = (column[inner].data for column in (self.input, self.default, self.threshold))
-        splits = map(self._split_from, *tests, self.members.lists(inner))
-        built: list[Tree[L_co]] = []
-        taken = 0
-        for place, has_test, summary in zip(nodes.data, is_inner.data, summaries, strict=True):
-            if has_test:
-                first, taken = taken, taken + branch_count(split := next(splits))
-                built.append(made := Node(split, InArrays(self, place), summary))
-                freeze(made, "children", tuple(built[first:taken]))
-            else:
-                built.append(Leaf(summary))
-        return tuple(built[taken:])
-
-    def _split_from(self, read: int, branch: int, threshold: float, members: Pairs) -> Split:
-        feature, kind, comparison, categories = self.inputs[read]
-        if kind == "presence":
-            return Known(feature)
-        default = None if branch < 0 else branch
-        if not categories:
-            return Threshold(feature, threshold, default, kind == "dates", comparison)
-        codes, taken = zip(*members, strict=True)
-        named = map(categories.__getitem__, codes)
-        if taken == tuple(range(len(taken))):  # a branch for each, and there may be very many
-            return Categories(feature, tuple(zip(named)), default, ordered=kind == "levels")
-        groups: list[list[Hashable]] = [[] for _ in range(max(taken) + 1)]
-        for category, own in zip(named, taken, strict=True):
-            groups[own].append(category)
-        listed = tuple(map(tuple, groups))
-        return Categories(feature, listed, default, ordered=kind == "levels")
-
-    def _shares_at(self, node: int) -> tuple[float, ...]:
-        line = () if self.shares is None else tuple(self.shares[node].tolist())
-        return () if line and math.isnan(line[0]) else line
-
-    def _summary_from(
-        self,
-        counts: Pairs,
-        shares: tuple[float, ...],
-        label: Any,
-        weight: float,
-        rows: float,
-        squared_error: float,
-        absolute_error: float,
-        deviance: float,
-        unshrunk: float,
-    ) -> Summary[L_co]:
-        labels, whole = self.labels, int_if_whole(weight)
-        return Summary(
-            self.schema,
-            labels[label] if labels else label,
-            whole,
-            tuple([(labels[key], int_if_whole(count)) for key, count in counts]) if counts else (),
-            0.0 if self.squared_error is None else squared_error or 0.0,
-            rows=whole if rows == weight else int_if_whole(rows),
-            absolute_error=absolute_error if absolute_error == absolute_error else None,
-            deviance=deviance if deviance == deviance else None,
-            unshrunk=unshrunk if unshrunk == unshrunk else None,
-            shares=shares,
-        )
-
 
 type Arrays = TreeArrays[Hashable]
 
@@ -278,31 +180,6 @@ def once_per_tree[R](
         return cast("R", kept[derive.__name__])
 
     return derived
-
-
-class InArrays(Unbuilt[L_co]):
-    """The children of one node of a tree's arrays."""
-
-    __slots__ = ("arrays", "position")
-
-    def __init__(self, arrays: TreeArrays[L_co], position: int) -> None:
-        self.arrays, self.position = arrays, position
-
-    def children(self) -> tuple[Tree[L_co], ...]:
-        return tuple(map(self.arrays.tree, self.arrays.children(self.position)))
-
-    def whole(self) -> tuple[Tree[L_co], ...]:
-        few = self.arrays.size.item(self.position) < _WORTH_BULK
-        return self.children() if few else self.arrays.whole_children(self.position)
-
-    def pickled(self, _: Node[Hashable]) -> tuple[object, ...]:
-        return TreeArrays.tree, (self.arrays.subtree(self.position),)
-
-    def surely_equals(self, other: Unbuilt[Hashable] | None) -> bool:
-        if not isinstance(other, InArrays):
-            return False
-        ours, theirs = (place.arrays.subtree(place.position) for place in (self, other))
-        return ours.packed() == theirs.packed()
 
 
 def _unpacked(

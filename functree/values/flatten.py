@@ -7,8 +7,9 @@ import numpy as np
 
 from functree.kernels.structure import sizes
 from functree.kernels.types import Floats
-from functree.values.arrays import OPTIONAL, InArrays, Input, TreeArrays
+from functree.values.arrays import OPTIONAL, Input, TreeArrays
 from functree.values.freezing import freeze
+from functree.values.nodes import InArrays
 from functree.values.ragged import Ragged, ragged
 from functree.values.split import Categories, Known, Split, Threshold, branch_count
 from functree.values.tree import Node, Tree, subtrees

@@ -56,6 +56,10 @@ class Forest(Pipeable, Generic[L_co]):
 type Model[L] = Tree[L] | Forest[L]
 
 
+def trees_of[L](model: Model[L]) -> tuple[Tree[L], ...]:
+    return model.trees if isinstance(model, Forest) else (model,)
+
+
 def _score(name: str, value: object) -> float:
     if not isinstance(value, Real) or value != value:
         raise ModelError(f"a forest's {name} is {value!r:.60}; give a number")

@@ -15,6 +15,7 @@ from functree.kernels.ranking import n_log_n_table
 from functree.kernels.scoring import MOST_COUNTED
 from functree.kernels.ties import MOST_PROVEN
 from functree.measures.exact import ONE, n_log_n
+from functree.values.nodes import tree_at
 
 ENTROPY = ft.CART(criterion="entropy")
 
@@ -100,7 +101,7 @@ def test_presorting_counting_and_sorting_at_each_node_agree(algorithm, monkeypat
     monkeypatch.setattr(ranking, "_FEWEST_TO_COUNT", 10**9)
     assert ft.grow(data, algorithm) == tree
     assert (
-        grow_arrays(planted(ranking.ranked(data, algorithm, presort=False), algorithm)).tree()
+        tree_at(grow_arrays(planted(ranking.ranked(data, algorithm, presort=False), algorithm)))
         == tree
     )
 

@@ -2,6 +2,7 @@ import pytest
 
 import functree as ft
 from functree.values.flatten import arrays_of
+from functree.values.nodes import tree_at
 from tests.tables import table
 
 DATA = table([0, 1, 10, 100, 1000], x=range(5))
@@ -11,7 +12,9 @@ TREE = ft.grow(DATA, ft.Regression())
 @pytest.mark.parametrize("depth", range(5))
 def test_truncating_gives_the_tree_grown_to_that_depth(depth):
     arrays = arrays_of(TREE)
-    assert arrays.cut(arrays.depth == depth).tree() == ft.grow(DATA, ft.Regression(max_depth=depth))
+    assert tree_at(arrays.cut(arrays.depth == depth)) == ft.grow(
+        DATA, ft.Regression(max_depth=depth)
+    )
 
 
 def test_a_step_prints_without_its_tree():

@@ -11,6 +11,7 @@ from hypothesis import given
 import functree as ft
 from functree.oracle import strategies
 from functree.values.flatten import arrays_of
+from functree.values.nodes import tree_at
 from tests.tables import table
 
 SCHEMA = ft.Schema(("x",), ("a", "b"))
@@ -66,7 +67,10 @@ def test_lists_are_frozen():
 @given(strategies.built_trees() | strategies.trees())
 def test_a_tree_from_arrays_is_the_tree_built_by_hand(tree):
     by_hand = ft.fold(tree, lambda leaf: leaf, lambda n, below: ft.Node(n.split, below, n.summary))
-    for lazy in (arrays_of(by_hand).tree(), pickle.loads(pickle.dumps(arrays_of(by_hand).tree()))):
+    for lazy in (
+        tree_at(arrays_of(by_hand)),
+        pickle.loads(pickle.dumps(tree_at(arrays_of(by_hand)))),
+    ):
         assert lazy == by_hand == tree and hash(lazy) == hash(by_hand)
         assert [pickle.loads(pickle.dumps(top)) for top in ft.subtrees(lazy)] == [
             *ft.subtrees(tree)

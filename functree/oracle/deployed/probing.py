@@ -8,9 +8,9 @@ import numpy as np
 from functree.data.observation import Observation
 from functree.explaining.wording import shown, shown_threshold
 from functree.oracle.deployed.overlay import Shape, overlay, shapes
-from functree.oracle.deployed.space import DAY, Extent, Probe, Region, Space, trees_of
+from functree.oracle.deployed.space import DAY, Extent, Probe, Region, Space
 from functree.oracle.readers.foreign import as_model
-from functree.values.forest import Model
+from functree.values.forest import Model, trees_of
 from functree.values.split import Threshold
 from functree.values.tree import Node, Tree
 

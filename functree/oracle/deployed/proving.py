@@ -7,11 +7,11 @@ from functree.data.observation import Observation
 from functree.oracle.deployed.comparing import same_label
 from functree.oracle.deployed.overlay import overlay, shapes
 from functree.oracle.deployed.probing import aimed_probes
-from functree.oracle.deployed.space import Probe, Region, Space, trees_of
+from functree.oracle.deployed.space import Probe, Region, Space
 from functree.oracle.readers.foreign import as_model
 from functree.predicting.row import predict
 from functree.values.errors import FunctreeError, ModelError
-from functree.values.forest import Forest, Model
+from functree.values.forest import Forest, Model, trees_of
 from functree.values.tree import Node, Tree
 
 _MOST_STEPS = 300_000

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from functree.values.cell import spelling, to_date, to_number
 from functree.values.errors import DataError
-from functree.values.forest import Forest, Model
+from functree.values.forest import Model, trees_of
 from functree.values.split import Categories, Known, Threshold
-from functree.values.tree import Node, Tree, subtrees
+from functree.values.tree import Node, subtrees
 
 DAY = 86400
 
@@ -121,10 +121,6 @@ class Space:
                 if feature not in self.spelt or spelling(x) not in self.spelt[feature]:
                     yield self.as_cell(feature, x)
         yield from values.cells
-
-
-def trees_of(model: Model[Hashable]) -> Sequence[Tree[Hashable]]:
-    return model.trees if isinstance(model, Forest) else (model,)
 
 
 def _new(categories: Sequence[Hashable]) -> Hashable:
