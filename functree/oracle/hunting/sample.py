@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from functree.data.building import dataset
 from functree.data.dataset import Dataset
+from functree.explaining.alignment import in_columns
 from functree.values.cell import sort_key
 
 
@@ -68,5 +69,4 @@ class Sample:
         lines = [["row", *self.names, "target", *["weight"] * bool(self.weights)]]
         for i, row in enumerate(self.rows):
             lines.append(list(map(repr, [i + 1, *row, *(self.weights or ())[i : i + 1]])))
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return "\n".join(in_columns(lines, left=range(len(lines[0]))))
