@@ -13,6 +13,7 @@ from functree.predicting.routing import ends
 from functree.values.arrays import TreeArrays
 
 _DAY = 86_400
+_FLOAT32_ERROR = 2.0**-22
 
 
 def with_short_thresholds[L](tree: TreeArrays[L], data: Dataset[L]) -> TreeArrays[L]:
@@ -36,7 +37,8 @@ def with_short_thresholds[L](tree: TreeArrays[L], data: Dataset[L]) -> TreeArray
 def short_number(low: float, middle: float, high: float) -> float:
     """The number of fewest decimals from `low` to before `high`, as near the middle as may be.
 
-    It is `low` itself only if that is whole, since a fraction may be stored as a little more.
+    It is `low` itself only if that is whole, and never next to either end, since a fraction may be
+    stored as a little more or less.
 
     >>> short_number(1472.5, 1472.99, 1473.48), short_number(2.0, 2.5, 3.0)
     (1473.0, 2.0)
@@ -49,7 +51,8 @@ def short_number(low: float, middle: float, high: float) -> float:
         return middle
     coarsest = -math.ceil(math.log10(high - low))
     rounded = (round(middle, decimals) + 0.0 for decimals in range(coarsest, coarsest + 3))
-    return next((short for short in rounded if low < short < high), middle)
+    margin = min(_FLOAT32_ERROR * max(abs(low), abs(high)), (high - low) / 4)
+    return next((short for short in rounded if low + margin < short < high - margin), middle)
 
 
 def short_date(low: float, middle: float, high: float) -> float:

@@ -134,3 +134,12 @@ def test_it_is_as_accurate_as_c50_with_two_thirds_of_the_leaves(public_data):
     accuracy, leaves = np.mean(found, axis=0)
     assert accuracy >= 0.891
     assert leaves <= 20
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [(np.float32([0.1, 0.2]), [0.1, 0.2]), (np.array([6, 7]) * 0.1, [0.6, 0.7])],
+)
+def test_a_short_threshold_is_not_a_value_that_was_stored_inexactly(stored, typed):
+    tree = ft.fit(ft.dataset({"x": np.tile(stored, 50), "y": ["no", "yes"] * 50}))
+    assert ft.predict_many(tree, {"x": typed}) == ("no", "yes")
