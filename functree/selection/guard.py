@@ -5,8 +5,9 @@ from collections.abc import Collection, Hashable
 import numpy as np
 from attrs import evolve
 
-from functree.data.column import Categorical, Column, Numeric
+from functree.data.column import Categorical, Codes, Column, Numeric
 from functree.data.dataset import Dataset
+from functree.data.encoding import categorical
 from functree.kernels.charge import MOST_PLAIN_CATEGORIES
 from functree.kernels.types import Floats
 from functree.selection.cases import cases_of, ranks_of
@@ -40,10 +41,13 @@ def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
 
 def copy_of_target(data: Dataset[Hashable]) -> str | None:
     """A feature that has the target's value in every row, of too many for that to be chance."""
-    target = data.target
-    alike = (column for column in data.columns if column.buffer == target.buffer)
-    found = (column.name for column in alike if column.cells() == target.cells())
-    return next(found, None) if len(data) >= _FEWEST_EQUAL else None
+    if len(data) < _FEWEST_EQUAL:
+        return None
+    sample = np.linspace(0, len(data) - 1, _FEWEST_EQUAL).astype(np.int64)  # rules out most
+    wanted = data.target.take(sample).cells()
+    alike = (column for column in data.columns if column.take(sample).cells() == wanted)
+    found = (c.name for c in alike if categorical("", c) == categorical("", data.target))
+    return next(found, None)
 
 
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
@@ -111,6 +115,14 @@ def _is_monotone(values: Floats) -> bool:
 
 
 def _is_sorted(target: Column) -> bool:
-    """The rows of each class are together."""
-    ranks, count = ranks_of(target)
-    return bool(np.count_nonzero(ranks[1:] != ranks[:-1]) < count <= len(ranks) // 2)
+    """The rows of each class are together, but for a few that stand alone among others."""
+    ranks, _ = ranks_of(target)
+    changes = ranks[1:] != ranks[:-1]
+    alone = np.append(True, changes) & np.append(changes, True)
+    settled = ranks[~alone] if alone.sum() <= len(ranks) // _ROWS_PER_SLIP else ranks
+    return _is_in_runs(ranks) or (_is_in_runs(settled) and bool(np.ptp(settled)))
+
+
+def _is_in_runs(ranks: Codes) -> bool:
+    runs = np.count_nonzero(ranks[1:] != ranks[:-1]) + 1
+    return bool(runs == np.count_nonzero(np.bincount(ranks)) <= len(ranks) // 2)

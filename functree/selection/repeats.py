@@ -13,7 +13,7 @@ from functree.kernels.types import Ints
 from functree.selection.cases import Cases, cases_of, ranks_of
 
 _FEWEST_ROWS = 10
-_LEAST_SHARE = 0.1  # of the distinct rows; fewer repeats hardly move a score
+_LEAST_SHARE = 0.1  # of the rows; fewer repeats hardly move a score
 _TIMES_CHANCE = 5
 _FEWEST_SUBJECTS = 20
 _SAMPLES = (32, 5000)  # rows
@@ -25,8 +25,8 @@ def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
     Where rows are equal by nature, many others differ in one column only. Copies have no such
     near misses.
     """
-    repeated = int(np.count_nonzero(cases.counts > 1))
-    if repeated < max(_FEWEST_ROWS, _LEAST_SHARE * len(cases.rows)):
+    repeated, copies = int(np.count_nonzero(cases.counts > 1)), cases.total - len(cases.rows)
+    if repeated < _FEWEST_ROWS or copies < _LEAST_SHARE * cases.total:
         return 0
     random = np.random.default_rng(0)
     columns = [ranks_of(column) for column in (data.target, *data.columns)]
@@ -41,7 +41,7 @@ def copied_rows(data: Dataset[Hashable], cases: Cases) -> int:
         alike = _pairs(np.bincount(ranks, data.row_counts))
         odds = alike / max(_pairs(np.array([cases.total])) - alike, 1)
         by_chance = max(by_chance, near_misses * odds)
-    return cases.total - len(cases.rows) if repeated > _TIMES_CHANCE * by_chance else 0
+    return copies if repeated > _TIMES_CHANCE * by_chance else 0
 
 
 def is_frequency_table(data: Dataset[Hashable], cases: Cases) -> bool:

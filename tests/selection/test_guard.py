@@ -222,3 +222,27 @@ def test_a_feature_that_equals_the_target_is_pointed_out():
     source = columns(ROWS)
     with pytest.warns(ft.FunctreeWarning, match="'y' equals the target"):
         ft.fit(ft.dataset(source, target=source["y"]), folds=3)
+
+
+def test_a_stray_row_does_not_hide_that_a_table_is_sorted():
+    source = {"id": np.arange(1001, 1001 + ROWS)} | by_class()
+    source["y"][[-1, -40]] = source["y"][0]
+    assert ft.tune(ft.dataset(source), folds=3).ignored == ("id",)
+
+
+def test_a_rare_class_does_not_make_a_table_sorted():
+    source = {"year": np.arange(1701, 2001), "x": np.arange(300) % 7, "y": np.arange(300) % 70 == 9}
+    assert ft.tune(ft.dataset(source), folds=3).ignored == ()
+
+
+@pytest.mark.parametrize("kind", [int, float, bool])
+def test_a_copy_of_the_target_is_seen_in_any_type(kind):
+    source = {"x": np.arange(60) % 7, "copy": (np.arange(60) % 2).astype(kind), "y": [0, 1] * 30}
+    with pytest.warns(ft.FunctreeWarning, match="'copy' equals the target"):
+        ft.fit(ft.dataset(source, categorical="y"), folds=3)
+
+
+def test_copies_of_a_rare_class_are_pointed_out():
+    rows = np.append(np.arange(ROWS), np.arange(12).repeat(20))
+    with pytest.warns(ft.FunctreeWarning, match="240 of 540 rows repeat"):
+        ft.fit(ft.dataset(columns(ROWS, missing=0)).take(rows), folds=3)
