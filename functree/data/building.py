@@ -14,6 +14,7 @@ from functree.data import encoding, roles
 from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset, Names, listed_names
 from functree.data.encoding import Cells
+from functree.data.frames import UNNAMED_INDEX
 from functree.data.source import Source, cells_of, columns_of
 from functree.kernels.types import Mask
 from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
@@ -104,6 +105,9 @@ def dataset(
             uses |= dict.fromkeys(_chosen(option, given, table), option)
         elif (own := _own_column(given, table)) and not (isinstance(target, str) and target == own):
             uses.setdefault(own, option)
+    if not isinstance(source, Mapping):
+        asked = {*kinds, *uses, target if isinstance(target, str) else None}
+        uses |= {n: "ignore" for n in table if n.startswith(UNNAMED_INDEX) and n not in asked}
     if target is None:
         target = next((name for name in reversed(list(table)) if name not in uses), list(table)[-1])
     if isinstance(target, str):

@@ -83,8 +83,9 @@ def categorical(name: str, cells: Cells) -> Categorical:
     numbering: defaultdict[object, int] = defaultdict(count().__next__)
     try:
         codes = np.fromiter(map(numbering.__getitem__, cells), np.int32, len(cells))
-    except TypeError as error:
-        raise DataError(f"column {name!r} holds an {error}; give one value in a cell") from None
+    except TypeError:
+        cell = next((cell for cell in cells if not isinstance(cell, Hashable)), cells[0])
+        raise DataError(f"column {name!r} holds {cell!r:.60}; give one value in a cell") from None
     return from_codes(name, codes, list(numbering))
 
 

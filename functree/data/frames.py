@@ -15,6 +15,7 @@ from functree.values.errors import DataError
 lazy from functree.data.arrow import arrow_cells
 
 _SHORT = 200  # cells that are quicker to take one by one than as codes
+UNNAMED_INDEX = "__index_level_"  # what Arrow calls that of a pandas frame
 
 
 class _FrameColumns(Mapping[str, Cells]):

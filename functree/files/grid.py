@@ -14,6 +14,7 @@ from functree.files.heading import Row, has_header, lacks_a_corner, reach, start
 from functree.files.options import Settings
 from functree.files.table import FileTable, Text, casefolded
 from functree.files.totals import looks_like_totals
+from functree.kernels.types import Floats
 from functree.values.errors import DataError
 from functree.values.matching import cleaned
 
@@ -103,9 +104,15 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
     names, notes = [name or f"x{i}" for i, name in enumerate(top.names)], top.notes
     wanted = [bool(own) or name in known for own, name in zip(top.names, names, strict=True)]
     kept = [i for i, text in enumerate(body.texts) if wanted[i] or any(map(str.strip, text))]
-    if top.header and not wanted[0] and _are_row_names(body.texts[0]):
-        notes = [*notes, "left out the unnamed first column, which only labels the rows"]
-        del kept[0]
+    if top.header and not wanted[0] and _are_whole(numbers := arrow.floats(body.texts[0].array)):
+        if _are_row_names(numbers):
+            notes = [*notes, "left out the unnamed first column, which only labels the rows"]
+            del kept[0]
+        else:
+            notes = [
+                *notes,
+                "kept the unnamed first column; if it labels the rows, give ignore='x0'",
+            ]
     unique = require_unique(names[i] for i in kept)
     columns = {name: body.texts[i] for name, i in zip(unique, kept, strict=True)}
     return FileTable(
@@ -130,8 +137,12 @@ def _require_width(number: int, cells: list[str], top: Top) -> None:
         )
 
 
-def _are_row_names(text: Text) -> bool:
-    """As pandas and R write them."""
-    numbers = np.sort(arrow.floats(text.array))
-    whole = (numbers >= 0) & (numbers == np.floor(numbers))
-    return len(numbers) > 1 and bool(whole.all() and (numbers[1:] > numbers[:-1]).all())
+def _are_whole(numbers: Floats) -> bool:
+    return len(numbers) > 1 and bool(((numbers >= 0) & (numbers == np.floor(numbers))).all())
+
+
+def _are_row_names(numbers: Floats) -> bool:
+    """As pandas and R write them. Frames that were joined each count from 0."""
+    follows = numbers[1:] == numbers[:-1] + 1
+    joined = numbers[0] == 0 and follows.mean() > 0.9 and not numbers[1:][~follows].any()
+    return bool(joined) or len(np.unique(numbers)) == len(numbers)

@@ -20,7 +20,7 @@ CURRENCIES = "$€£¥￥₹₩₽"
 CLOCK = ":"
 # Python, pandas and databases write the days of a duration before its hours.
 _CLOCK = re.compile(
-    r"(?:(-?\d{1,9}) days?,? ([-+]?))?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
+    r"(?:(-?\d{1,9}) days?,? )?([-+]?)(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
     r"(?: ?([ap])m)?",
     re.IGNORECASE,
 )
@@ -56,7 +56,8 @@ def numeral(cell: str, mark: Mark) -> Numeral | None:
         return Numeral(0.0, dash[1] or dash[2])
     if clock := _CLOCK.fullmatch(text):
         days, sign, hour, minutes, seconds, half = clock.groups("")
-        if half and int(hour) > 12:
+        is_zone = sign and not days and not seconds  # as in +01:00
+        if is_zone or (half and int(hour) > 12):
             return None
         hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
         within = hours * 3600 + int(minutes) * 60 + float(seconds or 0)

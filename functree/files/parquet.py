@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from functree.data.encoding import Cells
+from functree.data.frames import UNNAMED_INDEX
 from functree.data.source import cells_of, columns_of
 from functree.files.table import FileTable, casefolded
 from functree.values.errors import FunctreeError
@@ -35,12 +36,10 @@ def parquet_table(source: bytes | Path, known: Collection[str]) -> FileTable:
     if len(stored) < table.num_columns:
         places = {name: i for i, name in enumerate(order)}
         table = table.select(sorted(table.column_names, key=lambda name: places.get(name, -1)))
-    index = frame.get("index_columns", ())
-    wanted = set(map(casefolded, known))
-    unused = [
-        name for name in table.column_names if name in index and casefolded(name) not in wanted
-    ]
-    named = [name for name in unused if not name.startswith("__index_level_")]
+    wanted, index = set(map(casefolded, known)), frame.get("index_columns", ())
+    others = (name for name in table.column_names if casefolded(name) not in wanted)
+    unused = [name for name in others if name in index or name.startswith(UNNAMED_INDEX)]
+    named = [name for name in unused if not name.startswith(UNNAMED_INDEX)]
     notes = tuple(f"left out {name!r}, which was the frame's index" for name in named)
     table = table.drop_columns(unused)
     restored, lost = _as_in_pandas(table, frame.get("columns", ()))

@@ -33,6 +33,6 @@ def clock_unit(times: Mapping[str, float], trained: str | None) -> str | None:
 
 def suits(unit: str, trained: str | None, *, workbook: bool) -> bool:
     """Whether numbers in this unit mean what they did in training. 5 may mean 5% or 500%."""
-    if trained is None or unit == trained or (workbook and not unit):
+    if trained is None or unit == trained or (workbook and not unit and ":" not in trained):
         return True
     return (":" in unit and ":" in trained) or (unit + trained) in tuple(CURRENCIES)

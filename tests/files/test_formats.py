@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 from compression import zstd
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from io import BytesIO
 from pathlib import Path
 
@@ -383,3 +383,33 @@ def test_periods_where_pandas_is_not_loaded(first, expected, tmp_path):
     done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert expected in done.stdout + done.stderr
+
+
+def test_an_unnamed_index_is_left_out_whoever_passed_it_on():
+    table = pa.Table.from_pandas(pd.DataFrame({"x": [1, 2, 3], "y": list("aba")}, index=[7, 2, 4]))
+    pl.from_arrow(table).write_parquet(saved := BytesIO())
+    for data in (
+        ft.dataset(table),
+        ft.dataset(pl.from_arrow(table)),
+        ft.read(BytesIO(saved.getvalue())),
+    ):
+        assert (data.features, data.target.name) == (("x",), "y")
+    assert len(ft.dataset(table, target="y", numeric="__index_level_0__").features) == 2
+
+
+def test_an_index_that_repeats_is_left_out_or_pointed_out():
+    part = pd.DataFrame({"x": range(100, 130), "y": list("ab") * 15})
+    with pytest.warns(ft.FunctreeWarning, match="left out the unnamed"):
+        assert ft.read(BytesIO(pd.concat([part, part]).to_csv().encode())).features == ("x",)
+    with pytest.warns(ft.FunctreeWarning, match="kept the unnamed"):
+        drawn = part.sample(60, replace=True, random_state=0)
+        assert ft.read(BytesIO(drawn.to_csv().encode())).features == ("x0", "x")
+
+
+def test_a_duration_in_a_workbook_is_one_only_if_it_is_stored_as_one():
+    tree = ft.grow(ft.read(BytesIO(b"wait,y\n-00:20:00,a\n0 days 08:00:00,b\n")), ft.CART())
+    assert tree.split.threshold == (-1200 + 8 * 3600) / 2
+    waits = workbook(data=[["wait"], [timedelta(hours=1)], [timedelta(hours=30)]])
+    assert ft.predict_many(tree, ft.read_features(BytesIO(waits), tree)) == ("a", "b")
+    with pytest.raises(ft.DataError, match="was written in 'h:m:s'"):
+        ft.read_features(BytesIO(workbook(data=[["wait"], [1 / 24], [8 / 24]])), tree)
