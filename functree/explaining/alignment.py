@@ -1,6 +1,7 @@
 """Tables in a font of fixed width."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 
@@ -12,8 +13,13 @@ def terminal_width(text: str) -> int:
     """
     if text.isascii():
         return len(text)
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+    return sum(_width(character) * count for character, count in Counter(text).items())
+
+
+def _width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def in_columns(table: Sequence[Sequence[str]], left: Collection[int]) -> list[str]:

@@ -60,6 +60,8 @@ def evaluate[L](
     size = int_if_whole(fmean(arrays_of(tree).is_leaf.sum() for tree in trees))
     groups = None if data.groups is None else data.groups.codes
     scores = scores_of(rows, leaves=size, costs=schema.costs, counts=data.row_counts, groups=groups)
+    if len(schema.labels) == 2 < len(rows.labels) and rows.actual.max() < 2:
+        scores = evolve(scores, brier=scores.brier / 2)  # a label given to a leaf is no third class
     if isinstance(model, Forest):
         return scores
     by_leaf = leaf_scores(arrays_of(model), query, rows, data.row_counts, positive)

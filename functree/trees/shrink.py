@@ -37,9 +37,10 @@ def shrink[L](tree: Tree[L], *, strength: float = 10) -> Tree[L]:
     require_amount("strength", strength)
     if not tree.weight:
         raise ModelError("shrink needs training counts, and this tree carries none")
-    if not strength and not tree.summary.shares and tree.summary.unshrunk is None:
+    arrays = arrays_of(tree)
+    if not strength and arrays.shares is None and arrays.unshrunk is None:
         return tree
-    return tree_at(shrunk(arrays_of(tree), float(strength)))
+    return tree_at(shrunk(arrays, float(strength)))
 
 
 def shrunk[L](tree: TreeArrays[L], strength: float) -> TreeArrays[L]:

@@ -217,3 +217,10 @@ def test_the_parts_of_spread_rows_may_come_a_few_at_a_time(monkeypatch):
     )
     for a, b in zip(whole.by_leaf, apart.by_leaf, strict=True):
         assert (a.rows, a.held_out) == pytest.approx((b.rows, b.held_out))
+
+
+def test_a_label_given_to_a_leaf_does_not_change_the_brier_score():
+    data = ft.dataset({"x": [0, 0, 0, 1, 1, 1], "y": list("aababb")})
+    tree = ft.grow(data, ft.CART())
+    referred = ft.replace(tree, (0,), ft.Leaf(evolve(tree.children[0].summary, label="refer")))
+    assert ft.evaluate(referred, data).brier == pytest.approx(2 / 9)

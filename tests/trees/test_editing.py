@@ -160,3 +160,20 @@ def test_a_subtree_without_costs_takes_those_of_the_tree():
     chosen = ft.Leaf(evolve(ft.at(plain, (0,)).summary, label="refer"))
     assert ft.at(ft.replace(costed, (0,), chosen), (0,)).label == "refer"
     assert ft.at(ft.replace(plain, (0,), ft.at(costed, (0,))), (0,)).label == "b"
+
+
+@pytest.mark.parametrize("by_path", [True, False])
+def test_a_graft_brings_its_categories(by_path):
+    host = ft.grow(ft.dataset({"x": [0, 0, 1, 1], "c": list("abab"), "y": list("nnpp")}), ft.CART())
+    graft = ft.grow(ft.dataset({"x": [0, 0], "c": ["a", "A"], "y": ["n", "p"]}), ft.CART())
+    tree = ft.replace(host, (0,), graft) if by_path else ft.map_leaves(host, lambda _: graft)
+    rows = [{"x": 0, "c": "a"}, {"x": 0, "c": "A"}]
+    for model in tree, ft.from_json(ft.to_json(tree)):
+        assert ft.predict_many(model, rows) == ("n", "p")
+        assert ft.predict(model, rows[1]) == "p"
+
+
+def test_no_strength_undoes_the_shrinking_of_a_graft():
+    tree = ft.grow(ft.dataset({"x": range(9), "y": list("aaabbbaaa")}), ft.CART())
+    grafted = ft.replace(tree, (1,), ft.shrink(tree.children[1]))
+    assert grafted != tree == ft.shrink(grafted, strength=0)
