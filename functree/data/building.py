@@ -1,8 +1,6 @@
 """Making a dataset from a table, and from what the caller says of its columns."""
 
-import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TypedDict, Unpack, overload
 
@@ -12,12 +10,13 @@ from numpy.typing import NDArray
 
 from functree.data import encoding, roles
 from functree.data.column import Categorical, Column, Numeric
-from functree.data.dataset import Dataset, Names, listed_names
+from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
 from functree.data.frames import UNNAMED_INDEX
 from functree.data.source import Source, cells_of, columns_of
+from functree.data.uses import chosen, column_meant, warn_of_namesake
 from functree.kernels.types import Mask
-from functree.values.errors import DataError, FunctreeWarning, OptionError, suggestion
+from functree.values.errors import DataError, OptionError
 from functree.workers import in_parallel
 
 type Weights = str | Iterable[float] | None
@@ -93,41 +92,36 @@ def dataset(
     table = columns_of(source, names)
     if not table:
         raise DataError("the table has no rows or no columns; give at least one of each")
+    named = target if isinstance(target, str) else None
     # A target that is given as values goes by this name, unless a column has it.
     unnamed = ["target"] * (not isinstance(target, str | None) and "target" not in table)
     kinds = _kinds([*table, *unnamed], categorical, numeric, ordered)
     if time is not None and not isinstance(time, str):
         raise OptionError(f"time= is {time!r:.60}; give a column's name")
-    uses = dict.fromkeys(_chosen("time", time or (), table), "time")
-    uses |= dict.fromkeys(_chosen("ignore", ignore, table), "ignore")
+    uses = dict.fromkeys(chosen("time", time or (), table), "time")
+    uses |= dict.fromkeys(chosen("ignore", ignore, table), "ignore")
     for option, given in (("weights", weights), ("counts", counts), ("groups", groups)):
-        if isinstance(given, str):
-            uses |= dict.fromkeys(_chosen(option, given, table), option)
-        elif (own := _own_column(given, table)) and not (isinstance(target, str) and target == own):
-            uses.setdefault(own, option)
+        meant = column_meant(option, given, table)
+        # A series may be the target's or the time's as well, which a name may not.
+        if meant is not None and (isinstance(given, str) or meant not in (time, named)):
+            uses[meant] = option
     if not isinstance(source, Mapping):
-        asked = {*kinds, *uses, target if isinstance(target, str) else None}
+        asked = {*kinds, *uses, named}
         uses |= {n: "ignore" for n in table if n.startswith(UNNAMED_INDEX) and n not in asked}
     if target is None:
         target = next((name for name in reversed(list(table)) if name not in uses), list(table)[-1])
-    if isinstance(target, str):
-        if target in uses:
-            raise OptionError(f"the target is in {uses[target]}=; name another in target=")
-        uses |= dict.fromkeys(_chosen("target", target, table), "target")
-    elif own := _own_column(target, table):
-        uses[own] = "target"
-    elif (own := _name_among(target, table)) and own not in uses:
-        warnings.warn(
-            f"the target has the name of the feature {own!r}; if it was made from that, "
-            f"give ignore={own!r}",
-            FunctreeWarning,
-            stacklevel=2,
-        )
+    if isinstance(target, str) and target in uses:
+        raise OptionError(f"the target is in {uses[target]}=; name another in target=")
+    if (meant := column_meant("target", target, table)) is not None:
+        uses[meant] = "target"
+        if unnamed and meant in kinds:
+            kinds["target"] = kinds[meant]
 
     def typed(name: str) -> Column:
         return kinds.get(name, encoding.inferred)(name, table[name])
 
     features = _converted(typed, [name for name in table if uses.get(name) in (None, "time")])
+    warn_of_namesake(target, features)
     size = len(next(iter((features or table).values())))
     if not size:
         raise DataError("the table has no rows; give at least one")
@@ -153,31 +147,6 @@ def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str
     return dict(zip(names, columns, strict=True))
 
 
-def _chosen(option: str, names: Names, table: Collection[str]) -> list[str]:
-    chosen = listed_names(option, names)
-    for name in chosen:
-        if name not in table:
-            raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
-    return chosen
-
-
-def _name_among(given: object, table: Collection[str]) -> str | None:
-    """That of a series, if the table has a column of that name."""
-    name = None if isinstance(given, Column) else getattr(given, "name", None)
-    return name if isinstance(name, str) and name in table else None
-
-
-def _own_column(given: object, table: Mapping[str, Cells]) -> str | None:
-    """The name of a series that was taken from the table, which must not also be a feature."""
-    if name := _name_among(given, table):
-        with suppress(DataError):
-            ours, theirs = (
-                encoding.inferred(name, c) for c in (table[name], cells_of(name, given))
-            )
-            return name if ours == theirs else None
-    return None
-
-
 def _role(option: str, given: object, table: Mapping[str, Cells], size: int) -> tuple[str, Cells]:
     if isinstance(given, str):
         return given, table[given]
@@ -194,14 +163,14 @@ def _kinds(
 ) -> dict[str, _Convert]:
     """How to convert each column whose kind was declared."""
     kinds: dict[str, _Convert] = dict.fromkeys(
-        _chosen("categorical", categorical, table), _unordered
+        chosen("categorical", categorical, table), _unordered
     )
     if ordered is not None:
         if not isinstance(ordered, Mapping):
             raise OptionError(f"ordered= is {ordered!r:.60}; map each name to its values in order")
-        for name, order in zip(_chosen("ordered", ordered, table), ordered.values(), strict=True):
+        for name, order in zip(chosen("ordered", ordered, table), ordered.values(), strict=True):
             kinds[name] = partial(roles.ordered, order=order)
-    for name in _chosen("numeric", numeric, table):
+    for name in chosen("numeric", numeric, table):
         if kinds.setdefault(name, _declared_numeric) is not _declared_numeric:
             other = "categorical" if kinds[name] is _unordered else "ordered"
             raise OptionError(f"{name!r} is in both {other}= and numeric=; choose one")

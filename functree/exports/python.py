@@ -54,7 +54,8 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
     if any(map(spreads, splits)):
         voting = output == "label" and bool(tree.schema.labels)
         combine = "vote" if voting else _COMBINED[output]
-        needed |= {"side", "spread", combine, *["mean"] * (combine == "probability")}
+        needed |= {"side", "spread", combine}
+        needed |= {"mean"} if combine == "probability" else set()
         call = f"lambda reached: vote(reached, LABELS, {WEKA_TOLERANCE})" if voting else combine
         lines += [f"    return spread(row, NODES, {call})", "", ""]
         body = _table(tree, given, aliases, voting=voting)

@@ -87,9 +87,11 @@ def candidates(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate
 
     Tests that the grower counts as tied for the best have the same gain, so `max` picks as it does.
     """
-    trials, tests, found = trials_of(data, algorithm), list[Test](), list[Candidate[Hashable]]()
+    trials = trials_of(data, algorithm)
+    tests, found = list[Test](), list[Candidate[Hashable]]()
     for column in range(len(data.columns)):
-        own = sorted(_tests(alone := trials.of_column(column), every=True))
+        alone = trials.of_column(column)
+        own = sorted(_tests(alone, every=True))
         tests += [test._replace(column=column) for test in own]
         found += map(partial(_candidate, trials), own, alone.stumps(own))
     if not trials.problem.target.exact and not isinstance(algorithm, J48):
@@ -112,7 +114,8 @@ def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Has
     pure = not trials.parent.squared_error and len(trials.parent.counts) < 2
     found = dict[Test, Candidate[Hashable]]()
     for column in range(len(data.columns)):
-        own = _tests(alone := trials.of_column(column), every=pure and not j48)
+        alone = trials.of_column(column)
+        own = _tests(alone, every=pure and not j48)
         if own and (offer := own[0] if j48 else _best(alone, own)):
             found[offer._replace(column=column)] = _candidate(trials, offer, *alone.stumps([offer]))
     chosen = _best(trials, list(found))

@@ -1,8 +1,7 @@
 """One tree's problem as the kernels take it: the algorithm's parameters, and the root's cases."""
 
 import math
-from itertools import chain, count, repeat
-from operator import sub
+from itertools import pairwise
 
 import numpy as np
 
@@ -102,8 +101,8 @@ def as_open_node(plain: OpenNode) -> OpenNode:
 def open_children(plain: Division) -> list[OpenNode]:
     """They share their sample and lineage, since there may be a hundred thousand."""
     branches, sample, starts, (first, other), *_ = plain
-    edges, lineages = starts[: branches + 1].tolist(), chain([first], repeat(other))
-    return list(map(OpenNode, repeat(sample), edges, map(sub, edges[1:], edges), count(), lineages))
+    runs = enumerate(pairwise(starts[: branches + 1].tolist()))
+    return [OpenNode(sample, a, b - a, i, other if i else first) for i, (a, b) in runs]
 
 
 def _least_to_split(algorithm: Algorithm, *, whole: bool) -> float:

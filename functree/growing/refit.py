@@ -57,7 +57,7 @@ def refit[L](tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
         empty = not len(branch.rows)
         summary = with_schema(Leaf(emptied(above) if empty else summary_of(branch)), schema).summary
         if isinstance(algorithm, J48):
-            summary = _unless_rounding(top.summary, summary)
+            summary = _unless_rounding(top.summary, _with_own_class(summary))
         if isinstance(top, Leaf) or (empty and spreads(top.split)):  # no weights to spread by
             return Leaf(summary)
         column = columns[top.split.feature].take(branch.rows)
@@ -78,6 +78,14 @@ def _counting_as[L](tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
     if tree.summary.absolute_error is not None:
         return Regression(criterion="absolute_error")
     return Regression(criterion="squared_error" if tree.summary.deviance is None else "poisson")
+
+
+def _with_own_class(summary: Summary[Hashable]) -> Summary[Hashable]:
+    """`J48` takes the schema's first class where every count is below its tolerance."""
+    counts = dict(summary.counts)
+    if not counts or summary.label in counts:
+        return summary
+    return evolve(summary, label=max(counts, key=counts.__getitem__))
 
 
 def _unless_rounding(old: Summary[Hashable], new: Summary[Hashable]) -> Summary[Hashable]:

@@ -107,8 +107,7 @@ def _split(
     def partition(own: slice) -> None:
         partition_orders(node, division, own.start, own.stop, np.empty(node.size, np.int32))
 
-    if (
-        children := open_children(division)
-    ) and node.lineage.depth + 1 != problem.parameters.max_depth:
+    children = open_children(division)
+    if children and node.lineage.depth + 1 != problem.parameters.max_depth:
         workers.map(partition, slices(lines, threads))
     return fragment, children

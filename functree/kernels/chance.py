@@ -33,7 +33,7 @@ def drawn_columns(problem: Problem, node: OpenNode) -> list[int]:
         column = mixed(state + i * 0x9E3779B9) * (last + 1) >> 32
         for j in range(i):
             column = last if drawn[j] == column else column
-        for j in range(i):
+        for j in range(i):  # inserts it in order
             drawn[j], column = min(drawn[j], column), max(drawn[j], column)
         drawn[i] = column
     return drawn

@@ -15,11 +15,10 @@ from functree.kernels.sparse import sparse_items
 def ordered_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work) -> Items:
     """A categorical feature's items are merged, so that each category has one for each class."""
     mergeable = scoring.criterion != ABSOLUTE_ERROR
+    countable = len(feature.codes) > 0 and cells_for(feature.width, scoring) <= 4 * node.size + 32
     if mergeable and feature.usual >= 0:
         items = sparse_items(feature, node, scoring, work)
-    elif (
-        mergeable and len(feature.codes) and cells_for(feature.width, scoring) <= 4 * node.size + 32
-    ):
+    elif mergeable and countable:
         return counted_items(feature, node, scoring, work)
     else:
         items = ranked_cases(feature, node, scoring, work)

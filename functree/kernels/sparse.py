@@ -25,7 +25,7 @@ def sparse_items(feature: Feature, node: OpenNode, scoring: Scoring, work: Work)
         for i in range(unusual.size):
             count_case(case_at(unusual, i), rank_at(unusual, i), node, scoring, work)
         return items_in_table(feature, node, scoring, work)
-    if node.size <= len(feature.unusual):
+    if walks_cases(feature, node):
         sort_keys(work.keys, unusual.size, feature.width, work)
     sums, below = 4 * node.size, 0  # past any that later steps make
     sum_usual(unusual, sums, scoring, work)
@@ -54,10 +54,15 @@ def sum_usual(unusual: Items, first: int, scoring: Scoring, work: Work) -> None:
             work.moment[first] -= work.moment[case]
 
 
+def walks_cases(feature: Feature, node: OpenNode) -> bool:
+    """Whether they are fewer than the column's unusual rows, which are in order of rank."""
+    return node.size <= len(feature.unusual)
+
+
 def unusual_keys(feature: Feature, node: OpenNode, work: Work) -> int:
-    """Into `work.keys`, from the node's cases or the column's unusual rows, whichever are fewer."""
+    """Into `work.keys`, from the node's cases or from the column's unusual rows."""
     rows, count = node.sample.rows, 0
-    if node.size <= len(feature.unusual):
+    if walks_cases(feature, node):
         for case in range(node.size):
             rank = rank_of(feature, rows[node.start + case])
             work.keys[count] = key_of(rank, case)

@@ -1,6 +1,5 @@
 """Sending all the rows of a table down a tree."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -51,7 +50,8 @@ def ends(tree: Arrays, query: Query) -> Int32s:
         routing.send_down(routes, cells, np.arange(cells.shape[1], dtype=np.int32), at[rows])
 
     _by_blocks(land, [tree], inputs, query.size)
-    _require_features(tree, query, np.arange(query.size if query.lacking else 0), at)
+    if query.lacking:
+        _require_features(tree, query, np.arange(query.size), at)
     return at
 
 
@@ -86,7 +86,8 @@ def summed_votes(
         _add_votes(alike, theirs, query, totals)
     if query.lacking or np.isnan(totals).any():
         for tree in trees:
-            deque(parts(tree, query, ends(tree, query)), 0)  # raises if a row cannot be sent down
+            for _ in parts(tree, query, ends(tree, query)):  # raises if a row cannot be sent down
+                pass
     return totals
 
 

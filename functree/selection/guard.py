@@ -9,14 +9,15 @@ from functree.data.column import Categorical, Codes, Column, Numeric
 from functree.data.dataset import Dataset
 from functree.data.encoding import categorical
 from functree.kernels.charge import MOST_PLAIN_CATEGORIES
-from functree.kernels.types import Floats
+from functree.kernels.types import Floats, Mask
 from functree.selection.cases import cases_of, ranks_of
 from functree.values.algorithm import J48, Algorithm
 
 _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
 _FEWEST_EQUAL = 20
 _ROWS_PER_SLIP = 50  # a numbering may repeat or go back once in so many
-_MOST_BLANK = 0.1
+_LEAST_KNOWN = 0.9
+_NO_NUMBERS: Floats = np.zeros(0)
 
 
 def identifiers(data: Dataset[Hashable]) -> tuple[str, ...]:
@@ -32,7 +33,7 @@ def identifiers(data: Dataset[Hashable]) -> tuple[str, ...]:
 def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
     """Other features that follow the rows of a table sorted by its target. They may be real."""
     numeric = [column for column in data.columns if isinstance(column, Numeric)]
-    found = tuple(column.name for column in numeric if _follows_rows(column, data))
+    found = tuple(column.name for column in numeric if len(_row_numbers(column, data)))
     if not 0 < len(found) < len(data.columns):
         return ()
     rising = isinstance(data.target, Numeric) and _is_monotone(data.target.values)
@@ -43,11 +44,16 @@ def copy_of_target(data: Dataset[Hashable]) -> str | None:
     """A feature that has the target's value in every row, of too many for that to be chance."""
     if len(data) < _FEWEST_EQUAL:
         return None
-    sample = np.linspace(0, len(data) - 1, _FEWEST_EQUAL).astype(np.int64)  # rules out most
-    wanted = data.target.take(sample).cells()
-    alike = (column for column in data.columns if column.take(sample).cells() == wanted)
-    found = (c.name for c in alike if categorical("", c) == categorical("", data.target))
-    return next(found, None)
+    target, rows = data.target, (0, len(data) // 2, -1)  # three rows rule out most columns
+    alike = (c for c in data.columns if all(_cell(c, row) == _cell(target, row) for row in rows))
+    equal = (c for c in alike if categorical("", c) == categorical("", target))
+    return next((c.name for c in equal if ranks_of(c)[1] > 1), None)
+
+
+def _cell(column: Column, row: int) -> Hashable:
+    if isinstance(column, Numeric):
+        return column.values.item(row)
+    return column.categories[column.codes[row]]
 
 
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
@@ -81,37 +87,46 @@ def _names_rows(column: Categorical, data: Dataset[Hashable]) -> bool:
 
 def _counts_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
     """It goes up or down by 1, though some rows may have been left out since."""
-    if not _follows_rows(column, data):
+    if not len(numbers := _row_numbers(column, data)):
         return False
-    numbers = _numbers_in(column)
     if np.median(steps := np.diff(numbers)) > 2 or steps.min() > 1:
         return False
     # A count that starts elsewhere may be a year or an age. It misleads only in a sorted table.
-    return bool(0 <= numbers[0] <= steps.max()) or _is_sorted(data.target)
+    latest_start = steps.max() + column.missing.sum()
+    return bool(0 <= numbers[0] <= latest_start) or _is_sorted(data.target)
 
 
-def _follows_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
-    """It gives each distinct row a whole number of its own, in the table's order or the reverse."""
-    values = column.values
+def _row_numbers(column: Numeric, data: Dataset[Hashable]) -> Floats:
+    """Its values if it numbers the distinct rows, forwards or backwards, and otherwise none."""
     if column.declared or column.dates or (data.time and data.time.name == column.name):
-        return False
-    if not _is_monotone(values) or (blank := column.missing.sum()) > _MOST_BLANK * len(values):
-        return False
-    numbers = _numbers_in(column)
+        return _NO_NUMBERS
+    if not len(in_order := _without_slips(column.values)):
+        return _NO_NUMBERS
+    numbers = np.unique(in_order)
     if len(numbers) < _FEWEST_VALUES or np.isinf(numbers).any() or (numbers % 1).any():
-        return False
-    return bool(len(cases_of(data).rows) - blank - len(numbers) <= len(numbers) // _ROWS_PER_SLIP)
+        return _NO_NUMBERS
+    repeats = len(cases_of(data).rows) - (len(column) - len(in_order)) - len(numbers)
+    return numbers if repeats <= len(numbers) // _ROWS_PER_SLIP else _NO_NUMBERS
 
 
-def _numbers_in(column: Numeric) -> Floats:
-    return np.unique(column.values[~column.missing])
+def _without_slips(values: Floats) -> Floats:
+    """Without blanks and the few values that break their order, or none if they have no order."""
+    if np.count_nonzero(_slips(values)) > len(values) // _ROWS_PER_SLIP:
+        return _NO_NUMBERS
+    if len(known := values[~np.isnan(values)]) < _LEAST_KNOWN * len(values):
+        return _NO_NUMBERS
+    slips = _slips(known)
+    kept = known[~(np.append(slips, False) | np.append(False, slips))]  # either may be at fault
+    return kept if _is_monotone(kept) else _NO_NUMBERS
+
+
+def _slips(values: Floats) -> Mask:
+    """The steps up or the steps down, whichever are fewer."""
+    return min(values[1:] > values[:-1], values[1:] < values[:-1], key=np.count_nonzero)
 
 
 def _is_monotone(values: Floats) -> bool:
-    """But for blanks, and a few steps that go against very many."""
-    rises = np.count_nonzero(values[1:] > values[:-1])
-    falls = np.count_nonzero(values[1:] < values[:-1])
-    return bool(min(rises, falls) <= max(rises, falls) // _ROWS_PER_SLIP)
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
 
 
 def _is_sorted(target: Column) -> bool:

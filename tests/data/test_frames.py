@@ -226,3 +226,9 @@ def test_a_series_of_other_values_or_another_name_leaves_the_feature():
     assert ft.dataset(frame, target="y", weights=frame["n"].rename("w")).features == ("x", "n")
     with pytest.warns(ft.FunctreeWarning, match="ignore='n'"):
         assert ft.dataset(frame, target=frame["n"] > 1).features == ("x", "y", "n")
+
+
+def test_a_frames_own_series_is_known_by_any_label_and_in_any_type():
+    frame = pd.DataFrame({0: [1, 2, 3], 1: [2**60, 2**60 + 1, 2**60], 2: list("aba")})
+    data = ft.dataset(frame, target=frame[2], groups=frame[1], ordered={"2": ["b", "a"]})
+    assert (data.features, data.target.levels) == (("0",), ("b", "a"))

@@ -118,3 +118,9 @@ def test_refit_needs_only_the_features_that_are_tested():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(ft.FunctreeError, match=message):
         mistake()
+
+
+def test_refitting_on_tiny_weights_gives_a_leaf_one_of_its_own_classes():
+    source = {"x": [1, 1, 2, 2], "y": list("aabb")}
+    tree = ft.refit(ft.grow(ft.dataset(source), ft.J48()), ft.dataset(source, weights=[1e-7] * 4))
+    assert [leaf.label for leaf in ft.leaves(tree)] == ["a", "b"]

@@ -206,7 +206,7 @@ def test_whole_numbers_that_give_the_target_as_a_measurement_would_are_not_point
     assert features_of(ft.fit(ft.dataset(source | {"y": target(source["patient"])}))) == {"patient"}
 
 
-@pytest.mark.parametrize("slip", [np.nan, 7, 250], ids=["blank", "repeated", "misplaced"])
+@pytest.mark.parametrize("slip", [np.nan, 7, 250, -999])
 def test_one_slip_does_not_hide_row_numbers(slip):
     numbers = np.arange(1.0, ROWS + 1)
     numbers[7] = slip
@@ -245,4 +245,13 @@ def test_a_copy_of_the_target_is_seen_in_any_type(kind):
 def test_copies_of_a_rare_class_are_pointed_out():
     rows = np.append(np.arange(ROWS), np.arange(12).repeat(20))
     with pytest.warns(ft.FunctreeWarning, match="240 of 540 rows repeat"):
-        ft.fit(ft.dataset(columns(ROWS, missing=0)).take(rows), folds=3)
+        ft.fit(ft.dataset(columns(ROWS) | {"z": np.arange(ROWS) ** 0.5}).take(rows), folds=3)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [np.r_[182:301, 1:182], np.r_[1701:1750, 0, 1751:2001], np.r_[1701:1750, 17500, 1751:2001]],
+    ids=["days from July", "a year of 0", "a year with a digit too many"],
+)
+def test_a_slip_does_not_make_a_measurement_an_identifier(cells):
+    assert ft.tune(ft.dataset({"when": cells} | columns(ROWS)), folds=3).ignored == ()

@@ -1,0 +1,48 @@
+"""Which columns of a table are the target or have another use, and so are no features."""
+
+import warnings
+from collections.abc import Collection, Mapping
+
+from functree.data import encoding
+from functree.data.column import Column
+from functree.data.dataset import Names, listed_names
+from functree.data.encoding import Cells
+from functree.data.source import cells_of
+from functree.values.errors import DataError, FunctreeWarning, suggestion
+
+
+def chosen(option: str, names: Names, table: Collection[str]) -> list[str]:
+    listed = listed_names(option, names)
+    for name in listed:
+        if name not in table:
+            raise DataError(f"{option}=: no column is named {name!r}; {suggestion(name, table)}")
+    return listed
+
+
+def column_meant(option: str, given: object, table: Mapping[str, Cells]) -> str | None:
+    """The one that an option names, or whose own series it was given."""
+    if isinstance(given, str):
+        return chosen(option, given, table)[0]
+    name = None if isinstance(given, Column) else getattr(given, "name", None)
+    if name is None or (name := str(name)) not in table:
+        return None
+    return name if _typed(name, table[name]) == _typed(name, cells_of(name, given)) else None
+
+
+def warn_of_namesake(target: object, features: Collection[str]) -> None:
+    """A series keeps its name through arithmetic, as `df.delay > 15` does."""
+    name = None if isinstance(target, Column) else getattr(target, "name", None)
+    if isinstance(name, str) and name in features:
+        warnings.warn(
+            f"the target has the name of the feature {name!r}; if it was made from that, "
+            f"give ignore={name!r}",
+            FunctreeWarning,
+            stacklevel=3,
+        )
+
+
+def _typed(name: str, cells: Cells) -> Column:
+    try:
+        return encoding.inferred(name, cells)
+    except DataError:  # it may do for groups or classes all the same
+        return encoding.categorical(name, cells)
