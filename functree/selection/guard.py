@@ -53,7 +53,7 @@ def copy_of_target(data: Dataset[Hashable]) -> str | None:
 def _cell(column: Column, row: int) -> Hashable:
     if isinstance(column, Numeric):
         return column.values.item(row)
-    return column.categories[column.codes[row]]
+    return column.categories[int(column.codes[row])]
 
 
 def guarded(algorithm: Algorithm, data: Dataset[Hashable]) -> Algorithm:
