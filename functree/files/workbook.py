@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection
+from datetime import timedelta
 
 from attrs import evolve
 lazy from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
@@ -66,4 +67,6 @@ def _spelt(cell: object, mark: str) -> str:
             return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", mark)
         case bool():
             return str(cell).upper()
+        case timedelta():
+            return _spelt(cell.total_seconds(), mark)
     return str(cell).replace("\0", "")

@@ -3,18 +3,14 @@
 A path is the branch taken at each node from the root, so `()` is the root itself.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from numbers import Integral
-
-from attrs import evolve
 
 from functree.predicting.row import AnyRow, as_mapping, taken
 from functree.trees.decide import relabelled
 from functree.trees.prune import with_children
 from functree.trees.unfold import with_schema
 from functree.values.errors import DataError, ModelError, OptionError
-from functree.values.formats import ColumnFormat
 from functree.values.functions import require_function
 from functree.values.tree import Leaf, Node, Tree, fold, require_tree
 
@@ -34,13 +30,7 @@ def map_leaves[L](tree: Tree[L], f: Callable[[Leaf[L]], Tree[L]]) -> Tree[L]:
     """With `f(leaf)`, which may be a whole subtree, in place of each leaf. O(nodes)."""
     require_tree(tree, "map_leaves")
     require_function("f", f, "a leaf")
-    grafts: list[Tree[L]] = []
-
-    def leaf(leaf: Leaf[L]) -> Tree[L]:
-        grafts.append(graft := f(leaf))
-        return _graft(graft, tree)
-
-    return _knowing(fold(tree, leaf, with_children), grafts)
+    return fold(tree, lambda leaf: _graft(f(leaf), tree), with_children)
 
 
 def at[L](tree: Tree[L], path: Iterable[int]) -> Tree[L]:
@@ -57,11 +47,11 @@ def replace[L](tree: Tree[L], path: Iterable[int], subtree: Tree[L]) -> Tree[L]:
     require_tree(tree, "replace")
     require_tree(subtree, "replace")
     above, _ = _descend(tree, path)
-    built = _graft(subtree, tree) if above else subtree
+    subtree = _graft(subtree, tree) if above else subtree
     for node, branch in reversed(above):
         before, after = node.children[:branch], node.children[branch + 1 :]
-        built = with_children(node, (*before, built, *after))
-    return _knowing(built, [subtree])
+        subtree = with_children(node, (*before, subtree, *after))
+    return subtree
 
 
 def path_of[L](tree: Tree[L], row: AnyRow) -> tuple[int, ...]:
@@ -106,20 +96,3 @@ def _graft[L](subtree: Tree[L], onto: Tree[L]) -> Tree[L]:
     if costs and not subtree.schema.costs and subtree.weight and subtree == relabelled(subtree, ()):
         return relabelled(moved, costs)
     return moved
-
-
-def _knowing[L](tree: Tree[L], grafts: Iterable[Tree[L]]) -> Tree[L]:
-    """With the grafts' categories among its own, or a cell would be taken for one spelt like it."""
-    schema, added = tree.schema, defaultdict[str, dict[Hashable, None]](dict)
-    for graft in grafts:
-        if isinstance(graft, Node) and graft.schema is not schema:
-            for theirs in graft.schema.formats:
-                added[theirs.name] |= dict.fromkeys(theirs.categories)
-
-    def widened(own: ColumnFormat) -> ColumnFormat:
-        new = [category for category in added[own.name] if category not in own.known]
-        return evolve(own, categories=(*own.categories, *new)) if own.categories and new else own
-
-    if not added:
-        return tree
-    return with_schema(tree, evolve(schema, formats=tuple(map(widened, schema.formats))))

@@ -1,12 +1,13 @@
 """Building a tree from the top: the dual of `fold`."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from attrs import evolve
 
 from functree.values.errors import ModelError
 from functree.values.functions import require_function
-from functree.values.split import Split
+from functree.values.split import Categories, Split
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, fold
 
@@ -56,9 +57,21 @@ def with_schema[L](tree: Tree[L], schema: Schema[L]) -> Tree[L]:
         return Leaf(_moved(leaf.summary, schema))
 
     def node(node: Node[L], below: tuple[Tree[L], ...]) -> Tree[L]:
+        if isinstance(node.split, Categories):
+            _require_same_spelling(node.split, schema)
         return Node(node.split, below, _moved(node.summary, schema))
 
     return fold(tree, leaf, node)
+
+
+def _require_same_spelling[L](split: Categories, schema: Schema[L]) -> None:
+    """A cell is first taken for one of the schema's categories, so it could not meet another."""
+    for category in chain(*split.groups):
+        if (taken := schema.category(split.feature, category)) != category:
+            raise ModelError(
+                f"a subtree tests {split.feature!r} for {category!r}, which the whole tree takes "
+                f"for {taken!r}; grow them on one spelling"
+            )
 
 
 def _moved[L](summary: Summary[L], schema: Schema[L]) -> Summary[L]:

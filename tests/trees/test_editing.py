@@ -162,15 +162,16 @@ def test_a_subtree_without_costs_takes_those_of_the_tree():
     assert ft.at(ft.replace(plain, (0,), ft.at(costed, (0,))), (0,)).label == "b"
 
 
-@pytest.mark.parametrize("by_path", [True, False])
-def test_a_graft_brings_its_categories(by_path):
+def test_a_graft_that_spells_a_category_another_way_is_refused():
     host = ft.grow(ft.dataset({"x": [0, 0, 1, 1], "c": list("abab"), "y": list("nnpp")}), ft.CART())
     graft = ft.grow(ft.dataset({"x": [0, 0], "c": ["a", "A"], "y": ["n", "p"]}), ft.CART())
-    tree = ft.replace(host, (0,), graft) if by_path else ft.map_leaves(host, lambda _: graft)
-    rows = [{"x": 0, "c": "a"}, {"x": 0, "c": "A"}]
-    for model in tree, ft.from_json(ft.to_json(tree)):
-        assert ft.predict_many(model, rows) == ("n", "p")
-        assert ft.predict(model, rows[1]) == "p"
+    for edit in (
+        lambda: ft.replace(host, (0,), graft),
+        lambda: ft.map_leaves(host, lambda _: graft),
+        lambda: ft.unfold(None, lambda seed: seed or (host.split, [graft, graft], host.summary)),
+    ):
+        with pytest.raises(ft.ModelError, match="for 'A', which the whole tree takes for 'a'"):
+            edit()
 
 
 def test_no_strength_undoes_the_shrinking_of_a_graft():
