@@ -16,6 +16,7 @@ from functree.values.algorithm import J48, Algorithm
 _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
 _FEWEST_EQUAL = 20
 _ROWS_PER_SLIP = 50  # a numbering may repeat or go back once in so many
+_LONGEST_SLIP = 10  # rows
 _LEAST_KNOWN = 0.9
 _NO_NUMBERS: Floats = np.zeros(0)
 
@@ -37,7 +38,7 @@ def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
     if not 0 < len(found) < len(data.columns):
         return ()
     rising = isinstance(data.target, Numeric) and _is_monotone(data.target.values)
-    return found if rising or _is_sorted(data.target) else ()
+    return found if rising or _is_nearly_sorted(ranks_of(data.target)[0]) else ()
 
 
 def copy_of_target(data: Dataset[Hashable]) -> str | None:
@@ -92,8 +93,9 @@ def _counts_rows(column: Numeric, data: Dataset[Hashable]) -> bool:
     if np.median(steps := np.diff(numbers)) > 2 or steps.min() > 1:
         return False
     # A count that starts elsewhere may be a year or an age. It misleads only in a sorted table.
-    latest_start = steps.max() + column.missing.sum()
-    return bool(0 <= numbers[0] <= latest_start) or _is_sorted(data.target)
+    blanks_before = max(column.missing.argmin(), column.missing[::-1].argmin())
+    from_the_start = 0 <= numbers[0] <= steps.max() + blanks_before
+    return bool(from_the_start) or _is_sorted(ranks_of(data.target)[0])
 
 
 def _row_numbers(column: Numeric, data: Dataset[Hashable]) -> Floats:
@@ -111,13 +113,17 @@ def _row_numbers(column: Numeric, data: Dataset[Hashable]) -> Floats:
 
 def _without_slips(values: Floats) -> Floats:
     """Without blanks and the few values that break their order, or none if they have no order."""
-    if np.count_nonzero(_slips(values)) > len(values) // _ROWS_PER_SLIP:
+    allowed = len(values) // _ROWS_PER_SLIP
+    if np.count_nonzero(_slips(values)) > allowed:
         return _NO_NUMBERS
-    if len(known := values[~np.isnan(values)]) < _LEAST_KNOWN * len(values):
+    kept = known = values[~np.isnan(values)]
+    if len(known) < _LEAST_KNOWN * len(values):
         return _NO_NUMBERS
-    slips = _slips(known)
-    kept = known[~(np.append(slips, False) | np.append(False, slips))]  # either may be at fault
-    return kept if _is_monotone(kept) else _NO_NUMBERS
+    for _ in range(_LONGEST_SLIP):
+        if not (slips := _slips(kept)).any():
+            return kept if len(known) - len(kept) <= 2 * allowed else _NO_NUMBERS
+        kept = kept[~(np.append(slips, False) | np.append(False, slips))]  # either may be at fault
+    return _NO_NUMBERS
 
 
 def _slips(values: Floats) -> Mask:
@@ -129,15 +135,15 @@ def _is_monotone(values: Floats) -> bool:
     return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
 
 
-def _is_sorted(target: Column) -> bool:
-    """The rows of each class are together, but for a few that stand alone among others."""
-    ranks, _ = ranks_of(target)
-    changes = ranks[1:] != ranks[:-1]
+def _is_sorted(classes: Codes) -> bool:
+    """The rows of each class are together."""
+    runs = np.count_nonzero(classes[1:] != classes[:-1]) + 1
+    return bool(runs == np.count_nonzero(np.bincount(classes)) <= len(classes) // 2)
+
+
+def _is_nearly_sorted(classes: Codes) -> bool:
+    """But for a few rows that stand alone among those of other classes."""
+    changes = classes[1:] != classes[:-1]
     alone = np.append(True, changes) & np.append(changes, True)
-    settled = ranks[~alone] if alone.sum() <= len(ranks) // _ROWS_PER_SLIP else ranks
-    return _is_in_runs(ranks) or (_is_in_runs(settled) and bool(np.ptp(settled)))
-
-
-def _is_in_runs(ranks: Codes) -> bool:
-    runs = np.count_nonzero(ranks[1:] != ranks[:-1]) + 1
-    return bool(runs == np.count_nonzero(np.bincount(ranks)) <= len(ranks) // 2)
+    rest = classes[~alone] if alone.sum() <= len(classes) // _ROWS_PER_SLIP else classes
+    return _is_sorted(classes) or (_is_sorted(rest) and bool(np.ptp(rest)))

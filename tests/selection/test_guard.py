@@ -227,7 +227,19 @@ def test_a_feature_that_equals_the_target_is_pointed_out():
 def test_a_stray_row_does_not_hide_that_a_table_is_sorted():
     source = {"id": np.arange(1001, 1001 + ROWS)} | by_class()
     source["y"][[-1, -40]] = source["y"][0]
-    assert ft.tune(ft.dataset(source), folds=3).ignored == ("id",)
+    with pytest.warns(ft.FunctreeWarning, match="'id' follows the order of the rows"):
+        assert ft.tune(ft.dataset(source), folds=3).ignored == ()
+
+
+def test_a_few_rows_moved_together_do_not_hide_row_numbers():
+    numbers = np.roll(np.arange(1, ROWS + 1), -3)
+    assert ft.tune(ft.dataset({"id": numbers} | by_class()), folds=3).ignored == ("id",)
+
+
+def test_blanks_do_not_make_a_measurement_start_from_0():
+    ages = np.arange(18.0, 18 + ROWS)
+    ages[5::11] = np.nan
+    assert ft.tune(ft.dataset({"age": ages} | columns(ROWS)), folds=3).ignored == ()
 
 
 def test_a_rare_class_does_not_make_a_table_sorted():
