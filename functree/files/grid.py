@@ -9,7 +9,7 @@ import numpy as np
 from arro3.core import ChunkedArray
 
 from functree.data import arrow
-from functree.data.frames import require_unique
+from functree.data.frames import UNNAMED_INDEX, require_unique
 from functree.files.heading import Row, has_header, lacks_a_corner, reach, start_of
 from functree.files.options import Settings
 from functree.files.table import FileTable, Text, casefolded
@@ -104,6 +104,7 @@ def table_of(top: Top, body: Body, known: Collection[str]) -> FileTable:
     names, notes = [name or f"x{i}" for i, name in enumerate(top.names)], top.notes
     wanted = [bool(own) or name in known for own, name in zip(top.names, names, strict=True)]
     kept = [i for i, text in enumerate(body.texts) if wanted[i] or any(map(str.strip, text))]
+    kept = [i for i in kept if names[i] in known or not names[i].startswith(UNNAMED_INDEX)]
     if top.header and not wanted[0] and _are_whole(numbers := arrow.floats(body.texts[0].array)):
         if _are_row_names(numbers):
             notes = [*notes, "left out the unnamed first column, which only labels the rows"]

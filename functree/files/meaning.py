@@ -163,7 +163,7 @@ class _ColumnReader:
         return encoding.from_floats(self.name, values + seconds, dates=True), written
 
     def _suits(self, unit: str) -> bool:
-        return suits(unit, self.unit, workbook=self.table.workbook)
+        return suits(unit, self.unit, self.table)
 
     def _categories(self, words: Categorical, mark: Mark | None = None) -> Written:
         markers = MARKERS.intersection(self._words.categories).difference(words.categories)

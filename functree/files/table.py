@@ -52,7 +52,7 @@ class FileTable:
     `notes` tell of what was guessed or left out on the way. `gaps` are the numbers of the rows
     that have nothing in their cells, and `end` that of the last row, gap or not. It is `totalled`
     if the last row looks like totals. In a `workbook`, the text of a number is ours and not the
-    author's.
+    author's, and any `durations` that it stores are written in seconds.
     """
 
     columns: Mapping[str, Text | Cells]
@@ -65,6 +65,7 @@ class FileTable:
     end: int = 0
     header: bool = True
     workbook: bool = False
+    durations: bool = False
     weights: Sequence[float] | None = None
 
     def place(self, row: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from functree.files.numerals import CURRENCIES
+from functree.files.table import FileTable
 
 _HOUR = 3600
 
@@ -31,8 +32,10 @@ def clock_unit(times: Mapping[str, float], trained: str | None) -> str | None:
     return "h:m:s" if long and all(cell.index(":") == 2 for cell in long) else None
 
 
-def suits(unit: str, trained: str | None, *, workbook: bool) -> bool:
+def suits(unit: str, trained: str | None, table: FileTable) -> bool:
     """Whether numbers in this unit mean what they did in training. 5 may mean 5% or 500%."""
-    if trained is None or unit == trained or (workbook and not unit and ":" not in trained):
+    if trained is None or unit == trained:
         return True
+    if table.workbook and not unit:  # but pandas writes a duration as a bare number of days
+        return table.durations or ":" not in trained
     return (":" in unit and ":" in trained) or (unit + trained) in tuple(CURRENCIES)

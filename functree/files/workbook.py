@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 
 from attrs import evolve
 lazy from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
@@ -34,9 +35,11 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
     filled = (len(row) - row.count("") for row in sheet.iter_rows())
     require_compact(sheet.height, sheet.width, filled)
     mark, (above, left) = settings.decimal or ".", sheet.start
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    durations = any(timedelta in map(type, row) for row in rows)
     rows = [
         [cell.value if isinstance(cell, CellError) else _spelt(cell, mark) for cell in row]
-        for row in sheet.to_python(preserve_errors=True)
+        for row in rows
     ]
     for row, column in formulas:
         if not (0 <= row - above < sheet.height and 0 <= column - left < sheet.width):
@@ -49,7 +52,7 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
                 cells[column - left] = rows[first - above][column - left]
     del rows[max(len(rows) - (settings.footer or 0), 0) :]
     top, below = top_of(enumerate(rows, above + 1), settings, known, "row")
-    table = evolve(table_of(top, body_of(below, top), known), workbook=True)
+    table = evolve(table_of(top, body_of(below, top), known), workbook=True, durations=durations)
     several = len(book.sheet_names) > 1 and settings.sheet is None
     return table.noted(f"read the sheet {sheet.name!r}; sheet= names another") if several else table
 

@@ -394,6 +394,7 @@ def test_an_unnamed_index_is_left_out_whoever_passed_it_on():
         ft.read(BytesIO(saved.getvalue())),
     ):
         assert (data.features, data.target.name) == (("x",), "y")
+    assert ft.read(BytesIO(pl.from_arrow(table).write_csv().encode())).features == ("x",)
     assert len(ft.dataset(table, target="y", numeric="__index_level_0__").features) == 2
 
 
