@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from functree.data import encoding
 from functree.data.column import Column
@@ -26,7 +27,8 @@ def column_meant(option: str, given: object, table: Mapping[str, Cells]) -> str 
     name = None if isinstance(given, Column) else getattr(given, "name", None)
     if name is None or (name := str(name)) not in table:
         return None
-    return name if _typed(name, table[name]) == _typed(name, cells_of(name, given)) else None
+    ours = _typed(name, table[name])
+    return name if ours is not None and ours == _typed(name, cells_of(name, given)) else None
 
 
 def warn_of_namesake(target: object, features: Collection[str]) -> None:
@@ -41,8 +43,9 @@ def warn_of_namesake(target: object, features: Collection[str]) -> None:
         )
 
 
-def _typed(name: str, cells: Cells) -> Column:
-    try:
-        return encoding.inferred(name, cells)
-    except DataError:  # it may do for groups or classes all the same
-        return encoding.categorical(name, cells)
+def _typed(name: str, cells: Cells) -> Column | None:
+    """What will not do for a feature may do for groups or classes."""
+    for convert in (encoding.inferred, encoding.categorical):
+        with suppress(DataError):
+            return convert(name, cells)
+    return None

@@ -21,7 +21,7 @@ from functree.trees.unfold import Sprout, unfold, with_schema
 from functree.values.algorithm import CART, J48, Algorithm, Regression
 from functree.values.cell import sort_key
 from functree.values.errors import DataError
-from functree.values.split import Categories, spreads
+from functree.values.split import WEKA_TOLERANCE, Categories, spreads
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree, require_tree, subtrees
 
@@ -57,7 +57,7 @@ def refit[L](tree: Tree[L], data: Dataset[Hashable]) -> Tree[L]:
         empty = not len(branch.rows)
         summary = with_schema(Leaf(emptied(above) if empty else summary_of(branch)), schema).summary
         if isinstance(algorithm, J48):
-            summary = _unless_rounding(top.summary, _with_own_class(summary))
+            summary = _unless_rounding(top.summary, _with_majority(summary))
         if isinstance(top, Leaf) or (empty and spreads(top.split)):  # no weights to spread by
             return Leaf(summary)
         column = columns[top.split.feature].take(branch.rows)
@@ -80,10 +80,10 @@ def _counting_as[L](tree: Tree[L], nodes: list[Node[L]]) -> Algorithm:
     return Regression(criterion="squared_error" if tree.summary.deviance is None else "poisson")
 
 
-def _with_own_class(summary: Summary[Hashable]) -> Summary[Hashable]:
+def _with_majority(summary: Summary[Hashable]) -> Summary[Hashable]:
     """`J48` takes the schema's first class where every count is below its tolerance."""
     counts = dict(summary.counts)
-    if not counts or summary.label in counts:
+    if not counts or max(counts.values()) > WEKA_TOLERANCE:
         return summary
     return evolve(summary, label=max(counts, key=counts.__getitem__))
 

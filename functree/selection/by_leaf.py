@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from functree.kernels.types import Floats
+from functree.measures.exact import unit_for
 from functree.predicting.cells import Query
 from functree.predicting.routing import Parts, ends, parts
 from functree.selection.scores import LeafScore, Predictions, dot, weighted_median
@@ -20,19 +21,20 @@ def leaf_scores[L](
     tree: TreeArrays[L], query: Query, rows: Predictions[L], counts: Floats, positive: L | None
 ) -> Iterator[LeafScore[L]]:
     """Rates are of the class `positive`, or if that is None of each leaf's own label."""
-    weights = rows.weights / rows.weights.sum()  # so that no sum overflows
+    weights = rows.weights / unit_for(rows.weights.sum(keepdims=True)) / 2  # so no sum overflows
+    total = weights.sum()
     of = tree.label if positive is None else np.full(len(tree), rows.labels.index(positive))
     sums = np.zeros((3, len(tree)))
     for row, leaf, share in _arrivals(tree, query):
         values = rows.actual[row] == of[leaf] if rows.labels else rows.actual[row]
         amounts = counts[row], weights[row], weights[row] * values
         sums += [np.bincount(leaf, share * amount, len(tree)) for amount in amounts]
-    cases, support, moments = sums
-    held_out = moments / np.where(support, support, np.nan)
+    cases, masses, moments = sums
+    held_out = moments / np.where(masses, masses, np.nan)
     if rows.labels:
-        overall = np.bincount(rows.actual.astype(np.intp), weights, len(rows.labels))[of]
+        overall = np.bincount(rows.actual.astype(np.intp), weights, len(rows.labels))[of] / total
     elif tree.absolute_error is None:
-        overall = np.full(len(tree), dot(weights, rows.actual))
+        overall = np.full(len(tree), dot(weights, rows.actual) / total)
     else:
         held_out = _medians(tree, rows, _arrivals(tree, query))
         overall = np.full(len(tree), weighted_median(rows.actual, rows.weights))
@@ -40,7 +42,7 @@ def leaf_scores[L](
     for i in tree.is_leaf.nonzero()[0].tolist():
         place, label = Leaf(summary_at(tree, i)), rows.labels[of[i]] if rows.labels else None
         lift = held_out.item(i) / overall.item(i) if overall[i] else math.nan
-        size = int_if_whole(cases[i]), support.item(i)
+        size = int_if_whole(cases[i]), min(float(masses[i] / total), 1.0)
         yield LeafScore(place, label, _promised(place, label), held_out.item(i), *size, lift)
 
 

@@ -232,3 +232,8 @@ def test_a_frames_own_series_is_known_by_any_label_and_in_any_type():
     frame = pd.DataFrame({0: [1, 2, 3], 1: [2**60, 2**60 + 1, 2**60], 2: list("aba")})
     data = ft.dataset(frame, target=frame[2], groups=frame[1], ordered={"2": ["b", "a"]})
     assert (data.features, data.target.levels) == (("0",), ("b", "a"))
+
+
+def test_a_target_may_be_made_from_a_column_of_lists():
+    frame = pd.DataFrame({"x": [1, 2], "tags": [["a"], ["b", "c"]]})
+    assert ft.dataset(frame, target=frame["tags"].map(len), ignore="tags").labels == (1, 2)

@@ -120,7 +120,9 @@ def test_mistakes_are_named(mistake, message):
         mistake()
 
 
-def test_refitting_on_tiny_weights_gives_a_leaf_one_of_its_own_classes():
-    source = {"x": [1, 1, 2, 2], "y": list("aabb")}
-    tree = ft.refit(ft.grow(ft.dataset(source), ft.J48()), ft.dataset(source, weights=[1e-7] * 4))
+def test_refitting_on_tiny_weights_gives_a_leaf_its_majority():
+    grown = ft.grow(ft.dataset({"x": range(10), "y": list("aaaaabbbbb")}), ft.J48())
+    tree = ft.refit(
+        grown, ft.dataset({"x": range(10), "y": list("aaaaaabbbb")}, weights=[1e-8] * 10)
+    )
     assert [leaf.label for leaf in ft.leaves(tree)] == ["a", "b"]

@@ -224,3 +224,9 @@ def test_a_label_given_to_a_leaf_does_not_change_the_brier_score():
     tree = ft.grow(data, ft.CART())
     referred = ft.replace(tree, (0,), ft.Leaf(evolve(tree.children[0].summary, label="refer")))
     assert ft.evaluate(referred, data).brier == pytest.approx(2 / 9)
+
+
+def test_a_leafs_figures_are_exact_where_they_can_be():
+    data = ft.dataset({"x": [0] * 70 + [1] * 30, "y": [7.0] * 70 + [1e300] * 30})
+    low, _ = ft.evaluate(ft.grow(data, ft.Regression()), data).by_leaf
+    assert (low.held_out, low.support) == (7, 0.7)
