@@ -98,17 +98,23 @@ def entry_of(votes: Votes, node: int, label: int) -> int:
 def credit_means(
     routes: Routes, means: Floats, parent: Ints, unseen: Unseen, judges: Judges, credits: Floats
 ) -> None:
-    """A test earns each row's deviation from the node's mean, times that of its child's mean."""
-    weights, sums = np.zeros(len(parent)), np.zeros(len(parent))
+    """A test earns the shift to each child's mean, times how far its rows are from the others.
+
+    Distances from the node's own mean would give credit for the error in that mean.
+    """
+    weights, sums = np.zeros(len(parent)), np.zeros(len(parent))  # of deviations from the mean
     for i in range(len(unseen.rows)):
         row, node = unseen.rows[i], int(unseen.at[unseen.rows[i]])
         weight = unseen.share[i] * judges.weight[row]
         weights[node] += weight
         sums[node] += weight * (judges.value[row] / judges.unit - means[node] / judges.unit)
+    shifts = np.empty(len(parent))
     for node in range(len(parent) - 1, 0, -1):
         above = parent[node]
-        shift = means[node] / judges.unit - means[above] / judges.unit
-        deviation = sums[node] + weights[node] * shift
-        credits[routes.input[above]] += deviation * shift
+        shifts[node] = means[node] / judges.unit - means[above] / judges.unit
         weights[above] += weights[node]
-        sums[above] += deviation
+        sums[above] += sums[node] + weights[node] * shifts[node]
+    for node in range(1, len(parent)):
+        part = weights[node] / weights[parent[node]] if weights[node] else 0.0
+        excess = sums[node] + weights[node] * shifts[node] - part * sums[parent[node]]
+        credits[routes.input[parent[node]]] += excess * shifts[node]

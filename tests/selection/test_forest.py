@@ -153,3 +153,13 @@ def test_a_forest_of_counts_is_that_of_the_rows_written_out():
     assert ft.forest(counted, trees=4) == ft.forest(
         data.take(np.arange(90).repeat(counts)), trees=4
     )
+
+
+def test_noise_earns_nothing_for_the_error_in_a_nodes_mean():
+    earned = []
+    for random in map(np.random.default_rng, range(6)):
+        flag, noise = random.integers(2, size=4000), random.random((2, 4000))
+        y = 0.4 * flag + random.normal(0, 0.8, 4000)
+        data = ft.dataset({"flag": flag, "noise": noise[0], "more noise": noise[1]}, target=y)
+        earned.append(1 - ft.importances(ft.forest(data, trees=20))["flag"])
+    assert np.mean(earned) < 0.1
