@@ -221,3 +221,10 @@ def test_a_difference_is_shown_without_missing_values_if_it_can_be():
     a = {"x": {"<= 1 (or missing)": "a", "> 1": {"z": {"p": "b", "q": "b"}}}}
     b = {"x": {"<= 1": "a", "> 1 (or missing)": {"z": {"p": "b", "q": "c"}}}}
     assert oracle.difference(a, b) == {"x": 2, "z": "q"}
+
+
+def test_an_answer_may_come_as_a_tuple():
+    tree = ft.grow(ft.dataset({"x": [1, 2], "y": ["a", "b"]}), ft.CART())
+    assert oracle.compare(tree, lambda row: tuple(ft.probabilities(tree, row).values())).ok
+    assert oracle.compare(tree, lambda row: ft.predict_many(tree, [row])).ok
+    assert not oracle.compare(tree, lambda _: ("a",)).ok

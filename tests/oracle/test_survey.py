@@ -192,3 +192,14 @@ def test_a_limit_that_no_table_reaches_is_untested():
 def test_some_tables_are_all_but_pure():
     labels = ([row[-1] for row in sample.rows] for sample in Tables().seeded(100, 0))
     assert any(0.95 <= own.count(own[0]) / len(own) < 1 for own in labels)
+
+
+@pytest.mark.parametrize("algorithm", [ft.CART(min_leaf=20), ft.CART(min_split=100)], ids=repr)
+def test_tables_are_large_enough_for_a_limit(algorithm):
+    assert oracle.survey(Builder(algorithm), algorithm, examples=20).ok
+    assert not oracle.survey(Builder(ft.CART(max_depth=0)), algorithm, examples=20).ok
+
+
+def test_a_limit_beyond_any_table_is_refused():
+    with pytest.raises(ft.OptionError, match="min_leaf up to 100"):
+        oracle.check(Builder(ft.CART()), ft.CART(min_leaf=101))

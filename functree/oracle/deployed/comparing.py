@@ -67,7 +67,7 @@ def judged(
         row, due = native(source, probe), dict(zip(classes, odds, strict=True))
         where = f"for {row!r:.300}" + f", with {aim}" * bool(aim)
         try:
-            given = plain(_unwrapped(predict(Observation(row))))
+            given = plain(_unwrapped(predict(Observation(row)), classes))
         except Exception as error:
             finding = crash(error, repr(label))
             findings.append(evolve(finding, found=f"{finding.found} {where}", row=row))
@@ -93,10 +93,15 @@ def same_label(a: object, b: object) -> bool:
     return spelling(a) == spelling(b)
 
 
-def _unwrapped(answer: object) -> object:
-    """Without the arrays around the answer for a table of one row."""
-    answer = answer.tolist() if isinstance(answer, np.ndarray) else answer
-    return _unwrapped(answer[0]) if isinstance(answer, list) and len(answer) == 1 else answer
+def _unwrapped(answer: object, labels: Sequence[object]) -> object:
+    """Without the arrays around the answer for a table of one row. A tuple may be a label."""
+    if isinstance(answer, np.ndarray):
+        answer = answer.tolist()
+    elif isinstance(answer, tuple) and not any(isinstance(label, tuple) for label in labels):
+        answer = list(answer)
+    if isinstance(answer, list) and len(answer) == 1:
+        return _unwrapped(answer[0], labels)
+    return answer
 
 
 def _is_close(given: Any, value: float, **within: float) -> bool:

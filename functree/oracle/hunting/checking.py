@@ -17,6 +17,9 @@ from functree.oracle.hunting.verdicts import CHECKS, Passed, Survey
 from functree.values.algorithm import ID3, J48, Algorithm, Regression, require_count
 from functree.values.errors import OptionError, suggestion
 
+_SPLITTABLE = 10  # rows that a test may need, without larger tables than usual
+_MOST_NEEDED = 200
+
 
 class EstimatorOptions(TypedDict, total=False):
     numbers: bool | None
@@ -120,8 +123,20 @@ def _hunt(
         largest=3e38 if conventions.float32 else math.inf,
         negative_targets=algorithm.criterion != "poisson",
         many_categories=not algorithm.subsets,
+        scale=_scale_for(algorithm),
     )
     return Hunt(evolve(subject, conventions=conventions), tables, ignored, examples, seed)
+
+
+def _scale_for(algorithm: Algorithm) -> int:
+    """So that many tables have rows enough to be split, and then split again."""
+    needed = max(2 * algorithm.min_leaf, algorithm.min_split)
+    if needed > _MOST_NEEDED:
+        raise OptionError(
+            f"a test needs {needed:g} rows under these limits, and tables so large take too long; "
+            f"check with min_leaf up to {_MOST_NEEDED // 2} and min_split up to {_MOST_NEEDED}"
+        )
+    return max(math.ceil(needed / _SPLITTABLE), 1)
 
 
 def _guessed_conventions(subject: Subject, numbers: bool, weights: bool) -> Conventions:

@@ -50,7 +50,8 @@ class Tables:
 
     With `extremes="ordinary"` it has neighbouring floats, and text with commas, quotes and
     backslashes. True adds tiny and huge floats, up to `largest`. Only with `many_categories` does a
-    column have more than six, since trying every subset of more takes too long.
+    column have more than six, since trying every subset of more takes too long. A table has
+    `scale` times as many rows as it would.
     """
 
     numbers: bool = True
@@ -65,6 +66,7 @@ class Tables:
     many_categories: bool = False
     max_rows: int = 30
     max_features: int = 4
+    scale: int = 1
 
     def __attrs_post_init__(self) -> None:
         if not (self.numbers or self.categories):
@@ -83,6 +85,7 @@ class Tables:
     def drawn(self, random: Random) -> Sample:
         """Each choice has its plainest option first, which is what Hypothesis shrinks towards."""
         size = min(random.choice((4, 6, 8, 12, self.max_rows, 20, 3, 1)), self.max_rows)
+        size *= self.scale
         ordinary, extreme = bool(self.extremes), self.extremes not in (False, "ordinary")
 
         def cells[T](usual: Sequence[Sequence[T]], awkward: Sequence[Sequence[T]] = ()) -> list[T]:
@@ -131,7 +134,7 @@ class Tables:
         elif one_in(20):  # nothing to test at all
             rows = [(*rows[0][:-1], row[-1]) for row in rows]
         if one_in(8):
-            rows = (rows * 2)[: self.max_rows]
+            rows = (rows * 2)[: self.max_rows * self.scale]
         size = len(rows)
         names = tuple(f"x{i}" for i in range(len(columns)))
         pools = (*_WHOLE_WEIGHTS, *(() if self.weights == "whole" else _FRACTIONAL_WEIGHTS))
