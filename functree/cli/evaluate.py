@@ -12,7 +12,7 @@ from functree.cli.options import DataOptions, data_options, json_option
 from functree.cli.scores import score_paragraphs, score_record
 from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import aligned, note_lines, noting, progress, say, styled
-from functree.explaining.wording import shown, shown_number, shown_weight
+from functree.explaining.wording import shown, shown_number, shown_share, shown_weight
 from functree.exports.text import text_lines
 from functree.selection.scores import Scores
 from functree.values.forest import Forest, Model
@@ -86,8 +86,8 @@ def _caption(scores: Scores[Hashable]) -> str:
 
 
 def _leaf_figures(scores: Scores[Hashable]) -> Iterator[list[str]]:
-    rate = "{:.1%}".format if scores.labels else shown_number
+    rate = shown_share if scores.labels else shown_number
     for number, each in enumerate(scores.by_leaf, 1):
         figures = (rate, each.training), (rate, each.held_out), ("{:.2f}".format, each.lift)
         known = (written(x) if math.isfinite(x) else "-" for written, x in figures)
-        yield [str(number), shown_weight(each.rows), f"{each.support:.1%}", *known]
+        yield [str(number), shown_weight(each.rows), shown_share(each.support), *known]

@@ -11,7 +11,7 @@ import functree as ft
 from functree.cli.options import json_option, output_option, piped
 from functree.cli.scripts import deliver, json_text, require_apart
 from functree.cli.terminal import aligned, drawn, say
-from functree.explaining.wording import counted, shown
+from functree.explaining.wording import counted, shown, shown_share
 from functree.exports.answers import Output
 from functree.exports.dialects import Dialect
 from functree.storage.document import MOST_BYTES
@@ -83,7 +83,9 @@ def importances(model: Model[Hashable]) -> dict[str, float]:
 
 
 def importance_table(model: Model[Hashable]) -> list[str]:
-    used = [(shown(name), f"{share:.1%}") for name, share in importances(model).items() if share]
+    used = [
+        (shown(name), shown_share(share)) for name, share in importances(model).items() if share
+    ]
     if len(used) > _MOST_IMPORTANCES:
         used[_MOST_IMPORTANCES:] = [(f"and {len(used) - _MOST_IMPORTANCES} more", "")]
     return aligned(["feature", "importance"], used) if used else []
@@ -92,7 +94,8 @@ def importance_table(model: Model[Hashable]) -> list[str]:
 def out_of_bag(forest: Forest[Hashable]) -> list[str]:
     if (score := forest.oob_score) is None:
         return []
-    return [f"Out-of-bag {f'accuracy {score:.1%}' if forest.schema.labels else f'R² {score:.3f}'}"]
+    figure = f"accuracy {shown_share(score)}" if forest.schema.labels else f"R² {score:.3f}"
+    return [f"Out-of-bag {figure}"]
 
 
 @click.command()

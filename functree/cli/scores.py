@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from operator import itemgetter
 
 from functree.cli.terminal import aligned, styled
-from functree.explaining.wording import shown, shown_number, shown_weight
+from functree.explaining.wording import shown, shown_number, shown_share, shown_weight
 from functree.exports.captions import percent
 from functree.selection.scores import Scores
 
@@ -32,8 +32,9 @@ def score_lines(scores: Scores[Hashable], *, recalls: bool = True) -> list[str]:
     uneven = max(sizes) >= 2 * min(sizes)
     auc = f"AUC {styled('heading', f'{scores.auc:.3f}')}, " * (uneven and scores.auc >= 0)
     lines = [
-        f"{how} {auc}accuracy {styled('heading', f'{scores.score:.1%}')} "
-        f"± {100 * scores.standard_error:.1f}{folds}; majority-class baseline {scores.baseline:.1%}"
+        f"{how} {auc}accuracy {styled('heading', shown_share(scores.score))} "
+        f"± {100 * scores.standard_error:.1f}{folds}; "
+        f"majority-class baseline {shown_share(scores.baseline)}"
     ]
     if uneven and recalls:
         lines += _recall_lines(scores)
@@ -65,8 +66,8 @@ def confusion_table(scores: Scores[Hashable]) -> list[str]:
         [
             shown(label),
             *row,
-            f"{recall[label]:.1%}" if label in occurring else "-",
-            f"{precision[label]:.1%}" if label in predicted else "-",
+            shown_share(recall[label]) if label in occurring else "-",
+            shown_share(precision[label]) if label in predicted else "-",
         ]
         for label, row in zip(scores.labels, cells, strict=True)
     )

@@ -15,6 +15,7 @@ from functree.cli.report import Output, Run, forest_output, started, tree_output
 from functree.cli.scores import score_paragraphs, score_record
 from functree.cli.scripts import deliver, json_text
 from functree.cli.terminal import drawn, progress, say
+from functree.explaining.wording import shown_share
 from functree.measures.impurity import Loss
 from functree.selection.bagging import Features
 from functree.selection.guard import identifiers
@@ -183,7 +184,9 @@ def forest(
         after = " before costs" * bool(costs)
         if grown.schema.labels:
             root = ft.Leaf(ft.summarise(run.data, algorithm))
-            after += f"; majority-class baseline {root.counts[root.label] / root.weight:.1%}"
+            after += (
+                f"; majority-class baseline {shown_share(root.counts[root.label] / root.weight)}"
+            )
         scored = [line + after for line in models.out_of_bag(grown)]
         lines = [f"{algorithm}: {models.size_line(grown)}", *aims.promises(algorithm, run.data)]
         unused = identifiers(run.data) if options.get("ignore_identifiers", True) else ()

@@ -113,7 +113,7 @@ class Among:
 
     @property
     def _others(self) -> str:
-        others = ["missing"] * (None in self.values and bool(self._cut)) + ["unseen"] * self.unseen
+        others = ["missing"] * (bool(self._cut) and self.holds(None)) + ["unseen"] * self.unseen
         return f" (or {' or '.join(others)})" if others else ""
 
 

@@ -8,7 +8,7 @@ from attrs import frozen
 from functree.data.source import Row
 from functree.explaining.condition import Condition, condition
 from functree.explaining.rules import Rule
-from functree.explaining.wording import shown
+from functree.explaining.wording import shown, shown_share
 from functree.predicting.row import as_mapping, predict, taken
 from functree.values.summary import L_co
 from functree.values.tree import Leaf, Tree, require_tree
@@ -43,7 +43,9 @@ class Explanation(Generic[L_co]):
     def __str__(self) -> str:
         if len(self.paths) == 1:
             return str(Rule(self.conditions, self.leaf))
-        parts = (f"{p.share:.1%} of the row: {Rule(p.conditions, p.leaf)}" for p in self.paths)
+        parts = (
+            f"{shown_share(p.share)} of the row: {Rule(p.conditions, p.leaf)}" for p in self.paths
+        )
         return "\n".join([*parts, f"together: {shown(self.label)}"])
 
 

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from functree.data.source import Row
 from functree.explaining.condition import Condition, condition, narrowed
-from functree.explaining.wording import shown, shown_label, shown_weight, support
+from functree.explaining.wording import shown, shown_label, shown_share, shown_weight, support
 from functree.predicting.row import cell_of, class_shares
 from functree.values.summary import L_co
 from functree.values.tree import Leaf, Tree, require_tree, subtrees
@@ -48,7 +48,7 @@ class Rule(Generic[L_co]):
         notable = [
             (c, p) for c, p in largest_first if c in present or p >= 0.01 or len(self.shares) < 3
         ]
-        shares = ", ".join(f"{shown(label)} {share:.1%}" for label, share in notable)
+        shares = ", ".join(f"{shown(label)} {shown_share(share)}" for label, share in notable)
         weighted = (summary := self.leaf.summary).rows != summary.weight
         evidence = f"support {support(summary) if weighted else shown_weight(summary.rows)}"
         evidence += f"; {shares}" if shares else ""

@@ -87,3 +87,14 @@ def shown_label(summary: Summary[Hashable]) -> str:
 def shown_number(x: float, digits: int = 6) -> str:
     """To so many significant digits, but with all of a large number's whole part."""
     return f"{x:.0f}" if 10 ** (digits - 1) <= abs(x) < 1e15 else f"{x:.{digits}g}"
+
+
+def shown_share(share: float) -> str:
+    """To a tenth of a per cent, but never rounded to none or all.
+
+    >>> shown_share(2 / 3), shown_share(0.0003), shown_share(0.9997), shown_share(1)
+    ('66.7%', '<0.1%', '>99.9%', '100.0%')
+    """
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"

@@ -67,5 +67,5 @@ def branch_text(split: Split, branch: int, *, incomplete: bool) -> str:
         text, missing = holds.bounds if holds.known else holds.test, holds.known and holds.missing
     else:
         text = holds.bounds or listing(holds.values, _MOST_CATEGORIES)
-        missing = bool(holds.bounds) and None in holds.values
+        missing = bool(holds.bounds) and holds.holds(None)
     return f"{text} or missing" if missing and incomplete else text

@@ -9,7 +9,7 @@ from string import Template
 lazy from importlib.resources import files
 
 from functree.data.dataset import Dataset, require_dataset
-from functree.explaining.wording import shown, shown_label, shown_number
+from functree.explaining.wording import shown, shown_label, shown_number, shown_share
 from functree.exports.captions import Captions, branch_test, composition
 from functree.exports.lettering import FONT, require_font
 from functree.exports.outline import Place, outline
@@ -128,5 +128,5 @@ def _figure(measure: str, error: float) -> str:
     if not math.isfinite(error):
         return "too large"
     if measure == "error":
-        return f"{error:.1%}"
+        return shown_share(error)
     return f"{error:.4f}" if measure == "Brier score" else shown_number(float(f"{error:.4g}"))

@@ -79,7 +79,10 @@ def starts_of(data: Dataset[Hashable], time: Floats) -> Floats:
     if starts.min() < starts.max():
         return starts
     if data.groups is None:
-        raise DataError("time= gives every row the same time; there is no past to train on")
+        raise DataError(
+            "the rows to learn from, less any that are held out, all have the same time, so there "
+            "is no past to train on; give more periods, or leave out time="
+        )
     raise DataError(
         "in the rows to learn from, every group begins at the same time, so none is new later; "
         "leave out groups= to test on their later rows, or time= to test on other groups"

@@ -122,3 +122,10 @@ def test_a_subset_that_only_monotone_bounds_bring_up_is_listed():
         if isinstance(top, ft.Node):
             assert node.winner in node.tried and node.winner.split == top.split
             assert node.winner.branches == tuple(child.summary for child in top.children)
+
+
+def test_an_ordered_test_says_where_missing_values_go():
+    source = {"x": ["S", "S", "L", "L", "L", None, None], "y": list("aabbbaa")}
+    data = ft.dataset(source, ordered={"x": ["S", "L"]})
+    assert "x <= S or missing" in str(ft.working(data, ft.CART()))
+    assert "x <= S (or missing" in str(ft.explain(ft.grow(data, ft.CART()), {"x": None}))
