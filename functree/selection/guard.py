@@ -16,7 +16,7 @@ from functree.values.algorithm import J48, Algorithm
 _FEWEST_VALUES = 5  # a column with fewer may differ in every row by chance
 _FEWEST_EQUAL = 20
 _ROWS_PER_SLIP = 50  # a numbering may repeat or go back once in so many
-_LONGEST_SLIP = 10  # rows
+_LONGEST_SLIP = 9  # rows
 _LEAST_KNOWN = 0.9
 _NO_NUMBERS: Floats = np.zeros(0)
 
@@ -37,8 +37,8 @@ def suspects(data: Dataset[Hashable]) -> tuple[str, ...]:
     found = tuple(column.name for column in numeric if len(_row_numbers(column, data)))
     if not 0 < len(found) < len(data.columns):
         return ()
-    rising = isinstance(data.target, Numeric) and _is_monotone(data.target.values)
-    return found if rising or _is_nearly_sorted(ranks_of(data.target)[0]) else ()
+    monotone = isinstance(data.target, Numeric) and not _slips(data.target.values).any()
+    return found if monotone or _is_nearly_sorted(ranks_of(data.target)[0]) else ()
 
 
 def copy_of_target(data: Dataset[Hashable]) -> str | None:
@@ -119,7 +119,7 @@ def _without_slips(values: Floats) -> Floats:
     kept = known = values[~np.isnan(values)]
     if len(known) < _LEAST_KNOWN * len(values):
         return _NO_NUMBERS
-    for _ in range(_LONGEST_SLIP):
+    for _ in range(_LONGEST_SLIP + 1):
         if not (slips := _slips(kept)).any():
             return kept if len(known) - len(kept) <= 2 * allowed else _NO_NUMBERS
         kept = kept[~(np.append(slips, False) | np.append(False, slips))]  # either may be at fault
@@ -131,10 +131,6 @@ def _slips(values: Floats) -> Mask:
     return min(values[1:] > values[:-1], values[1:] < values[:-1], key=np.count_nonzero)
 
 
-def _is_monotone(values: Floats) -> bool:
-    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
-
-
 def _is_sorted(classes: Codes) -> bool:
     """The rows of each class are together."""
     runs = np.count_nonzero(classes[1:] != classes[:-1]) + 1
@@ -143,7 +139,10 @@ def _is_sorted(classes: Codes) -> bool:
 
 def _is_nearly_sorted(classes: Codes) -> bool:
     """But for a few rows that stand alone among those of other classes."""
+    if _is_sorted(classes):
+        return True
     changes = classes[1:] != classes[:-1]
     alone = np.append(True, changes) & np.append(changes, True)
-    rest = classes[~alone] if alone.sum() <= len(classes) // _ROWS_PER_SLIP else classes
-    return _is_sorted(classes) or (_is_sorted(rest) and bool(np.ptp(rest)))
+    if alone.sum() > len(classes) // _ROWS_PER_SLIP:
+        return False
+    return _is_sorted(rest := classes[~alone]) and bool(np.ptp(rest))
