@@ -8,9 +8,11 @@ each of the node's ORDERINGS heaviest classes stand in.
 
 from typing import NamedTuple
 
+from functree.kernels.criteria import ANY_SCORE
 from functree.kernels.cuts import shortlist_cuts
-from functree.kernels.keys import case_at, key_of, mass_at, rank_at
+from functree.kernels.keys import case_at, key_of, lowest_bit, mass_at, rank_at
 from functree.kernels.logarithms import phi
+from functree.kernels.medians import subset_errors
 from functree.kernels.records import (
     ABSOLUTE_ERROR,
     ENTROPY,
@@ -25,7 +27,7 @@ from functree.kernels.records import (
     Test,
     Work,
 )
-from functree.kernels.types import Ints
+from functree.kernels.types import Int32s, Ints
 from functree.kernels.work import MOST_ENUMERATED
 
 ORDERINGS = 4
@@ -113,9 +115,14 @@ def shortlist_subsets(
             moves = in_order(items, present, order, ordering * len(present), work)
             most = shortlist_cuts(problem, node, column, PREFIX, moves, most, scoring, work)
     elif scoring.criterion == ABSOLUTE_ERROR:  # its scan cannot take an item back
+        errors = subset_errors(
+            len(present), category_places(items, present, work), items.size, scoring, work
+        )
         for subset in range(1, 1 << len(present) - 1):
-            moves = subset_first(items, present, subset, work)
-            most = shortlist_cuts(problem, node, column, SUBSET, moves, most, scoring, work)
+            score = 1 - errors[len(errors) - 1 - subset] - errors[subset]
+            if score > most or scoring.slack == ANY_SCORE:  # a tie goes to the earlier test
+                moves = subset_first(items, present, subset, work)
+                most = shortlist_cuts(problem, node, column, SUBSET, moves, most, scoring, work)
     else:
         moves = every_subset(items, present, work)
         most = shortlist_cuts(problem, node, column, SUBSET, moves, most, scoring, work)
@@ -178,6 +185,14 @@ def in_order(
     return items._replace(keys=work.spare, size=count)
 
 
+def category_places(items: Items, present: list[Category], work: Work) -> Int32s:
+    """By case."""
+    for place in range(len(present)):
+        for i in range(present[place].start, present[place].stop):
+            work.place[case_at(items, i)] = place
+    return work.place
+
+
 def subset_first(items: Items, present: list[Category], subset: int, work: Work) -> Items:
     """Its categories under the rank `subset`, then the rest under 0."""
     count = 0
@@ -200,9 +215,7 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
         work.moment[twin] = -work.moment[case]
     count, subset = 0, 0
     for step in range(1, 1 << len(present) - 1):
-        place = 0
-        while (step >> place) & 1 == 0:
-            place += 1
+        place = lowest_bit(step)
         subset ^= 1 << place
         back = 0 if (subset >> place) & 1 else items.size
         count = add_moves(items, present[place], subset, back, count, work)

@@ -96,3 +96,11 @@ def bit_length(n: int) -> int:
     while n >> bits:
         bits += 1
     return bits
+
+
+def lowest_bit(n: int) -> int:
+    """The place of the lowest 1, which is the bit that step n of a Gray code flips."""
+    place = 0
+    while (n >> place) & 1 == 0:
+        place += 1
+    return place

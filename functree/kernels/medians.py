@@ -4,9 +4,11 @@ They start in one linked list. As each is taken out, the median moves by a step 
 the scan linear.
 """
 
-from functree.kernels.keys import case_at
+import numpy as np
+
+from functree.kernels.keys import case_at, lowest_bit
 from functree.kernels.records import Items, Scoring, Work
-from functree.kernels.types import Floats
+from functree.kernels.types import Floats, Int32s
 
 
 def absolute_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
@@ -28,7 +30,6 @@ def subtract_errors(
     """Take the items out from one end, and charge each cut with the error of those that remain."""
     previous, following, mass, moment = work.previous, work.following, work.mass, work.moment
     count, total, remaining = items.size, items.total, scoring.moments.total
-    per_mass = scoring.moments.per_mass
     for case in range(count):
         previous[case], following[case] = count if case == 0 else case - 1, case + 1
     median, mass_below, moment_below = 0, 0, 0
@@ -55,7 +56,43 @@ def subtract_errors(
             median = int(following[median])
 
         cut, value = i - 1 if backwards else i, work.deviation[median]
-        error = (remaining - 2 * moment_below) - value * per_mass * (total - 2 * mass_below)
-        work.scores[cut] -= error * scoring.moments.to_score
+        excess = total - 2 * mass_below
+        work.scores[cut] -= error_about(value, excess, remaining - 2 * moment_below, scoring)
         upper = following[median] if 2 * (mass_below + mass[median]) == total else median
         medians[cut] = (value + work.deviation[upper]) / 2
+
+
+def error_about(median: float, mass: int, moment: int, scoring: Scoring) -> float:
+    """As a share of the node's, from the sums at or above the median less those below it."""
+    return (moment - median * scoring.moments.per_mass * mass) * scoring.moments.to_score
+
+
+def subset_errors(
+    count: int, category_of: Int32s, cases: int, scoring: Scoring, work: Work
+) -> Floats:
+    """The error of each subset of `count` categories, about its own median.
+
+    One category joins or leaves at a time, and the median walks on from where it was.
+    """
+    masses, moments = [0] * count, [0] * count  # at or above the median, less those below it
+    for case in range(cases):
+        masses[category_of[case]] += int(work.mass[case])
+        moments[category_of[case]] += int(work.moment[case])
+    errors, subset, median, mass, moment = np.zeros(1 << count), 0, 0, 0, 0
+    for step in range(1, 1 << count):
+        place = lowest_bit(step)
+        subset ^= 1 << place
+        sign = 1 if (subset >> place) & 1 else -1
+        mass, moment = mass + sign * masses[place], moment + sign * moments[place]
+        while not 0 < mass <= 2 * work.mass[median] * ((subset >> int(category_of[median])) & 1):
+            passed, change = median if mass > 0 else median - 1, -2 if mass > 0 else 2
+            median, place = median + (1 if mass > 0 else -1), int(category_of[passed])
+            more_mass, more_moment = (
+                change * int(work.mass[passed]),
+                change * int(work.moment[passed]),
+            )
+            masses[place], moments[place] = masses[place] + more_mass, moments[place] + more_moment
+            inside = (subset >> place) & 1
+            mass, moment = mass + inside * more_mass, moment + inside * more_moment
+        errors[subset] = error_about(work.deviation[median], mass, moment, scoring)
+    return errors

@@ -252,3 +252,16 @@ def test_long_runs_of_one_class_hide_no_cut_beside_a_tie_or_a_limit(algorithm, w
         data = ft.dataset(cells, target=target, weights=weights and random.choice(weights, 50))
         tree = ft.grow(data, algorithm)
         assert oracle.audit(tree, data, algorithm, conventions=oracle.FUNCTREE).ok
+
+
+@pytest.mark.parametrize("min_leaf", [1, 9])
+@pytest.mark.parametrize("seed", range(8))
+def test_skipping_subsets_under_absolute_error_misses_no_better_one(seed, min_leaf):
+    random = np.random.default_rng(seed)
+    codes = random.integers(0, 8, 40)
+    target = (random.normal(size=8)[codes] + random.normal(size=40)).round(seed % 2)
+    weights = random.uniform(0.5, 3, 40) if seed > 3 else None
+    data = ft.dataset({"c": codes}, target=target, categorical="c", weights=weights)
+    algorithm = ft.Regression(criterion="absolute_error", min_leaf=min_leaf, max_depth=1)
+    best = max(ft.candidates(data, algorithm), key=lambda test: test.gain)
+    assert ft.grow(data, algorithm).split == best.split
