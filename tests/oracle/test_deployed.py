@@ -228,3 +228,15 @@ def test_an_answer_may_come_as_a_tuple():
     assert oracle.compare(tree, lambda row: tuple(ft.probabilities(tree, row).values())).ok
     assert oracle.compare(tree, lambda row: ft.predict_many(tree, [row])).ok
     assert not oracle.compare(tree, lambda _: ("a",)).ok
+
+
+def test_a_model_without_names_is_compared_by_position():
+    cells, labels = np.array([[1, 5], [2, 3], [2, 9], [1, 8]]), ["a", "a", "b", "b"]
+    named = ft.dataset(cells, names=["u", "v"], target=labels)
+    tree, unnamed = ft.grow(named, ft.CART()), ft.dataset(cells, target=labels)
+    assert oracle.difference(tree, ft.grow(unnamed, ft.CART())) is None
+    assert oracle.difference(ft.forest(unnamed, trees=3), ft.forest(named, trees=3)) is None
+    other = DecisionTreeClassifier().fit(cells + 1, labels)
+    row = oracle.difference(other, tree)
+    assert set(row) == {"u", "v"}
+    assert other.predict([[row["u"], row["v"]]])[0] != ft.predict(tree, row)

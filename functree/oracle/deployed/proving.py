@@ -8,7 +8,7 @@ from functree.oracle.deployed.comparing import same_label
 from functree.oracle.deployed.overlay import overlay, shapes
 from functree.oracle.deployed.probing import aimed_probes
 from functree.oracle.deployed.space import Probe, Region, Space
-from functree.oracle.readers.foreign import as_model
+from functree.oracle.readers.foreign import as_model, with_names
 from functree.predicting.row import predict
 from functree.values.errors import FunctreeError, ModelError
 from functree.values.forest import Forest, Model, trees_of
@@ -31,6 +31,8 @@ def difference(a: object, b: object) -> Observation | None:
     ({'age': 18.0}, None)
     """
     first, second = as_model(a), as_model(b)
+    first = with_names(first, second.schema.features)
+    second = with_names(second, first.schema.features)
     for row in _candidates(first, second):
         with suppress(FunctreeError):  # one of them has no label for this row
             if row is not None and not same_label(predict(first, row), predict(second, row)):

@@ -1,6 +1,6 @@
 """Whatever a builder returns, as a tree."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from numbers import Real
 
 from attrs import evolve
@@ -11,8 +11,9 @@ from functree.data.task import features_for
 from functree.oracle.readers.nested import from_dict
 from functree.oracle.readers.scikit import from_sklearn, from_sklearn_forest
 from functree.values.algorithm import Algorithm, Regression
-from functree.values.forest import Forest, Model
+from functree.values.forest import Forest, Model, trees_of
 from functree.values.split import Categories, Split, Threshold
+from functree.values.summary import Schema
 from functree.values.tree import Leaf, Node, Tree, assemble, require_tree, subtrees
 
 
@@ -48,21 +49,30 @@ def as_model(source: object) -> Model[Hashable]:
     return from_sklearn_forest(source) if hasattr(source, "bootstrap") else from_sklearn(source)
 
 
+def with_names(model: Model[Hashable], features: Sequence[str]) -> Model[Hashable]:
+    """A model without names of its own reads the features by position."""
+    unnamed = tuple(f"x{i}" for i in range(len(features)))
+    if model.schema.features != unnamed or set(features) & set(unnamed):
+        return model
+    names = dict(zip(unnamed, features, strict=True))
+    formats = tuple(evolve(f, name=names.get(f.name, f.name)) for f in model.schema.formats)
+    schema = evolve(model.schema, features=tuple(features), formats=formats)
+    trees = tuple(
+        _rebuilt(tree, schema, lambda split: evolve(split, feature=names[split.feature]))
+        for tree in trees_of(model)
+    )
+    return evolve(model, trees=trees) if isinstance(model, Forest) else trees[0]
+
+
 def in_terms_of(
     tree: Tree[Hashable], data: Dataset[Hashable], algorithm: Algorithm
 ) -> Tree[Hashable]:
-    """In the data's terms. A tree without names of its own reads the features by position, a
-    threshold between the two values of a categorical feature is a test of those categories, and
-    Weka's on dates counts milliseconds.
+    """In the data's terms. A threshold between the two values of a categorical feature is a test of
+    those categories, and Weka's on dates counts milliseconds.
     """
     columns = {column.name: column for column in features_for(data, algorithm)}
-    unnamed = tuple(f"x{i}" for i in range(len(columns)))
-    by_position = tree.schema.features == unnamed and not columns.keys() & unnamed
-    names = dict(zip(unnamed, columns, strict=True)) if by_position else {}
 
     def converted(split: Split) -> Split:
-        if split.feature in names:
-            split = evolve(split, feature=names[split.feature])
         column = columns.get(split.feature)
         dates = isinstance(column, Numeric) and column.dates
         if isinstance(split, Threshold) and split.comparison == "weka" and dates > split.dates:
@@ -76,7 +86,13 @@ def in_terms_of(
         groups = tuple(first), tuple(second)
         return Categories(split.feature, groups, split.default) if all(groups) else split
 
-    schema = evolve(tree.schema, features=tuple(columns)) if by_position else tree.schema
+    [tree] = trees_of(with_names(tree, list(columns)))
+    return _rebuilt(tree, tree.schema, converted)
+
+
+def _rebuilt(
+    tree: Tree[Hashable], schema: Schema[Hashable], converted: Callable[[Split], Split]
+) -> Tree[Hashable]:
     return assemble(
         Leaf(summary)
         if isinstance(top, Leaf)
