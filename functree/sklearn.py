@@ -12,6 +12,7 @@ from functree.data.building import Orders, dataset
 from functree.data.column import Column
 from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
+from functree.data.frames import UNNAMED_INDEX
 from functree.data.source import Source, cells_of, columns_of, is_named
 from functree.growing.grow import grow
 from functree.kernels.types import Floats, Ints
@@ -231,7 +232,8 @@ class _TreeEstimator(BaseEstimator):
             table = X if is_named(X) else _array(X)
             validate_data(self, table, y, reset=reset, skip_check_array=True)
             return columns_of(table)
-        names = list(columns := columns_of(X))
+        columns = columns_of(X)
+        names = [name for name in columns if not name.startswith(UNNAMED_INDEX)]
         if reset:
             self.feature_names_in_, self.n_features_in_ = np.array(names, object), len(names)
         known = list(getattr(self, "feature_names_in_", names))
@@ -240,7 +242,7 @@ class _TreeEstimator(BaseEstimator):
                 f"the feature names are {names!r:.200}; give those passed during fit, in the same "
                 f"order: {list(self.tree_.schema.features)!r:.200}"
             )
-        return columns
+        return {name: columns[name] for name in names}
 
     def _columns(self, X: Source) -> dict[str, Cells]:
         """As everywhere in scikit-learn, names are checked, but columns are matched by position."""

@@ -2,6 +2,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_classification
@@ -176,3 +177,10 @@ def test_a_feature_may_also_give_the_groups():
     frame = pd.DataFrame({"shop": np.arange(40) // 4, "x": np.arange(40) % 5})
     model = TreeClassifier(cv=2).fit(frame, frame["x"] > 2, groups=frame["shop"])
     assert model.tree_.schema.features == ("shop", "x")
+
+
+def test_the_index_that_arrow_makes_a_column_is_no_feature():
+    frame = pd.DataFrame({"x": np.arange(50) % 3}, index=np.arange(50) ** 2)
+    model = TreeClassifier(alpha=None).fit(pa.table(frame), np.arange(50) // 25)
+    assert model.tree_.schema.features == ("x",)
+    assert (model.predict(pa.table(frame)) == model.predict(frame)).all()
