@@ -1,7 +1,6 @@
 """`functree predict`."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cache, partial, reduce
 from typing import Any
 
 import click
@@ -100,24 +99,36 @@ def _leaf_columns(
         found["leaf"] = leaf_numbers(tree, query).tolist()
     if reasons:
         ends = routing.ends(arrays := arrays_of(tree), query).tolist()
-        found["reasons"] = list(map(cache(partial(_reason, arrays)), ends))
+        found["reasons"] = list(map(_reasons(arrays, set(ends)).get, ends))
     return found
 
 
-def _reason(tree: Arrays, end: int) -> str:
-    """The conditions down to a leaf, or to the test that shares the row among its branches.
+def _reasons(tree: Arrays, ends: set[int]) -> dict[int, str]:
+    """The conditions down to each leaf, or to the test that shares a row among its branches.
 
-    Unlike `rules`, it visits only this path, so a few rows cost little in a large tree.
+    Unlike `rules`, it visits only these paths, so a few rows cost little in a large tree.
     """
-    path, node = [], end
-    while node:
-        node, child = int(tree.parent[node]), node
-        path.append(condition(split_at(tree, node), tree.children(node).index(child), tree.schema))
-    merged: tuple[Condition, ...] = reduce(narrowed, reversed(path), ())
-    words = list(map(str, merged))
-    if tree.input[end] >= 0:
-        words.append(f"{shown(split_at(tree, end).feature)} fits no branch, so several leaves vote")
-    return " and ".join(words)
+    passed = {0}
+    for node in ends:
+        while node not in passed:
+            passed.add(node)
+            node = int(tree.parent[node])
+    reasons = {}
+    pending: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
+    while pending:
+        node, above = pending.pop()
+        words = list(map(str, above)) if node in ends else []
+        if tree.input[node] >= 0:
+            split = split_at(tree, node)
+            words.append(f"{shown(split.feature)} fits no branch, so several leaves vote")
+            pending += [
+                (child, narrowed(above, condition(split, branch, tree.schema)))
+                for branch, child in enumerate(tree.children(node))
+                if child in passed
+            ]
+        if node in ends:
+            reasons[node] = " and ".join(words)
+    return reasons
 
 
 def _records(columns: Mapping[Any, Sequence[object]]) -> list[dict[object, object]]:
