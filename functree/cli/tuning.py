@@ -20,6 +20,7 @@ from functree.cli.options import DataOptions, Decorator, data_options, grouped
 from functree.cli.report import Output, algorithm_record, started, tree_output
 from functree.cli.terminal import aligned
 from functree.cli.training import tuned, tuning_options
+from functree.explaining.wording import shown_share
 from functree.selection.tuning import Trial, Tuning
 
 _MOST_TRIALS = 20
@@ -102,14 +103,14 @@ def _trial_table(tuning: Tuning[Hashable]) -> list[str]:
     if len({trial.algorithm for trial in ranked}) > 1:
         best = {trial.algorithm: trial for trial in reversed(ranked)}
         ranked = [trial for trial in ranked if best[trial.algorithm] is trial]
-    measure, style = ("accuracy", ".1%") if tuning.scores.labels else ("R²", ".3f")
+    measure, figure = ("accuracy", shown_share) if tuning.scores.labels else ("R²", "{:.3f}".format)
     rows = (
         [
             str(trial.algorithm),
             "none" if trial.alpha is None else f"{trial.alpha:.4g}",
             str(trial.leaves),
-            f"{trial.score:{style}}",
-            f"{trial.standard_error:{style}}",
+            figure(trial.score),
+            figure(trial.standard_error),
             f"{trial.objective:.4g}",
             "chosen" * (trial == tuning.best),
         ]

@@ -1,5 +1,6 @@
 """The calculation by hand of a whole tree, as text and as a notebook shows it."""
 
+import math
 from collections.abc import Hashable, Iterator
 from html import escape
 from typing import Generic, NamedTuple, final, overload
@@ -15,9 +16,10 @@ from functree.explaining.working_table import worked_table
 from functree.growing.grow import grow
 from functree.measures.information import require_base
 from functree.values.algorithm import J48, Algorithm, Regression
+from functree.values.errors import DataError
 from functree.values.split import Split, Threshold
 from functree.values.summary import L_co, Summary
-from functree.values.tree import Tree, leaves
+from functree.values.tree import Node, Tree, leaves
 
 _MOST_NOTEBOOK_LINES = 2000
 
@@ -125,6 +127,13 @@ def working(data: Dataset[Hashable], algorithm: Algorithm, *, base: float = 2) -
     """
     require_base(base)
     tree = grown = grow(data, algorithm)
+    error = tree.summary.squared_error
+    if (
+        algorithm.criterion == "squared_error"
+        and isinstance(tree, Node)
+        and not 0 < error < math.inf
+    ):
+        raise DataError(f"the variance of {data.target.name!r} is beyond a float; rescale it")
     if isinstance(algorithm, J48):
         grown = grow(data, evolve(algorithm, pruned=False))
     return Working(algorithm, tree, tuple(worked_nodes(grown, data, algorithm)), base)

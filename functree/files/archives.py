@@ -22,7 +22,10 @@ _COMPRESSIONS = {
 
 def unpacked(content: bytes) -> bytes:
     """An archive may be compressed, and so may the file in it. Anything else stays as it is."""
-    return _decompressed(_extracted(_decompressed(content)))
+    inner = _decompressed(_extracted(_decompressed(content)))
+    if _extracted(inner) is not inner:
+        raise DataError("the archive holds another archive; unpack it first")
+    return inner
 
 
 def is_data(path: Sequence[str]) -> bool:

@@ -142,7 +142,11 @@ def _column(
     if needed.kind != "categories":
         return encoding.inferred(feature, read(needed.kind))
     if not isinstance(text := table.columns[name], Text):
-        return encoding.categorical(feature, read("text"))
+        cells = read("text")
+        was_ordered = known.kind != "categories"  # then a time of day is its seconds
+        return encoding.categorical(
+            feature, encoding.inferred(name, cells) if was_ordered else cells
+        )
     # Numbers that were taken for codes or classes. A word among them is merely a new one.
     if known.kind != "categories" and not any(map(_is_word, set(text.cells()) - settings.missing)):
         return encoding.categorical(feature, read(known.kind))

@@ -199,8 +199,8 @@ def dot(a: Floats, b: Floats | Ints) -> float:
 
 
 def weighted_median(values: Floats | Ints, weights: Floats) -> float:
-    """Midway between the lower and the upper weighted median; NaN of no values."""
-    if not len(values):
+    """Midway between the lower and the upper weighted median; NaN of no weight."""
+    if not weights.any():
         return math.nan
     ends = (np.quantile(x, 0.5, weights=weights, method="inverted_cdf") for x in (values, -values))
     return float(next(ends) / 2 - next(ends) / 2)

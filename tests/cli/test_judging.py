@@ -2,8 +2,10 @@
 
 import json
 import random
+from datetime import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import functree as ft
@@ -198,3 +200,10 @@ def test_many_classes_are_listed_with_their_commonest_mistake(functree):
     functree("fit many.csv -a id3 --no-prune --folds 2 -s m.json")
     lines = [line.split() for line in functree("evaluate m.json later.csv").out.splitlines()]
     assert ["c1", "8", "c2", "(3)", "50.0%", "100.0%"] in lines
+
+
+def test_times_of_day_are_judged_as_the_classes_that_they_were(functree):
+    rows = {"x": range(40), "y": [time(8 + i // 20) for i in range(40)]}
+    pd.DataFrame(rows).to_parquet("shifts.parquet")
+    functree("fit shifts.parquet -s m.json")
+    assert "accuracy 100.0%" in functree("evaluate m.json shifts.parquet").out

@@ -129,3 +129,10 @@ def test_an_ordered_test_says_where_missing_values_go():
     data = ft.dataset(source, ordered={"x": ["S", "L"]})
     assert "x <= S or missing" in str(ft.working(data, ft.CART()))
     assert "x <= S (or missing" in str(ft.explain(ft.grow(data, ft.CART()), {"x": None}))
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_a_variance_that_no_float_holds_is_refused(size):
+    data = ft.dataset({"x": [1, 2, 3], "y": [size, 2 * size, 5 * size]})
+    with pytest.raises(ft.DataError, match="rescale"):
+        ft.working(data, ft.Regression())

@@ -414,3 +414,10 @@ def test_a_duration_in_a_workbook_is_one_only_if_it_is_stored_as_one():
     assert ft.predict_many(tree, ft.read_features(BytesIO(waits), tree)) == ("a", "b")
     with pytest.raises(ft.DataError, match="was written in 'h:m:s'"):
         ft.read_features(BytesIO(workbook(data=[["wait"], [1 / 24], [8 / 24]])), tree)
+
+
+@pytest.mark.parametrize("outer", [tarred, lambda data: zipped({"a": data})])
+@pytest.mark.parametrize("inner", [tarred, lambda data: zipped({"a.csv": data})])
+def test_an_archive_in_an_archive_is_named_as_the_cause(outer, inner):
+    with pytest.raises(ft.DataError, match="holds another archive"):
+        ft.read(BytesIO(outer(inner(CLEAN.encode()))))

@@ -12,7 +12,13 @@ from sklearn import metrics
 
 import functree as ft
 from functree.predicting import routing
-from functree.selection.scores import Predictions, joined, scores_of, with_probabilities
+from functree.selection.scores import (
+    Predictions,
+    joined,
+    scores_of,
+    weighted_median,
+    with_probabilities,
+)
 from tests.selection.tables import columns
 
 CLASSIFIERS = [ft.CART(max_depth=3), ft.C45(), ft.J48(), ft.ID3(max_depth=2)]
@@ -230,3 +236,7 @@ def test_a_leafs_figures_are_exact_where_they_can_be():
     data = ft.dataset({"x": [0] * 70 + [1] * 30, "y": [7.0] * 70 + [1e300] * 30})
     low, _ = ft.evaluate(ft.grow(data, ft.Regression()), data).by_leaf
     assert (low.held_out, low.support) == (7, 0.7)
+
+
+def test_a_leaf_whose_rows_weigh_next_to_nothing_has_no_median():
+    assert math.isnan(weighted_median(np.array([1.0, 2.0]), np.array([5e-324, 5e-324]) / 4))
