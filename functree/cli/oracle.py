@@ -46,6 +46,7 @@ convention_options = grouped(
         "--empty-branches", is_flag=True, default=None, help="Allow branches with no rows."
     ),
     click.option("--tolerance", type=float, metavar="X", help="Relative rounding in scores."),
+    click.option("--min-gap", type=float, metavar="X", help="Values this close may stay together."),
     click.option("--max-features", type=int, metavar="N", help="A node looks at only so many."),
     click.option("--threshold-by", type=click.Choice(["gain", "ratio"]), help="In C4.5."),
     click.option("--class-weights", type=click.Choice(["balanced"]), help="Equal for all classes."),
@@ -80,12 +81,12 @@ def audit(
     Name the algorithm with -a, unless Weka's title line does.
     """
     text = _text(tree)
-    found, titled = tree_in(text), titled_algorithm(text)
+    titled, found = titled_algorithm(text), tree_in(text)
     if titled is None and not choice.named:
         raise click.UsageError("Say which algorithm grew the tree, as in -a id3.")
+    if isinstance(titled, J48) and choice.given.get("algorithm") == "j48":  # keep its options
+        choice = AlgorithmOptions({**choice.given, "algorithm": None})
     algorithm = choice.build(titled or ID3())
-    if isinstance(titled, J48) and isinstance(algorithm, J48):
-        algorithm = evolve(algorithm, pruned=titled.pruned)
     report = oracle.audit(
         found,
         source.read(data).data,

@@ -137,3 +137,11 @@ def test_any_nested_junk_gives_a_report_or_a_clear_error(junk, algorithm):
     data = ft.dataset({"u": ["p", "q", None], "x": [0.5, 2, None], "y": [0, 1, 1]})
     with suppress(ft.ModelError):
         assert "finding" in str(oracle.audit(junk, data, algorithm, predictions=[0, 1, 1]))
+
+
+@pytest.mark.parametrize("keys", [("< 1", "> 1"), ("<= 1", ">= 1"), ("<= 1", "> 1", None)])
+def test_sides_that_make_no_threshold_are_not_taken_for_categories(keys):
+    nested = {"a": dict(zip(keys, "xyz", strict=False))}
+    with pytest.raises(ft.ModelError, match="categorical="):
+        oracle.from_dict(nested)
+    assert ft.predict(oracle.from_dict(nested, categorical=["a"]), {"a": keys[1]}) == "y"

@@ -6,6 +6,7 @@ from attrs import evolve
 import functree as ft
 from functree import oracle
 from functree.oracle.hunting.tables import Tables
+from functree.oracle.readers.weka import titled_algorithm
 
 SETS = ["contact-lenses", "credit-g", "iris", "labor", "penguins", "soybean", "vote"]
 SETS += ["weather.nominal", "weather.numeric"]
@@ -143,3 +144,37 @@ def test_a_tree_on_dates_passes_the_audit(threshold):
     days = [date(2024, 1, 5)] * 2 + [date(2024, 3, 1)] * 2
     tree = oracle.from_weka(f"when <= {threshold}: a (2.0)\nwhen > {threshold}: b (2.0)")
     assert oracle.audit(tree, ft.dataset({"when": days, "y": list("aabb")}), UNPRUNED).ok
+
+
+def test_a_binary_tree_that_spreads_rows_needs_its_data():
+    text = "x = p: a (2.67)\nx != p: b (1.33/0.33)"
+    with pytest.raises(ft.ModelError, match="data="):
+        oracle.from_weka(text)
+    data = ft.dataset({"x": ["p", "p", "q", None], "y": ["a", "a", "b", "a"]})
+    assert ft.predict(oracle.from_weka(text, data=data), {"x": None}) == "a"
+    assert "missing *" not in ft.to_text(oracle.from_weka(BINARY))
+
+
+def test_printed_counts_that_are_not_the_datas_are_kept():
+    data = ft.dataset({"x": [1, 1, 1, 2], "y": ["a", "b", "b", "b"]})
+    with pytest.warns(ft.FunctreeWarning, match="not this data's"):
+        tree = oracle.from_weka("x <= 1: a (1.0)\nx > 1: b (1.0)", data=data)
+    assert ft.probabilities(tree, {"x": 1}) == {"a": 1, "b": 0}
+
+
+def test_names_and_labels_may_hold_signs_and_brackets():
+    tree = oracle.from_weka("Id3\n\nx = p: grade (1)\nx = q: grade (2)")
+    assert tree.schema.labels == ("grade (1)", "grade (2)")
+    tree = oracle.from_weka("x <= 1: n = 0 (3.0)\nx > 1: n > 0 (2.0)")
+    assert (tree.split.feature, tree.schema.labels) == ("x", ("n = 0", "n > 0"))
+    data = ft.dataset({"a = b": ["p", "q"], "y": ["u", "v"]})
+    assert oracle.from_weka("a = b = p: u\na = b = q: v", data=data).split.feature == "a = b"
+
+
+def test_the_options_that_weka_prints_are_read():
+    algorithm = titled_algorithm(f"Options: -M 5 -C 0.1 \n\n{PRINTED}")
+    assert algorithm == ft.J48(min_leaf=5, confidence=0.1)
+    with pytest.raises(ft.OptionError, match="-R"):
+        titled_algorithm(f"Scheme:weka.classifiers.trees.J48 -R -N 3\n\n{PRINTED}")
+    with pytest.warns(ft.FunctreeWarning, match="Laplace"):
+        oracle.from_weka(f"Options: -A \n\n{PRINTED}")

@@ -55,7 +55,8 @@ def tree_in(text: str) -> object:
     except FunctreeError:
         raise
     except ValueError as error:
-        if ":" not in text or re.search(r"""\A\s*[\["]|^\s*\{""", text, re.MULTILINE):
+        like_weka = re.search(r" (?:=|<=) .*: |^: ", text, re.MULTILINE)
+        if not like_weka or re.search(r"""\A\s*[\["]|^\s*\{""", text, re.MULTILINE):
             raise ModelError(
                 f"the tree is not valid JSON: {error}; give all of it, and nothing else"
             ) from None
@@ -149,7 +150,9 @@ class Program:
             output += self._output.read(_MOST_BYTES)
             errors += self._errors.read(_MOST_BYTES)
             if status:
-                said = errors.decode(errors="replace").strip()[-600:]
+                said = errors.decode(errors="replace").strip()
+                if len(said) > 800:  # some languages put the message first, and some last
+                    said = f"{said[:400]} … {said[-400:]}"
                 raise Misbehaved(f"exit status {status}, after {said!r}", f"status {status}")
             if max(len(output), len(errors)) >= _MOST_BYTES:
                 raise Misbehaved(f"more than {_MOST_BYTES >> 20} MiB of output", "output")

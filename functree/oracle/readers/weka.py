@@ -1,6 +1,7 @@
 """The trees that Weka's J48 and Id3 print."""
 
 import re
+import warnings
 from collections.abc import Collection, Hashable, Mapping
 from contextlib import suppress
 from itertools import dropwhile, takewhile
@@ -14,7 +15,7 @@ from functree.oracle.readers.foreign import in_terms_of
 from functree.oracle.readers.recount import recounted
 from functree.values.algorithm import ID3, J48
 from functree.values.cell import spelling, to_number
-from functree.values.errors import ModelError
+from functree.values.errors import FunctreeWarning, ModelError, OptionError
 from functree.values.split import Categories, Split, Threshold
 from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Node, Tree
@@ -22,9 +23,10 @@ from functree.values.tree import Leaf, Node, Tree
 _NUMBER = r"-?\d+(?:\.\d*)?(?:E-?\d+)?"
 _DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
 _INDENT = re.compile(r"(?:\|  +)*")
-_TEST = re.compile(rf"(.+?) (!?=) (.*)|(.+?) (<=|>) ((?:{_DATE}|{_NUMBER})(?:: .*)?)|()()(: .*)")
+_SIGN = rf"!?=|(?:<=|>)(?= (?:{_DATE}|{_NUMBER})(?:: |$))"
 _COUNTS = re.compile(rf"(.*) \(({_NUMBER})(?:/({_NUMBER}))?\)")
 _TITLE = re.compile(r"(?:J48 (?:un)?pruned tree\s*\n-+|^Id3)[ \t\r]*$", re.MULTILINE)
+_OPTIONS = re.compile(r"^(?:Options:|Scheme:.*J48) (.*)", re.MULTILINE)
 _LEAVES = re.compile(r"Number of Leaves\s*:\s*(\d+)")
 _CONFUSED = re.compile(r"^[ \d.]+\| +[a-z]+ = (.*?)\r?$", re.MULTILINE)  # a line of that matrix
 
@@ -59,21 +61,33 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
     start = title.end() if title else 0
     numbered = enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1)
     body = takewhile(lambda n: n[1].strip(), dropwhile(lambda n: not n[1].strip(), numbered))
-    lines = [_line(number, line.rstrip("\r")) for number, line in body]
+    if data is not None:
+        require_dataset(data)
+    test = _test_pattern(() if data is None else data.features)
+    lines = [_line(number, line.rstrip("\r"), test) for number, line in body]
     if not lines:
         raise ModelError("the text holds no tree; give the output of Weka's J48 or Id3")
     classes, categories = set(_CONFUSED.findall(text)), {}
     if data is not None:
-        require_dataset(data)
         classes |= set(map(str, classes_of(data).categories))
         categories = {c.name: c.categories for c in data.columns if isinstance(c, Categorical)}
     root = _nested(lines)
-    ends = _leaves([line for line in lines if not line.below], classes)
+    counted = not (title and title[0].startswith("Id3"))
+    ends = _leaves([line for line in lines if not line.below], classes, counted=counted)
     if len({weight is None for _, weight, _ in ends.values()}) > 1:
         raise _damaged(lines[-1].number, "only some leaves have counts")
     stated = _LEAVES.search(text, start)
-    if title and title[0].startswith("J48") and (not stated or int(stated[1]) != len(ends)):
+    if title and counted and (not stated or int(stated[1]) != len(ends)):
         raise _damaged(lines[-1].number, "'Number of Leaves' is absent or does not match")
+    spread = any(weight and weight % 1 for _, weight, _ in ends.values())
+    if spread and data is None and any(line.sign == "!=" for line in lines):
+        raise ModelError(
+            "the tree spreads missing values, and its '!=' branches do not say which categories "
+            "they take; give the training table in data="
+        )
+    if "-A" in _options(text):
+        message = "these probabilities are without the Laplace smoothing of Weka's -A"
+        warnings.warn(message, FunctreeWarning, stacklevel=2)
 
     labels = sorted({label for label, _, _ in ends.values() if label is not None})
     features = dict.fromkeys(line.feature for line in lines if line.sign)
@@ -91,15 +105,35 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
 
 
 def titled_algorithm(text: str) -> ID3 | J48 | None:
-    """The algorithm that the title line of Weka's output names."""
+    """The algorithm that the title line of Weka's output names, with any options printed above."""
     if (title := _TITLE.search(text)) is None:
         return None
-    return ID3() if title[0].startswith("Id3") else J48(pruned="unpruned" not in title[0])
+    if title[0].startswith("Id3"):
+        return ID3()
+    options = _options(text)
+    if unknown := sorted(options.keys() & {"-B", "-R"}):
+        raise OptionError(f"the oracle cannot judge J48 with {unknown[0]}; run Weka without it")
+    return J48(
+        pruned="unpruned" not in title[0],
+        min_leaf=float(options.get("-M") or J48().min_leaf),
+        confidence=float(options.get("-C") or J48().confidence),
+    )
 
 
-def _line(number: int, line: str) -> _Line:
+def _options(text: str) -> dict[str, str]:
+    line = _OPTIONS.search(text)
+    return dict(re.findall(rf"(-[A-Z])\b(?: ({_NUMBER}))?", line[1] if line else ""))
+
+
+def _test_pattern(features: Collection[str]) -> re.Pattern[str]:
+    """A feature's name ends at the first sign, unless it is known to go on."""
+    names = "|".join([*map(re.escape, sorted(features, key=len, reverse=True)), ".+?"])
+    return re.compile(rf"()()(: .*)|({names}) ({_SIGN}) (.*)")
+
+
+def _line(number: int, line: str, test: re.Pattern[str]) -> _Line:
     rest = _INDENT.sub("", line, count=1)
-    if not (match := _TEST.fullmatch(rest)):
+    if not (match := test.fullmatch(rest)):
         raise _damaged(number, f"{rest[:60]!r} is not a test")
     feature, sign, value = (group for group in match.groups() if group is not None)
     return _Line(number, line.count("|") - rest.count("|"), feature, sign, value)
@@ -118,7 +152,7 @@ def _nested(lines: list[_Line]) -> _Line:
 
 
 def _leaves(
-    lines: list[_Line], classes: set[str]
+    lines: list[_Line], classes: set[str], *, counted: bool
 ) -> dict[int, tuple[str | None, float | None, float]]:
     """For each line its label, its weight if that is printed, and its errors.
 
@@ -127,7 +161,7 @@ def _leaves(
     """
     counts, pieces = {}, {}
     for line in lines:
-        match = _COUNTS.fullmatch(line.value.rstrip())
+        match = _COUNTS.fullmatch(line.value.rstrip()) if counted else None
         counts[line.number] = (float(match[2]), float(match[3] or 0)) if match else (None, 0)
         pieces[line.number] = parts = (match[1] if match else line.value).split(": ")
         if len(parts) < 2:
@@ -159,7 +193,7 @@ def _split(line: _Line, categories: Mapping[str, Collection[Hashable]]) -> Split
             known = (c for c in categories.get(name, ()) if c is not None)
             others = tuple(c for c in known if spelling(c) != spelling(value))
             # Without a list of the others, only the default branch can take them.
-            return Categories(name, ((value,), others or (None,)), None if others else 1)
+            return Categories(name, ((value,), others or (f"not {value}",)), None if others else 1)
         if signs == ["<=", ">"] and values[1] == value:
             dates = bool(re.fullmatch(_DATE, value))
             with suppress(ValueError):
