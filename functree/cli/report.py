@@ -20,6 +20,7 @@ from functree.data.dataset import Dataset
 from functree.data.task import classes_of, features_for
 from functree.explaining.wording import counted
 from functree.files.read import Reading
+from functree.selection.guard import guarded, without
 from functree.selection.holdout import holdout
 from functree.selection.tuning import Tuning
 from functree.values.algorithm import Algorithm, Regression
@@ -122,7 +123,8 @@ class Run:
             facts |= {"model": json.loads(ft.to_json(tree))}
         steps = [f"pruned on {loss.replace('_', ' ')} at alpha {best.alpha:.4g}"] if loss else []
         steps += [f"shrunk by {best.strength:g}"] * bool(best.strength)
-        made = f"{best.algorithm} {', '.join(steps)}".rstrip()
+        algorithm = guarded(best.algorithm, without(self.data, tuning.ignored))
+        made = f"{algorithm} {', '.join(steps)}".rstrip()
         about = [
             f"{made}: {models.size_line(tree)}",
             *self.aims.promises(best.algorithm, self.data),
@@ -133,7 +135,7 @@ class Run:
             about + score_lines(tuning.scores),
             confusion_table(tuning.scores) if self.output.confusion else [],
         ]
-        self.report(best.algorithm, tree, paragraphs, facts, tuning.ignored)
+        self.report(algorithm, tree, paragraphs, facts, tuning.ignored)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from functree.cli.terminal import drawn, progress, say
 from functree.explaining.wording import shown_share
 from functree.measures.impurity import Loss
 from functree.selection.bagging import Features
-from functree.selection.guard import identifiers
+from functree.selection.guard import guarded, identifiers, without
 from functree.selection.heldout import ClassScore, ValueScore
 from functree.selection.tuning import Tuning
 from functree.values.algorithm import J48, Algorithm
@@ -188,8 +188,9 @@ def forest(
                 f"; majority-class baseline {shown_share(root.counts[root.label] / root.weight)}"
             )
         scored = [line + after for line in models.out_of_bag(grown)]
-        lines = [f"{algorithm}: {models.size_line(grown)}", *aims.promises(algorithm, run.data)]
         unused = identifiers(run.data) if options.get("ignore_identifiers", True) else ()
+        algorithm = guarded(algorithm, without(run.data, unused))
+        lines = [f"{algorithm}: {models.size_line(grown)}", *aims.promises(algorithm, run.data)]
         model = ft.decide(grown, costs=costs) if costs else grown
         paragraphs = [models.importance_table(grown), lines + scored]
         run.report(algorithm, model, paragraphs, {"oob_score": grown.oob_score}, unused)

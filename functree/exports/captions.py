@@ -122,7 +122,7 @@ def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
         return bounds + (mark or " or missing" * (None in own))
     if whole:
         return listing(own) + mark
-    if len(split.groups) == 2 and len(own) > _SHORT_LIST:
+    if mark and len(split.groups) == 2 and len(own) > _SHORT_LIST:  # unseen values are "not in" too
         side = min(split.groups, key=len)
     return listing(side, _room_for(side), negated=side is not own) + mark
 

@@ -109,7 +109,7 @@ def _pruning(path: Stages, loss: Loss | None) -> tuple[str, Iterator[dict[str, o
     """The plot of the first measure, and what the page says at each stage."""
     measure, series = next(iter(path.errors.items()))
     picture, xs = plot([alpha or 0.0 for alpha in path.alphas], series, measure)
-    option = f", loss={loss!r}" if loss else ""
+    option = f", loss={'loss' if callable(loss) else repr(loss)}" if loss else ""
 
     def described(i: int, alpha: float | None) -> dict[str, object]:
         figures = {"α": "none" if alpha is None else f"{alpha:.4g}", "leaves": path.leaves.item(i)}

@@ -9,7 +9,7 @@ from functree.values.errors import OptionError
 FONT = "Helvetica, Arial, sans-serif"
 
 _MOST_LINES = 8
-_WORD = re.compile(r"… \d+ more\S*(?: \*$)?|[^ _/]+(?: \*$|[ _/]*)|[ _/]+")
+_WORD = re.compile(r"… \d+ more\S*(?: \*$)?|[^\W\d_]{2,}-(?=\S)|[^ _/]+(?: \*$|[ _/]*)|[ _/]+")
 
 
 @lru_cache(maxsize=1 << 12)

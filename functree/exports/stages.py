@@ -69,7 +69,9 @@ def _of_classes(
     # Whatever weight is of no class that the tree knows is wrong at every stage.
     return {
         measure: {
-            name: held.errors(answers, spans, numbers, score) + max(1 - held.weights.sum(), 0)
+            name: (
+                held.errors(answers, spans, numbers, score) + max(1 - held.weights.sum(), 0)
+            ).round(12)
             for name, held in scored.items()
         }
         for measure, score in _CLASS_SCORES.items()

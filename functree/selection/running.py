@@ -41,7 +41,7 @@ class Runner:
         require_count("batches", self.batches, least=1)
         if hasattr(self.executor, "get_executor"):
             raise OptionError("executor is a Dask Client; give its get_executor()")
-        if self.executor is not None and not hasattr(self.executor, "shutdown"):
+        if self.executor is not None and not hasattr(type(self.executor), "shutdown"):
             raise OptionError(
                 f"executor is {self.executor!r:.60}; give a concurrent.futures.Executor"
             )

@@ -207,3 +207,9 @@ def test_times_of_day_are_judged_as_the_classes_that_they_were(functree):
     pd.DataFrame(rows).to_parquet("shifts.parquet")
     functree("fit shifts.parquet -s m.json")
     assert "accuracy 100.0%" in functree("evaluate m.json shifts.parquet").out
+
+
+@pytest.mark.parametrize("command", ["fit --no-prune", "forest --trees 2"])
+def test_the_charge_for_many_categories_is_named(functree, command):
+    write("many.csv", [("x", "y"), *[(f"v{k}", "ab"[k % 2]) for k in range(12)] * 4])
+    assert "CART(charge='categories')" in functree(f"{command} many.csv -a cart").out

@@ -203,3 +203,10 @@ def test_merged_conditions_list_the_categories_that_both_hold_of(data, pool):
     a, b = drawn(), drawn()
     (both,) = narrowed((a,), b)
     assert {*both.values} == {*filter(b.holds, a.values), *filter(a.holds, b.values * a.unseen)}
+
+
+def test_not_in_stands_only_on_the_branch_that_unseen_values_take():
+    rows = {"c": [*"abcdef", *"gh" * 9], "y": ["no"] * 6 + ["yes"] * 18}
+    tree = ft.grow(ft.dataset(rows), ft.CART())
+    assert ft.predict(tree, {"c": "z"}) == "yes"
+    assert "c in {a, b, c, d, e, f} → no" in ft.to_text(tree)

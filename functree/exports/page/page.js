@@ -52,7 +52,8 @@ function row(i) {
   const name = place.feature.split(/(?<=_)/).flatMap((part) => [part, element("wbr", "")]);
   const feature = element("b", "");
   for (const part of name) feature.append(part);
-  const rule = element("span", "rule", feature, " ", place.inFull ? place.whole : place.test);
+  const test = element("span", "test", place.inFull ? place.whole : place.test);
+  const rule = element("span", "rule", feature, " ", test);
   if (place.whole) {
     const more = rule.appendChild(element("button", "whole", place.inFull ? "shorten" : "in full"));
     more.onclick = () => {
