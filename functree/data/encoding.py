@@ -105,7 +105,8 @@ def from_codes(name: str, codes: Codes, values: Sequence[object]) -> Categorical
 
 def coded(name: str, codes: Codes, values: Sequence[object]) -> Cells:
     """As `from_codes`, with -1 for a missing cell. A column that has no value has no kind."""
-    column = from_codes(name, codes, [*values, None] if codes.min(initial=0) < 0 else values)
+    gaps = len(codes) and codes.item(codes.argmin()) < 0  # quicker than `min`
+    column = from_codes(name, codes, [*values, None] if gaps else values)
     return [None] * len(column) if column.categories == (None,) else column
 
 

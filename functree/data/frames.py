@@ -97,7 +97,8 @@ def _pandas_cells(name: str, array: Any) -> Cells:
         if len(array) < _SHORT or dtype.storage == "python":
             return np.asarray(array)
         # pandas' own `factorize` takes twice as long over a thousand cells.
-        texts = array.__arrow_array__().dictionary_encode(null_encoding="encode").combine_chunks()
+        chunks = array.__arrow_array__().dictionary_encode(null_encoding="encode")
+        texts = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
         return encoding.coded(name, texts.indices.to_numpy(), texts.dictionary.to_pylist())
     if kind == "category":
         bands = dtype.categories.dtype.name.startswith("interval")  # as `cut` makes
