@@ -9,7 +9,7 @@ from functree.values.errors import OptionError
 FONT = "Helvetica, Arial, sans-serif"
 
 _MOST_LINES = 8
-_WORD = re.compile(r"… \d+ more\S*(?: \*$)?|[^\W\d_]{2,}-(?=\S)|[^ _/]+(?: \*$|[ _/]*)|[ _/]+")
+_WORD = re.compile(r"… \d+ more\S*(?: \*$)?|[^ _/]+?-(?=[^\W\d])|[^ _/]+(?: \*$|[ _/]*)|[ _/]+")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -24,6 +24,8 @@ def wrapped(text: str, ems: float) -> tuple[str, ...]:
 
     >>> wrapped("one two three", 5), wrapped("有自己的房子", 4)
     (('one two', 'three'), ('有自己的', '房子'))
+    >>> wrapped("in {no-recurrence, -1}", 8)
+    ('in {no-', 'recurrence, -1}')
     """
     if text.isascii() and len(text) <= ems:  # none of those characters is wider than an em
         return (text.rstrip(),)

@@ -240,3 +240,9 @@ def test_a_model_without_names_is_compared_by_position():
     row = oracle.difference(other, tree)
     assert set(row) == {"u", "v"}
     assert other.predict([[row["u"], row["v"]]])[0] != ft.predict(tree, row)
+
+
+def test_the_order_of_a_dictionarys_tests_is_no_order_of_columns():
+    unnamed = ft.grow(ft.dataset([[0, 0], [0, 2], [2, 0], [2, 2]], target=list("nnyn")), ft.CART())
+    other = {"b": {"<= 1": "n", "> 1": {"a": {"<= 1": "y", "> 1": "n"}}}}
+    assert oracle.difference(unnamed, other) is not None

@@ -139,7 +139,7 @@ def test_any_nested_junk_gives_a_report_or_a_clear_error(junk, algorithm):
         assert "finding" in str(oracle.audit(junk, data, algorithm, predictions=[0, 1, 1]))
 
 
-@pytest.mark.parametrize("keys", [("< 1", "> 1"), ("<= 1", ">= 1"), ("<= 1", "> 1", None)])
+@pytest.mark.parametrize("keys", [("< 1", "> 1.0"), ("<= 1", ">= 1"), ("<= 1", "> 1", None)])
 def test_sides_that_make_no_threshold_are_not_taken_for_categories(keys):
     nested = {"a": dict(zip(keys, "xyz", strict=False))}
     with pytest.raises(ft.ModelError, match="categorical="):

@@ -156,10 +156,12 @@ def test_a_binary_tree_that_spreads_rows_needs_its_data():
 
 
 def test_printed_counts_that_are_not_the_datas_are_kept():
-    data = ft.dataset({"x": [1, 1, 1, 2], "y": ["a", "b", "b", "b"]})
+    data = ft.dataset({"x": [1, 1, 1, 2], "y": [0, 1, 1, 1]})
     with pytest.warns(ft.FunctreeWarning, match="not this data's"):
-        tree = oracle.from_weka("x <= 1: a (1.0)\nx > 1: b (1.0)", data=data)
-    assert ft.probabilities(tree, {"x": 1}) == {"a": 1, "b": 0}
+        tree = oracle.from_weka("x <= 1: 0 (1.0)\nx > 1: 1 (1.0)", data=data)
+    assert ft.probabilities(tree, {"x": 1}) == {0: 1, 1: 0}
+    with pytest.raises(ft.ModelError, match="no class"):
+        oracle.from_weka("x <= 1: a (1.0)\nx > 1: b (1.0)", data=data)
 
 
 def test_names_and_labels_may_hold_signs_and_brackets():
@@ -174,6 +176,8 @@ def test_names_and_labels_may_hold_signs_and_brackets():
 def test_the_options_that_weka_prints_are_read():
     algorithm = titled_algorithm(f"Options: -M 5 -C 0.1 \n\n{PRINTED}")
     assert algorithm == ft.J48(min_leaf=5, confidence=0.1)
+    filtered = 'Options: -F "Remove -R 1" -W weka.classifiers.trees.J48 -- -M 3'
+    assert titled_algorithm(f"{filtered}\n\n{PRINTED}") == ft.J48(min_leaf=3)
     with pytest.raises(ft.OptionError, match="-R"):
         titled_algorithm(f"Scheme:weka.classifiers.trees.J48 -R -N 3\n\n{PRINTED}")
     with pytest.warns(ft.FunctreeWarning, match="Laplace"):

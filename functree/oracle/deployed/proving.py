@@ -31,13 +31,18 @@ def difference(a: object, b: object) -> Observation | None:
     ({'age': 18.0}, None)
     """
     first, second = as_model(a), as_model(b)
-    first = with_names(first, second.schema.features)
-    second = with_names(second, first.schema.features)
+    first, second = with_names(first, _columns(b, second)), with_names(second, _columns(a, first))
     for row in _candidates(first, second):
         with suppress(FunctreeError):  # one of them has no label for this row
             if row is not None and not same_label(predict(first, row), predict(second, row)):
                 return Observation(row)
     return None
+
+
+def _columns(source: object, model: Model[Hashable]) -> tuple[str, ...]:
+    """Of its training table. A dictionary or Weka's text has only the order of its tests."""
+    saw_a_table = model.schema.target is not None or hasattr(source, "get_params")
+    return model.schema.features if saw_a_table else ()
 
 
 def _candidates(a: Model[Hashable], b: Model[Hashable]) -> Iterator[Probe | None]:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+import warnings
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -60,7 +61,8 @@ def tree_in(text: str) -> object:
             raise ModelError(
                 f"the tree is not valid JSON: {error}; give all of it, and nothing else"
             ) from None
-        return from_weka(text)
+        with warnings.catch_warnings(action="ignore"):  # they concern probabilities alone
+            return from_weka(text)
     ours = isinstance(document, dict) and document.get("format") == "functree"
     return from_json(text, forest=False) if ours else document
 

@@ -13,7 +13,7 @@ from functree.values.summary import Schema, Summary
 from functree.values.tree import Leaf, Tree, assemble
 
 _BOUND = re.compile(r"\s*(<=|>=|<|>)\s*(.+?)( \(or missing\))?")
-_NUMBER = re.compile(r"[-+.\deE]+")
+_NUMBER = re.compile(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?")
 _OTHER_SIDE: dict[Hashable, str] = {"<=": ">", "<": ">=", "is known": "is missing"}
 _OTHER_SIDE |= {other: str(side) for side, other in _OTHER_SIDE.items()}
 _SIGNS: tuple[Literal["<=", "<"], ...] = ("<=", "<")
@@ -112,7 +112,7 @@ def _split(name: str, keys: list[Hashable], categorical: bool) -> tuple[Split, l
             low, high = sorted((bounds[0], bounds[1]), key=lambda bound: bound[1])
             if (threshold := _threshold(name, low, high)) is not None:
                 return threshold, [low.string, high.string]
-        sides = [bound[2] for bound in bounds if bound and _NUMBER.fullmatch(bound[2])]
+        sides = [float(bound[2]) for bound in bounds if bound and _NUMBER.fullmatch(bound[2])]
         if len(sides) == 2 == len(set(keys) - {None}) and sides[0] == sides[1]:
             raise ModelError(
                 f"the test of {name!r} has the branches {keys!r:.80}; give '<=' with '>' or '<' "

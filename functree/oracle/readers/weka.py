@@ -26,7 +26,7 @@ _INDENT = re.compile(r"(?:\|  +)*")
 _SIGN = rf"!?=|(?:<=|>)(?= (?:{_DATE}|{_NUMBER})(?:: |$))"
 _COUNTS = re.compile(rf"(.*) \(({_NUMBER})(?:/({_NUMBER}))?\)")
 _TITLE = re.compile(r"(?:J48 (?:un)?pruned tree\s*\n-+|^Id3)[ \t\r]*$", re.MULTILINE)
-_OPTIONS = re.compile(r"^(?:Options:|Scheme:.*J48) (.*)", re.MULTILINE)
+_OPTIONS = re.compile(r"^(?:(?:Options|Scheme):.*J48|Options:) (.*)", re.MULTILINE)
 _LEAVES = re.compile(r"Number of Leaves\s*:\s*(\d+)")
 _CONFUSED = re.compile(r"^[ \d.]+\| +[a-z]+ = (.*?)\r?$", re.MULTILINE)  # a line of that matrix
 
@@ -116,11 +116,12 @@ def titled_algorithm(text: str) -> ID3 | J48 | None:
     return J48(
         pruned="unpruned" not in title[0],
         min_leaf=float(options.get("-M") or J48().min_leaf),
-        confidence=float(options.get("-C") or J48().confidence),
+        confidence=min(float(options.get("-C") or J48().confidence), 0.5),
     )
 
 
 def _options(text: str) -> dict[str, str]:
+    """J48's own, which follow any of a filter."""
     line = _OPTIONS.search(text)
     return dict(re.findall(rf"(-[A-Z])\b(?: ({_NUMBER}))?", line[1] if line else ""))
 
