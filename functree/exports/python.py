@@ -44,7 +44,7 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
     needed = {_reader(split) for split in splits if isinstance(split, Threshold)}
     needed |= {"plain"} if splits else set()
     if any(isinstance(split, Categories) for split in splits):
-        needed |= {"branch", "spelling", "Named", *["category"] * bool(aliases)}
+        needed |= {"branch", "spelling", "number", "Named", *["category"] * bool(aliases)}
     lines = [
         f"{_HEAD}\n\n",
         "def predict(row):",

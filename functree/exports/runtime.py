@@ -111,6 +111,9 @@ def branch(cell, groups, unseen):
                 c is not None and (type(c) is str) != text and spelling(c) == spelt for c in group
             ):
                 return i
+    clock = hasattr(cell, "hour") and not hasattr(cell, "year")
+    if clock or hasattr(cell, "total_seconds"):
+        return next((i for i, group in enumerate(groups) if number(cell) in group), unseen)
     return unseen
 
 

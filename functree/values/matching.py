@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from datetime import date
+from datetime import date, time, timedelta
 
 from functree.values.cell import plain, spelling, to_date, to_number
 from functree.values.errors import DataError
@@ -56,7 +56,8 @@ def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:
 
 
 def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[object], int | None]:
-    """A look-up of cells among numbered categories, in which text meets what it spells.
+    """A look-up of cells among numbered categories, in which text meets what it spells, and a
+    duration or a time of day meets its seconds.
 
     >>> find = finder("x", [(1, 0), ("007", 1), (None, 2)])
     >>> find("1"), find(7), find(float("nan"))
@@ -64,6 +65,7 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
     """
     exact = dict(pairs)
     spelt: dict[tuple[bool, str], int] = {}
+    timed: dict[object, int] = {}
 
     def find(cell: object) -> int | None:
         try:
@@ -75,11 +77,17 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
         if (cell := plain(cell)) is None:
             return exact.get(None)
         if not spelt:
-            known = reversed([pair for pair in exact.items() if pair[0] is not None])
+            known = [pair for pair in exact.items() if pair[0] is not None][::-1]
             spelt.update({(type(c) is str, spelling(c)): number for c, number in known})
-        return exact.get(cell, spelt.get((type(cell) is not str, spelling(cell))))
+            timed.update({_in_seconds(c): number for c, number in known})
+        found = spelt.get((type(cell) is not str, spelling(cell)), timed.get(_in_seconds(cell)))
+        return exact.get(cell, found)
 
     return find
+
+
+def _in_seconds(cell: object) -> object:
+    return to_number(cell) if isinstance(cell, timedelta | time) else cell
 
 
 def twins_among(categories: Sequence[Hashable]) -> set[int]:
@@ -89,10 +97,13 @@ def twins_among(categories: Sequence[Hashable]) -> set[int]:
     {0, 2}
     """
     kinds = set(map(type, categories)) - {type(None)}
-    if str not in kinds or len(kinds) == 1:
+    if len(kinds) < 2 or not any(issubclass(kind, str | timedelta | time) for kind in kinds):
         return set()
-    spellings = Counter(map(spelling, categories))
-    return {i for i, category in enumerate(categories) if spellings[spelling(category)] > 1}
+    twins = set[int]()
+    for keys in (list(map(spelling, categories)), list(map(_in_seconds, categories))):
+        sharing = Counter(keys)
+        twins |= {i for i, key in enumerate(keys) if sharing[key] > 1}
+    return twins
 
 
 def number_in(feature: str, cell: object, *, dates: bool) -> float:

@@ -1,9 +1,11 @@
 import math
-from datetime import date
+from datetime import date, time, timedelta
 from enum import IntEnum
+from itertools import product
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import functree as ft
@@ -197,3 +199,16 @@ def test_the_parts_of_a_spread_row_make_no_probability_above_one():
     assert ft.probabilities(tree, row) == {"p": 0, "q": 1}
     exec(ft.to_python(tree, output="probability", of="q"), exported := {})
     assert exported["predict"](row) == 1
+
+
+@pytest.mark.parametrize("categorical", [(), "x"])
+@pytest.mark.parametrize("cells", [[timedelta(1), timedelta(2)], [time(8), time(9, 30)]])
+def test_a_duration_or_a_time_meets_the_category_of_its_seconds(cells, categorical):
+    columns = {"x": cells, "y": ["a", "b"]}
+    sources = [columns, pd.DataFrame(columns), pa.table(columns)]
+    for training, later in product(sources, repeat=2):
+        tree = ft.grow(ft.dataset(training, categorical=categorical), ft.ID3())
+        assert ft.predict_many(tree, later) == ("a", "b")
+        assert ft.predict(tree, {"x": cells[1]}) == "b"
+    exec(ft.to_python(ft.grow(ft.dataset(columns), ft.ID3())), module := {})
+    assert module["predict"]({"x": cells[1]}) == "b"
