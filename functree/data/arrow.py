@@ -1,7 +1,10 @@
 """Columns out of Arrow arrays. A text that recurs becomes just one Python object."""
 
 from datetime import date
+from decimal import Decimal
+from itertools import batched
 from typing import TYPE_CHECKING, Any, cast
+lazy from uuid import UUID
 
 import numpy as np
 from arro3 import compute
@@ -17,6 +20,16 @@ if TYPE_CHECKING:
     from arro3.core.types import ArrowArrayExportable, ArrowStreamExportable
 
 _NOT_A_TIME = np.iinfo(np.int64).min
+_DAY = 86400
+# A month is 30 days, as when DuckDB and PostgreSQL compare intervals.
+_UNITS = {
+    "years": 360 * _DAY,
+    "mons": 30 * _DAY,
+    "days": _DAY,
+    "hours": 3600,
+    "mins": 60,
+    "secs": 1,
+}
 _SAMPLE = 2000  # if so many cells all differ, looking for repeats is not worth the time
 
 
@@ -27,7 +40,15 @@ def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable)
         array = chunks.cast(DataType.dictionary(DataType.int32(), kind.value_type)).combine_chunks()
         values = cast("list[object]", dictionary_dictionary(array).to_pylist())
         return encoding.coded(name, _filled(dictionary_indices(array), -1), values)
-    array = chunks.combine_chunks()
+    if DataType.is_nested(kind) or "RunEndEncoded" in repr(kind):  # arro3 panics on some of these
+        return list(cast("Any", column).to_pylist())
+    array, extension = chunks.combine_chunks(), chunks.field.metadata.get(b"ARROW:extension:name")
+    if extension == b"arrow.uuid":
+        return [cell and UUID(bytes=cell) for cell in cast("list[bytes]", array.to_pylist())]
+    if extension == b"arrow.bool8":
+        return arrow_cells(name, array.cast(DataType.bool()))
+    if DataType.is_interval(kind):
+        return _seconds(array)
     if DataType.is_floating(kind):
         return floats(array)
     if DataType.is_integer(kind):
@@ -54,6 +75,14 @@ def times(array: Array) -> NDArray[np.generic]:
     letter = "M" if DataType.is_timestamp(array.type) else "m"
     ticks = _filled(array.cast(DataType.int64()), _NOT_A_TIME)
     return ticks.view(f"{letter}8[{array.type.time_unit}]")
+
+
+def _seconds(intervals: Array) -> Floats:
+    """By way of text, as in "1 days 2.5 secs", which is the only way that arro3 gives them."""
+    codes, texts = coded_texts(intervals.cast(DataType.string()))
+    terms = (batched(text.split(), 2, strict=True) for text in texts)
+    seconds = [float(sum(Decimal(n) * _UNITS[unit] for n, unit in own)) for own in terms]
+    return np.array([*seconds, np.nan]).take(codes)
 
 
 def coded_texts(array: Array) -> tuple[Codes, list[str]]:

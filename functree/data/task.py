@@ -10,6 +10,7 @@ from functree.data.column import Categorical, Column, Numeric
 from functree.data.dataset import Dataset
 from functree.kernels.types import Floats
 from functree.values.algorithm import ID3, J48, Algorithm
+from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import DataError
 from functree.values.formats import ColumnFormat
 from functree.values.summary import Schema
@@ -97,5 +98,8 @@ def _holds_codes(column: Column) -> bool:
 
 
 def _are_codes(distinct: set[float]) -> bool:
+    """A longer whole number has been rounded, so as a category it would not meet its own cell."""
     known = [x for x in distinct if x == x]
-    return len(known) <= ID3_MOST_CODES and all(x.is_integer() for x in known)
+    return len(known) <= ID3_MOST_CODES and all(
+        x.is_integer() and abs(x) < LARGEST_EXACT_INT for x in known
+    )

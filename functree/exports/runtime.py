@@ -112,7 +112,8 @@ def branch(cell, groups, unseen):
             ):
                 return i
     clock = hasattr(cell, "hour") and not hasattr(cell, "year")
-    if clock or hasattr(cell, "total_seconds"):
+    fraction = hasattr(cell, "to_integral_value") and cell != cell.to_integral_value()
+    if clock or fraction or hasattr(cell, "total_seconds"):
         return next((i for i, group in enumerate(groups) if number(cell) in group), unseen)
     return unseen
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date, time, timedelta
+from decimal import Decimal
 
 from functree.values.cell import plain, spelling, to_date, to_number
 from functree.values.errors import DataError
@@ -57,7 +58,7 @@ def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:
 
 def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[object], int | None]:
     """A look-up of cells among numbered categories, in which text meets what it spells, and a
-    duration or a time of day meets its seconds.
+    duration, a time of day or a decimal fraction meets the float that a numeric column makes of it.
 
     >>> find = finder("x", [(1, 0), ("007", 1), (None, 2)])
     >>> find("1"), find(7), find(float("nan"))
@@ -65,7 +66,7 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
     """
     exact = dict(pairs)
     spelt: dict[tuple[bool, str], int] = {}
-    timed: dict[object, int] = {}
+    floats: dict[object, int] = {}
 
     def find(cell: object) -> int | None:
         try:
@@ -79,15 +80,16 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
         if not spelt:
             known = [pair for pair in exact.items() if pair[0] is not None][::-1]
             spelt.update({(type(c) is str, spelling(c)): number for c, number in known})
-            timed.update({_in_seconds(c): number for c, number in known})
-        found = spelt.get((type(cell) is not str, spelling(cell)), timed.get(_in_seconds(cell)))
+            floats.update({_as_float(c): number for c, number in known})
+        found = spelt.get((type(cell) is not str, spelling(cell)), floats.get(_as_float(cell)))
         return exact.get(cell, found)
 
     return find
 
 
-def _in_seconds(cell: object) -> object:
-    return to_number(cell) if isinstance(cell, timedelta | time) else cell
+def _as_float(cell: object) -> object:
+    fraction = isinstance(cell, Decimal) and cell != cell.to_integral_value()
+    return to_number(cell) if fraction or isinstance(cell, timedelta | time) else cell
 
 
 def twins_among(categories: Sequence[Hashable]) -> set[int]:
@@ -97,10 +99,12 @@ def twins_among(categories: Sequence[Hashable]) -> set[int]:
     {0, 2}
     """
     kinds = set(map(type, categories)) - {type(None)}
-    if len(kinds) < 2 or not any(issubclass(kind, str | timedelta | time) for kind in kinds):
+    if len(kinds) < 2 or not any(
+        issubclass(kind, str | timedelta | time | Decimal) for kind in kinds
+    ):
         return set()
     twins = set[int]()
-    for keys in (list(map(spelling, categories)), list(map(_in_seconds, categories))):
+    for keys in (list(map(spelling, categories)), list(map(_as_float, categories))):
         sharing = Counter(keys)
         twins |= {i for i, key in enumerate(keys) if sharing[key] > 1}
     return twins

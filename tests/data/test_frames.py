@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import attrs
@@ -237,3 +238,22 @@ def test_a_frames_own_series_is_known_by_any_label_and_in_any_type():
 def test_a_target_may_be_made_from_a_column_of_lists():
     frame = pd.DataFrame({"x": [1, 2], "tags": [["a"], ["b", "c"]]})
     assert ft.dataset(frame, target=frame["tags"].map(len), ignore="tags").labels == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("array", "cell"),
+    [
+        (pa.array([UUID(int=1), None]), UUID(int=1)),
+        (pa.ExtensionArray.from_storage(pa.bool8(), pa.array([1, None], pa.int8())), True),
+        (pa.RunEndEncodedArray.from_arrays([1, 2], ["a", None]), "a"),
+    ],
+)
+def test_the_rarer_arrow_types_give_their_values(array, cell):
+    cells = [row["x"] for row in ft.dataset(pa.table({"x": array, "y": [1, 2]})).rows()]
+    assert cells == [cell, None] and type(cells[0]) is type(cell)
+
+
+def test_an_sql_interval_is_a_duration():
+    spans = ["0 days", "-1 day -2 hours -3 minutes -4.25 seconds", "1 year 1 month", None]
+    table = duckdb.sql("select unnest(?)::interval as x, 1 as y", params=[spans])
+    assert [row["x"] for row in ft.dataset(table).rows()] == [0, -93784.25, 390 * 86400, None]

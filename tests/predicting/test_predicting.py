@@ -1,5 +1,6 @@
 import math
 from datetime import date, time, timedelta
+from decimal import Decimal
 from enum import IntEnum
 from itertools import product
 
@@ -212,3 +213,17 @@ def test_a_duration_or_a_time_meets_the_category_of_its_seconds(cells, categoric
         assert ft.predict(tree, {"x": cells[1]}) == "b"
     exec(ft.to_python(ft.grow(ft.dataset(columns), ft.ID3())), module := {})
     assert module["predict"]({"x": cells[1]}) == "b"
+
+
+def test_a_decimal_fraction_meets_its_float():
+    exact, rounded = {"x": [Decimal("0.10"), Decimal("0.30")]}, {"x": [0.1, 0.3]}
+    for training, later in (exact, rounded), (rounded, exact):
+        tree = ft.grow(ft.dataset(training, target=["a", "b"], categorical="x"), ft.ID3())
+        assert ft.predict_many(tree, later) == ("a", "b")
+    exec(ft.to_python(tree), module := {})
+    assert module["predict"]({"x": Decimal("0.30")}) == "b"
+
+
+def test_id3_predicts_its_own_table_of_long_whole_numbers():
+    table = {"x": [10**17 + 1, 2 * 10**17 + 1], "y": ["a", "b"]}
+    assert ft.predict_many(ft.grow(ft.dataset(table), ft.ID3()), table) == ("a", "b")
