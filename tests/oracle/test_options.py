@@ -239,3 +239,11 @@ def test_a_feature_may_be_dropped_only_below_a_node_where_it_gained_nothing():
 def test_a_charge_for_the_search_is_refused():
     with pytest.raises(ft.OptionError, match="charge="):
         oracle.audit("a", table("a", x="p"), ft.CART(charge="all"))
+
+
+def test_a_test_that_lies_on_a_monotone_bound_is_no_tie_with_a_worse_one():
+    gap, algorithm = [None], ft.CART(monotone={"a": 1, "b": 1})
+    columns = {"a": [0] * 29 + [1], "b": [*gap, *range(1, 23), *gap * 5, 28, *gap]}
+    data = ft.dataset(columns, target=[i in (0, 18, 21, 28, 29) for i in range(30)])
+    tree = ft.grow(data, algorithm)
+    assert oracle.audit(tree, data, algorithm, conventions=oracle.FUNCTREE).findings == ()

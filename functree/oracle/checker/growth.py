@@ -214,10 +214,14 @@ def _tie_faults(
     split, numeric = node.split, node.split.feature in contest.setting.numbers
     same = [s for s in contest.best if s.test.feature == split.feature]
     own = next((s for s in same if not numeric or s.test.parts == made.test.parts), made)
-    firsts = [
-        next((s for s in tied if contest.required(s.test) or s is own), None)
-        for tied in contest.leaders.values()
-    ]
+
+    def first_of(leaders: list[Scored]) -> Scored | None:
+        """The test that was made may beat them all, if rounding could have ruled it out."""
+        sure = [s for s in leaders if contest.required(s.test) or s is own]
+        top = max(map(contest.merit, sure), default=0)
+        return next((s for s in sure if contest.merit(s, contest.slack) >= top), None)
+
+    firsts = map(first_of, contest.leaders.values())
     first = max(filter(None, firsts), key=lambda s: s.gain / s.per, default=made)
     if first.test.feature != split.feature or (numeric and first.test.parts != made.test.parts):
         allowed = f"{_alternatives(contest, [first])}, first of a tie"
