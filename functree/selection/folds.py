@@ -45,7 +45,7 @@ def folds_of(
     if cases.counts.sum() < 2:
         raise DataError("cross-validation needs 2 rows or more; use grow for a single row")
     if isinstance(folds, Iterable):
-        return _given(data, cases, list(folds))
+        return tuple(_without_leak(data, fold) for fold in _given(data, cases, list(folds)))
     if folds is not None:
         require_count("folds", folds, least=2)
     if data.time is not None:
@@ -124,12 +124,17 @@ def _given(data: Dataset[Hashable], cases: Cases, folds: Sequence[object]) -> tu
         raise OptionError(f"folds has no value for row {named.missing.argmax() + 1}; give it one")
     if len(named.categories) < 2:
         raise OptionError("folds puts every row in one fold; give 2 different values or more")
-    if data.groups is not None:
-        pairings = named.codes.astype(np.intp) * len(data) + data.groups.codes
-        if len(np.unique(pairings)) > len(data.groups.categories):
-            raise OptionError("folds parts the rows of a group; give a number, or drop groups=")
     held = (order[named.codes[order] == k] for k in range(len(named.categories)))
     return tuple(Fold(counts, rows, counts[rows]) for rows in held)
+
+
+def _without_leak(data: Dataset[Hashable], fold: Fold) -> Fold:
+    trained = fold.times() > 0
+    if data.groups and np.isin(data.groups.codes[fold.rows], data.groups.codes[trained]).any():
+        raise OptionError("folds parts the rows of a group; give a number, or drop groups=")
+    if data.time and data.time.values[trained].max() > data.time.values[fold.rows].min():
+        raise OptionError("folds trains on later rows than it tests; give a number, or drop time=")
+    return fold
 
 
 def _is_pair(fold: object) -> bool:

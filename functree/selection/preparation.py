@@ -65,7 +65,14 @@ def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
         )
     if name := copy_of_target(data):
         yield f"{name!r} equals the target, so the tree will only repeat it; put it in ignore="
-    if data.groups or (data.time and by_time):
+    if data.groups:
+        return
+    if name := subject_column(data, cases):
+        yield (
+            f"rows with the same {name!r} always have the same target, so scores may be too good "
+            "for its new values; if it identifies a subject, give it as groups="
+        )
+    if data.time and by_time:
         return
     if copies := copied_rows(data, cases):
         remedy = "if they are the same cases, keep them together with groups="
@@ -74,11 +81,6 @@ def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
         yield (
             f"{copies} of {cases.total} rows repeat another, so rows are tested on their own "
             f"copies and scores may be too good; {remedy}"
-        )
-    if name := subject_column(data, cases):
-        yield (
-            f"rows with the same {name!r} always have the same target, so scores may be too good "
-            "for its new values; if it identifies a subject, give it as groups="
         )
     if is_frequency_table(data, cases):
         yield (

@@ -267,3 +267,10 @@ def test_copies_of_a_rare_class_are_pointed_out():
 )
 def test_a_slip_does_not_make_a_measurement_an_identifier(cells):
     assert ft.tune(ft.dataset({"when": cells} | columns(ROWS)), folds=3).ignored == ()
+
+
+def test_subjects_are_warned_of_under_time_too():
+    table = visits()
+    data = ft.dataset({"day": range(len(table["patient"])), **table}, time="day")
+    with pytest.warns(ft.FunctreeWarning, match="same 'patient'.*groups="):
+        ft.fit(data)
