@@ -55,13 +55,20 @@ def is_chosen[L](shares: Mapping[L, float], label: L, schema: Schema[L]) -> bool
 
 
 def merits_of(shares: FloatTable, schema: Schema[Hashable]) -> FloatTable:
-    """The shares themselves, or minus each label's expected cost in units of a cheap mistake."""
+    """The shares themselves, or what each label is expected to save, in units of a cheap mistake.
+
+    Only the differences within a row mean anything.
+    """
     if not schema.costs:
         return shares
-    costs = 1 - np.eye(shares.shape[1])
+    hits = np.eye(shares.shape[1], dtype=bool)
+    costs = 1.0 - hits
     costs[: len(schema.labels), : len(schema.labels)] = schema.costs
     costs /= costs[costs > 0].min(initial=costs.max() or 1)
-    merits = np.zeros_like(shares)
-    for share, line in zip(shares.T, costs, strict=True):  # in order, so that rows round alike
-        merits -= share[:, None] * line
+    # Where every miss of a class costs the same, only its own label saves anything.
+    miss = costs.max(axis=1)
+    alike = (costs == miss[:, None] * ~hits).all(axis=1)
+    merits: FloatTable = shares * (miss * alike)
+    for actual in (~alike).nonzero()[0]:  # in order, so that rows round alike
+        merits -= shares[:, actual, None] * costs[actual]
     return merits
