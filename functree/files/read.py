@@ -102,9 +102,8 @@ def reading(
     names = [*table.columns, *["target"] * (not isinstance(given.get("target", ""), str))]
     given = {option: _as_in_file(option, value, names) for option, value in given.items()}
     if like is not None:
-        taken = _uses_in(like, table, given)
-        given |= taken
-        table = table.noted(*(f"took {n!r} for the {o}, as in training" for o, n in taken.items()))
+        taken, notes = _uses_in(like, table, given)
+        given, table = given | taken, table.noted(*notes)
     if "target" not in given:
         given["target"] = _default_target(table, given, like)
     target = given["target"] if isinstance(given["target"], str) else None
@@ -145,11 +144,21 @@ def _as_in_file(option: str, value: Any, names: Collection[str]) -> object:
     return column_named(option, value, names) if isinstance(value, str) else value
 
 
-def _uses_in(model: Model[Hashable], table: FileTable, given: Mapping[str, Any]) -> dict[str, str]:
+def _uses_in(
+    model: Model[Hashable], table: FileTable, given: Mapping[str, Any]
+) -> tuple[dict[str, str], list[str]]:
     """The weights, counts and groups of training that the file has, and no option speaks of."""
-    names = {f.use: matching(f.name, table.columns) for f in model.schema.formats if f.use}
-    free = table.columns.keys() - _uses(given).keys()
-    return {option: name for option, name in names.items() if option not in given and name in free}
+    taken: dict[str, str] = {}
+    notes, used = [], _uses(given)
+    for trained in model.schema.formats:
+        if not trained.use or trained.use in given:
+            continue
+        if (name := matching(trained.name, table.columns)) not in table.columns:
+            notes.append(f"no column is named {name!r}, so the rows have no {trained.use}")
+        elif name not in used:
+            taken[trained.use] = name
+            notes.append(f"took {name!r} for the {trained.use}, as in training")
+    return taken, notes
 
 
 def _default_target(

@@ -213,3 +213,10 @@ def test_times_of_day_are_judged_as_the_classes_that_they_were(functree):
 def test_the_charge_for_many_categories_is_named(functree, command):
     write("many.csv", [("x", "y"), *[(f"v{k}", "ab"[k % 2]) for k in range(12)] * 4])
     assert "CART(charge='categories')" in functree(f"{command} many.csv -a cart").out
+
+
+def test_evaluate_notes_that_the_counts_of_training_are_absent(functree):
+    write("counted.csv", [("x", "n", "y"), (1, 20, "a"), (2, 30, "b")])
+    write("later.csv", [("x", "y"), (1, "a"), (2, "b")])
+    functree("fit counted.csv --counts n -s m.json")
+    assert "no column is named 'n'" in functree("evaluate m.json later.csv").out
