@@ -44,7 +44,8 @@ def compared_date(column: str, sign: str, seconds: float, dialect: Dialect) -> s
     near = range(math.floor(seconds * 1e6) - 256, math.floor(seconds * 1e6) + 256)
     last = near[bisect_right(near, seconds, key=lambda micro: micro / 10**6) - 1]
     if dialect == "duckdb":
-        return f"epoch_us({column}) {sign} {last}"
+        # An infinite date has no epoch.
+        return f"COALESCE(epoch_us({column}) {sign} {last}, {column} {sign} DATE '1970-01-01')"
     if dialect == "postgresql":
         return f"EXTRACT(EPOCH FROM {column}) * 1000000 {sign} {last}"
     # SQLite's own reading stops at milliseconds and knows few zones. So the bound is moved into the

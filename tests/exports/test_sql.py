@@ -374,3 +374,10 @@ def test_a_negative_zero_is_the_category_zero(database):
     tree = grown([0, 2, 2], [*"abb"], categorical="x")
     assert database.agrees_as_fetched(tree, [-0.0], "DOUBLE PRECISION") == ["a"]
     assert database.agrees_as_fetched(tree, ["-0", "-0.0", "-02"], "TEXT") == [*"aab"]
+
+
+def test_an_infinite_date_is_beyond_every_threshold(database):
+    if database.dialect == "sqlite":
+        pytest.skip("SQLite has no infinite dates")
+    tree = grown([date(2024, 1, 1), date(2024, 1, 3)], ["a", "b"])
+    assert database.answers(tree, xs("-infinity", "infinity"), "DATE") == ["a", "b"]
