@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _NOT_A_TIME = np.iinfo(np.int64).min
 _DAY = 86400
 # A month is 30 days, as when DuckDB and PostgreSQL compare intervals.
-_UNITS = {
+SECONDS = {
     "years": 360 * _DAY,
     "mons": 30 * _DAY,
     "days": _DAY,
@@ -81,7 +81,7 @@ def _seconds(intervals: Array) -> Floats:
     """By way of text, as in "1 days 2.5 secs", which is the only way that arro3 gives them."""
     codes, texts = coded_texts(intervals.cast(DataType.string()))
     terms = (batched(text.split(), 2, strict=True) for text in texts)
-    seconds = [float(sum(Decimal(n) * _UNITS[unit] for n, unit in own)) for own in terms]
+    seconds = [float(sum(Decimal(n) * SECONDS[unit] for n, unit in own)) for own in terms]
     return np.array([*seconds, np.nan]).take(codes)
 
 

@@ -14,7 +14,7 @@ from functree.data.dataset import Dataset, Names
 from functree.data.encoding import Cells
 from functree.data.frames import UNNAMED_INDEX
 from functree.data.source import Source, cells_of, columns_of
-from functree.data.uses import chosen, column_meant, warn_of_namesake
+from functree.data.uses import chosen, column_meant, warn_of_namesake, warn_of_other_order
 from functree.kernels.types import Mask
 from functree.values.errors import DataError, OptionError
 from functree.workers import in_parallel
@@ -137,7 +137,9 @@ def dataset(
     if times and times.name in features and times.name not in kinds and times.dates:
         features[times.name] = times
     amounts = checked(roles.weights, weights), checked(roles.counts, counts)
-    return _usable(tuple(features.values()), labels, amounts, checked(roles.groups, groups), times)
+    related = checked(roles.groups, groups)
+    warn_of_other_order(source, target=target, weights=weights, counts=counts, groups=groups)
+    return _usable(tuple(features.values()), labels, amounts, related, times)
 
 
 def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str, Column]:

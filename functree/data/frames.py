@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -59,9 +60,7 @@ def frame_columns(frame: Any) -> Mapping[str, Cells]:
     elif has("__arrow_c_stream__") and not (has("column_names") or has("collect")):
         frame = Table.from_arrow(frame)
     if has("column_names"):
-        return _FrameColumns(
-            frame.column_names, lambda name, i: _arrow_cells(name, frame.column(i))
-        )
+        return _FrameColumns(frame.column_names, partial(_table_cells, frame))
     raise DataError(
         f"a {type(frame).__name__} is not a table; give rows, a mapping of columns, "
         "a 2-D array or a data frame (collect a lazy one first)"
@@ -122,10 +121,19 @@ def _polars_cells(name: str, series: Any) -> Cells:
     beyond_arrow = kind in ("Null", "Object", "Int128", "UInt128")
     if kind.startswith(("Float", "Int", "UInt")) and not beyond_arrow and not series.null_count():
         return np.asarray(series.to_numpy())
-    if beyond_arrow or (len(series) < _SHORT and kind != "Date"):
+    if beyond_arrow or (len(series) < _SHORT and not kind.startswith("Date")):
         return list(series.to_list())
     # Older versions of Polars export a series with the wrong type, but a frame rightly.
     return _arrow_cells(name, Table.from_arrow(series.to_frame()).column(0))
+
+
+def _table_cells(table: Any, name: str, i: int) -> Cells:
+    """A Polars enum has no order here, though Polars marks it as ordered when it writes one."""
+    cells = _arrow_cells(name, table.column(i))
+    if not isinstance(cells, Categorical) or not cells.levels:
+        return cells
+    is_enum = any(key.startswith(b"_PL_ENUM") for key in table.field(i).metadata or ())
+    return evolve(cells, levels=()) if is_enum else cells
 
 
 def _arrow_cells(name: str, column: Any) -> Cells:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from typing import Any, cast
 
 from functree.data import encoding
 from functree.data.column import Column
@@ -41,6 +42,22 @@ def warn_of_namesake(target: object, features: Collection[str]) -> None:
             FunctreeWarning,
             stacklevel=3,
         )
+
+
+def warn_of_other_order(source: object, **given: object) -> None:
+    """pandas would match a series by its index, and here it is matched by position."""
+    if not hasattr(type(source), "iloc"):
+        return
+    ours = cast("Any", source).index
+    for option, series in given.items():
+        theirs = cast("Any", series).index if hasattr(type(series), "iloc") else ours
+        if theirs is not ours and not theirs.equals(ours) and theirs.isin(ours).all():
+            warnings.warn(
+                f"{option}= has the frame's index in another order, and is matched by position; "
+                "to match by index, give its .loc[frame.index]",
+                FunctreeWarning,
+                stacklevel=3,
+            )
 
 
 def _typed(name: str, cells: Cells) -> Column | None:

@@ -88,6 +88,10 @@ def category(cell, aliases):
         return None
     zoned = hasattr(cell, "year") and getattr(cell, "tzinfo", None)
     text = spelling(cell.replace(tzinfo=None) - cell.utcoffset() if zoned else cell)
+    if hasattr(cell, "start_time"):  # a pandas period
+        text = str(cell.start_time)
+    elif hasattr(cell, "closed"):  # a pandas interval
+        text = text.replace(".0,", ",").replace(".0]", "]").replace(".0)", ")")
     key = "".join(text.removesuffix(" 00:00:00").lower().split())
     whole, point, zeros = key.partition(".")
     whole = "0" if whole == "-0" else whole

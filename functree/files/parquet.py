@@ -1,12 +1,14 @@
 """Parquet files, and folders of them."""
 
 import io
+import struct
 from collections import ChainMap
 from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
+from functree.data.arrow import SECONDS
 from functree.data.encoding import Cells
 from functree.data.frames import UNNAMED_INDEX
 from functree.data.source import cells_of, columns_of
@@ -27,9 +29,10 @@ def parquet_table(source: bytes | Path, known: Collection[str]) -> FileTable:
     if isinstance(source, Path):
         parts = parquet.ParquetDataset(source.resolve(), **options)
         table, stored = parts.read(), parts.fragments[0].physical_schema.names
+        declared = parts.fragments[0].metadata.schema
     else:
-        table = parquet.ParquetFile(io.BytesIO(source), **options).read()
-        stored = table.column_names
+        table = (file := parquet.ParquetFile(io.BytesIO(source), **options)).read()
+        stored, declared = table.column_names, file.schema
     frame = table.schema.pandas_metadata or {}
     # Columns from the names of folders come last, where one would be taken for the target.
     order = [column.get("field_name") for column in frame.get("columns", ())] or stored
@@ -43,8 +46,20 @@ def parquet_table(source: bytes | Path, known: Collection[str]) -> FileTable:
     notes = tuple(f"left out {name!r}, which was the frame's index" for name in named)
     table = table.drop_columns(unused)
     restored, lost = _as_in_pandas(table, frame.get("columns", ()))
+    intervals = (column.path for column in declared if column.converted_type == "INTERVAL")
+    restored |= {name: _seconds(table[name]) for name in intervals if name in table.column_names}
     columns = ChainMap(restored, cast("dict[str, Cells]", columns_of(table)))
     return FileTable(columns, range(1, len(table) + 1), notes=(*notes, *lost))
+
+
+def _seconds(intervals: Any) -> list[float | None]:
+    """pyarrow gives the bytes of their months, days and milliseconds."""
+
+    def in_seconds(cell: bytes) -> float:
+        months, days, milliseconds = struct.unpack("<3I", cell)
+        return float(months * SECONDS["mons"] + days * SECONDS["days"] + milliseconds / 1000)
+
+    return [None if cell is None else in_seconds(cell) for cell in intervals.to_pylist()]
 
 
 def _as_in_pandas(table: Any, described: Any) -> tuple[dict[str, Cells], list[str]]:

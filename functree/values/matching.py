@@ -33,8 +33,10 @@ def loose_key(cell: object) -> str:
     >>> loose_key(" New York"), loose_key("007"), loose_key(7.0), loose_key(date(2024, 1, 31))
     ('newyork', '7', '7', '2024-01-31')
     """
-    if isinstance(cell := plain(cell), date):
+    if isinstance(cell := plain(getattr(cell, "start_time", cell)), date):  # or a pandas period
         cell = to_date(to_number(cell, dates=True))
+    elif hasattr(cell, "closed"):  # pandas gives the band (0, 2] as (0.0, 2.0] beside a NaN
+        cell = str(cell).replace(".0,", ",").replace(".0]", "]").replace(".0)", ")")
     text = spelling(cell).removesuffix(" 00:00:00")
     text = "".join(unicodedata.normalize("NFC", text).lower().split())
     return (whole[1].lstrip("-0") or "0") if (whole := _WHOLE.fullmatch(text)) else text

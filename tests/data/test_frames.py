@@ -257,3 +257,36 @@ def test_an_sql_interval_is_a_duration():
     spans = ["0 days", "-1 day -2 hours -3 minutes -4.25 seconds", "1 year 1 month", None]
     table = duckdb.sql("select unnest(?)::interval as x, 1 as y", params=[spans])
     assert [row["x"] for row in ft.dataset(table).rows()] == [0, -93784.25, 390 * 86400, None]
+
+
+def test_an_interval_in_parquet_is_a_duration(tmp_path):
+    spans = ["1 month 2 days 3.5 seconds", None]
+    table = duckdb.sql("select unnest(?)::interval as x, 1 as y", params=[spans])
+    table.write_parquet(str(path := tmp_path / "spans.parquet"))
+    assert [row["x"] for row in ft.read(path).rows()] == [32 * 86400 + 3.5, None]
+
+
+def test_a_polars_enum_has_no_order_in_its_parquet_file_either(tmp_path):
+    frame = pl.DataFrame({"x": pl.Series(["lo", "hi"], dtype=pl.Enum(["lo", "hi"])), "y": [1, 2]})
+    frame.write_parquet(path := tmp_path / "enum.parquet")
+    assert (
+        ft.read(path).columns == ft.dataset(frame.to_arrow()).columns == ft.dataset(frame).columns
+    )
+
+
+def test_a_short_polars_frame_may_hold_the_end_of_time():
+    frame = duckdb.sql("select 'infinity'::timestamp x, 'a' y").pl()
+    assert ft.dataset(frame).rows()[0]["x"].year == 9999
+
+
+def test_masked_nanoseconds_are_dates():
+    cells = np.ma.array(np.array(["2020-01-01", "2021-01-01"], "M8[ns]"), mask=[False, True])
+    rows = ft.dataset({"x": cells, "y": [1, 2]}).rows()
+    assert [row["x"] for row in rows] == [datetime(2020, 1, 1), None]
+
+
+def test_a_series_in_another_order_than_its_frame_is_warned_of():
+    frame = pd.DataFrame({"x": [2, 1, 3], "y": ["a", "b", "b"]})
+    with pytest.warns(ft.FunctreeWarning, match="target= has the frame's index in another order"):
+        ft.dataset(frame[["x"]].sort_values("x"), target=frame.y)
+    assert ft.dataset(frame[["x"]].sort_values("x"), target=frame.y[[1, 0, 2]]).labels[0] == "b"

@@ -227,3 +227,14 @@ def test_a_decimal_fraction_meets_its_float():
 def test_id3_predicts_its_own_table_of_long_whole_numbers():
     table = {"x": [10**17 + 1, 2 * 10**17 + 1], "y": ["a", "b"]}
     assert ft.predict_many(ft.grow(ft.dataset(table), ft.ID3()), table) == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    "cells", [pd.period_range("2020-01", periods=3, freq="M"), pd.cut([1, 5, np.nan], [0, 2, 10])]
+)
+def test_a_frames_periods_and_bands_are_met_row_by_row(cells):
+    frame = pd.DataFrame({"x": cells, "y": ["a", "b", "c"]})
+    tree = ft.grow(ft.dataset(frame, categorical="x"), ft.ID3())
+    exec(ft.to_python(tree), module := {})
+    for row in frame.to_dict("records"):
+        assert ft.predict(tree, row) == module["predict"](row) == row["y"]
