@@ -35,13 +35,14 @@ _SAMPLE = 2000  # if so many cells all differ, looking for repeats is not worth 
 
 def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable) -> Cells:
     chunks = ChunkedArray.from_arrow(column)
-    if DataType.is_dictionary(kind := chunks.type) and kind.value_type is not None:
+    inner = (kind := chunks.type).value_type or kind
+    if DataType.is_nested(kind) or DataType.is_nested(inner) or "RunEndEncoded" in repr(kind):
+        return list(cast("Any", column).to_pylist())  # arro3 panics on some of these
+    if DataType.is_dictionary(kind):
         # The dictionaries of all the chunks together may need wider codes.
-        array = chunks.cast(DataType.dictionary(DataType.int32(), kind.value_type)).combine_chunks()
+        array = chunks.cast(DataType.dictionary(DataType.int32(), inner)).combine_chunks()
         values = cast("list[object]", dictionary_dictionary(array).to_pylist())
         return encoding.coded(name, _filled(dictionary_indices(array), -1), values)
-    if DataType.is_nested(kind) or "RunEndEncoded" in repr(kind):  # arro3 panics on some of these
-        return list(cast("Any", column).to_pylist())
     array, extension = chunks.combine_chunks(), chunks.field.metadata.get(b"ARROW:extension:name")
     if extension == b"arrow.uuid":
         return [cell and UUID(bytes=cell) for cell in cast("list[bytes]", array.to_pylist())]

@@ -118,7 +118,7 @@ def _polars_cells(name: str, series: Any) -> Cells:
     kind = type(series.dtype).__name__
     if kind == "Extension" and series.dtype.ext_name().startswith("pandas."):
         return _pandas_cells(name, series.to_pandas().array)
-    beyond_arrow = kind in ("Null", "Object", "Int128", "UInt128")
+    beyond_arrow = kind in ("Null", "Object", "Int128", "UInt128", "List", "Array", "Struct")
     if kind.startswith(("Float", "Int", "UInt")) and not beyond_arrow and not series.null_count():
         return np.asarray(series.to_numpy())
     if beyond_arrow or (len(series) < _SHORT and not kind.startswith("Date")):

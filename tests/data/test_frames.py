@@ -290,3 +290,15 @@ def test_a_series_in_another_order_than_its_frame_is_warned_of():
     with pytest.warns(ft.FunctreeWarning, match="target= has the frame's index in another order"):
         ft.dataset(frame[["x"]].sort_values("x"), target=frame.y)
     assert ft.dataset(frame[["x"]].sort_values("x"), target=frame.y[[1, 0, 2]]).labels[0] == "b"
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pa.table(pd.DataFrame({"x": pd.cut([1, 5], [0, 2, 10]), "y": [1, 2]})),
+        pl.DataFrame({"x": [[]] * 200, "y": [1] * 200}),
+    ],
+)
+def test_a_nested_column_is_named_as_the_cause(frame):
+    with pytest.raises(ft.DataError, match="column 'x' holds"):
+        ft.dataset(frame)
