@@ -98,7 +98,7 @@ def cells_of(name: str, values: object) -> Cells:
         return values
     if isinstance(values, np.ma.MaskedArray):
         if values.dtype.kind in "mM":  # a list would have bare nanoseconds
-            return np.where(values.mask, np.array("NaT", values.dtype), values.data)
+            return cells_of(name, np.where(values.mask, np.array("NaT", values.dtype), values.data))
         return cast("list[object]", values.tolist())
     if isinstance(values, np.ndarray):
         if values.ndim != 1:

@@ -1,8 +1,9 @@
 """Which columns of a table are the target or have another use, and so are no features."""
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from typing import Any, cast
 
 from functree.data import encoding
@@ -51,13 +52,19 @@ def warn_of_other_order(source: object, **given: object) -> None:
     ours = cast("Any", source).index
     for option, series in given.items():
         theirs = cast("Any", series).index if hasattr(type(series), "iloc") else ours
-        if theirs is not ours and not theirs.equals(ours) and theirs.isin(ours).all():
+        if theirs is not ours and not theirs.equals(ours) and _is_reordered(theirs, ours):
             warnings.warn(
                 f"{option}= has the frame's index in another order, and is matched by position; "
                 "to match by index, give its .loc[frame.index]",
                 FunctreeWarning,
                 stacklevel=3,
             )
+
+
+def _is_reordered(labels: Iterable[Hashable], original: Iterable[Hashable]) -> bool:
+    place = dict(zip(original, count()))
+    order = [place.get(label, -1) for label in labels]
+    return order != sorted(order) == list(range(len(order)))
 
 
 def _typed(name: str, cells: Cells) -> Column | None:

@@ -88,15 +88,18 @@ def category(cell, aliases):
         return None
     zoned = hasattr(cell, "year") and getattr(cell, "tzinfo", None)
     text = spelling(cell.replace(tzinfo=None) - cell.utcoffset() if zoned else cell)
-    if hasattr(cell, "start_time"):  # a pandas period
-        text = str(cell.start_time)
-    elif hasattr(cell, "closed"):  # a pandas interval
-        text = text.replace(".0,", ",").replace(".0]", "]").replace(".0)", ")")
     key = "".join(text.removesuffix(" 00:00:00").lower().split())
     whole, point, zeros = key.partition(".")
     whole = "0" if whole == "-0" else whole
     if whole.isascii() and whole.isdecimal() and not zeros.strip("0") and (zeros or not point):
         key = whole.lstrip("0") or "0"
+    if key not in aliases and type(cell).__module__.startswith("pandas"):
+        if hasattr(cell, "closed"):  # the band (0, 2] comes as (0.0, 2.0] beside a NaN
+            return category(
+                text.replace(".0,", ",").replace(".0]", "]").replace(".0)", ")"), aliases
+            )
+        if hasattr(cell, "start_time"):  # a period
+            return category(cell.start_time, aliases)
     if isinstance(cell, str):  # categories that differ only in case are met as they are spelt
         cell = aliases.get(" " + cell.strip().replace("\xa0", " "), cell)
     return aliases.get(key, cell)

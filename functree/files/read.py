@@ -154,7 +154,7 @@ def _uses_in(
         if not trained.use or trained.use in given:
             continue
         if (name := matching(trained.name, table.columns)) not in table.columns:
-            notes.append(f"no column is named {name!r}, so the rows have no {trained.use}")
+            notes.append(f"no column is named {name!r}, which held the {trained.use} in training")
         elif name not in used:
             taken[trained.use] = name
             notes.append(f"took {name!r} for the {trained.use}, as in training")

@@ -67,7 +67,8 @@ def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
         yield f"{name!r} equals the target, so the tree will only repeat it; put it in ignore="
     if data.groups:
         return
-    if name := subject_column(data, cases):
+    kept_whole = data.time.name if data.time and by_time else None
+    if name := subject_column(data, cases, kept_whole):
         yield (
             f"rows with the same {name!r} always have the same target, so scores may be too good "
             "for its new values; if it identifies a subject, give it as groups="

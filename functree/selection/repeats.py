@@ -55,11 +55,11 @@ def is_frequency_table(data: Dataset[Hashable], cases: Cases) -> bool:
     return bool(1 < alike.max() <= classes and alike[alike == classes].sum() > len(data) / 2)
 
 
-def subject_column(data: Dataset[Hashable], cases: Cases) -> str | None:
+def subject_column(data: Dataset[Hashable], cases: Cases, besides: str | None) -> str | None:
     """A feature that seems to name subjects, each with several rows and just one target."""
     targets = ranks_of(data.target)[0].astype(np.intp)
-    found = (c.name for c in data.columns if _names_subjects(c, targets, cases.rows))
-    return next(found, None)
+    others = (column for column in data.columns if column.name != besides)
+    return next((c.name for c in others if _names_subjects(c, targets, cases.rows)), None)
 
 
 def _names_subjects(column: Column, targets: Ints, rows: Ints) -> bool:

@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from functree.values.cell import is_missing
 from functree.values.errors import DataError
-from functree.values.matching import aliases, close_key, loose_key
+from functree.values.matching import aliases, as_in_a_column, close_key, loose_key
 
 Kind = Literal["numbers", "dates", "categories"]
 Mark = Literal[".", ","]
@@ -48,6 +48,8 @@ class ColumnFormat:
         except TypeError:
             raise DataError(f"{self.name!r} is {cell!r}; give one category") from None
         close = self.aliases.get(close_key(cell), cell) if isinstance(cell, str) else cell
+        if (held := as_in_a_column(cell)) is not cell:
+            close = self.aliases.get(loose_key(held), cell)
         return self.aliases.get(loose_key(cell), close)
 
     @cached_property

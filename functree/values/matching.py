@@ -33,13 +33,20 @@ def loose_key(cell: object) -> str:
     >>> loose_key(" New York"), loose_key("007"), loose_key(7.0), loose_key(date(2024, 1, 31))
     ('newyork', '7', '7', '2024-01-31')
     """
-    if isinstance(cell := plain(getattr(cell, "start_time", cell)), date):  # or a pandas period
+    if isinstance(cell := plain(cell), date):
         cell = to_date(to_number(cell, dates=True))
-    elif hasattr(cell, "closed"):  # pandas gives the band (0, 2] as (0.0, 2.0] beside a NaN
-        cell = str(cell).replace(".0,", ",").replace(".0]", "]").replace(".0)", ")")
     text = spelling(cell).removesuffix(" 00:00:00")
     text = "".join(unicodedata.normalize("NFC", text).lower().split())
     return (whole[1].lstrip("-0") or "0") if (whole := _WHOLE.fullmatch(text)) else text
+
+
+def as_in_a_column(cell: object) -> object:
+    """A pandas period is its start, and a band is text: (0, 2] comes as (0.0, 2.0] beside a NaN."""
+    if not type(cell).__module__.startswith("pandas"):
+        return cell
+    if hasattr(cell, "closed"):
+        return re.sub(r"\.0(?=[,)\]])", "", str(cell))
+    return getattr(cell, "start_time", cell)
 
 
 def aliases(categories: Iterable[Hashable]) -> dict[str, Hashable]:

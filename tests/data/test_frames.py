@@ -302,3 +302,18 @@ def test_a_series_in_another_order_than_its_frame_is_warned_of():
 def test_a_nested_column_is_named_as_the_cause(frame):
     with pytest.raises(ft.DataError, match="column 'x' holds"):
         ft.dataset(frame)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "index",
+    [
+        [0, 0],
+        pd.Index([0, 1], dtype="Int64"),
+        pd.MultiIndex.from_tuples([(0, 0), (0, 1)]),
+        ["b", 0],
+    ],
+)
+def test_a_series_of_another_index_is_simply_matched_by_position(index):
+    data = ft.dataset(pd.DataFrame({"x": [1, 2]}), target=pd.Series(["a", "b"], index=index))
+    assert data.labels == ("a", "b")

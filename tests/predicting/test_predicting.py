@@ -1,7 +1,7 @@
 import math
 from datetime import date, time, timedelta
 from decimal import Decimal
-from enum import IntEnum
+from enum import Enum, IntEnum
 from itertools import product
 
 import numpy as np
@@ -238,3 +238,8 @@ def test_a_frames_periods_and_bands_are_met_row_by_row(cells):
     exec(ft.to_python(tree), module := {})
     for row in frame.to_dict("records"):
         assert ft.predict(tree, row) == module["predict"](row) == row["y"]
+
+
+def test_an_enum_with_a_member_named_closed_is_no_band():
+    tree = ft.grow(ft.dataset({"x": ["Open", "Closed"], "y": ["a", "b"]}), ft.ID3())
+    assert [ft.predict(tree, {"x": state}) for state in Enum("State", "open closed")] == ["a", "b"]
