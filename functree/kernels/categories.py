@@ -115,9 +115,8 @@ def shortlist_subsets(
             moves = in_order(items, present, order, ordering * len(present), work)
             most = shortlist_cuts(problem, node, column, PREFIX, moves, most, scoring, work)
     elif scoring.criterion == ABSOLUTE_ERROR:  # its scan cannot take an item back
-        errors = subset_errors(
-            len(present), category_places(items, present, work), items.size, scoring, work
-        )
+        places = category_places(items, present, work)
+        errors = subset_errors(len(present), places, items.size, scoring, work)
         for subset in range(1, 1 << len(present) - 1):
             score = 1 - errors[len(errors) - 1 - subset] - errors[subset]
             if score > most or scoring.slack == ANY_SCORE:  # a tie goes to the earlier test

@@ -78,21 +78,24 @@ def subset_errors(
     for case in range(cases):
         masses[category_of[case]] += int(work.mass[case])
         moments[category_of[case]] += int(work.moment[case])
-    errors, subset, median, mass, moment = np.zeros(1 << count), 0, 0, 0, 0
+    errors, subset, median = np.zeros(1 << count), 0, 0
+    mass, moment = 0, 0  # the same sums, over the subset
     for step in range(1, 1 << count):
-        place = lowest_bit(step)
-        subset ^= 1 << place
-        sign = 1 if (subset >> place) & 1 else -1
-        mass, moment = mass + sign * masses[place], moment + sign * moments[place]
-        while not 0 < mass <= 2 * work.mass[median] * ((subset >> int(category_of[median])) & 1):
-            passed, change = median if mass > 0 else median - 1, -2 if mass > 0 else 2
-            median, place = median + (1 if mass > 0 else -1), int(category_of[passed])
-            more_mass, more_moment = (
-                change * int(work.mass[passed]),
-                change * int(work.moment[passed]),
-            )
-            masses[place], moments[place] = masses[place] + more_mass, moments[place] + more_moment
-            inside = (subset >> place) & 1
-            mass, moment = mass + inside * more_mass, moment + inside * more_moment
+        flipped = lowest_bit(step)
+        subset ^= 1 << flipped
+        sign = 2 * has_bit(subset, flipped) - 1
+        mass, moment = mass + sign * masses[flipped], moment + sign * moments[flipped]
+        while not 0 < mass <= 2 * work.mass[median] * has_bit(subset, category_of[median]):
+            move = 1 if mass > 0 else -1
+            case = min(median, median + move)  # which changes sides
+            median, category = median + move, int(category_of[case])
+            masses[category] -= 2 * move * int(work.mass[case])
+            moments[category] -= 2 * move * int(work.moment[case])
+            mass -= 2 * move * int(work.mass[case]) * has_bit(subset, category)
+            moment -= 2 * move * int(work.moment[case]) * has_bit(subset, category)
         errors[subset] = error_about(work.deviation[median], mass, moment, scoring)
     return errors
+
+
+def has_bit(subset: int, place: int) -> int:
+    return (subset >> int(place)) & 1
