@@ -97,7 +97,8 @@ def descend(problem: Problem, tree: Pruning, root: OpenNode, prunes: bool, work:
 
 
 def current_child(tree: Pruning, node: int, branch: int) -> int:
-    return int(tree.children.node[tree.children.start[tree.source[node]] + branch])
+    first = int(tree.children.start[tree.source[node]])
+    return int(tree.children.node[first + branch])
 
 
 def branches_of(tree: Pruning, node: int) -> int:

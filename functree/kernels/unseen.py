@@ -115,6 +115,8 @@ def credit_means(
         weights[above] += weights[node]
         sums[above] += sums[node] + weights[node] * shifts[node]
     for node in range(1, len(parent)):
-        part = weights[node] / weights[parent[node]] if weights[node] else 0.0
-        excess = sums[node] + weights[node] * shifts[node] - part * sums[parent[node]]
-        credits[routes.input[parent[node]]] += excess * shifts[node]
+        above = parent[node]
+        part = weights[node] / weights[above] if weights[node] else 0.0
+        excess = sums[node] + weights[node] * shifts[node] - part * sums[above]
+        read = int(routes.input[above])  # mypy takes a minute over three nested subscripts
+        credits[read] += excess * shifts[node]
