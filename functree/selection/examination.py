@@ -45,7 +45,9 @@ class Examination:
         return unit_for(self.actual)
 
     def held_out(self, tree: Arrays, fold: int) -> HeldOut:
-        rows, costed = self.folds[fold].rows, self.with_costs(tree)
+        """A fold's tree takes this schema for its costs, which are slow to check again."""
+        rows = self.folds[fold].rows
+        costed = evolve(tree, schema=self.schema) if self.schema.costs else tree
         return held_out(costed, self.query, rows, self.actual[rows], self.weights[fold])
 
     def with_costs(self, tree: Arrays) -> Arrays:

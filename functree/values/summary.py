@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Generic, TypeVar, cast, final
+from typing import Generic, TypeVar, final
 
 import numpy as np
 from attrs import field, frozen
@@ -150,8 +150,6 @@ def _count(pair: object) -> tuple[object, float]:
 
 
 def _amount(what: str, value: object, most: float = _LARGEST) -> float:
-    if type(value) in (int, float) and 0 <= cast("float", value) <= min(most, LARGEST_EXACT_INT):
-        return cast("float", value)  # as most are, and a table of costs has many
     if isinstance(value, float | Real) and not isinstance(value, bool):
         with suppress(OverflowError):
             if 0 <= (x := float(value)) <= most:
