@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from functree.kernels.criteria import ANY_SCORE
 from functree.kernels.cuts import shortlist_cuts
-from functree.kernels.keys import case_at, key_of, lowest_bit, mass_at, rank_at
+from functree.kernels.keys import case_at, has_bit, key_of, lowest_bit, mass_at, rank_at
 from functree.kernels.logarithms import phi
 from functree.kernels.medians import subset_errors
 from functree.kernels.records import (
@@ -197,7 +197,7 @@ def subset_first(items: Items, present: list[Category], subset: int, work: Work)
     count = 0
     for inside in range(1, -1, -1):
         for place in range(len(present)):
-            if (subset >> place) & 1 == inside:
+            if has_bit(subset, place) == inside:
                 count = add_moves(items, present[place], subset * inside, 0, count, work)
     return items._replace(keys=work.spare, size=count)
 
@@ -216,7 +216,7 @@ def every_subset(items: Items, present: list[Category], work: Work) -> Items:
     for step in range(1, 1 << len(present) - 1):
         place = lowest_bit(step)
         subset ^= 1 << place
-        back = 0 if (subset >> place) & 1 else items.size
+        back = 0 if has_bit(subset, place) else items.size
         count = add_moves(items, present[place], subset, back, count, work)
     return items._replace(keys=work.spare, size=count)
 
@@ -241,7 +241,7 @@ def category_branches(
     if test.form == MANY_WAY:
         return [(present[place].rank, place) for place in range(count)]
     if test.form == SUBSET:
-        inside = [(test.low >> place) & 1 for place in range(count)]
+        inside = [has_bit(test.low, place) for place in range(count)]
     else:
         inside = [0] * count
         order = by_share(problem, items, present, test.low // count, scoring, work)

@@ -98,9 +98,13 @@ def bit_length(n: int) -> int:
     return bits
 
 
+def has_bit(bits: int, place: int) -> int:
+    return (bits >> int(place)) & 1
+
+
 def lowest_bit(n: int) -> int:
     """The place of the lowest 1, which is the bit that step n of a Gray code flips."""
     place = 0
-    while (n >> place) & 1 == 0:
+    while not has_bit(n, place):
         place += 1
     return place

@@ -6,7 +6,7 @@ the scan linear.
 
 import numpy as np
 
-from functree.kernels.keys import case_at, lowest_bit
+from functree.kernels.keys import case_at, has_bit, lowest_bit
 from functree.kernels.records import Items, Scoring, Work
 from functree.kernels.types import Floats, Int32s
 
@@ -95,7 +95,3 @@ def subset_errors(
             moment -= 2 * move * int(work.moment[case]) * has_bit(subset, category)
         errors[subset] = error_about(work.deviation[median], mass, moment, scoring)
     return errors
-
-
-def has_bit(subset: int, place: int) -> int:
-    return (subset >> int(place)) & 1
