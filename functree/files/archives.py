@@ -23,7 +23,7 @@ _COMPRESSIONS = {
 def unpacked(content: bytes) -> bytes:
     """An archive may be compressed, and so may the file in it. Anything else stays as it is."""
     inner = _decompressed(_extracted(_decompressed(content)))
-    if _extracted(inner) is not inner:
+    if inner is not content and _extracted(inner) is not inner:
         raise DataError("the archive holds another archive; unpack it first")
     return inner
 

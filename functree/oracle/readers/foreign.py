@@ -52,7 +52,7 @@ def as_model(source: object) -> Model[Hashable]:
 def with_names(model: Model[Hashable], features: Sequence[str]) -> Model[Hashable]:
     """A model without names of its own reads the features by position."""
     unnamed = tuple(f"x{i}" for i in range(len(features)))
-    if not features or model.schema.features != unnamed or set(features) & set(unnamed):
+    if model.schema.features != unnamed or set(features) & set(unnamed):
         return model
     names = dict(zip(unnamed, features, strict=True))
     formats = tuple(evolve(f, name=names.get(f.name, f.name)) for f in model.schema.formats)

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Hashable
 
-from functree.data.dataset import Dataset, require_dataset
+from functree.data.dataset import Dataset
 from functree.oracle.checker import j48
 from functree.oracle.checker.setting import Setting
 from functree.oracle.checker.site import Site
@@ -19,7 +19,6 @@ _ROUNDING = 0.011  # of a weight that is printed to two decimals
 
 def recounted(tree: Tree[Hashable], data: Dataset[Hashable]) -> Tree[Hashable]:
     """The same tests and leaves, with the data's features, classes and counts."""
-    require_dataset(data)
     setting, root = Setting(data, J48(), WEKA), Site(tree)
     for remark in j48.walk(setting, root, J48()):
         if isinstance(remark, Finding) and remark.kind == "structure":
