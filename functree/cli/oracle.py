@@ -81,7 +81,8 @@ def audit(
     Name the algorithm with -a, unless Weka's title line does.
     """
     text = _text(tree)
-    titled, found = titled_algorithm(text), tree_in(text)
+    table, titled = source.read(data).data, titled_algorithm(text)
+    found = tree_in(text, table.features)
     if titled is None and not choice.named:
         raise click.UsageError("Say which algorithm grew the tree, as in -a id3.")
     if isinstance(titled, J48) and choice.given.get("algorithm") == "j48":  # keep its options
@@ -89,12 +90,12 @@ def audit(
     algorithm = choice.build(titled or ID3())
     report = oracle.audit(
         found,
-        source.read(data).data,
+        table,
         algorithm,
         conventions=conventions or (oracle.WEKA if titled else None),
         alpha=alpha,
         loss=loss,
-        full=None if full is None else tree_in(_text(full)),
+        full=None if full is None else tree_in(_text(full), table.features),
     )
     conclude(report, as_json)
 

@@ -1,6 +1,6 @@
 """Columns out of Arrow arrays. A text that recurs becomes just one Python object."""
 
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 from itertools import batched
 from typing import TYPE_CHECKING, Any, cast
@@ -15,6 +15,7 @@ from functree.data import encoding
 from functree.data.column import Codes
 from functree.data.encoding import Cells
 from functree.kernels.types import Floats, Ints
+from functree.values.errors import DataError
 
 if TYPE_CHECKING:
     from arro3.core.types import ArrowArrayExportable, ArrowStreamExportable
@@ -37,6 +38,8 @@ def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable)
     chunks = ChunkedArray.from_arrow(column)
     inner = (kind := chunks.type).value_type or kind
     if DataType.is_nested(kind) or DataType.is_nested(inner) or "RunEndEncoded" in repr(kind):
+        if DataType.is_nested(kind) and "Interval(" in repr(kind):  # arro3 would panic
+            raise DataError(f"column {name!r} holds nested intervals; give one value in a cell")
         return list(cast("Any", column).to_pylist())  # arro3 panics on some of these
     if DataType.is_dictionary(kind):
         # The dictionaries of all the chunks together may need wider codes.
@@ -59,6 +62,10 @@ def arrow_cells(name: str, column: ArrowArrayExportable | ArrowStreamExportable)
     if kind == DataType.date32():  # a database's "infinity" is beyond Python's dates
         days = times(array.cast(DataType.timestamp("s"))).astype("M8[D]")
         return cast("list[object]", days.clip(*np.array([date.min, date.max], "M8[D]")).tolist())
+    if DataType.is_time(kind):  # a database's 24:00 is beyond Python's times of day
+        micro = _filled(array.cast(DataType.time64("us")).cast(DataType.int64()), 0)
+        clocks = zip(array.to_pylist(), (micro == _DAY * 10**6).tolist(), strict=True)
+        return [time.max if at_the_end else clock for clock, at_the_end in clocks]
     if DataType.is_boolean(kind):
         return encoding.coded(name, _filled(array.cast(DataType.int8()), -1), [False, True])
     if kind in (DataType.string(), DataType.large_string(), DataType.string_view()):

@@ -6,6 +6,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Set
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 from attrs import evolve
@@ -14,7 +15,7 @@ from functree.data import encoding
 from functree.data.column import Categorical, Column, Numeric
 from functree.data.encoding import Cells
 from functree.kernels.types import Mask
-from functree.values.cell import LARGEST_EXACT_INT, is_missing, plain, to_number
+from functree.values.cell import LARGEST_EXACT_INT, is_missing, plain, to_date, to_number
 from functree.values.errors import DataError, OptionError
 from functree.values.matching import finder
 
@@ -111,7 +112,7 @@ def ordered(name: str, cells: Cells, order: Iterable[Hashable]) -> Categorical:
     place = f"ordered=: the order of {name!r}"
     if isinstance(order, str | bytes | Set | Mapping) or not isinstance(order, Iterable):
         raise OptionError(f"{place} is {order!r:.60}; give a list of its values, lowest first")
-    given = list(map(plain, order))
+    given = list(map(_as_level, order))
     if not given or any(map(is_missing, given)):
         raise OptionError(f"{place} is empty or lists a missing value; list the known values")
     levels = tuple(encoding.categorical(name, given).cells())
@@ -120,12 +121,19 @@ def ordered(name: str, cells: Cells, order: Iterable[Hashable]) -> Categorical:
         raise OptionError(f"{place} lists {repeated!r} more than once; list each value once")
     column = encoding.categorical(name, cells)
     find = finder(name, ((level, i) for i, level in enumerate(levels)))
-    ranks = list(map(find, column.categories))
+    ranks = [find(_as_level(category)) for category in column.categories]
     for category, rank in zip(column.categories, ranks, strict=True):
         if rank is None and category is not None:
             raise DataError(f"{place} omits {category!r}; list every value, lowest first")
     values = [None if rank is None else levels[rank] for rank in ranks]
     return evolve(encoding.from_codes(name, column.codes, values), levels=levels)
+
+
+def _as_level(cell: object) -> object:
+    """A period, or a time in a zone, as a frame's column holds it."""
+    if hasattr(cell, "start_time") or (isinstance(cell, datetime) and cell.tzinfo):
+        return to_date(to_number(cell, dates=True))
+    return plain(cell)
 
 
 def unless_all_one(column: Numeric) -> Numeric | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.exports.captions import Captions, drawn_test, heading, leaf_number
+from functree.exports.captions import Captions, drawn_tests, heading, leaf_number
 from functree.exports.lettering import width, wrapped
 from functree.exports.outline import Outline, Place
 from functree.kernels.types import Floats, Ints
@@ -38,7 +38,7 @@ class Boxes(NamedTuple):
 
 def arranged(places: Outline, captions: Captions) -> tuple[Boxes, float, float]:
     """The boxes, and the width and height of them all. O(places)."""
-    tests: list[str] = []
+    tests, drawn_test = list[str](), drawn_tests(places)
 
     def measured(place: Place) -> tuple[float, ...]:
         name, details, widest = lettered(heading(place), *captions.card(place))

@@ -1,9 +1,9 @@
 """What the text and the pictures say about a place in a tree."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, count, pairwise
 
 from functree.explaining.condition import condition, listing
 from functree.explaining.wording import (
@@ -127,17 +127,24 @@ def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
     return listing(side, _room_for(side), negated=side is not own) + mark
 
 
-def drawn_test(split: Split, branch: int) -> str:
-    """`branch_test` for a picture, which has no room for every digit of a measurement.
+def drawn_tests(places: Outline) -> Callable[[Split, int], str]:
+    """`branch_test` for a picture, which has no room for every digit of a measurement."""
+    splits = (place.split for place in places)
+    cuts = sorted({(s.feature, s.threshold) for s in splits if isinstance(s, Threshold)})
+    digits = dict.fromkeys(cuts, 6)
+    for low, high in pairwise(cuts):  # neighbours keep the digits that tell them apart
+        apart = (n for n in count(6) if shown_number(low[1], n) != shown_number(high[1], n))
+        digits[high] = next(apart) if low[0] == high[0] else 6
+        digits[low] = max(digits[low], digits[high])
 
-    >>> drawn_test(Threshold("x", 1788.1476645217485, 1), 0)
-    '<= ≈1788.15'
-    """
-    test = branch_test(split, branch)
-    if not isinstance(split, Threshold) or split.dates or len(whole := test.split()[1]) < 13:
-        return test
-    short = shown_number(split.threshold)
-    return test if float(short) == split.threshold else test.replace(whole, f"≈{short}")
+    def drawn(split: Split, branch: int) -> str:
+        test = branch_test(split, branch)
+        if not isinstance(split, Threshold) or split.dates or len(whole := test.split()[1]) < 13:
+            return test
+        short = shown_number(split.threshold, digits[split.feature, split.threshold])
+        return test if float(short) == split.threshold else test.replace(whole, f"≈{short}")
+
+    return drawn
 
 
 def _room_for(categories: tuple[Hashable, ...]) -> int | None:

@@ -2,14 +2,14 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from typing import Literal
 
 from functree.storage.literals import stand_in
-from functree.values.cell import plain, to_date
+from functree.values.cell import plain, to_date, to_number
 from functree.values.errors import ModelError
 
 Dialect = Literal["sqlite", "duckdb", "postgresql"]
@@ -63,6 +63,22 @@ def compared_date(column: str, sign: str, seconds: float, dialect: Dialect) -> s
     is_date = f"CAST(replace({column}, '-', '') AS INTEGER) BETWEEN 10101 AND 99991231"
     test = f"replace({digits}, ',', '.') {sign} {bound} || '.{last % 10**6:06}~'"
     return f"CASE WHEN {is_date} THEN {test} END"
+
+
+def among_dates(column: str, dates: Iterable[date], dialect: Dialect) -> str:
+    """Whether the cell is one of these moments, whatever its zone or the session's."""
+    moments = [to_date(to_number(each, dates=True)) for each in dates]
+    if dialect == "sqlite":  # which reads no more than milliseconds
+        cell = f"strftime('%Y-%m-%d %H:%M:%f000', {column})"
+        listed = [f"'{moment.isoformat(' ', 'microseconds')}'" for moment in moments]
+        return f"{cell} IN ({', '.join(listed)})"
+    cell = f"to_timestamp(EXTRACT(EPOCH FROM {column})) AT TIME ZONE 'UTC'"
+    if dialect == "duckdb":  # where the column may also be text
+        zoned = f"make_timestamp(epoch_us(CAST({column} AS TIMESTAMPTZ)))"
+        cell = (
+            f"if(typeof({column}) SIMILAR TO '.*(ZONE|TZ).*', {zoned}, CAST({column} AS TIMESTAMP))"
+        )
+    return f"{cell} IN ({', '.join(literal(moment, dialect) for moment in moments)})"
 
 
 def identifier(name: str, dialect: Dialect) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator
 
-from functree.exports.captions import Captions, drawn_test, heading, leaf_number
+from functree.exports.captions import Captions, drawn_tests, heading, leaf_number
 from functree.exports.lettering import require_font, wrapped
 from functree.exports.outline import Outline, outline
 from functree.exports.palette import INK, LINE, Palette
@@ -30,6 +30,7 @@ def to_dot(
 def _lines(places: Outline, captions: Captions, font: str) -> Iterator[str]:
     palette, face = Palette(captions, places), f'fontname={_quoted([font])}, fontcolor="{INK}"'
     title = _quoted([*wrapped(captions.title, 2 * _EMS), *captions.notes(places), ""])
+    drawn_test = drawn_tests(places)
     yield "digraph tree {\n"
     yield f"  graph [{face}, fontsize=12, label={title}, labelloc=t, ordering=out];\n"
     yield f'  node [{face}, fontsize=12, shape=box, style="rounded,filled"];\n'

@@ -7,10 +7,10 @@ from datetime import date
 from enum import Enum
 from functools import lru_cache
 
-from functree.exports.dialects import Dialect, as_float, identifier, literal, missing
+from functree.exports.dialects import Dialect, among_dates, as_float, identifier, literal, missing
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
-from functree.values.matching import TRUTHS, cleaned, close_key, loose_key
+from functree.values.matching import TRUTHS, as_plain_number, cleaned, close_key, loose_key
 from functree.values.split import Categories
 
 # A cell as `loose_key` has it, but for zeros, and for the case of letters that the database's
@@ -67,7 +67,11 @@ class SqlColumn:
                         close += _normal_forms(cleaned(form))
         texts += [word for word in self._truths if aliases[word] in categories]
         close += self._gaps if len(categories) < len(named) else []
-        tests = _within(self._exact, exact, dialect) + _within(self._trimmed, close, dialect)
+        tests = []
+        if dates := [c for c in categories if isinstance(c, date) and aliases]:
+            tests = [among_dates(self.name, dates, dialect)]
+            exact = [form for form in exact if dialect == "sqlite" or not isinstance(form, date)]
+        tests += _within(self._exact, exact, dialect) + _within(self._trimmed, close, dialect)
         tests += _within(self._float, floats, dialect) + _loosely(self.name, texts, dialect)
         if len(categories) < len(named):
             text = any(isinstance(c, str) for group in split.groups for c in group)
@@ -100,7 +104,7 @@ def _within(cell: str, values: Sequence[object], dialect: Dialect) -> list[str]:
 def _spellings(category: Hashable, dialect: Dialect) -> list[tuple[object, str, list[str]]]:
     """Each of its forms and, for a textual one, its `loose_key` and its folded cases."""
     found: list[tuple[object, str, list[str]]] = []
-    for form in _forms(plain(category), dialect):
+    for form in _forms(as_plain_number(plain(category)), dialect):
         key = loose_key(form) if _is_textual(form, dialect) else None
         cases = () if key is None else (_folded(case, dialect) for case in _cases(form, key))
         found.append((form, key or "", list(dict.fromkeys(cases))))

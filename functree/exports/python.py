@@ -19,9 +19,10 @@ from functree.predicting.choice import merits_of
 from functree.predicting.votes import as_table, votes_of
 from functree.storage.joining import joined
 from functree.storage.literals import stand_in
-from functree.values.cell import plain, spelling
+from functree.values.cell import plain, spelling, to_number
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
+from functree.values.matching import as_plain_number
 from functree.values.split import WEKA_TOLERANCE, Categories, Known, Split, Threshold, spreads
 from functree.values.tree import Node, Tree, require_tree, subtrees
 
@@ -45,6 +46,7 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
     needed |= {"plain"} if splits else set()
     if any(isinstance(split, Categories) for split in splits):
         needed |= {"branch", "spelling", "number", "Named", *["category"] * bool(aliases)}
+    needed |= {"dated", "seconds"} if aliases and any(map(_dates_in, splits)) else set()
     lines = [
         f"{_HEAD}\n\n",
         "def predict(row):",
@@ -75,7 +77,7 @@ def _aliases(tree: Tree[Hashable], splits: Sequence[Split]) -> Mapping[str, str]
     tested = {feature for feature, _ in named}
     sources = {
         column.name: ", ".join(
-            f"{form!r}: {_literal(spelling(c) if isinstance(c, _NAMED) else c)}"
+            f"{form!r}: {_literal(spelling(c) if isinstance(c, _NAMED) else as_plain_number(c))}"
             for key, c in column.aliases.items()
             if (column.name, c) in named
             # The module cannot import what composes accents, so it has them both ways.
@@ -149,9 +151,16 @@ def _branch(split: Split, aliased: Container[str]) -> str:
         case Threshold():
             return f"side({_reader(split)}({cell}), {_literal(split.bound)}, {split.default})"
         case Categories():
-            cell = f"category({cell}, ALIASES[{name}])" if split.feature in aliased else cell
+            if split.feature in aliased:
+                cell = f"dated({cell}, {dates})" if (dates := _dates_in(split)) else cell
+                cell = f"category({cell}, ALIASES[{name}])"
             groups = "], [".join(map(_listed, split.groups))
             return f"branch({cell}, [[{groups}]], unseen={split.default})"
+
+
+def _dates_in(split: Split) -> dict[float, str]:
+    named = chain(*split.groups) if isinstance(split, Categories) else ()
+    return {to_number(c, dates=True): spelling(c) for c in named if isinstance(c, date)}
 
 
 def _reader(split: Threshold) -> str:
@@ -164,7 +173,7 @@ def _listed(group: tuple[Hashable, ...]) -> str:
 
 def _category(category: Hashable) -> str:
     if not isinstance(category, _NAMED) or getattr(category, "tzinfo", None):
-        return _literal(category)
+        return _literal(as_plain_number(category))
     kind = "datetime" if hasattr(category, "hour") else type(category).__name__
     value = [stand_in(category)] if isinstance(category, int | float | str) else []
     return "Named" + _literal((kind, spelling(category), *value))

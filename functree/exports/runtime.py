@@ -58,6 +58,14 @@ def seconds(cell):
     return (whole * 10**6 + int(fraction[:6].ljust(6, "0"))) / 10**6
 
 
+def dated(cell, spellings):
+    """For ISO text, the spelling of the date that has its seconds."""
+    try:
+        return spellings.get(seconds(cell), cell) if isinstance(cell, str) else cell
+    except ValueError:
+        return cell
+
+
 def spelling(value):
     """The text under which a value meets one of another type, as "1" meets 1."""
     if isinstance(value, Named) or hasattr(type(value), "__members__"):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from functree.kernels.types import Floats, Int32s, Ints
 
 SPREAD = -1  # in place of a branch: the row is shared among all of them
+ROUNDING = 1e-12  # choices that differ by less are a tie, which the first label wins
 
 
 class Children(NamedTuple):

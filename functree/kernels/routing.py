@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from functree.kernels.routes import SPREAD, Routes, Votes
+from functree.kernels.routes import ROUNDING, SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
 __all__ = ["add_votes", "first_best", "send_down", "spread_rows", "with_bits"]
@@ -215,11 +215,11 @@ def add_vote(votes: Votes, leaf: int, share: float, totals: FloatTable, row: int
 
 
 def first_best(merits: FloatTable, tolerance: float, best: Ints) -> None:
-    """For each row, the first column that no later one beats by more than `tolerance`."""
+    """For each row, the first column that no later one beats by over `tolerance` or rounding."""
     for row in range(len(best)):
         chosen, most = 0, merits[row, 0]
         for column in range(1, merits.shape[1]):
-            better = merits[row, column] - most > tolerance
+            better = merits[row, column] - most > max(tolerance, abs(most) * ROUNDING)
             chosen += (column - chosen) * int(better)
             most = merits[row, column] if better else most
         best[row] = chosen

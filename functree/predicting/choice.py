@@ -4,13 +4,12 @@ from collections.abc import Hashable, Mapping
 
 import numpy as np
 
+from functree.kernels.routes import ROUNDING
 from functree.kernels.routing import first_best
 from functree.kernels.types import FloatTable, Int32s, Ints, Mask
 from functree.values.ragged import Ragged
 from functree.values.split import WEKA_TOLERANCE
 from functree.values.summary import Schema
-
-ROUNDING = 1e-12  # choices that differ by less are a tie, which the first label wins
 
 
 def chosen(shares: FloatTable, schema: Schema[Hashable], tolerance: float = ROUNDING) -> Ints:

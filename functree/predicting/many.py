@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from functree.data.unseen import warn_of_unseen
+from functree.kernels.routes import ROUNDING
 from functree.kernels.types import Floats, Ints
 from functree.predicting.cells import Query, Rows
-from functree.predicting.choice import ROUNDING, chosen
+from functree.predicting.choice import chosen
 from functree.predicting.routing import ends, parts, summed_votes
 from functree.predicting.row import require_classes
 from functree.predicting.votes import means_of, shares_of, votes_of

@@ -8,7 +8,8 @@ from typing import cast
 import numpy as np
 
 from functree.data.source import Record, Row, as_row
-from functree.predicting.choice import ROUNDING, choice, is_chosen
+from functree.kernels.routes import ROUNDING
+from functree.predicting.choice import choice, is_chosen
 from functree.values.errors import DataError, ModelError, suggestion
 from functree.values.forest import Forest, Model, require_model, trees_of
 from functree.values.split import WEKA_TOLERANCE, Categories

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from functree.data import encoding
 from functree.data.dataset import Dataset
 from functree.data.source import cells_of
-from functree.kernels.types import Floats, Ints
+from functree.kernels.types import Floats, Ints, Mask
 from functree.selection.cases import Cases
 from functree.selection.dealing import beginnings, cuts, dealt
 from functree.values.algorithm import require_count
@@ -87,6 +87,13 @@ def starts_of(data: Dataset[Hashable], time: Floats) -> Floats:
         "in the rows to learn from, every group begins at the same time, so none is new later; "
         "leave out groups= to test on their later rows, or time= to test on other groups"
     )
+
+
+def cut_in_time(data: Dataset[Hashable], time: Floats, share: float) -> tuple[Mask, Mask]:
+    """The rows to train on, and that `share` to test. Late rows of early groups are in neither."""
+    starts = starts_of(data, time)
+    (cut,) = cuts(starts, data.row_counts, np.array([1 - share]))
+    return time < cut, starts >= cut
 
 
 def _count(given: int | None, usual: int, most: int, reason: str) -> int:

@@ -11,8 +11,8 @@ from functree.data.dataset import Dataset, require_dataset
 from functree.kernels.types import Ints
 from functree.selection import default
 from functree.selection.cases import cases_of
-from functree.selection.dealing import cuts, dealt
-from functree.selection.folds import starts_of
+from functree.selection.dealing import dealt
+from functree.selection.folds import cut_in_time
 from functree.values.algorithm import require_count
 from functree.values.errors import DataError, FunctreeWarning, OptionError
 
@@ -37,16 +37,14 @@ def holdout[L](
     if data.time is None:
         tested = _drawn(data, counts, float(share), seed)
         return sample(data, counts - tested), sample(data, tested)
-    time = data.time.values
-    starts = starts_of(data, time)
-    (cut,) = cuts(starts, data.row_counts, np.array([1 - float(share)]))
-    if neither := int(counts[(starts < cut) & (time >= cut)].sum()):
+    trained, held = cut_in_time(data, data.time.values, float(share))
+    if neither := int(counts[~(trained | held)].sum()):
         message = (
             f"{neither} rows are in neither part: they come too late to train on, and their groups "
             "began too early to test on"
         )
         warnings.warn(message, FunctreeWarning, stacklevel=2)
-    return data.take(time < cut), data.take(starts >= cut)
+    return data.take(trained), data.take(held)
 
 
 def sample[L](data: Dataset[L], times: Ints) -> Dataset[L]:

@@ -26,6 +26,10 @@ from functree.values.tree import Tree
 _ROUNDING = 1e-12
 
 
+class NoAreaError(OptionError):
+    """No fold has an AUC."""
+
+
 @frozen(eq=False, slots=False)
 class Search:
     """A setting is a contender at one of its αs, and with the strength that calibrates it best."""
@@ -129,6 +133,6 @@ def _filled(errors: Floats, weights: Floats) -> Floats:
     if not (lacking := np.isnan(errors[:, 0, 0])).any():
         return errors
     if lacking.all():
-        raise OptionError("score is 'auc', but no fold holds two classes; give fewer folds")
+        raise NoAreaError("score is 'auc', but no fold holds two classes; give fewer folds")
     usual = errors[~lacking].sum(axis=0) / weights[~lacking].sum()
     return np.where(lacking[:, None, None], np.multiply.outer(weights, usual), errors)

@@ -27,6 +27,7 @@ from functree.selection.options import Plan, planned
 from functree.selection.preparation import Prepared, prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Predictions, Scores, with_probabilities
+from functree.selection.search import NoAreaError
 from functree.selection.tuning import fitted
 from functree.trees.decide import Costs
 from functree.trees.shares import Shares, counted_shares
@@ -93,7 +94,10 @@ def _fitting(
         costs = tuple(tuple(plan.costs[a][p] for p in seen) for a in seen if plan.costs)
         ready, runner = Prepared(training, cases_of(training), ()), Runner(None, 1, pace.progress)
         own = evolve(plan, costs=costs, rows=training.row_counts.sum())
-        tree = fitted(ready, own, None, seed, runner)
+        try:
+            tree = fitted(ready, own, None, seed, runner)
+        except NoAreaError:  # these few rows have none to choose by, which the caller cannot help
+            tree = fitted(ready, evolve(own, score=None), None, seed, runner)
         arrays, query = arrays_of(tree), Query(tree.schema, data.take(fold.rows))
         given, leaves = predictions(tree, query).tolist(), int(arrays.is_leaf.sum())
         predicted = np.array([place[label] for label in given] if labels else given)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve, frozen
 
+from functree.kernels.routes import ROUNDING
 from functree.kernels.shrinking import smooth_down, smooth_listed
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
-from functree.predicting.choice import ROUNDING, chosen
+from functree.predicting.choice import chosen
 from functree.predicting.votes import shares_of
 from functree.values.arrays import Arrays
 from functree.values.ragged import Ragged

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
 
@@ -40,8 +41,14 @@ def loose_key(cell: object) -> str:
     return (whole[1].lstrip("-0") or "0") if (whole := _WHOLE.fullmatch(text)) else text
 
 
-def as_in_a_column(cell: object) -> object:
-    """A pandas period is its start, and a band is text: (0, 2] comes as (0.0, 2.0] beside a NaN."""
+def as_in_a_column(cell: object, *, dates: bool) -> object:
+    """A pandas period is its start, and a band is text: (0, 2] comes as (0.0, 2.0] beside a NaN.
+
+    Among `dates`, ISO text is the moment that it spells.
+    """
+    if dates and isinstance(cell, str):
+        with suppress(ValueError):
+            return to_date(to_number(cell, dates=True))
     if not type(cell).__module__.startswith("pandas"):
         return cell
     if hasattr(cell, "closed"):
@@ -94,6 +101,14 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
         return exact.get(cell, found)
 
     return find
+
+
+def as_plain_number(category: object) -> object:
+    """A decimal as the int or float that meets the same cells, for code that has no decimals."""
+    if not isinstance(category, Decimal):
+        return category
+    whole = category.is_finite() and category == category.to_integral_value()
+    return int(category) if whole else float(category)
 
 
 def _as_float(cell: object) -> object:

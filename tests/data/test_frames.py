@@ -317,3 +317,24 @@ def test_a_nested_column_is_named_as_the_cause(frame):
 def test_a_series_of_another_index_is_simply_matched_by_position(index):
     data = ft.dataset(pd.DataFrame({"x": [1, 2]}), target=pd.Series(["a", "b"], index=index))
     assert data.labels == ("a", "b")
+
+
+def test_the_end_of_a_day_is_after_every_other_time():
+    table = duckdb.sql("VALUES (TIME '24:00:00', 'a'), (TIME '10:00:00.5', 'b'), (NULL, 'c')")
+    assert ft.dataset(table).columns[0].cells() == [86399.999999, 36000.5, None]
+
+
+def test_a_list_of_intervals_is_refused():
+    with pytest.raises(ft.DataError, match="'x' holds nested intervals"):
+        ft.dataset(duckdb.sql("SELECT [INTERVAL 1 DAY] AS x, 'a' AS y"))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [pd.period_range("2024-01", periods=3, freq="M"), pd.date_range("2024", periods=3, tz="CET")],
+)
+def test_periods_and_zoned_times_can_be_ordered(cells):
+    frame = pd.DataFrame({"x": cells, "y": list("abc")})
+    for source in frame, frame.to_dict("records"):
+        tree = ft.grow(ft.dataset(source, ordered={"x": cells[::-1]}), ft.CART())
+        assert ft.predict_many(tree, source) == tuple("abc")

@@ -1,5 +1,6 @@
 import math
 from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
 from itertools import accumulate
 
 import numpy as np
@@ -381,3 +382,21 @@ def test_an_infinite_date_is_beyond_every_threshold(database):
         pytest.skip("SQLite has no infinite dates")
     tree = grown([date(2024, 1, 1), date(2024, 1, 3)], ["a", "b"])
     assert database.answers(tree, xs("-infinity", "infinity"), "DATE") == ["a", "b"]
+
+
+@pytest.mark.parametrize("hour", [0, 8])
+def test_a_moment_is_its_category_in_any_zone(database, hour):
+    moments = [datetime(2024, 1, 1, hour), datetime(2024, 6, 1, hour)]
+    tree = one_class_each(moments, other=datetime(2000, 1, 1))
+    zone = timezone(timedelta(hours=2))
+    cells = [each.replace(tzinfo=UTC).astimezone(zone) for each in moments]
+    cells.append(moments[0].replace(tzinfo=timezone(timedelta(hours=9))))
+    answers = database.agrees_as_fetched(tree, cells, "TIMESTAMPTZ")
+    assert answers == ["class 0", "class 1", ft.predict(tree, {"x": "unseen"})]
+
+
+def test_decimals_as_categories(database):
+    rates = [Decimal("0.05"), Decimal("0.10"), Decimal("2.00")]
+    tree = one_class_each(rates, other=Decimal(7))
+    answers = database.agrees_as_fetched(tree, list(map(str, rates)), "NUMERIC(5, 2)")
+    assert answers == ["class 0", "class 1", "class 2"]

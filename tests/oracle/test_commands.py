@@ -176,3 +176,9 @@ def test_diff_gives_the_row_on_which_two_saved_trees_part(functree, tmp_path):
     assert (status, json.loads(said)) == (1, {"row": {"age": 18}, "predictions": ["yes", "no"]})
     assert "age = 18.0" in functree("diff", *paths)[1]
     assert functree("diff", paths[0], paths[0])[0] == 0
+
+
+def test_audit_knows_a_feature_with_a_sign_in_its_name(functree, tmp_path):
+    (table := tmp_path / "table.csv").write_text("size = big,y\n" + "p,a\nq,b\n" * 3)
+    (tree := tmp_path / "tree").write_text("Id3\n\nsize = big = p: a\nsize = big = q: b\n")
+    assert functree("audit", tree, table) == (0, "0 findings in 3 nodes\n")

@@ -237,3 +237,14 @@ def test_folds_that_cannot_be_are_refused(roles, given, message):
     data = ft.dataset({"g": [0, 1, 2] * 30, "same": [0] * 90} | columns(), **roles)
     with pytest.raises(ft.FunctreeError, match=message):
         ft.tune(data, folds=given)
+
+
+def test_groups_that_go_on_throughout_the_time_are_pointed_out():
+    rows = {
+        "x": np.arange(600) % 7,
+        "g": np.arange(600) % 20,
+        "t": range(600),
+        "y": [0, 1, 1] * 200,
+    }
+    with pytest.warns(ft.FunctreeWarning, match="493 of 600 rows come too late to train on"):
+        ft.cross_validate(ft.dataset(rows, groups="g", time="t"), ft.CART())

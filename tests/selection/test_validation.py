@@ -186,3 +186,9 @@ def test_score_and_max_leaves_make_each_fold_choose():
 def test_a_class_that_a_fold_never_saw_may_have_a_cost():
     data = ft.dataset({"x": [0, 1] * 10 + [2], "y": ["a", "b"] * 10 + ["c"]})
     assert ft.cross_validate(data, costs={"c": 2}, folds=3).recall == {"a": 1, "b": 1, "c": 0}
+
+
+def test_auc_is_validated_though_the_first_periods_have_one_class():
+    y = [int(t >= 60 and t % 3 == 0) for t in range(120)]
+    data = ft.dataset({"x": np.add(y, np.arange(120) / 200), "t": range(120), "y": y}, time="t")
+    assert ft.cross_validate(data, score="auc").auc > 0.8

@@ -89,3 +89,11 @@ def test_costs_that_make_no_sense_are_refused(given, message):
 def test_a_regression_has_no_costs():
     with pytest.raises(ft.OptionError, match="no classes"):
         ft.decide(ft.grow(table(regression=True), ft.Regression()), costs="balanced")
+
+
+@pytest.mark.parametrize("cost", [30_001, 77_777, 1_234_567_891])
+def test_a_tie_of_large_costs_goes_to_the_first_label(cost):
+    for n in range(1, 40):
+        table = {"x": [0] * 3, "n": [3 * n, 7 * n, 1], "y": list("abc")}
+        tree = ft.grow(ft.dataset(table, counts="n"), ft.CART())
+        assert ft.decide(tree, costs={"a": 7 * cost, "b": 3 * cost}).label == "a"

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import time
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from attrs.filters import exclude
 
 from functree.oracle.crashes import Declined, Misbehaved
 from functree.oracle.readers.nested import from_json_keys
-from functree.oracle.readers.weka import from_weka
+from functree.oracle.readers.weka import printed_tree
 from functree.storage.saving import from_json
 from functree.values.algorithm import Algorithm
 from functree.values.errors import FunctreeError, ModelError, OptionError
@@ -47,7 +47,7 @@ def request(
     }
 
 
-def tree_in(text: str) -> object:
+def tree_in(text: str, features: Collection[str] = ()) -> object:
     """The tree in JSON, functree's or nested objects, or in Weka's output, as `audit` takes it."""
     try:
         document = json.loads(text, object_pairs_hook=from_json_keys)
@@ -62,7 +62,7 @@ def tree_in(text: str) -> object:
                 f"the tree is not valid JSON: {error}; give all of it, and nothing else"
             ) from None
         with warnings.catch_warnings(action="ignore"):  # they concern probabilities alone
-            return from_weka(text)
+            return printed_tree(text, features)
     ours = isinstance(document, dict) and document.get("format") == "functree"
     return from_json(text, forest=False) if ours else document
 
@@ -105,7 +105,7 @@ class Program:
             if output is None or not self.keep_alive:
                 self.close()
         try:
-            tree = tree_in(output)
+            tree = tree_in(output, names)
         except FunctreeError as error:
             self.close()  # what it writes next would be taken for the next answer
             raise Misbehaved(f"the output {output!r:.200}, in which {error}", "output") from None

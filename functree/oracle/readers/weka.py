@@ -57,13 +57,21 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
     """
     if not isinstance(text, str):
         raise ModelError(f"{text!r:.60} is not text; give what Weka printed")
+    if data is None:
+        return printed_tree(text, ())
+    require_dataset(data)
+    return recounted(in_terms_of(printed_tree(text, data.features, data), data, J48()), data)
+
+
+def printed_tree(
+    text: str, names: Collection[str], data: Dataset[Hashable] | None = None
+) -> Tree[Hashable]:
+    """With the counts that Weka printed. Nothing is quoted, so the features' `names` help."""
     title = _TITLE.search(text)
     start = title.end() if title else 0
     numbered = enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1)
     body = takewhile(lambda n: n[1].strip(), dropwhile(lambda n: not n[1].strip(), numbered))
-    if data is not None:
-        require_dataset(data)
-    test = _test_pattern(() if data is None else data.features)
+    test = _test_pattern(names)
     lines = [_line(number, line.rstrip("\r"), test) for number, line in body]
     if not lines:
         raise ModelError("the text holds no tree; give the output of Weka's J48 or Id3")
@@ -87,7 +95,7 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
         )
     if "-A" in _options(text):
         message = "these probabilities are without the Laplace smoothing of Weka's -A"
-        warnings.warn(message, FunctreeWarning, stacklevel=2)
+        warnings.warn(message, FunctreeWarning, stacklevel=3)
 
     labels = sorted({label for label, _, _ in ends.values() if label is not None})
     features = dict.fromkeys(line.feature for line in lines if line.sign)
@@ -100,8 +108,7 @@ def from_weka(text: str, *, data: Dataset[Hashable] | None = None) -> Tree[Hasha
             built[line.number] = Node(split, children, _node_summary(schema, children))
         else:
             built[line.number] = Leaf(_leaf_summary(schema, *ends[line.number]))
-    _, tree = built.popitem()
-    return tree if data is None else recounted(in_terms_of(tree, data, J48()), data)
+    return built.popitem()[1]
 
 
 def titled_algorithm(text: str) -> ID3 | J48 | None:
