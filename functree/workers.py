@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections import deque
 from collections.abc import Callable, Sequence
+from threading import serialize_iterator
 from typing import Self
 lazy from concurrent.futures import ThreadPoolExecutor
 
@@ -42,12 +42,13 @@ class Workers:
             return list(map(work, jobs))
         if self._pool is None:
             self._pool = ThreadPoolExecutor(self.threads - 1)
-        waiting, results = deque(enumerate(jobs)), dict[int, B]()
+        waiting, results = list(enumerate(jobs)), dict[int, B]()
+        turns = serialize_iterator(waiting)
 
         def take_jobs() -> None:
             try:
-                while job := _next(waiting):
-                    results[job[0]] = work(job[1])
+                for i, job in turns:
+                    results[i] = work(job)
             finally:
                 waiting.clear()
 
@@ -56,13 +57,6 @@ class Workers:
         for other in others:
             other.result()
         return [results[i] for i in range(len(jobs))]
-
-
-def _next[A](waiting: deque[tuple[int, A]]) -> tuple[int, A] | None:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        return None
 
 
 def in_parallel[A, B](work: Callable[[A], B], jobs: Sequence[A], effort: int) -> list[B]:

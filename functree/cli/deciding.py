@@ -67,7 +67,7 @@ class Aims:
 
     def promises(self, algorithm: Algorithm, data: Dataset[Hashable]) -> list[str]:
         """The constraints in words, since a sign is easily given for the wrong class."""
-        if not isinstance(algorithm, CART | Regression) or not algorithm.monotone:
+        if not algorithm.monotone:
             return []
         which = self._positive_among(labels := _labels_of(data, algorithm))
         subject = f"The probability of {shown(labels[which])}" if labels[1:] else "The prediction"

@@ -101,3 +101,11 @@ def occurring(name: str, codes: Codes, categories: Sequence[Hashable]) -> Catego
         renumbered[used] = np.arange(len(used))
         codes, categories = renumbered.take(codes), [categories[i] for i in used.tolist()]
     return Categorical(name, codes.astype(code_type(len(used))).tobytes(), tuple(categories))
+
+
+def numbers_in(column: Column) -> Floats:
+    """An ordered category counts as the place of its level."""
+    if isinstance(column, Numeric):
+        return column.values
+    place = {level: float(i) for i, level in enumerate(column.levels)}
+    return np.array([place.get(category, np.nan) for category in column.categories])[column.codes]

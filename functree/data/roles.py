@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding
-from functree.data.column import Categorical, Column, Numeric
+from functree.data.column import Categorical, Column, Numeric, numbers_in
 from functree.data.encoding import Cells
 from functree.kernels.types import Mask
 from functree.values.cell import LARGEST_EXACT_INT, is_missing, plain, to_date, to_number
@@ -92,9 +92,7 @@ def time(column: Column, kept: Mask) -> Numeric:
     if isinstance(column, Numeric):
         return column
     if column.levels:
-        rank = {level: float(i) for i, level in enumerate(column.levels)}
-        ranks = np.array([rank.get(category, np.nan) for category in column.categories])
-        return encoding.from_floats(column.name, ranks.take(column.codes))
+        return encoding.from_floats(column.name, numbers_in(column))
     with suppress(DataError):
         return encoding.numeric(column.name, column)
     try:

@@ -31,11 +31,11 @@ def features_for[L](data: Dataset[L], algorithm: Algorithm) -> tuple[Column, ...
 
 
 def schema_of[L: Hashable](
-    data: Dataset[Hashable], labels: tuple[L, ...], columns: Iterable[Column] | None = None
+    data: Dataset[Hashable], labels: tuple[L, ...], columns: Iterable[Column]
 ) -> Schema[L]:
     """Of a tree grown on the data's `columns` from `features_for`. Regression has no `labels`."""
     formats = {known.name: known for known in data.formats}
-    for column in data.columns if columns is None else columns:
+    for column in columns:
         if isinstance(column, Categorical):
             name, categories = column.name, column.levels or column.categories
             formats[name] = (

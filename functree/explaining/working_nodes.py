@@ -13,7 +13,7 @@ from functree.explaining.wording import shown, shown_weight
 from functree.growing.candidates import Candidate, candidates, splits
 from functree.growing.compose import as_part_of, settled, why_leaf, with_categories
 from functree.growing.parts import partition, summarise
-from functree.values.algorithm import C45, ID3, J48, Algorithm
+from functree.values.algorithm import C45, J48, Algorithm
 from functree.values.errors import DataError
 from functree.values.split import Split
 from functree.values.summary import Summary
@@ -135,7 +135,7 @@ def _declined(best: Sequence[Candidate], algorithm: Algorithm) -> str:
     if not best:
         needs = [f"branches of min_leaf, {least}"] * bool(algorithm.min_leaf)
         needs += ["branches whose means are above 0"] * (algorithm.criterion == "poisson")
-        needs += ["branches in monotone order"] * _is_monotone(algorithm)
+        needs += ["branches in monotone order"] * bool(algorithm.monotone)
         return "no test separates its rows" + " into " * bool(needs) + ", and ".join(needs)
     if algorithm.min_gain and best[0].gain + best[0].charge < algorithm.min_gain:
         return f"the best test gains less than min_gain, {algorithm.min_gain:g}"
@@ -145,7 +145,7 @@ def _declined(best: Sequence[Candidate], algorithm: Algorithm) -> str:
         )
     if isinstance(algorithm, J48):
         causes.append("further tests would correct no training error")
-    elif _is_monotone(algorithm):
+    elif algorithm.monotone:
         causes.append("no test keeps within the bounds that the monotone features set")
     return ", or ".join(causes) or f"the best test gains no more than {algorithm.min_gain:g}"
 
@@ -159,12 +159,8 @@ def _won(
         reason = "it has the largest ratio, with each feature at its test of largest gain"
         tied = [each for each in best if each.gain_ratio == winner.gain_ratio]
     else:
-        reason = "it has the largest gain" + " that keeps it monotone" * _is_monotone(algorithm)
+        reason = "it has the largest gain" + " that keeps it monotone" * bool(algorithm.monotone)
         tied = [each for each in tried if each.gain == winner.gain]
     if rivals := dict.fromkeys(shown(each.feature) for each in tied if each.split != winner.split):
         return f"{reason}, and comes first in a tie with a test of {', '.join(rivals)}"
     return reason
-
-
-def _is_monotone(algorithm: Algorithm) -> bool:
-    return not isinstance(algorithm, ID3 | C45 | J48) and bool(algorithm.monotone)

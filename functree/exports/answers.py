@@ -3,13 +3,10 @@
 from collections.abc import Hashable
 from typing import Literal, get_args
 
-import numpy as np
-
-from functree.predicting.votes import shares_of
 from functree.trees.decide import position
+from functree.trees.shares import given_shares
 from functree.values.errors import OptionError, suggestion
 from functree.values.flatten import arrays_of
-from functree.values.ragged import Ragged
 from functree.values.tree import Tree, leaves
 
 Output = Literal["label", "probability", "leaf"]
@@ -27,8 +24,5 @@ def answers(tree: Tree[Hashable], output: Output, of: Hashable) -> list[Hashable
         raise OptionError("a regression has no probabilities; its label is the predicted value")
     if of is None:
         raise OptionError(f"a probability needs of=, its class; {suggestion('', map(str, labels))}")
-    votes = shares_of(arrays := arrays_of(tree))
-    shares = Ragged(votes.start, votes.label, votes.amount)
-    own = shares.keys == position("of", of, labels)
-    totals = np.bincount(shares.owners[own], shares.values[own], len(arrays))
-    return list((totals[arrays.is_leaf] / votes.total[arrays.is_leaf]).tolist())
+    arrays, k = arrays_of(tree), position("of", of, labels)
+    return list(given_shares(arrays).table(k, k + 1)[arrays.is_leaf, 0].tolist())

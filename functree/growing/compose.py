@@ -13,7 +13,7 @@ from functree.growing.parts import partition, summarise
 from functree.kernels.charge import MOST_PLAIN_CATEGORIES
 from functree.trees.limits import limited
 from functree.trees.unfold import Sprout, unfold
-from functree.values.algorithm import C45, ID3, J48, Algorithm, Regression, require_algorithm
+from functree.values.algorithm import ID3, J48, Algorithm, Regression, require_algorithm
 from functree.values.errors import OptionError
 from functree.values.flatten import arrays_of
 from functree.values.functions import require_function
@@ -48,7 +48,7 @@ def grow_with[L](data: Dataset[L], algorithm: Algorithm, choose: Choose[L]) -> T
     require_dataset(data)
     require_algorithm(algorithm)
     require_function("choose", choose, "a dataset and a depth")
-    if isinstance(algorithm, J48) or (not isinstance(algorithm, ID3 | C45) and algorithm.monotone):
+    if isinstance(algorithm, J48) or algorithm.monotone:
         raise OptionError(
             f"{algorithm!r} does more than choose each test, so grow_with cannot follow it; "
             "give ID3, C45, or CART or Regression without monotone"

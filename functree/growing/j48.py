@@ -5,9 +5,10 @@ from statistics import NormalDist
 import numpy as np
 from attrs import evolve
 
+from functree.data.column import numbers_in
 from functree.growing.assembly import assembled
 from functree.growing.problem import in_summing_order, whole_sample
-from functree.growing.ranking import Ranked, numbers_in
+from functree.growing.ranking import Ranked
 from functree.kernels.fragments import Fragment
 from functree.kernels.raising import raised
 from functree.kernels.records import WEKA_TOLERANCE, Problem

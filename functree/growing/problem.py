@@ -21,7 +21,7 @@ from functree.kernels.records import (
 )
 from functree.kernels.types import Int32s, Ints
 from functree.measures.exact import MOST_EXACT_WEIGHT
-from functree.values.algorithm import CART, J48, Algorithm, Regression
+from functree.values.algorithm import J48, Algorithm
 from functree.values.errors import DataError, OptionError, suggestion
 
 _CRITERIA = {
@@ -135,7 +135,7 @@ def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
 
 
 def _signed(table: Ranked, algorithm: Algorithm) -> list[Feature]:
-    if not isinstance(algorithm, CART | Regression) or not algorithm.monotone:
+    if not algorithm.monotone:
         return table.features
     if (classes := len(table.schema.labels)) > 2:
         raise OptionError(

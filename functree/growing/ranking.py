@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 from attrs import frozen
 
-from functree.data.column import Column, Numeric
+from functree.data.column import Column, Numeric, numbers_in
 from functree.data.dataset import Dataset, require_dataset
 from functree.data.task import classes_of, features_for, measurements_of, schema_of
 from functree.kernels.ranking import n_log_n_table, sortable, surveyed, with_orders
@@ -140,14 +140,6 @@ def _unranked(column: Column) -> Feature:
         ranks = np.asarray(column.codes, np.int32)
     missing = width - 1 if column.categories[-1] is None else -1
     return Feature(True, width, missing, codes, ranks, NO_FLOATS, NO_FLOATS, NO_INT32S)
-
-
-def numbers_in(column: Column) -> Floats:
-    """An ordered category counts as the place of its level."""
-    if isinstance(column, Numeric):
-        return column.values
-    place = {level: float(i) for i, level in enumerate(column.levels)}
-    return np.array([place.get(category, np.nan) for category in column.categories])[column.codes]
 
 
 def _for_j48(feature: Feature) -> Feature:

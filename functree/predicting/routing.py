@@ -119,14 +119,14 @@ def _used(tree: Arrays) -> list[int]:
     return np.bincount(tree.input + 1)[1:].nonzero()[0].tolist()
 
 
-def _by_blocks[R](
-    work: Callable[[slice, FloatTable], R], trees: Sequence[Arrays], inputs: Inputs, size: int
-) -> list[R]:
+def _by_blocks(
+    work: Callable[[slice, FloatTable], None], trees: Sequence[Arrays], inputs: Inputs, size: int
+) -> None:
     levels = len(trees[0]).bit_length()
     # A second thread must read every tree again, which takes as long as routing some rows.
     effort = max(size - 256, 1) * (len(trees) * (1 + levels // 2) + len(inputs) // 4 + 1)
     most = max(_BLOCK // max(len(inputs), 1), 1024)
-    return in_parallel(
+    in_parallel(
         lambda rows: work(rows, cell_table(trees[0], inputs, rows)),
         blocks(size, effort, most),
         effort,

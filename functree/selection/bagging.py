@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from contextlib import nullcontext
 from functools import partial
 from threading import Lock
-from typing import Literal, cast, overload
+from typing import Literal, TypedDict, Unpack, cast, overload
 lazy from concurrent.futures import Executor
 
 import numpy as np
@@ -42,31 +42,23 @@ _MOST_COPIES = 8  # of a row on average, for them to be drawn one by one
 _CELLS_AT_ONCE = 1 << 17
 
 
+class ForestOptions(TypedDict, total=False):
+    trees: int
+    features: Features
+    ignore_identifiers: bool | None
+    seed: int
+    executor: Executor | None
+    batches: int
+    progress: Progress | None
+
+
 @overload
 def forest(
-    data: Dataset[Hashable],
-    algorithm: Regression,
-    *,
-    trees: int = 100,
-    features: Features = None,
-    ignore_identifiers: bool | None = None,
-    seed: int = 0,
-    executor: Executor | None = None,
-    batches: int = BATCHES,
-    progress: Progress | None = None,
+    data: Dataset[Hashable], algorithm: Regression, **options: Unpack[ForestOptions]
 ) -> Forest[float]: ...
 @overload
 def forest[L](
-    data: Dataset[L],
-    algorithm: Algorithm | None = None,
-    *,
-    trees: int = 100,
-    features: Features = None,
-    ignore_identifiers: bool | None = None,
-    seed: int = 0,
-    executor: Executor | None = None,
-    batches: int = BATCHES,
-    progress: Progress | None = None,
+    data: Dataset[L], algorithm: Algorithm | None = None, **options: Unpack[ForestOptions]
 ) -> Forest[L]: ...
 def forest(
     data: Dataset[Hashable],

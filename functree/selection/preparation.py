@@ -6,7 +6,7 @@ from itertools import chain
 
 from attrs import frozen
 
-from functree.data.dataset import Dataset, require_dataset
+from functree.data.dataset import Dataset
 from functree.selection.cases import Cases, cases_of
 from functree.selection.folds import Folds, cut_in_time
 from functree.selection.guard import copy_of_target, identifiers, suspects, without
@@ -31,7 +31,6 @@ def prepared(
     by_time: bool = True,
 ) -> Prepared:
     """Warns of identifiers unless told what to do with them, and of scores that will mislead."""
-    require_dataset(data)
     if ignore_identifiers not in (None, True, False):
         raise OptionError(f"ignore_identifiers is {ignore_identifiers!r}; give True or False")
     ignored = identifiers(data) if ignore_identifiers in (None, True) else ()

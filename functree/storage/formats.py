@@ -1,7 +1,7 @@
 """What a model remembers of its training table's columns, in JSON."""
 
 from collections.abc import Collection, Iterable
-from typing import get_args
+from typing import Any, get_args
 
 import attrs
 
@@ -22,9 +22,9 @@ def encoded_formats(formats: Iterable[ColumnFormat], used: Collection[str | None
     ]
 
 
-def decoded_formats(items: object, enums: Enums) -> tuple[ColumnFormat, ...]:
+def decoded_formats(items: list[Any], enums: Enums) -> tuple[ColumnFormat, ...]:
     """The inverse of `encoded_formats`. Raises ValueError for anything else."""
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+    if not all(isinstance(item, dict) for item in items):
         raise ValueError("the formats are not a list of objects")
     formats = []
     for item in items:

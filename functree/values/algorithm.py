@@ -97,6 +97,7 @@ class ID3(_Chargeable):
     """The largest information gain. A column of up to 10 whole numbers counts as categorical."""
 
     criterion: ClassVar[Criterion] = "entropy"
+    monotone: ClassVar[Signs] = ()
 
 
 @final
@@ -105,6 +106,7 @@ class C45(_Chargeable):
     """The largest gain ratio, with each numeric feature at its threshold of largest gain."""
 
     criterion: ClassVar[Criterion] = "entropy"
+    monotone: ClassVar[Signs] = ()
     by_ratio: ClassVar[bool] = True
 
 
@@ -118,6 +120,7 @@ class J48(_Limits):
     confidence: float = field(default=0.25)
 
     criterion: ClassVar[Criterion] = "entropy"
+    monotone: ClassVar[Signs] = ()
     by_ratio: ClassVar[bool] = True
     charge: ClassVar[Charge] = None  # it has Weka's own
 

@@ -18,8 +18,8 @@ from functree.predicting.cells import Query
 from functree.predicting.many import mean_shares, predictions
 from functree.values.algorithm import require_amount
 from functree.values.cell import plain, spelling
-from functree.values.errors import OptionError
 from functree.values.forest import Forest, Model
+from functree.values.functions import require_function
 
 
 def compare(
@@ -40,8 +40,7 @@ def compare(
     >>> [f.row for f in compare(tree, lambda row: "no" if row["x"] < 2 else "yes").findings]
     [{'x': 2.0}]
     """
-    if not callable(predict):
-        raise OptionError(f"predict is {predict!r:.60}; give a function of one row")
+    require_function("predict", predict, "one row")
     ours = as_model(model)
     aimed = aimed_probes(Space([ours], missing=missing, unseen=unseen), ours)
     return judged(model, ours, aimed, predict, tolerance)

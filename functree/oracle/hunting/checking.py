@@ -118,7 +118,7 @@ def _hunt(
         missing=missing,
         weights=weights,
         regression=isinstance(algorithm, Regression),
-        classes=2 if getattr(algorithm, "monotone", ()) else classes,
+        classes=2 if algorithm.monotone else classes,
         extremes=extremes,
         largest=3e38 if conventions.float32 else math.inf,
         negative_targets=algorithm.criterion != "poisson",

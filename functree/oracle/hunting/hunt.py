@@ -98,7 +98,7 @@ class Hunt:
             named = (pair for row in sample.rows for pair in zip(sample.names, row, strict=False))
             fractional = {name for name, x in named if isinstance(x, float) and x % 1}
             return fractional == {*sample.numeric}
-        return {name for name, _ in getattr(algorithm, "monotone", ())} <= {*sample.numeric}
+        return {name for name, _ in algorithm.monotone} <= {*sample.numeric}
 
     def _symptoms(self, outcome: Outcome) -> list[Symptom]:
         heeded = (f for f in outcome.findings if self.ignored.isdisjoint((f.kind, f.rule)))
