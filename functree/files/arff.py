@@ -127,8 +127,8 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
         declared = {value: value for value in map(unquoted, details)}
         return encoding.categorical(name, converted(declared.__getitem__, "a declared value"))
     if kind == "date":
-        form = unquoted(details[0]) if details else "yyyy-MM-dd'T'HH:mm:ss"
-        pattern = re.sub(r"'([^']*)'|([A-Za-z])\2*|%", _directive, form)
+        form = " ".join(map(unquoted, details)) or "yyyy-MM-dd'T'HH:mm:ss"
+        pattern = re.sub(r"'([^']*)'|([A-Za-z])\2*|%", _directive, _as_meant(form))
         parse = datetime.strptime if details else lambda text, _: datetime.fromisoformat(text)
         dates = converted(
             lambda text: to_number(parse(text, pattern), dates=True), f"a date as {form}"
@@ -138,6 +138,23 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
         return Text.of(converted(str, "text"))
     values = np.array(converted(float, "a number"), np.float64)
     return encoding.from_floats(name, values, integers=encoding.are_whole(values))
+
+
+def _as_meant(form: str) -> str:
+    """People mistake the case of these letters, and Java would misread their dates.
+
+    >>> _as_meant("YYYY-mm-DD hh:MM:SS"), _as_meant("yyyy-DDD hh:mm:ss.SSS a")
+    ('yyyy-MM-dd HH:mm:ss', 'yyyy-DDD hh:mm:ss.SSS a')
+    """
+    for wrong, right in (
+        (r"YY", "yy"),
+        (r"([ydD][-/.]?)mm|(?<![:Hh])mm([-/.]?[ydD])", r"\1MM\2"),
+        (r"(M[-/. ]?)DD(?!D)|(?<!D)DD([-/. ]?M)", r"\1dd\2"),
+        (r"([Hh]:?)MM", r"\1mm"),
+        (r"(mm:?)SS(?!S)", r"\1ss"),
+    ):
+        form = re.sub(wrong, right, form)
+    return form if "a" in form else re.sub(r"\bhh?(?=:|mm|$)|(?<=d)hh", "HH", form)
 
 
 def _directive(field: re.Match[str]) -> str:

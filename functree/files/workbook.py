@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
@@ -41,10 +42,7 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
         [cell.value if isinstance(cell, CellError) else _spelt(cell, mark) for cell in row]
         for row in rows
     ]
-    for row, column in formulas:
-        if not (0 <= row - above < sheet.height and 0 <= column - left < sheet.width):
-            raise DataError(f"row {row + 1} {UNCOMPUTED}")
-        rows[row - above][column - left] = UNCOMPUTED
+    rows = _with_formulas(rows, [(row - above, column - left) for row, column in formulas])
     # A cell merged over several rows holds for them all, though only the first stores it.
     for (first, column), (last, _) in (sheet.merged_cell_ranges or ()) if merges else ():
         if first >= above and 0 <= column - left < sheet.width:
@@ -55,6 +53,19 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
     table = evolve(table_of(top, body_of(below, top), known), workbook=True, durations=durations)
     several = len(book.sheet_names) > 1 and settings.sheet is None
     return table.noted(f"read the sheet {sheet.name!r}; sheet= names another") if several else table
+
+
+def _with_formulas(rows: list[list[str]], formulas: list[tuple[int, int]]) -> list[list[str]]:
+    """Those that were never computed may lie outside the stored cells. A few there are no data."""
+    height, width = len(rows), len(rows[0])
+    lengths = Counter(column for _, column in formulas)
+    for row, column in formulas:
+        if row >= 0 and 0 <= column < width:
+            rows += [[""] * width for _ in range(len(rows), row + 1)]
+            rows[row][column] = UNCOMPUTED
+        elif 2 * lengths[column] > height:
+            raise DataError(f"a column beside the table {UNCOMPUTED}")
+    return rows
 
 
 def _named(name: str, sheets: list[str]) -> str:

@@ -421,3 +421,34 @@ def test_a_duration_in_a_workbook_is_one_only_if_it_is_stored_as_one():
 def test_an_archive_in_an_archive_is_named_as_the_cause(outer, inner):
     with pytest.raises(ft.DataError, match="holds another archive"):
         ft.read(BytesIO(outer(inner(CLEAN.encode()))))
+
+
+def with_formulas(*places):
+    book, content = openpyxl.Workbook(), BytesIO()
+    for row in [["x", "z", "y"], *([i, i % 3, "ab"[i % 2]] for i in range(6))]:
+        book.active.append(row)
+    for place in places:
+        book.active[place] = "=AVERAGE(A2:A7)"
+    book.save(content)
+    return BytesIO(content.getvalue())
+
+
+def test_formulas_around_a_table_need_no_stored_value():
+    plain = ft.read(with_formulas())
+    assert ft.read(with_formulas("F2", "F3")) == plain
+    assert ft.read(with_formulas("A9", "B9"), footer=1) == plain
+    with pytest.raises(ft.DataError, match="row 9, column 'x' has a formula"):
+        ft.read(with_formulas("A9"))
+    with pytest.raises(ft.DataError, match="a column beside the table has a formula"):
+        ft.read(with_formulas(*(f"D{row}" for row in range(1, 8))))
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["yyyy-mm-dd HH:mm:ss", "YYYY-MM-DD HH:mm:ss", "yyyy-MM-dd hh:mm:ss", "YYYY-MM-DD HH:MM:SS"],
+)
+@pytest.mark.parametrize("hour", [12, 13])
+def test_an_arff_date_form_with_letters_in_the_wrong_case_is_read_as_it_was_meant(form, hour):
+    moment = datetime(2020, 2, 14, hour, 30, 5)
+    text = f"@relation r\n@attribute x date '{form}'\n@attribute y real\n@data\n'{moment}',1\n"
+    assert ft.read(BytesIO(text.encode())).column("x").cells() == [moment]
