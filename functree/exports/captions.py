@@ -15,6 +15,7 @@ from functree.explaining.wording import (
     support,
 )
 from functree.exports.outline import Outline, Place
+from functree.measures.impurity import error_of
 from functree.predicting.row import class_shares
 from functree.trees.decide import positive_class
 from functree.values.split import Categories, Known, Split, Threshold
@@ -203,7 +204,10 @@ def _agreement(summary: Summary[Hashable]) -> str:
 def _deviation(summary: Summary[Hashable]) -> str:
     if summary.schema.labels or not summary.weight:
         return ""
-    name, size = "sd", math.sqrt(summary.squared_error) / math.sqrt(summary.weight)
     if summary.absolute_error is not None:
         name, size = "mean error", summary.absolute_error / summary.weight
+    elif (error := error_of(summary, "squared_error")) is not None:
+        name, size = "sd", math.sqrt(error) / math.sqrt(summary.weight)
+    else:
+        return ""
     return "" if size == math.inf else f"{name} {shown_number(size, digits=3)}"

@@ -53,8 +53,9 @@ def leaf_cost[L](summary: Summary[L], loss: AnyLoss[L]) -> Amount:
 
 def error_of(summary: Summary[Hashable], loss: Loss) -> float | None:
     """A regression's error of that name, if it has one."""
-    if loss == "squared_error":
-        return summary.squared_error
+    if loss == "squared_error":  # an imported tree may have only its own criterion's
+        own = summary.absolute_error or summary.deviance or 0
+        return summary.squared_error if summary.squared_error or own < 1e-100 else None
     return summary.deviance if loss == "poisson" else summary.absolute_error
 
 

@@ -145,3 +145,12 @@ def test_sides_that_make_no_threshold_are_not_taken_for_categories(keys):
     with pytest.raises(ft.ModelError, match="categorical="):
         oracle.from_dict(nested)
     assert ft.predict(oracle.from_dict(nested, categorical=["a"]), {"a": keys[1]}) == "y"
+
+
+@pytest.mark.parametrize("criterion", ["poisson", "absolute_error"])
+def test_a_regressor_of_another_criterion_claims_no_squared_error(criterion):
+    model = DecisionTreeRegressor(criterion=criterion, max_depth=1)
+    tree = oracle.from_sklearn(model.fit([[0], [0], [1], [1]], [1, 2, 7, 9]))
+    assert "sd" not in ft.to_text(tree)
+    with pytest.raises(ft.OptionError, match=criterion):
+        ft.cost(tree, alpha=0, loss="squared_error")
