@@ -49,13 +49,13 @@ def _joined(fragments: Sequence[Fragment]) -> Fragment:
     named = np.concatenate(parts["parent"])
     parent = first[named >> 32] + (named & 0xFFFFFFFF)
     order = preorder(parent, np.concatenate(parts["branch"]), np.concatenate(parts["branches"]))
-    whole: dict[str, NDArray[Any]] = {}
+    joined: dict[str, NDArray[Any]] = {}
     for names in (Fragment._fields[-6:-3], Fragment._fields[-3:]):  # the counts, and the members
         start, keys, values = (parts.pop(name) for name in names)
         lengths = np.concatenate([own[1:] - own[:-1] for own in start])
         lists = Ragged(starts(lengths), np.concatenate(keys), np.concatenate(values))
-        whole.update(zip(names, lists.take(order), strict=True))
-    return Fragment(**whole, **{name: np.concatenate(own)[order] for name, own in parts.items()})
+        joined.update(zip(names, lists.take(order), strict=True))
+    return Fragment(**joined, **{name: np.concatenate(own)[order] for name, own in parts.items()})
 
 
 def with_levels(tree: Arrays) -> Arrays:

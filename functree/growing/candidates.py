@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar, final, overload
 from attrs import evolve, field, frozen
 
 from functree.data.dataset import Dataset
-from functree.growing.branches import Stump, Trials, trials_of
+from functree.growing.stumps import RootSearch, Stump, root_search
 from functree.growing.ties import best_exactly
 from functree.kernels.growth import best_of, slack_of, tests_of
 from functree.kernels.j48 import weka_ratio
@@ -87,15 +87,15 @@ def candidates(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate
 
     Tests that the grower counts as tied for the best have the same gain, so `max` picks as it does.
     """
-    trials = trials_of(data, algorithm)
+    search = root_search(data, algorithm)
     tests, found = list[Test](), list[Candidate[Hashable]]()
     for column in range(len(data.columns)):
-        alone = trials.of_column(column)
+        alone = search.of_column(column)
         own = sorted(_tests(alone, every=True))
         tests += [test._replace(column=column) for test in own]
-        found += map(partial(_candidate, trials), own, alone.stumps(own))
-    if not trials.problem.target.exact and not isinstance(algorithm, J48):
-        for first, *tied in _near_best(trials, tests):
+        found += map(partial(_candidate, search), own, alone.stumps(own))
+    if not search.problem.target.exact and not isinstance(algorithm, J48):
+        for first, *tied in _near_best(search, tests):
             for i in tied:
                 found[i] = evolve(found[i], measure=partial(_tied, found[i], found[first]))
     return tuple(found)
@@ -110,50 +110,50 @@ def splits(data: Dataset[Hashable], algorithm: Algorithm) -> tuple[Candidate[Has
 
     The rest go by gain or ratio. `J48` may pass over a larger ratio of less than average gain.
     """
-    trials, j48 = trials_of(data, algorithm), isinstance(algorithm, J48)
-    pure = not trials.parent.squared_error and len(trials.parent.counts) < 2
+    search, j48 = root_search(data, algorithm), isinstance(algorithm, J48)
+    pure = not search.parent.squared_error and len(search.parent.counts) < 2
     found = dict[Test, Candidate[Hashable]]()
     for column in range(len(data.columns)):
-        alone = trials.of_column(column)
+        alone = search.of_column(column)
         own = _tests(alone, every=pure and not j48)
         if own and (offer := own[0] if j48 else _best(alone, own)):
-            found[offer._replace(column=column)] = _candidate(trials, offer, *alone.stumps([offer]))
-    chosen = _best(trials, list(found))
+            found[offer._replace(column=column)] = _candidate(search, offer, *alone.stumps([offer]))
+    chosen = _best(search, list(found))
 
     def merit(test: Test) -> Amount | float:
-        if j48 or not trials.problem.target.exact:
+        if j48 or not search.problem.target.exact:
             return found[test].gain_ratio if algorithm.by_ratio else test.score
-        gained, information = _amounts(trials.parent, found[test].branches, algorithm.criterion)
+        gained, information = _amounts(search.parent, found[test].branches, algorithm.criterion)
         return Fraction(gained, information) if algorithm.by_ratio else gained
 
     return tuple(found[test] for test in sorted(found, key=lambda t: (t != chosen, -merit(t))))
 
 
-def _tests(alone: Trials, *, every: bool) -> list[Test]:
+def _tests(alone: RootSearch, *, every: bool) -> list[Test]:
     return list(map(Test._make, tests_of(alone.problem, alone.root, 0, 1, every)))
 
 
-def _best(trials: Trials, tests: list[Test]) -> Test | None:
-    place = best_of(trials.problem, trials.root, in_order := sorted(tests))
+def _best(search: RootSearch, tests: list[Test]) -> Test | None:
+    place = best_of(search.problem, search.root, in_order := sorted(tests))
     if place == UNDECIDED:
-        return best_exactly(trials.problem, trials.root, tests)
+        return best_exactly(search.problem, search.root, tests)
     return in_order[place] if place >= 0 else None
 
 
-def _near_best(trials: Trials, tests: Sequence[Test]) -> Iterator[list[int]]:
+def _near_best(search: RootSearch, tests: Sequence[Test]) -> Iterator[list[int]]:
     """The places of the tests within rounding of the best: of each column, or of them all."""
-    slack, apart = slack_of(trials.problem, trials.root), trials.algorithm.by_ratio
+    slack, apart = slack_of(search.problem, search.root), search.algorithm.by_ratio
     for _, run in groupby(range(len(tests)), lambda i: apart and tests[i].column):
         places = list(run)
         bar = max(tests[i].score for i in places) - slack
         yield [i for i in places if tests[i].score >= bar]
 
 
-def _candidate(trials: Trials, test: Test, stump: Stump) -> Candidate[Hashable]:
-    if isinstance(trials.algorithm, J48):
-        return Candidate(*stump, partial(_as_weka, trials.parent, test))
-    loss = trials.algorithm.criterion
-    return Candidate(*stump, partial(_merits, trials.parent, stump[1], loss, test.charge))
+def _candidate(search: RootSearch, test: Test, stump: Stump) -> Candidate[Hashable]:
+    if isinstance(search.algorithm, J48):
+        return Candidate(*stump, partial(_as_weka, search.parent, test))
+    loss = search.algorithm.criterion
+    return Candidate(*stump, partial(_merits, search.parent, stump[1], loss, test.charge))
 
 
 def _amounts(

@@ -48,7 +48,7 @@ def grow(
     `progress` is called after each step with the share of the rows that have reached a leaf.
     """
     require_progress(progress)
-    seedling = planted(ranked(data, algorithm), algorithm, last=True)
+    seedling = planted(ranked(data, algorithm), algorithm, reuse_orders=True)
     return tree_at(grow_arrays(seedling, progress=progress))
 
 
@@ -69,11 +69,13 @@ def planted(
     *,
     draws: int = 0,
     seed: int = 0,
-    last: bool = False,
+    reuse_orders: bool = False,
 ) -> Seedling:
-    """The `last` tree of a table may use up its orders."""
+    """With `reuse_orders`, the table's are overwritten, so it serves no other tree."""
     problem = problem_of(table, algorithm, times, draws, seed)
-    return Seedling(table, algorithm, times, problem, root_of(table, problem, times, last=last))
+    return Seedling(
+        table, algorithm, times, problem, root_of(table, problem, times, reuse_orders=reuse_orders)
+    )
 
 
 def grow_arrays(

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from functree.data.column import numbers_in
 from functree.growing.assembly import assembled
-from functree.growing.problem import in_summing_order, whole_sample
+from functree.growing.problem import in_summing_order, node_of_rows
 from functree.growing.ranking import Ranked
 from functree.kernels.fragments import Fragment
 from functree.kernels.raising import raised
@@ -38,7 +38,7 @@ def _collapsed(tree: Arrays) -> Arrays:
 
 
 def _pruned(tree: Arrays, table: Ranked, problem: Problem, algorithm: J48, rows: Ints) -> Arrays:
-    root = whole_sample(in_summing_order(rows, problem))
+    root = node_of_rows(in_summing_order(rows, problem))
     z = NormalDist().inv_cdf(1 - algorithm.confidence)
     tests = tree.input, tree.threshold, children_of(tree.size)
     kept = raised(problem, root, *tests, algorithm.confidence, z)

@@ -11,7 +11,7 @@ from functree.data.column import Column, Numeric
 from functree.data.dataset import Dataset, require_dataset, rows_at
 from functree.data.task import features_for, schema_of
 from functree.growing.assembly import assembled
-from functree.growing.problem import in_summing_order, problem_of, whole_sample
+from functree.growing.problem import in_summing_order, node_of_rows, problem_of
 from functree.growing.ranking import ranked
 from functree.kernels.growth import grow_nodes
 from functree.kernels.summaries import LIGHTEST
@@ -49,7 +49,7 @@ def summariser(
     problem = problem_of(table, evolve(plain, max_depth=0))
 
     def summary(branch: Branch) -> Summary[Hashable]:
-        cases = whole_sample(rows := in_summing_order(branch.rows, problem))
+        cases = node_of_rows(rows := in_summing_order(branch.rows, problem))
         if branch.shares is not None:
             parts = branch.shares[branch.rows.searchsorted(rows)]
             cases = cases._replace(sample=cases.sample._replace(parts=parts))

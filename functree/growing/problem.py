@@ -52,7 +52,7 @@ def problem_of(
         monotone=features is not table.features,
         charge=_CHARGES[algorithm.charge],
         max_depth=min(depth, (algorithm.max_leaves or _DEEPEST) - 1),
-        min_split=_least_to_split(algorithm, whole=table.whole),
+        min_split=_least_to_split(algorithm, whole=table.whole_weights),
         min_leaf=algorithm.min_leaf,
         min_gain=algorithm.min_gain,
         many_values=_many_values(table, times) if j48 else math.inf,
@@ -64,31 +64,31 @@ def problem_of(
 
 
 def root_of(
-    table: Ranked, problem: Problem, times: Ints | None = None, *, last: bool = False
+    table: Ranked, problem: Problem, times: Ints | None = None, *, reuse_orders: bool = False
 ) -> OpenNode:
-    """Growing reorders the root's orders. If this is the table's `last` use, they are its own."""
+    """Growing reorders the root's orders, which are a copy of the table's unless reused."""
     size = len(table.data)
     drawn = np.arange(size, dtype=np.int32) if times is None else times.nonzero()[0]
     rows, orders = in_summing_order(drawn, problem), table.orders
-    if len(orders) and not (last and rows is drawn and len(rows) == size):
+    if len(orders) and not (reuse_orders and rows is drawn and len(rows) == size):
         length = len(orders) // size * len(rows)
-        orders = orders[:length] if last else np.empty(length, np.int32)
+        orders = orders[:length] if reuse_orders else np.empty(length, np.int32)
         sampled_orders(table.orders, rows, size, orders)
-    return whole_sample(rows, orders)
+    return node_of_rows(rows, orders)
 
 
 def in_summing_order(rows: Ints | Int32s, problem: Problem) -> Int32s:
-    """In which sums do not depend on the order of the table, and medians are at hand."""
+    """By value where medians are needed, or by fractional weight: sums then ignore row order."""
     target = problem.target
     if problem.parameters.criterion in (records.ABSOLUTE_ERROR, records.POISSON):
         weights = [target.weight[rows]] if len(target.weight) else []
         rows = rows[np.lexsort([*weights, target.value[rows]])]
-    elif not target.whole:
+    elif not target.whole_weights:
         rows = rows[target.weight[rows].argsort(kind="stable")]
     return rows.astype(np.int32, copy=False)
 
 
-def whole_sample(rows: Int32s, orders: Int32s = NO_INT32S) -> OpenNode:
+def node_of_rows(rows: Int32s, orders: Int32s = NO_INT32S) -> OpenNode:
     return OpenNode(CaseTable(rows, NO_FLOATS, orders), 0, len(rows), 0, _AT_THE_ROOT)
 
 
@@ -129,9 +129,13 @@ def _target(table: Ranked, algorithm: Algorithm, times: Ints | None) -> Target:
     if data.weights:
         weight, copies = weight * data.weights.values, weight
         total = weight.sum()
-    exact = bool(classes and table.whole and total <= MOST_EXACT_WEIGHT and not algorithm.charge)
+    exact = bool(
+        classes and table.whole_weights and total <= MOST_EXACT_WEIGHT and not algorithm.charge
+    )
     x_log_x = table.x_log_x if algorithm.criterion == "entropy" else NO_INTS
-    return Target(table.label, table.value, weight, copies, classes, table.whole, exact, x_log_x)
+    return Target(
+        table.label, table.value, weight, copies, classes, table.whole_weights, exact, x_log_x
+    )
 
 
 def _signed(table: Ranked, algorithm: Algorithm) -> list[Feature]:

@@ -44,7 +44,7 @@ class Ranked:
     orders: Int32s
     label: Int32s
     value: Floats
-    whole: bool
+    whole_weights: bool
 
     @cached_property
     def breadth(self) -> int:
@@ -58,7 +58,7 @@ class Ranked:
         """A node whose weight is beyond this table, or is not whole, has its masses scaled."""
         size = len(self.data)
         total = self.data.row_weights.sum() if self.data.weights or self.data.counts else size
-        largest = int(min(total if self.whole else 4 * size, 16 * size, MOST_COUNTED - 1))
+        largest = int(min(total if self.whole_weights else 4 * size, 16 * size, MOST_COUNTED - 1))
         return _small_table() if largest <= _SMALL_TABLE else n_log_n_table(largest)
 
 

@@ -37,19 +37,21 @@ class Growth(NamedTuple):
 
 
 def step(problem: Problem, workers: Workers, growth: Growth, *, by_levels: bool = False) -> Growth:
-    name = growth.earlier + len(growth.grown)
+    first_job = growth.earlier + len(growth.grown)
     shared, jobs, budget = _plan(problem, workers.threads, growth.open, by_levels)
 
     def grow(i: int) -> tuple[Fragment, list[OpenNode], list[OpenNode]]:
-        return grow_nodes(problem, jobs[i], name + i, budget)
+        return grow_nodes(problem, jobs[i], first_job + i, budget)
 
     done = workers.map(grow, range(len(jobs)))
     fragments, below = [fragment for fragment, _, _ in done], [nodes for _, nodes, _ in done]
     for node in chain(shared, *(undecided for _, _, undecided in done)):
-        fragment, children = _split(problem, workers, as_open_node(node), name + len(fragments))
+        fragment, children = _split(
+            problem, workers, as_open_node(node), first_job + len(fragments)
+        )
         fragments.append(fragment)
         below.append(children)
-    return Growth([*nodes for nodes in below], fragments, name)
+    return Growth([*nodes for nodes in below], fragments, first_job)
 
 
 def first_steps(problems: list[Problem], roots: list[OpenNode]) -> list[Growth]:
@@ -89,7 +91,7 @@ def _in_cases(cells: int, problem: Problem) -> int:
 
 
 def _split(
-    problem: Problem, workers: Workers, node: OpenNode, name: int
+    problem: Problem, workers: Workers, node: OpenNode, job: int
 ) -> tuple[Fragment, list[OpenNode]]:
     """One node, with its columns shared among the threads and any near tie settled exactly."""
     columns, lines = len(problem.features), len(node.sample.orders) // len(node.sample.rows)
@@ -100,9 +102,9 @@ def _split(
 
     searches = slices(columns, 1 if problem.parameters.draws else threads)
     tests = [*found for found in workers.map(search, searches)]
-    fragment, division = split_node(problem, node, tests, name)
+    fragment, division = split_node(problem, node, tests, job)
     if not len(fragment[0]):
-        fragment, division = split_node(problem, node, [best_exactly(problem, node, tests)], name)
+        fragment, division = split_node(problem, node, [best_exactly(problem, node, tests)], job)
 
     def partition(own: slice) -> None:
         partition_orders(node, division, own.start, own.stop, np.empty(node.size, np.int32))

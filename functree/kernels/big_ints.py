@@ -48,7 +48,7 @@ def add_into(numbers: BigInts, to: int, other: int) -> None:
 
 
 def quotient_rounded_up(numbers: BigInts, i: int, divisor: int) -> float:
-    """The least float not below 0 or number i divided by `divisor`. By long division."""
+    """Number i over `divisor`, rounded up to a float, or 0 if negative. By long division."""
     digits, first, j = numbers.digits, i * numbers.width, numbers.width - 1
     while j >= 0 and digits[first + j] == 0:
         j -= 1

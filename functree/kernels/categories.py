@@ -31,7 +31,8 @@ from functree.kernels.types import Int32s, Ints
 from functree.kernels.work import MOST_ENUMERATED
 
 ORDERINGS = 4
-ALWAYS_ENUMERATED = 6  # which settles their ties; Poisson's logarithms make it too slow
+# Up to here every subset is tried even where prefixes suffice, so that the tie rule sees them all.
+ALWAYS_ENUMERATED = 6
 
 
 class Category(NamedTuple):
@@ -108,7 +109,7 @@ def shortlist_subsets(
         if scoring.criterion == POISSON:  # which allows no branch of zeros alone
             prefixes_suffice = prefixes_suffice and work.moment[case_at(items, category.start)] > 0
 
-    few = 0 if scoring.criterion == POISSON else ALWAYS_ENUMERATED
+    few = 0 if scoring.criterion == POISSON else ALWAYS_ENUMERATED  # its logarithms are slow
     if len(present) > (few if prefixes_suffice else MOST_ENUMERATED):
         for ordering in range(min(scoring.classes, ORDERINGS) if scoring.classes > 2 else 1):
             order = by_share(problem, items, present, ordering, scoring, work)
@@ -144,7 +145,7 @@ def is_outscored(
         for category in present:
             for i in range(category.start, category.stop):
                 bound += float(mass_at(items, i, work)) ** 2 / category.mass
-    return bound + 1e-9 * scoring.impurity < best - 4 * scoring.slack
+    return bound + 1e-9 * scoring.perfect_score < best - 4 * scoring.slack
 
 
 def by_share(
@@ -241,11 +242,11 @@ def category_branches(
     if test.form == MANY_WAY:
         return [(present[place].rank, place) for place in range(count)]
     if test.form == SUBSET:
-        inside = [has_bit(test.low, place) for place in range(count)]
+        inside = [has_bit(test.cut, place) for place in range(count)]
     else:
         inside = [0] * count
-        order = by_share(problem, items, present, test.low // count, scoring, work)
-        for place in range(test.low % count + 1):
+        order = by_share(problem, items, present, test.cut // count, scoring, work)
+        for place in range(test.cut % count + 1):
             inside[order[place]] = 1
     has_missing = present[-1].rank == problem.features[test.column].missing
     first = 1 - inside[-1] if has_missing else inside[0]

@@ -42,14 +42,14 @@ def charge_for(problem: Problem, feature: Feature, items: Items, scoring: Scorin
         cuts += int(rank_at(items, i) != rank_at(items, i - 1))
     bits = float(cuts) if feature.categorical else math.log2(float(cuts)) / 2
     if scoring.criterion == ENTROPY:
-        return scoring.weight / scoring.worth / scoring.rows * bits
+        return scoring.weight / scoring.drop_per_score / scoring.rows * bits
     # With normal errors, each bit of evidence explains 2·ln 2 rows' worth of the impurity.
-    return 2 * math.log(2.0) * scoring.impurity / scoring.rows * bits
+    return 2 * math.log(2.0) * scoring.perfect_score / scoring.rows * bits
 
 
 def charged(test: Test, charge: float, scoring: Scoring) -> Test:
     return test._replace(
-        score=test.score - charge, charge=charge * (scoring.worth / scoring.weight)
+        score=test.score - charge, charge=charge * (scoring.drop_per_score / scoring.weight)
     )
 
 

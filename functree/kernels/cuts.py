@@ -79,8 +79,8 @@ def rescored(
     work.left[: scoring.classes] = 0
     for place in range(first, len(work.tests)):
         test, reached = work.tests[place], False
-        while not reached or (i < items.size and rank_at(items, i) == test.low):
-            case, reached = case_at(items, i), rank_at(items, i) == test.low
+        while not reached or (i < items.size and rank_at(items, i) == test.cut):
+            case, reached = case_at(items, i), rank_at(items, i) == test.cut
             work.left[work.label[case]] += work.mass[case]
             i, passed = i + 1, passed + int(work.mass[case])
         score = information_in_cut(passed, items.total, scoring, problem.target.x_log_x)
@@ -122,8 +122,8 @@ def test_at(
     if problem.parameters.monotone:
         a, b = float(work.left_value[i]), float(work.right_value[i])
         middle = min(max(a / 2 + b / 2, min(a, b)), max(a, b))
-    low, score = rank_at(items, i), float(work.scores[i])
-    return Test(column, low, form, score, float(information), numerator, denominator, middle)
+    cut, score = rank_at(items, i), float(work.scores[i])
+    return Test(column, cut, form, score, float(information), numerator, denominator, middle)
 
 
 def forbid_against_bounds(
@@ -140,7 +140,7 @@ def forbid_against_bounds(
     Class shares of fractional weights are added up anew in the children, so they need a margin.
     """
     feature, moments = problem.features[column], scoring.moments
-    margin = 1e-12 if scoring.classes and not problem.target.whole else 0.0
+    margin = 1e-12 if scoring.classes and not problem.target.whole_weights else 0.0
     all_moments = int(work.totals[1]) if scoring.classes else moments.total
     passed, moment = 0, 0
     for i in range(items.size):

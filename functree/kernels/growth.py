@@ -47,8 +47,8 @@ def grow_nodes(
 ) -> tuple[Fragment, list[OpenNode], list[OpenNode]]:
     """Depth first from a stack of nodes, until more than `budget` cases have been searched.
 
-    Gives what it grew, the nodes still open, and those that a near tie leaves undecided. The ith
-    node that it grows is named `job << 32 | i`.
+    Gives what it grew, the nodes still open, and those that a near tie leaves undecided. `job`
+    numbers this call, so that a node can say in which fragment its parent is.
     """
     capacity, spent = 0, 0
     for node in pending:
@@ -97,11 +97,11 @@ def may_split(problem: Problem, node: OpenNode, tally: Tally) -> bool:
 def chosen_test(
     problem: Problem, node: OpenNode, tests: list[Test], scoring: Scoring, work: Work
 ) -> int:
-    """No test that is clearly below `min_gain`. The finished tree settles the rest exactly."""
+    """As `choose`, but NO_TEST if it is clearly below `min_gain`. `limited` judges the rest."""
     place = choose(problem, node, tests, scoring, work)
     if place < 0 or problem.parameters.j48:
         return place
-    most = (tests[place].score + scoring.slack) * (scoring.worth / scoring.weight)
+    most = (tests[place].score + scoring.slack) * (scoring.drop_per_score / scoring.weight)
     most += tests[place].charge
     least = problem.parameters.min_gain * (1 - 1e-6)
     return NO_TEST if least and most < least else place
@@ -122,7 +122,9 @@ def split(
     lineage = above._replace(
         depth=above.depth + 1,
         parent=job << 32 | len(journal.nodes),
-        least_drop=min(above.least_drop, test.score * scoring.worth + test.charge * scoring.weight),
+        least_drop=min(
+            above.least_drop, test.score * scoring.drop_per_score + test.charge * scoring.weight
+        ),
     )
     by_presence = fork.threshold == np.inf  # which reads an input after all the features' own
     lineages = bounded(lineage, 0 if by_presence else problem.features[test.column].sign, test)

@@ -124,7 +124,7 @@ def may_pay_its_charge(
         passed += mass_at(known, i, work)
         tried += int(is_tried(feature, known, i, passed, least))
     ignored = MOST_IGNORED * (3 * scoring.classes + 3)
-    return (scanned + scoring.logs.error) * scoring.worth + ignored >= bits_for(tried)
+    return (scanned + scoring.logs.error) * scoring.drop_per_score + ignored >= bits_for(tried)
 
 
 def known_rows(problem: Problem, node: OpenNode, feature: Feature) -> float:
@@ -136,7 +136,7 @@ def known_rows(problem: Problem, node: OpenNode, feature: Feature) -> float:
 
 
 def weka_gain(score: float, known: Items, scoring: Scoring) -> float:
-    gain = float(score) * (scoring.worth / scoring.weight)
+    gain = float(score) * (scoring.drop_per_score / scoring.weight)
     return gain if abs(gain) * (known.total / scoring.unit) >= WEKA_TOLERANCE else 0.0
 
 
@@ -144,7 +144,7 @@ def weka_information(problem: Problem, branches: int, known: Items, scoring: Sco
     """The missing values form one more branch."""
     x_log_x = problem.target.x_log_x
     unknown = phi(scoring.total - known.total, scoring, x_log_x)
-    bits = (phi(scoring.total, scoring, x_log_x) - branches - unknown) * scoring.worth
+    bits = (phi(scoring.total, scoring, x_log_x) - branches - unknown) * scoring.drop_per_score
     return bits / scoring.weight if abs(bits) >= WEKA_TOLERANCE else 0.0
 
 

@@ -12,7 +12,7 @@ def key_of(rank: int, case: int) -> int:
 
 
 def rank_of(feature: Feature, row: int) -> int:
-    """Of a feature that is not presorted."""
+    """The feature must have `codes` or `ranks`."""
     return int(feature.codes[row]) if len(feature.codes) else int(feature.ranks[row])
 
 

@@ -1,7 +1,7 @@
 """A node's cases in order of one feature.
 
 A feature of many values is sorted once, and partitioning keeps it so. One of few values is counted
-afresh at each node. In a forest, each node sorts just the features that it draws.
+afresh at each node. A forest that draws under half of the features sorts them at each node.
 """
 
 import math

@@ -85,9 +85,9 @@ def assign_branches(
     if_missing = SPREAD if j48 else int(test.form != MISSING_LEFT)
     for i in range(items.size):
         rank, key = rank_at(items, i), int(items.keys[i])
-        above = int(rank > test.low)
+        above = int(rank > test.cut)
         work.branch[case_of(key)] = if_missing if rank == feature.missing else above
-        at_cut = key if rank == test.low else at_cut
+        at_cut = key if rank == test.cut else at_cut
         next_key = min(next_key, key | LAST_KEY * (1 - above))  # the least above the cut
     a, b = value_of(at_cut, feature, node), value_of(next_key, feature, node)
     return Fork(2, cut_between(a, b, j48), [])

@@ -70,7 +70,7 @@ def raised(
         confidence, z,
     )  # fmt: skip
     any_raised = descend(problem, tree, copied(root, 0, 0), True, work)
-    if any_raised and (spreads or not problem.target.whole):
+    if any_raised and (spreads or not problem.target.whole_weights):
         descend(problem, tree, root, False, work)  # raising changed the order of the sums
     return what_is_left(tree, root, work)
 

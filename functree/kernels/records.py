@@ -27,7 +27,11 @@ MANY_WAY = 5
 
 
 class Feature(NamedTuple):
-    """It is presorted in `line` of a sample's orders, or if that is -1 has `codes` or `ranks`."""
+    """`line` is its place among the presorted features, or -1.
+
+    Each row's rank is in `codes`, up to 256 of them, or else in `ranks`. A presorted number needs
+    neither, except for J48.
+    """
 
     categorical: bool
     width: int  # how many ranks there are
@@ -43,8 +47,9 @@ class Feature(NamedTuple):
 
 
 class Target(NamedTuple):
-    """By row. `copies` is how many cases each stands for, and is empty if that is its `weight`,
-    which is empty if all are 1.
+    """By row. `weight` is empty if all are 1.
+
+    `copies` is how many rows each stands for, and is empty if that equals `weight`.
     """
 
     label: Int32s
@@ -52,8 +57,8 @@ class Target(NamedTuple):
     weight: Floats
     copies: Floats
     classes: int  # 0 in regression
-    whole: bool  # whether the weights are whole numbers
-    exact: bool  # whether near ties are to be settled exactly
+    whole_weights: bool
+    exact: bool  # whether near ties are settled exactly: of classes, whole weights and no charge
     x_log_x: Ints  # n·log2(n) in fixed point
 
 
@@ -83,9 +88,9 @@ class Problem(NamedTuple):
 class CaseTable(NamedTuple):
     """The cases of some nodes, node after node. A split reorders its node's run in place.
 
-    `parts` is the fraction of its row that each case is, and empty if all are whole. `orders` has a
-    line as long as `rows` for each presorted feature. There a node's run lists its cases by value,
-    each as `2 * case`, plus 1 if it is the first of its value. That takes half the room of keys.
+    `parts` is the fraction of its row that each case is, and empty if no row is divided. `orders`
+    has a line as long as `rows` for each presorted feature. There a node's run lists its cases by
+    value, each as `2 * case`, plus 1 if it is the first of its value: half the room of keys.
     """
 
     rows: Int32s
@@ -97,10 +102,10 @@ class Lineage(NamedTuple):
     """What a node has from those above it."""
 
     depth: int
-    parent: int  # its name in the fragments
+    parent: int  # as `job << 32 | its place in that job's fragment`
     lower: float  # the bounds of its value in a monotone tree
     upper: float
-    least_drop: float  # in impurity times weight, of the tests above
+    least_drop: float  # in impurity times weight, of any test above; see growing/best_first.py
 
 
 class OpenNode(NamedTuple):
@@ -160,8 +165,8 @@ class Scoring(NamedTuple):
     total: int
     min_mass: float  # that each branch needs
     # Scores:
-    worth: float  # the drop in impurity times weight that a score of 1 stands for
-    impurity: float  # the score of a test that leaves none
+    drop_per_score: float  # in impurity times weight
+    perfect_score: float  # that of a test which leaves no impurity
     slack: float  # the most by which rounding can separate two equal scores
     # What each criterion needs besides:
     logs: Logs
@@ -181,12 +186,12 @@ class Items(NamedTuple):
 class Test(NamedTuple):
     """Tests sort in the order of the tie rule.
 
-    A threshold cuts after the rank `low`. A SUBSET has a bit of `low` for each category at the
-    node. A PREFIX of an ordering ends at `low`, which counts on through them all.
+    For a threshold, `cut` is the last rank on the left. For a SUBSET, it has a bit for each
+    category at the node. For a PREFIX, it is ordering × categories + the last place on the left.
     """
 
     column: int
-    low: int
+    cut: int
     form: int
     score: float
     information: float  # the split information, on the scale of the score
@@ -197,7 +202,10 @@ class Test(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Buffers that one thread reuses from node to node."""
+    """Buffers that one thread reuses from node to node.
+
+    Each is named for its use in the search. Other steps borrow some, under a local name.
+    """
 
     # By case, with any sums of cases after them:
     label: Int32s  # a class's place among those present

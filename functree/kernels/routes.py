@@ -22,13 +22,13 @@ class Routes(NamedTuple):
     code of a category, to be found in the node's run of `member_code`, which ascends. `children` is
     read only at such nodes.
 
-    A test of two subsets of the first categories is quicker as a bit for each, set in `right[i]` if
-    it takes the second branch. Its bound is then infinite. With no categories, `right` is empty.
+    A test of two subsets of the first categories is quicker as `right_bits[i]`, with a 1 for each
+    that takes the second branch. Its bound is then infinite. With no categories, these are empty.
     """
 
     input: Int32s
     bound: Floats
-    right: Ints
+    right_bits: Ints
     size: Int32s
     weight: Floats
     default: Int32s
@@ -50,7 +50,7 @@ class Votes(NamedTuple):
     total: Floats
 
 
-class Judges(NamedTuple):
+class TrainingRows(NamedTuple):
     """The distinct `rows` of a table, in the order of their sums. The rest is by row of it."""
 
     rows: Ints

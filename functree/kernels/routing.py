@@ -7,15 +7,15 @@ import numpy as np
 from functree.kernels.routes import ROUNDING, SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
-__all__ = ["add_votes", "first_best", "send_down", "spread_rows", "with_bits"]
+__all__ = ["add_votes", "first_best", "send_down", "spread_rows", "subsets_as_bits"]
 
 FEWEST_TO_DIVIDE = 12  # rows at a node; fewer are quicker to step down one by one
 STOPPED = -1  # in place of a row that has come to a node which spreads it
-LAST_BIT = 62  # of `Routes.right`, for all the categories from there on
+LAST_BIT = 62  # of `Routes.right_bits`, for all the categories from there on
 
 
-def with_bits(routes: Routes) -> tuple[Floats, Ints]:
-    """The `bound` and `right` that have bits for every test that allows it."""
+def subsets_as_bits(routes: Routes) -> tuple[Floats, Ints]:
+    """New `bound` and `right_bits`, with each two-way test of codes below LAST_BIT as bits."""
     bound, right = np.empty(len(routes.bound)), np.zeros(len(routes.bound), np.int64)
     for node in range(len(bound)):
         start, stop = int(routes.member_start[node]), int(routes.member_start[node + 1])
@@ -87,7 +87,7 @@ def divide_in_two(
     """Gives where the second branch starts. Every row is swapped, since an `if` is mispredicted."""
     read, bound = int(routes.input[node]), routes.bound[node]
     missing_left, middle = routes.default[node] == 0, start
-    right = int(routes.right[node]) if len(routes.right) else 0
+    right = int(routes.right_bits[node]) if len(routes.right_bits) else 0
     for i in range(start, stop):
         row, x = rows[i], cells[read, rows[i]]
         rows[i], rows[middle] = rows[middle], row
@@ -104,8 +104,8 @@ def branch_for(routes: Routes, node: int, x: float) -> int:
         return int(routes.default[node])
     if not math.isnan(routes.bound[node]):
         branch = int(x > routes.bound[node])
-        if len(routes.right):  # a number has no bits, and a category is below any bound
-            branch |= bit_for(routes.right[node], min(abs(x), LAST_BIT))
+        if len(routes.right_bits):  # a number has no bits, and a category is below any bound
+            branch |= bit_for(routes.right_bits[node], min(abs(x), LAST_BIT))
         return branch
     code, low = int(x), int(routes.member_start[node])
     count = int(routes.member_start[node + 1]) - low
@@ -187,23 +187,17 @@ def add_votes(
             if own.input[node] < 0:  # spares most rows a call
                 add_vote(its_votes, node, 1.0, totals, row)
             else:
-                add_row_votes(own, its_votes, cells, row, node, 1.0, totals)
+                add_row_votes(own, its_votes, cells, row, node, totals)
 
 
 def add_row_votes(
-    routes: Routes,
-    votes: Votes,
-    cells: FloatTable,
-    row: int,
-    at: int,
-    part: float,
-    totals: FloatTable,
+    routes: Routes, votes: Votes, cells: FloatTable, row: int, at: int, totals: FloatTable
 ) -> None:
     if routes.input[at] < 0:
-        add_vote(votes, at, part, totals, row)
+        add_vote(votes, at, 1.0, totals, row)
     else:
         for leaf, share in spread(routes, cells, row, at):
-            add_vote(votes, leaf, part * share, totals, row)
+            add_vote(votes, leaf, share, totals, row)
 
 
 def add_vote(votes: Votes, leaf: int, share: float, totals: FloatTable, row: int) -> None:

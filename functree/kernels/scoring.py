@@ -26,8 +26,8 @@ from functree.kernels.sparse import index_cases
 from functree.kernels.summaries import (
     MOMENT_BITS,
     counts_as_copies,
+    has_whole_weights,
     is_weighted,
-    is_whole,
     nearest,
     powers_of_two,
     times_two_to,
@@ -39,7 +39,7 @@ MOST_COUNTED = 1 << 21  # the cube of such a weight, or its n·log n in fixed po
 
 def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work: Work) -> Scoring:
     """With `every`, the search lists all tests and not only those that may be best."""
-    criterion, whole = problem.parameters.criterion, is_whole(problem, node)
+    criterion, whole = problem.parameters.criterion, has_whole_weights(problem, node)
     most = len(problem.target.x_log_x) if criterion == ENTROPY else MOST_COUNTED
     scaled = not whole or (tally.classes > 0 and tally.weight >= most)
     weighted = scaled or is_weighted(problem, node) or criterion == ABSOLUTE_ERROR
@@ -61,37 +61,37 @@ def scoring_of(problem: Problem, node: OpenNode, tally: Tally, every: bool, work
         terms = entropy_term(total, problem.target.x_log_x, scaled, logs)
         for k in range(tally.classes):
             terms -= entropy_term(work.totals[k], problem.target.x_log_x, scaled, logs)
-        impurity, worth = float(terms), 1 / unit if scaled else 2.0**-LOG_BITS
+        perfect_score, drop_per_score = float(terms), 1 / unit if scaled else 2.0**-LOG_BITS
         slack = 32.0 * node.size + 256 if scaled else 64 * tally.weight
         if scaled and not every:
-            logs = interpolating(problem, node, tally, total, impurity, logs)
+            logs = interpolating(problem, node, tally, total, perfect_score, logs)
     elif criterion == GINI:
         purity = purity_of(tally, scaled, total, work)
-        impurity, worth, slack = total - purity, 1 / unit, tally.weight * 2.0**-48
+        perfect_score, drop_per_score, slack = total - purity, 1 / unit, tally.weight * 2.0**-48
         if scaled:
             slack = 8.0 * node.size + (2.0**32 if problem.target.exact else 256.0)
     else:  # a score is the share of the node's error that a test explains
         moments = moments_of(problem, node, tally, total, work)
-        impurity = 1.0
-        worth = tally.squared_error if criterion == SQUARED_ERROR else tally.own_error
+        perfect_score = 1.0
+        drop_per_score = tally.squared_error if criterion == SQUARED_ERROR else tally.own_error
         slack = 2.0**-44 + (node.size * moments.to_score if criterion == ABSOLUTE_ERROR else 0.0)
     return Scoring(
         criterion, classes=tally.classes, weight=tally.weight, rows=tally.rows,
         weighted=weighted, scaled=scaled, unit=unit, total=total, min_mass=min_mass,
-        worth=worth, impurity=impurity, slack=ANY_SCORE if every else slack,
-        logs=logs, purity=purity, moments=moments,
+        drop_per_score=drop_per_score, perfect_score=perfect_score,
+        slack=ANY_SCORE if every else slack, logs=logs, purity=purity, moments=moments,
     )  # fmt: skip
 
 
 def interpolating(
-    problem: Problem, node: OpenNode, tally: Tally, total: int, impurity: float, logs: Logs
+    problem: Problem, node: OpenNode, tally: Tally, total: int, perfect_score: float, logs: Logs
 ) -> Logs:
     """With a shift into the table, where interpolating pays."""
     entries = min(len(problem.target.x_log_x) - 1, max(4 * node.size, 4096))
     shift = bit_length(total // entries)
     terms = 2 * tally.classes + 2  # of a score, which could all err in one direction
     error = math.ldexp(INTERPOLATION_ERROR * terms, shift)
-    telling = error < impurity / 256  # or else most cuts would need scoring in full anyway
+    telling = error < perfect_score / 256  # or else most cuts would need scoring in full anyway
     usable = telling and shift >= STEP_BITS and node.size > 3
     return logs._replace(shift=shift, error=error) if usable else logs
 
@@ -158,5 +158,5 @@ def fill_moments(
 
 
 def largest_value(problem: Problem, node: OpenNode) -> float:
-    """For this criterion, cases come in order of their values."""
+    """For Poisson, cases come in order of their values."""
     return float(problem.target.value[node.sample.rows[node.start + node.size - 1]])

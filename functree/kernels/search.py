@@ -17,7 +17,7 @@ def search(
 ) -> None:
     """Leaves in `work.tests` those of the columns from `first` to `stop`, or of a forest's draw.
 
-    A draw that offers no test ends no branch: then all the columns are searched.
+    If the drawn columns offer no test, all the columns are searched.
     """
     work.tests.clear()
     best = NO_SCORE
@@ -77,7 +77,7 @@ def search_column(
 
 
 def is_known_constant(node: OpenNode, column: int, work: Work) -> bool:
-    """A node's cases lie within the run of each node above it, until J48 shares some out."""
+    """In a node above, whose run of cases holds this one's unless J48 has shared some out."""
     start, stop = int(work.constant_from[column]), int(work.constant_to[column])
     return start <= node.start < stop and len(node.sample.parts) == 0
 
@@ -90,7 +90,7 @@ def is_unbeatable(
         return False
     if node.size == 2 and not problem.parameters.charge:  # there is only one way to part them
         return True
-    least = scoring.impurity - scoring.slack / 4  # to leave no impurity
+    least = scoring.perfect_score - scoring.slack / 4  # to leave no impurity
     if problem.parameters.by_ratio:  # and to have a gain ratio of 1, which is the most
         least = max(least, work.tests[-1].information - scoring.slack / 4)
         return work.tests[-1].score >= least and not scoring.scaled

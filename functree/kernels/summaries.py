@@ -1,6 +1,6 @@
 """A node's class counts, or its mean and error: at any scale, and the same in any row order.
 
-Fractional weights come in a fixed order (see `root_of`), and means are summed in fixed point.
+Fractional weights come in a fixed order (`in_summing_order`), and means add up in fixed point.
 """
 
 import math
@@ -34,8 +34,8 @@ def is_weighted(problem: Problem, node: OpenNode) -> bool:
     return len(problem.target.weight) > 0 or len(node.sample.parts) > 0
 
 
-def is_whole(problem: Problem, node: OpenNode) -> bool:
-    return problem.target.whole and len(node.sample.parts) == 0
+def has_whole_weights(problem: Problem, node: OpenNode) -> bool:
+    return problem.target.whole_weights and len(node.sample.parts) == 0
 
 
 def weigh(problem: Problem, node: OpenNode, work: Work) -> tuple[float, float]:
@@ -56,7 +56,7 @@ def weigh(problem: Problem, node: OpenNode, work: Work) -> tuple[float, float]:
 
 def class_counts(problem: Problem, node: OpenNode, weight: float, rows: float, work: Work) -> Tally:
     """Fills `work.present` with the classes, `work.counts` with their weights, and `work.label`."""
-    weighted, whole = is_weighted(problem, node), is_whole(problem, node)
+    weighted, whole = is_weighted(problem, node), has_whole_weights(problem, node)
     by_label, seen = work.by_label, work.seen
     for i in range(node.size):
         label = problem.target.label[node.sample.rows[node.start + i]]
@@ -165,13 +165,15 @@ def weighted_mean(
 
 
 def counts_as_copies(problem: Problem, node: OpenNode, weight: float) -> bool:
-    return not is_weighted(problem, node) or (is_whole(problem, node) and weight <= MOST_COPIES)
+    return not is_weighted(problem, node) or (
+        has_whole_weights(problem, node) and weight <= MOST_COPIES
+    )
 
 
 def median(problem: Problem, node: OpenNode, weight: float, work: Work) -> float:
-    """For this criterion, cases come in order of their values."""
+    """For absolute error, cases come in order of their values."""
     values, rows = problem.target.value, node.sample.rows
-    rounding = 0.0 if is_whole(problem, node) else weight * 1e-13
+    rounding = 0.0 if has_whole_weights(problem, node) else weight * 1e-13
     i, passed = -1, 0.0
     while 2 * passed < weight - rounding:
         i += 1

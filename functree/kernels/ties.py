@@ -1,8 +1,9 @@
 """The tie rule: of the tests that score best, the first. That is the one on the first column, then
 of the lowest threshold, then with missing values to the right, which is how `Test`s sort.
 
-Scores are rounded. Where several are within rounding of the best and the weights are whole, the
-first is taken only if they are proved equal. Otherwise the node goes back to Python, UNDECIDED.
+Scores are rounded, and of those within rounding of the best the first wins. But where
+`Target.exact` is set, it must be proved equal to the others, or the node is left UNDECIDED for
+`growing/ties.py` to settle.
 """
 
 from functree.kernels.categories import categories_in
@@ -15,7 +16,7 @@ from functree.kernels.records import ENTROPY, GINI, OpenNode, Problem, Scoring, 
 
 NO_TEST = -1
 UNDECIDED = -2
-# Up to this weight, entropies that are equal in fixed point are equal. A test tries them all.
+# Up to this weight, entropies that are equal in fixed point are equal. The suite tries them all.
 MOST_PROVEN = 32
 
 

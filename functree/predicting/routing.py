@@ -164,8 +164,8 @@ def _routes(tree: Arrays) -> Routes:
     )  # fmt: skip
     if not len(codes):
         return routes
-    bounds, right = routing.with_bits(routes)
-    return routes._replace(bound=bounds, right=right)
+    bounds, bits = routing.subsets_as_bits(routes)
+    return routes._replace(bound=bounds, right_bits=bits)
 
 
 def _with_twins(tree: Arrays, twins: Mapping[int, set[int]]) -> Arrays:

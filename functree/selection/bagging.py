@@ -100,7 +100,7 @@ def forest(
         schema, inputs = arrays[0].schema, arrays[0].inputs
         arrays = tuple(evolve(own, schema=schema, inputs=inputs) for own in arrays)
         members = tuple(tree_at(own) for own in arrays)
-    score, shares = out_of_bag(data, ready.cases, arrays, samples)
+    score, shares = out_of_bag(data, ready.cases, arrays, samples, seeds)
     return Forest(members, score, oob_importances=shares)
 
 

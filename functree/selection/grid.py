@@ -59,7 +59,7 @@ def _begin(data: Dataset[Hashable]) -> Work[_Job, Arrays]:
         # Working alone, the tree on all rows comes last, and saves a copy by using up the table.
         last = pace.threads and fold is None and tables[kind].orders.nbytes > _WORTH_SAVING
         table, times = tables.pop(kind) if last else tables[kind], fold.times() if fold else None
-        seedling = planted(table, algorithm, times, last=last)
+        seedling = planted(table, algorithm, times, reuse_orders=last)
         return grow_arrays(seedling, threads=pace.threads, progress=pace.progress)
 
     return work

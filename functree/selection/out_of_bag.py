@@ -7,9 +7,9 @@ import numpy as np
 
 from functree.data.dataset import Dataset
 from functree.data.task import classes_of, measurements_of
-from functree.kernels.routes import Judges
+from functree.kernels.out_of_bag import add_out_of_bag
+from functree.kernels.routes import TrainingRows
 from functree.kernels.types import Floats, FloatTable, Ints
-from functree.kernels.unseen import add_unseen
 from functree.measures.exact import unit_for
 from functree.predicting.cells import Query
 from functree.predicting.choice import chosen
@@ -28,7 +28,11 @@ _ROWS_AT_ONCE = 1 << 20  # times trees, in one call
 
 
 def out_of_bag(
-    data: Dataset[Hashable], cases: Cases, trees: Sequence[Arrays], samples: Sequence[Ints]
+    data: Dataset[Hashable],
+    cases: Cases,
+    trees: Sequence[Arrays],
+    samples: Sequence[Ints],
+    seeds: Sequence[int],
 ) -> tuple[float | None, tuple[float, ...]]:
     """The accuracy or R², and each feature's share of the credit; nothing if no row was unseen.
 
@@ -44,14 +48,14 @@ def out_of_bag(
     weight = copies.astype(np.float64) * (data.weights.values if data.weights else 1)
     # The cases of a group come together, so they are as one copy.
     copies = copies.clip(0, 1) if data.groups else copies
-    judges = Judges(cases.rows, copies, weight, label, value, unit_for(value))
+    training = TrainingRows(cases.rows, copies, weight, label, value, unit_for(value))
     votes = [shares_of(tree) if schema.labels else means_of(tree, len(trees)) for tree in trees]
-    judged = list(zip(routes_of(trees, inputs), votes, samples, strict=True))
+    judged = list(zip(routes_of(trees, inputs), votes, samples, seeds, strict=True))
 
     def add_up(group: int) -> _Sums:
         sums = np.zeros((size, width)), np.zeros(size), np.zeros(len(cells))
         for start in range(group, len(trees), stride := groups * max(_ROWS_AT_ONCE // size, 1)):
-            add_unseen(judged[start : start + stride : groups], cells, judges, *sums)
+            add_out_of_bag(judged[start : start + stride : groups], cells, training, *sums)
         return sums
 
     # A table of many classes takes much room, so then there are fewer of them.

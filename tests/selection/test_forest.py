@@ -163,3 +163,10 @@ def test_noise_earns_nothing_for_the_error_in_a_nodes_mean():
         data = ft.dataset({"flag": flag, "noise": noise[0], "more noise": noise[1]}, target=y)
         earned.append(1 - ft.importances(ft.forest(data, trees=20))["flag"])
     assert np.mean(earned) < 0.1
+
+
+@pytest.mark.parametrize("trees", [1, 3])
+def test_a_few_trees_score_noise_with_equal_rows_as_chance(trees):
+    random = np.random.default_rng(0)
+    data = ft.dataset(random.integers(3, size=(12_000, 7)), target=random.integers(2, size=12_000))
+    assert ft.forest(data, trees=trees).oob_score == pytest.approx(0.5, abs=0.03)

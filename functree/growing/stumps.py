@@ -29,7 +29,7 @@ _FEW = 8  # tests of a column, which it is quicker to try one by one
 
 
 @frozen(eq=False)
-class Trials:
+class RootSearch:
     """The root of a dataset, with the limits lifted that only end a branch."""
 
     table: Ranked
@@ -38,7 +38,7 @@ class Trials:
     root: OpenNode
     parent: Summary[Hashable]
 
-    def of_column(self, column: int) -> Trials:
+    def of_column(self, column: int) -> RootSearch:
         """With that one alone, as column 0. A call of a kernel takes time for every column."""
         own, table = slice(column, column + 1), self.table
         data = evolve(
@@ -76,16 +76,16 @@ class Trials:
         feature, read = self.table.features[0], self.table.inputs[0]
         is_j48 = self.problem.parameters.j48
         values, ranks = np.unique(feature.values, return_inverse=True)
-        low, form = np.array([(t.low, t.form) for t in tests]).T
+        cut, form = np.array([(t.cut, t.form) for t in tests]).T
         sums = self._sums(ranks, len(values))
         missing = sums[-1].copy() if feature.missing >= 0 else 0 * sums[0]
         sums[-1] -= missing
-        left, right = sums.cumsum(axis=0)[low], sums[::-1].cumsum(axis=0)[::-1][low + 1]
+        left, right = sums.cumsum(axis=0)[cut], sums[::-1].cumsum(axis=0)[::-1][cut + 1]
         to_left = left[:, 0] / (left[:, 0] + right[:, 0]) if is_j48 else form == MISSING_LEFT
         left, right = left + np.outer(to_left, missing), right + np.outer(1 - to_left, missing)
 
         cuts = list(
-            map(cut_between, values[low].tolist(), values[low + 1].tolist(), repeat(is_j48))
+            map(cut_between, values[cut].tolist(), values[cut + 1].tolist(), repeat(is_j48))
         )
         defaults = np.where(form == NONE_MISSING, right[:, 0] > left[:, 0], form != MISSING_LEFT)
         if is_j48:
@@ -141,10 +141,10 @@ class Trials:
             yield Summary(schema, mean, weight, (), error * unit * unit, rows=rows)
 
 
-def trials_of(data: Dataset[Hashable], algorithm: Algorithm) -> Trials:
+def root_search(data: Dataset[Hashable], algorithm: Algorithm) -> RootSearch:
     table = ranked(data, algorithm)
     problem = problem_of(table, evolve(algorithm, max_depth=0, min_gain=0))
-    root = root_of(table, problem, last=True)
+    root = root_of(table, problem, reuse_orders=True)
     parent = summary_at(assembled(table, algorithm, [grow_nodes(problem, [root], 0, 0)[0]]), 0)
     lifted = problem.parameters._replace(max_depth=1, min_split=0)
-    return Trials(table, algorithm, problem._replace(parameters=lifted), root, parent)
+    return RootSearch(table, algorithm, problem._replace(parameters=lifted), root, parent)
