@@ -1,7 +1,6 @@
 """scikit-learn estimators: thin shells over `fit`, `grow` and `predict_many`."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -55,27 +54,47 @@ _SCORERS: Mapping[str, str] = {
 }
 
 
-@dataclass(eq=False, repr=False)
 class _TreeEstimator(BaseEstimator):
-    tree_: Tree[Hashable] = field(init=False)
-    algorithm: Algorithm | None = None
-    _: KW_ONLY
-    alpha: float | Literal["fit"] | None = "fit"
-    criterion: Criterion | None = None
-    max_depth: int | None = None
-    max_leaves: int | None = None
-    min_leaf: float | None = None
-    monotone: Mapping[str, int] | Sequence[int] | None = None
-    class_weight: Costs[Hashable] = None
-    scoring: str | None = None
-    loss: Loss | None = None
-    strength: float | None = None
-    categorical: Names = ()
-    ordered: Orders | None = None
-    ignore_identifiers: bool | None = None
-    cv: object = None
-    seed: int = 0
-    random_state: int | np.random.RandomState | None = None
+    tree_: Tree[Hashable]
+
+    def __init__(
+        self,
+        algorithm: Algorithm | None = None,
+        *,
+        alpha: float | Literal["fit"] | None = "fit",
+        criterion: Criterion | None = None,
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        min_leaf: float | None = None,
+        monotone: Mapping[str, int] | Sequence[int] | None = None,
+        class_weight: Costs[Hashable] = None,
+        scoring: str | None = None,
+        loss: Loss | None = None,
+        strength: float | None = None,
+        categorical: Names = (),
+        ordered: Orders | None = None,
+        ignore_identifiers: bool | None = None,
+        cv: object = None,
+        seed: int = 0,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.algorithm = algorithm
+        self.alpha = alpha
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.max_leaves = max_leaves
+        self.min_leaf = min_leaf
+        self.monotone = monotone
+        self.class_weight = class_weight
+        self.scoring = scoring
+        self.loss = loss
+        self.strength = strength
+        self.categorical = categorical
+        self.ordered = ordered
+        self.ignore_identifiers = ignore_identifiers
+        self.cv = cv
+        self.seed = seed
+        self.random_state = random_state
 
     def fit(
         self,

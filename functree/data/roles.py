@@ -110,16 +110,17 @@ def ordered(name: str, cells: Cells, order: Iterable[Hashable]) -> Categorical:
     place = f"ordered=: the order of {name!r}"
     if isinstance(order, str | bytes | Set | Mapping) or not isinstance(order, Iterable):
         raise OptionError(f"{place} is {order!r:.60}; give a list of its values, lowest first")
-    given = list(map(_as_level, order))
+    column, given = encoding.categorical(name, cells), list(map(plain, order))
+    if any(type(category) is datetime and not category.tzinfo for category in column.categories):
+        given = list(map(_as_in_a_frame, given))
     if not given or any(map(is_missing, given)):
         raise OptionError(f"{place} is empty or lists a missing value; list the known values")
     levels = tuple(encoding.categorical(name, given).cells())
     if len(set(levels)) < len(levels):
         repeated = Counter(levels).most_common(1)[0][0]
         raise OptionError(f"{place} lists {repeated!r} more than once; list each value once")
-    column = encoding.categorical(name, cells)
     find = finder(name, ((level, i) for i, level in enumerate(levels)))
-    ranks = [find(_as_level(category)) for category in column.categories]
+    ranks = list(map(find, column.categories))
     for category, rank in zip(column.categories, ranks, strict=True):
         if rank is None and category is not None:
             raise DataError(f"{place} omits {category!r}; list every value, lowest first")
@@ -127,11 +128,11 @@ def ordered(name: str, cells: Cells, order: Iterable[Hashable]) -> Categorical:
     return evolve(encoding.from_codes(name, column.codes, values), levels=levels)
 
 
-def _as_level(cell: object) -> object:
-    """A period, or a time in a zone, as a frame's column holds it."""
+def _as_in_a_frame(cell: object) -> object:
+    """A period is its start, and a time in a zone is that in UTC."""
     if hasattr(cell, "start_time") or (isinstance(cell, datetime) and cell.tzinfo):
         return to_date(to_number(cell, dates=True))
-    return plain(cell)
+    return cell
 
 
 def unless_all_one(column: Numeric) -> Numeric | None:

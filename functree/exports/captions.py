@@ -1,9 +1,10 @@
 """What the text and the pictures say about a place in a tree."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, count
 
 from functree.explaining.condition import condition, listing
 from functree.explaining.wording import (
@@ -130,19 +131,20 @@ def branch_test(split: Split, branch: int, *, whole: bool = False) -> str:
 
 def drawn_tests(places: Outline) -> Callable[[Split, int], str]:
     """`branch_test` for a picture, which has no room for every digit of a measurement."""
-    splits = (place.split for place in places)
-    cuts = sorted({(s.feature, s.threshold) for s in splits if isinstance(s, Threshold)})
-    digits = dict.fromkeys(cuts, 6)
-    for low, high in pairwise(cuts):  # neighbours keep the digits that tell them apart
-        apart = (n for n in count(6) if shown_number(low[1], n) != shown_number(high[1], n))
-        digits[high] = next(apart) if low[0] == high[0] else 6
-        digits[low] = max(digits[low], digits[high])
+    thresholds = defaultdict[str, set[float]](set)
+    for place in places:
+        if isinstance(place.split, Threshold):
+            thresholds[place.split.feature].add(place.split.threshold)
+    digits = {  # enough to tell a feature's thresholds apart
+        feature: next(n for n in count(6) if len({shown_number(x, n) for x in own}) == len(own))
+        for feature, own in thresholds.items()
+    }
 
     def drawn(split: Split, branch: int) -> str:
         test = branch_test(split, branch)
         if not isinstance(split, Threshold) or split.dates or len(whole := test.split()[1]) < 13:
             return test
-        short = shown_number(split.threshold, digits[split.feature, split.threshold])
+        short = shown_number(split.threshold, digits[split.feature])
         return test if float(short) == split.threshold else test.replace(whole, f"≈{short}")
 
     return drawn

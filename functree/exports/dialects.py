@@ -2,14 +2,14 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable
-from datetime import date, datetime
+from collections.abc import Hashable, Sequence
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import Enum
 from typing import Literal
 
 from functree.storage.literals import stand_in
-from functree.values.cell import plain, to_date, to_number
+from functree.values.cell import plain, to_date
 from functree.values.errors import ModelError
 
 Dialect = Literal["sqlite", "duckdb", "postgresql"]
@@ -65,20 +65,17 @@ def compared_date(column: str, sign: str, seconds: float, dialect: Dialect) -> s
     return f"CASE WHEN {is_date} THEN {test} END"
 
 
-def among_dates(column: str, dates: Iterable[date], dialect: Dialect) -> str:
-    """Whether the cell is one of these moments, whatever its zone or the session's."""
-    moments = [to_date(to_number(each, dates=True)) for each in dates]
-    if dialect == "sqlite":  # which reads no more than milliseconds
-        cell = f"strftime('%Y-%m-%d %H:%M:%f000', {column})"
-        listed = [f"'{moment.isoformat(' ', 'microseconds')}'" for moment in moments]
-        return f"{cell} IN ({', '.join(listed)})"
-    cell = f"to_timestamp(EXTRACT(EPOCH FROM {column})) AT TIME ZONE 'UTC'"
-    if dialect == "duckdb":  # where the column may also be text
-        zoned = f"make_timestamp(epoch_us(CAST({column} AS TIMESTAMPTZ)))"
-        cell = (
-            f"if(typeof({column}) SIMILAR TO '.*(ZONE|TZ).*', {zoned}, CAST({column} AS TIMESTAMP))"
-        )
-    return f"{cell} IN ({', '.join(literal(moment, dialect) for moment in moments)})"
+def among_moments(column: str, moments: Sequence[datetime], dialect: Dialect) -> str:
+    """Of times in UTC. Beside a column with zones, a database would take them as the session's."""
+    zoned = f"pg_typeof({column}) = 'timestamptz'::regtype"
+    if dialect == "duckdb":
+        zoned = f"typeof({column}) SIMILAR TO '.*(ZONE|TZ).*'"
+    in_utc = ", ".join(literal(each.replace(tzinfo=UTC), dialect) for each in moments)
+    as_given = ", ".join(literal(each, dialect) for each in moments)
+    return (
+        f"CASE WHEN {zoned} THEN CAST({column} AS TIMESTAMPTZ) IN ({in_utc}) "
+        f"ELSE {column} IN ({as_given}) END"
+    )
 
 
 def identifier(name: str, dialect: Dialect) -> str:

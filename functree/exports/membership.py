@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from enum import Enum
 from functools import lru_cache
 
-from functree.exports.dialects import Dialect, among_dates, as_float, identifier, literal, missing
+from functree.exports.dialects import Dialect, among_moments, as_float, identifier, literal, missing
 from functree.storage.literals import stand_in
 from functree.values.cell import plain
 from functree.values.matching import TRUTHS, as_plain_number, cleaned, close_key, loose_key
@@ -67,16 +67,18 @@ class SqlColumn:
                         close += _normal_forms(cleaned(form))
         texts += [word for word in self._truths if aliases[word] in categories]
         close += self._gaps if len(categories) < len(named) else []
-        tests = []
-        if dates := [c for c in categories if isinstance(c, date) and aliases]:
-            tests = [among_dates(self.name, dates, dialect)]
-            exact = [form for form in exact if dialect == "sqlite" or not isinstance(form, date)]
-        tests += _within(self._exact, exact, dialect) + _within(self._trimmed, close, dialect)
+        tests = self._exactly(exact) + _within(self._trimmed, close, dialect)
         tests += _within(self._float, floats, dialect) + _loosely(self.name, texts, dialect)
         if len(categories) < len(named):
             text = any(isinstance(c, str) for group in split.groups for c in group)
             tests.append(missing(self.name, dialect, numbers=not text))
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
+
+    def _exactly(self, forms: list[object]) -> list[str]:
+        moments = [form for form in forms if isinstance(form, datetime) and not form.tzinfo]
+        if self._dialect == "sqlite" or not forms or len(moments) < len(forms):
+            return _within(self._exact, forms, self._dialect)
+        return [among_moments(self.name, moments, self._dialect)]
 
 
 def _loosely(column: str, keys: list[str], dialect: Dialect) -> list[str]:

@@ -19,7 +19,7 @@ from functree.predicting.choice import merits_of
 from functree.predicting.votes import as_table, votes_of
 from functree.storage.joining import joined
 from functree.storage.literals import stand_in
-from functree.values.cell import plain, spelling, to_number
+from functree.values.cell import plain, spelling
 from functree.values.errors import ModelError
 from functree.values.flatten import arrays_of
 from functree.values.matching import as_plain_number
@@ -46,7 +46,6 @@ def to_python(tree: Tree[Hashable], *, output: Output = "label", of: Hashable = 
     needed |= {"plain"} if splits else set()
     if any(isinstance(split, Categories) for split in splits):
         needed |= {"branch", "spelling", "number", "Named", *["category"] * bool(aliases)}
-    needed |= {"dated", "seconds"} if aliases and any(map(_dates_in, splits)) else set()
     lines = [
         f"{_HEAD}\n\n",
         "def predict(row):",
@@ -151,16 +150,9 @@ def _branch(split: Split, aliased: Container[str]) -> str:
         case Threshold():
             return f"side({_reader(split)}({cell}), {_literal(split.bound)}, {split.default})"
         case Categories():
-            if split.feature in aliased:
-                cell = f"dated({cell}, {dates})" if (dates := _dates_in(split)) else cell
-                cell = f"category({cell}, ALIASES[{name}])"
+            cell = f"category({cell}, ALIASES[{name}])" if split.feature in aliased else cell
             groups = "], [".join(map(_listed, split.groups))
             return f"branch({cell}, [[{groups}]], unseen={split.default})"
-
-
-def _dates_in(split: Split) -> dict[float, str]:
-    named = chain(*split.groups) if isinstance(split, Categories) else ()
-    return {to_number(c, dates=True): spelling(c) for c in named if isinstance(c, date)}
 
 
 def _reader(split: Threshold) -> str:

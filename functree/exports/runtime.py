@@ -58,14 +58,6 @@ def seconds(cell):
     return (whole * 10**6 + int(fraction[:6].ljust(6, "0"))) / 10**6
 
 
-def dated(cell, spellings):
-    """For ISO text, the spelling of the date that has its seconds."""
-    try:
-        return spellings.get(seconds(cell), cell) if isinstance(cell, str) else cell
-    except ValueError:
-        return cell
-
-
 def spelling(value):
     """The text under which a value meets one of another type, as "1" meets 1."""
     if isinstance(value, Named) or hasattr(type(value), "__members__"):
@@ -178,6 +170,6 @@ def vote(reached, labels, tolerance):
         for label, merit in merits:
             totals[label] += weight * merit
     for label, total in enumerate(totals):
-        if total - totals[best] > tolerance:
+        if total - totals[best] > max(tolerance, abs(totals[best]) * 1e-12):
             best = label
     return labels[best]

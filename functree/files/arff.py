@@ -20,6 +20,7 @@ ARFF = re.compile(r"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[{}'"]|[^\0- ,%{}'"]+""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC = ("numeric", "real", "integer")
+_PIECE = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")  # of a date's form: quoted text, or a field
 # Java's letters for the fields of a date, with Python's.
 _FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "y": "%Y", "M": "%m", "d": "%d"}
 _FIELDS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "E": "%a", "D": "%j"}
@@ -127,8 +128,8 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
         declared = {value: value for value in map(unquoted, details)}
         return encoding.categorical(name, converted(declared.__getitem__, "a declared value"))
     if kind == "date":
-        form = " ".join(map(unquoted, details)) or "yyyy-MM-dd'T'HH:mm:ss"
-        pattern = re.sub(r"'([^']*)'|([A-Za-z])\2*|%", _directive, _as_meant(form))
+        form = unquoted(details[0]) if details else "yyyy-MM-dd'T'HH:mm:ss"
+        pattern = _pattern(form)
         parse = datetime.strptime if details else lambda text, _: datetime.fromisoformat(text)
         dates = converted(
             lambda text: to_number(parse(text, pattern), dates=True), f"a date as {form}"
@@ -140,27 +141,36 @@ def _column(attribute: _Attribute, tokens: Sequence[str], numbers: Sequence[int]
     return encoding.from_floats(name, values, integers=encoding.are_whole(values))
 
 
-def _as_meant(form: str) -> str:
-    """People mistake the case of these letters, and Java would misread their dates.
+def _pattern(form: str) -> str:
+    """Java's form of a date, as `strptime` takes it."""
+    meant = iter(_as_meant([piece[0] for piece in _PIECE.finditer(form) if piece[2]]))
 
-    >>> _as_meant("YYYY-mm-DD hh:MM:SS"), _as_meant("yyyy-DDD hh:mm:ss.SSS a")
-    ('yyyy-MM-dd HH:mm:ss', 'yyyy-DDD hh:mm:ss.SSS a')
+    def directive(piece: re.Match[str]) -> str:
+        if not piece[2]:
+            return (piece[0] if piece[1] is None else piece[1] or "'").replace("%", "%%")
+        return _FIELDS.get(field := next(meant)) or _FIELDS.get(field[0], "%?")
+
+    return _PIECE.sub(directive, form)
+
+
+def _as_meant(fields: list[str]) -> Iterator[str]:
+    """People mistake the case of these letters, which Java would take for other fields.
+
+    >>> " ".join(_as_meant(["YYYY", "mm", "DD", "hh", "MM", "SS"]))
+    'yyyy MM dd HH mm ss'
     """
-    for wrong, right in (
-        (r"YY", "yy"),
-        (r"([ydD][-/.]?)mm|(?<![:Hh])mm([-/.]?[ydD])", r"\1MM\2"),
-        (r"(M[-/. ]?)DD(?!D)|(?<!D)DD([-/. ]?M)", r"\1dd\2"),
-        (r"([Hh]:?)MM", r"\1mm"),
-        (r"(mm:?)SS(?!S)", r"\1ss"),
-    ):
-        form = re.sub(wrong, right, form)
-    return form if "a" in form else re.sub(r"\bhh?(?=:|mm|$)|(?<=d)hh", "HH", form)
-
-
-def _directive(field: re.Match[str]) -> str:
-    if not field[2]:
-        return (field[0] if field[1] is None else field[1] or "'").replace("%", "%%")
-    return _FIELDS.get(field[0]) or _FIELDS.get(field[2], "%?")
+    letters = "".join(field[0] for field in fields)
+    for i, field in enumerate(fields):
+        beside_time = letters[:i].endswith(("H", "h")) or letters[i + 1 :].startswith(("s", "S"))
+        mistaken = {
+            "Y": True,
+            "m": not beside_time,
+            "M": beside_time and len(field) < 3,
+            "D": bool(re.search("(?<![Hh])[Mm]", letters)),  # beside a month
+            "h": "a" not in letters,
+            "S": "s" not in letters and len(field) < 3,
+        }
+        yield field.swapcase() if mistaken.get(field[0]) else field
 
 
 def unquoted(token: str) -> str:

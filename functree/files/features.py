@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import Unpack
 
 from attrs import evolve
@@ -150,6 +152,9 @@ def _column(
     # Numbers that were taken for codes or classes. A word among them is merely a new one.
     if known.kind != "categories" and not any(map(_is_word, set(text.cells()) - settings.missing)):
         return encoding.categorical(feature, read(known.kind))
+    if trained and any(isinstance(category, datetime) for category in trained.categories):
+        with suppress(DataError):  # a frame's times, which its file writes in their own zone
+            return encoding.categorical(feature, read("dates"))
     words = encoding.categorical(feature, read("text"))
     categories = known.categories or needed.categories
     return recoded(words, _meanings(words, categories, settings, complete=trained is not None))

@@ -58,13 +58,13 @@ def workbook_table(content: bytes, settings: Settings, known: Collection[str]) -
 def _with_formulas(rows: list[list[str]], formulas: list[tuple[int, int]]) -> list[list[str]]:
     """Those that were never computed may lie outside the stored cells. A few there are no data."""
     height, width = len(rows), len(rows[0])
-    lengths = Counter(column for _, column in formulas)
+    in_row, in_column = (Counter(place[axis] for place in formulas) for axis in (0, 1))
     for row, column in formulas:
         if row >= 0 and 0 <= column < width:
             rows += [[""] * width for _ in range(len(rows), row + 1)]
             rows[row][column] = UNCOMPUTED
-        elif 2 * lengths[column] > height:
-            raise DataError(f"a column beside the table {UNCOMPUTED}")
+        elif 2 * in_column[column] > height or 2 * in_row[row] > width:
+            raise DataError(f"a row or column beside the table {UNCOMPUTED}")
     return rows
 
 

@@ -13,6 +13,8 @@ from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
 __all__ = ["add_out_of_bag"]
 
+FEW_COPIES = 16  # of a row; with more, one hardly changes a tree, and chance would weigh too much
+
 
 class LeftOut(NamedTuple):
     """A tree left out the `share` of each of these rows' cases, and they end `at` these nodes."""
@@ -32,14 +34,15 @@ def add_out_of_bag(
 ) -> None:
     """Add the trees' votes to `totals`, and to `credits[input]` what their tests earned.
 
-    Each tree comes with the number of times that it drew each row, and its seed. One copy of a row
-    stands for them all, and the tree votes if by chance it missed that one.
+    Each tree comes with the number of times that it drew each row, and its seed. One of a row's few
+    copies stands for them all, and the tree votes if by chance it missed that one.
     """
     for routes, votes, times, seed in trees:
         left_out = left_out_by(routes, cells, times, training)
         for i in range(len(left_out.rows)):
             row = left_out.rows[i]
-            if mixed(mixed(mixed(seed) + i) + 1) < left_out.share[i] * 2.0**32:
+            missed = mixed(mixed(mixed(seed) + i) + 1) < left_out.share[i] * 2.0**32
+            if missed or training.copies[row] > FEW_COPIES:
                 add_row_votes(routes, votes, cells, row, left_out.at[row], totals)
                 voters[row] += 1
         parent, _ = parents(routes.size)

@@ -36,10 +36,7 @@ def are_chosen(shares: Ragged[np.float64], label: Int32s, schema: Schema[Hashabl
         width = max(len(schema.labels), int(shares.keys.max()) + 1, int(label.max()) + 1)
         table = np.zeros((len(label), width))
         table[owners, shares.keys] = shares.values
-        merits = merits_of(table, schema)
-        return np.asarray(
-            merits.max(axis=1) - merits[np.arange(len(label)), label] <= WEKA_TOLERANCE
-        )
+        return _are_nearly_best(merits_of(table, schema), label)
     own = np.bincount(owners, shares.values * (shares.keys == label[owners]), len(label))
     return np.asarray(np.maximum.reduceat(shares.values, shares.start[:-1]) - own <= WEKA_TOLERANCE)
 
@@ -49,8 +46,13 @@ def is_chosen[L](shares: Mapping[L, float], label: L, schema: Schema[L]) -> bool
     if not schema.costs:
         return max(shares.values()) - shares.get(label, 0.0) <= WEKA_TOLERANCE
     labels = tuple(dict.fromkeys([*schema.labels, *shares, label]))
-    merits = merits_of(np.array([[shares.get(each, 0.0) for each in labels]]), schema)[0]
-    return bool(merits.max() - merits[labels.index(label)] <= WEKA_TOLERANCE)
+    merits = merits_of(np.array([[shares.get(each, 0.0) for each in labels]]), schema)
+    return bool(_are_nearly_best(merits, labels.index(label))[0])
+
+
+def _are_nearly_best(merits: FloatTable, label: Int32s | int) -> Mask:
+    own = merits[np.arange(len(merits)), label]
+    return np.asarray(merits.max(axis=1) - own <= np.maximum(WEKA_TOLERANCE, abs(own) * ROUNDING))
 
 
 def merits_of(shares: FloatTable, schema: Schema[Hashable]) -> FloatTable:

@@ -1,7 +1,6 @@
 """How the columns of a training table were written, so that later tables are read alike."""
 
 from collections.abc import Hashable
-from datetime import date
 from functools import cached_property
 from typing import Literal, final
 
@@ -49,8 +48,8 @@ class ColumnFormat:
         except TypeError:
             raise DataError(f"{self.name!r} is {cell!r}; give one category") from None
         close = self.aliases.get(close_key(cell), cell) if isinstance(cell, str) else cell
-        if (held := as_in_a_column(cell, dates=self.holds_dates)) is not cell:
-            close = self.aliases.get(loose_key(held), close)
+        if (held := as_in_a_column(cell)) is not cell:
+            close = self.aliases.get(loose_key(held), cell)
         return self.aliases.get(loose_key(cell), close)
 
     @cached_property
@@ -59,10 +58,6 @@ class ColumnFormat:
         found = aliases(self.categories)
         words = (w for w in self.missing if not (loose_key(w) in found or any(map(str.isdigit, w))))
         return {close_key(word): None for word in words if word not in self.known} | found
-
-    @cached_property
-    def holds_dates(self) -> bool:
-        return any(isinstance(category, date) for category in self.categories)
 
     @cached_property
     def known(self) -> frozenset[Hashable]:

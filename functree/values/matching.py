@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
 
@@ -41,14 +40,8 @@ def loose_key(cell: object) -> str:
     return (whole[1].lstrip("-0") or "0") if (whole := _WHOLE.fullmatch(text)) else text
 
 
-def as_in_a_column(cell: object, *, dates: bool) -> object:
-    """A pandas period is its start, and a band is text: (0, 2] comes as (0.0, 2.0] beside a NaN.
-
-    Among `dates`, ISO text is the moment that it spells.
-    """
-    if dates and isinstance(cell, str):
-        with suppress(ValueError):
-            return to_date(to_number(cell, dates=True))
+def as_in_a_column(cell: object) -> object:
+    """A pandas period is its start, and a band is text: (0, 2] comes as (0.0, 2.0] beside a NaN."""
     if not type(cell).__module__.startswith("pandas"):
         return cell
     if hasattr(cell, "closed"):
@@ -95,7 +88,8 @@ def finder(feature: str, pairs: Iterable[tuple[Hashable, int]]) -> Callable[[obj
             return exact.get(None)
         if not spelt:
             known = [pair for pair in exact.items() if pair[0] is not None][::-1]
-            spelt.update({(type(c) is str, spelling(c)): number for c, number in known})
+            forms = [(as_plain_number(c), n) for c, n in known if isinstance(c, Decimal)] + known
+            spelt.update({(type(c) is str, spelling(c)): number for c, number in forms})
             floats.update({_as_float(c): number for c, number in known})
         found = spelt.get((type(cell) is not str, spelling(cell)), floats.get(_as_float(cell)))
         return exact.get(cell, found)

@@ -338,3 +338,9 @@ def test_periods_and_zoned_times_can_be_ordered(cells):
     for source in frame, frame.to_dict("records"):
         tree = ft.grow(ft.dataset(source, ordered={"x": cells[::-1]}), ft.CART())
         assert ft.predict_many(tree, source) == tuple("abc")
+
+
+def test_periods_give_the_order_of_the_text_that_spells_them():
+    order = pd.period_range("2024Q1", periods=2, freq="Q")[::-1]
+    data = ft.dataset({"x": ["2024Q1", "2024Q2"], "y": ["a", "b"]}, ordered={"x": order})
+    assert list(map(str, data.column("x").levels)) == ["2024Q2", "2024Q1"]

@@ -203,8 +203,8 @@ def test_the_page_holds_no_row_of_the_data():
 
 
 def test_a_rounded_threshold_keeps_the_digits_that_tell_it_from_the_next():
-    x = [-122.41201234567, -122.41203234567, -122.41241234567, 1788.1476645217485]
-    tree = ft.grow(ft.dataset({"x": [*x, 1788.15], "y": list("abcde")}), ft.CART())
-    shown = {"-122.4122", "-122.412", "832.868", "1788.15"}
+    x = [1.2345 + k * 1e-6 / 3 for k in (9, 14, 15, 16, 21)]
+    tree = ft.grow(ft.dataset({"x": x, "y": list("abcde")}), ft.CART())
+    shown = {"1.2345038", "1.2345048", "1.2345052", "1.2345062"}
     for picture in ft.to_dot(tree), ft.to_svg(tree):
         assert set(re.findall("≈([-.0-9]+)", picture)) == shown

@@ -162,16 +162,8 @@ def test_an_enum_label_is_its_name_and_other_objects_are_refused():
         ft.to_python(grown([0, 1], [date(2024, 1, 1), date(2024, 1, 2)]))
 
 
-def test_iso_text_meets_the_moment_that_it_spells():
-    tree = one_class_each([datetime(2024, 1, 1, 9), datetime(2024, 6, 1)], other=datetime.min)
-    cells = ["2024-01-01T10:00+01:00", "2024-06-01T00:00:00Z", "2024-01-01 09:00+01:00", "soon"]
-    agrees(tree, rows := [{"x": cell} for cell in cells])
-    found = list(map(compiled(tree), rows))
-    assert found == ["class 0", "class 1", found[3], ft.predict(tree, {"x": "unseen"})]
-
-
 def test_decimals_as_categories():
     tree = one_class_each([Decimal("0.10"), Decimal("2.00")], other=Decimal(7))
-    cells = [Decimal("0.1"), 0.1, "0.10", Decimal(2), 2, 2.0, "2", 3]
+    cells = [Decimal("0.1"), 0.1, "0.10", "0.1", Decimal(2), 2, 2.0, "2", 3]
     agrees(tree, rows := [{"x": cell} for cell in cells])
-    assert list(map(compiled(tree), rows[:7])) == ["class 0"] * 3 + ["class 1"] * 4
+    assert list(map(compiled(tree), rows[:8])) == ["class 0"] * 4 + ["class 1"] * 4

@@ -386,6 +386,8 @@ def test_an_infinite_date_is_beyond_every_threshold(database):
 
 @pytest.mark.parametrize("hour", [0, 8])
 def test_a_moment_is_its_category_in_any_zone(database, hour):
+    if database.dialect == "sqlite":
+        pytest.skip("SQLite has no type for times")
     moments = [datetime(2024, 1, 1, hour), datetime(2024, 6, 1, hour)]
     tree = one_class_each(moments, other=datetime(2000, 1, 1))
     zone = timezone(timedelta(hours=2))

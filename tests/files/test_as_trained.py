@@ -243,3 +243,11 @@ def test_categorical_can_name_a_target_that_is_given_as_values():
     assert data.labels == (1, "a")
     data = ft.read(file("x,z / 1,2 / 3,4"), target=[1, "a"], categorical="target")
     assert data.labels == (1, "a")
+
+
+def test_times_that_were_categories_are_met_in_their_own_zone():
+    times = pd.to_datetime(["2024-01-01 10:00", "2024-06-01 10:00"]).tz_localize("Europe/Paris")
+    frame = pd.DataFrame({"x": times, "y": ["a", "b"]})
+    tree = ft.grow(ft.dataset(frame, categorical="x"), ft.CART())
+    columns = ft.read_features(BytesIO(frame.to_csv(index=False).encode()), tree)
+    assert ft.predict_many(tree, columns) == ("a", "b")

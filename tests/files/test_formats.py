@@ -439,16 +439,26 @@ def test_formulas_around_a_table_need_no_stored_value():
     assert ft.read(with_formulas("A9", "B9"), footer=1) == plain
     with pytest.raises(ft.DataError, match="row 9, column 'x' has a formula"):
         ft.read(with_formulas("A9"))
-    with pytest.raises(ft.DataError, match="a column beside the table has a formula"):
+    with pytest.raises(ft.DataError, match="column beside the table has a formula"):
         ft.read(with_formulas(*(f"D{row}" for row in range(1, 8))))
+    with pytest.raises(ft.DataError, match="row or column beside the table has a formula"):
+        ft.read(with_formulas("A1", "B1", "C1"))
 
 
 @pytest.mark.parametrize(
-    "form",
-    ["yyyy-mm-dd HH:mm:ss", "YYYY-MM-DD HH:mm:ss", "yyyy-MM-dd hh:mm:ss", "YYYY-MM-DD HH:MM:SS"],
+    ("form", "written"),
+    [
+        ("yyyy-mm-dd HH:mm:ss", "%Y-%m-%d %H:%M:%S"),
+        ("YYYY-MM-DD HH:MM:SS", "%Y-%m-%d %H:%M:%S"),
+        ("M/D/YYYY hh.mm.ss", "%m/%d/%Y %H.%M.%S"),
+        ("d m yy hh:mm:ss", "%d %m %y %H:%M:%S"),
+        ("ss HH-mm-dd-MM-yyyy", "%S %H-%M-%d-%m-%Y"),
+        ("yyyy-DD hh:mm:ss a", "%Y-%j %I:%M:%S %p"),
+    ],
 )
 @pytest.mark.parametrize("hour", [12, 13])
-def test_an_arff_date_form_with_letters_in_the_wrong_case_is_read_as_it_was_meant(form, hour):
+def test_an_arff_date_form_is_read_as_meant_whatever_its_case(form, written, hour):
     moment = datetime(2020, 2, 14, hour, 30, 5)
-    text = f"@relation r\n@attribute x date '{form}'\n@attribute y real\n@data\n'{moment}',1\n"
+    text = f"@relation r\n@attribute x date '{form}'\n@attribute y real\n@data\n"
+    text += f"'{moment:{written}}',1\n"
     assert ft.read(BytesIO(text.encode())).column("x").cells() == [moment]

@@ -170,3 +170,8 @@ def test_a_few_trees_score_noise_with_equal_rows_as_chance(trees):
     random = np.random.default_rng(0)
     data = ft.dataset(random.integers(3, size=(12_000, 7)), target=random.integers(2, size=12_000))
     assert ft.forest(data, trees=trees).oob_score == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_frequency_table_has_a_steady_score_with_few_trees():
+    data = ft.dataset({"x": [0, 0, 1, 1], "n": [900, 100, 200, 800], "y": list("abab")}, counts="n")
+    assert {ft.forest(data, trees=3, seed=seed).oob_score for seed in range(8)} == {0.85}
