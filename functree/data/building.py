@@ -17,6 +17,7 @@ from functree.data.source import Source, cells_of, columns_of
 from functree.data.uses import chosen, column_meant, warn_of_namesake, warn_of_other_order
 from functree.kernels.types import Mask
 from functree.values.errors import DataError, OptionError
+from functree.values.formats import ColumnFormat
 from functree.workers import in_parallel
 
 type Weights = str | Iterable[float] | None
@@ -25,6 +26,12 @@ type Orders = Mapping[str, Iterable[Hashable]]
 type _Convert = Callable[[str, Cells], Column]
 
 _SHORT = 1000  # rows whose conversion is all Python, so that threads would only take turns
+# A model remembers these columns, to use them in a file that it is evaluated on.
+_USES = {
+    "weights": ColumnFormat("", "numbers", use="weights"),
+    "counts": ColumnFormat("", "numbers", use="counts"),
+    "groups": ColumnFormat("", "categories", use="groups"),
+}
 
 
 class ColumnOptions(TypedDict, total=False):
@@ -139,7 +146,9 @@ def dataset(
     amounts = checked(roles.weights, weights), checked(roles.counts, counts)
     related = checked(roles.groups, groups)
     warn_of_other_order(source, target=target, weights=weights, counts=counts, groups=groups)
-    return _usable(tuple(features.values()), labels, amounts, related, times)
+    data = _usable(tuple(features.values()), labels, amounts, related, times)
+    formats = [evolve(_USES[use], name=name) for name, use in uses.items() if use in _USES]
+    return evolve(data, formats=tuple(formats)) if formats else data
 
 
 def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str, Column]:

@@ -1,6 +1,7 @@
 """An immutable table of features with a target."""
 
 from collections.abc import Callable, Iterable, Sequence
+from types import NoneType
 from typing import Generic, Self, cast, final
 
 import numpy as np
@@ -12,7 +13,7 @@ from functree.data.observation import Observation, observations
 from functree.kernels.types import Floats, Ints, Mask
 from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import DataError, OptionError, suggestion
-from functree.values.formats import ColumnFormat
+from functree.values.formats import ColumnFormat, Kind
 from functree.values.freezing import freeze
 from functree.values.functions import require_function
 from functree.values.pipe import Pipeable
@@ -100,7 +101,8 @@ class Dataset(Pipeable, Generic[L_co]):
         """The rows for which it holds. It sees their features, target, group and time."""
         require_function("predicate", predicate, "a row")
         known = filter(None, (self.groups, self.time, self.target, *self.columns))
-        return self.take([bool(predicate(row)) for row in observations(known, len(self))])
+        kept = [bool(predicate(row)) for row in observations(known, len(self))]
+        return without_unlabelled(self.take(kept))
 
     def select(self, names: Names) -> Self:
         """With these features only, in this order. The target always stays."""
@@ -127,10 +129,17 @@ class Dataset(Pipeable, Generic[L_co]):
             raise OptionError(f"name is {name!r}; give a feature's name, and not the target's")
         own, rest = np.split(np.arange(len(self) + self.unlabelled), [len(self)])
         column = encoding.inferred(name, [*map(function, self.rows()), *[None] * len(rest)])
-        old = self.column(name) if name in self.features else None
-        levels = old.levels if isinstance(old, Categorical) else ()
-        if levels and set(column.cells()) <= {*levels, None}:  # so it is still in that order
-            column = roles.ordered(name, column, levels)
+        time, formats = self.time, [known for known in self.formats if known.name != name]
+        if name in self.features:
+            column = _declared_as(self.column(name), column)
+            if time and time.name == name:
+                time = roles.time(column.take(own), np.ones(len(self), bool))
+            # The values may have another scale, but a word for missing still means that.
+            formats += [
+                ColumnFormat(name, _kind_of(column), missing=known.missing)
+                for known in self.formats
+                if known.name == name and known.missing
+            ]
 
         def placed(columns: tuple[Column, ...], rows: Ints) -> tuple[Column, ...]:
             return tuple(({old.name: old for old in columns} | {name: column.take(rows)}).values())
@@ -139,7 +148,8 @@ class Dataset(Pipeable, Generic[L_co]):
             self,
             columns=placed(self.columns, own),
             unlabelled_columns=placed(self.unlabelled_columns, rest) if len(rest) else (),
-            formats=tuple(written for written in self.formats if written.name != name),
+            time=time,
+            formats=tuple(formats),
         )
 
     def take(self, rows: Sequence[int] | Ints | Mask) -> Dataset[L_co]:
@@ -185,6 +195,28 @@ def rows_at[L](data: Dataset[L], at: Ints) -> Dataset[L]:
         counts=data.counts and roles.unless_all_one(data.counts.take(at)),
         groups=data.groups and data.groups.take(at),
         time=data.time and data.time.take(at),
+    )
+
+
+def without_unlabelled[L](data: Dataset[L]) -> Dataset[L]:
+    return evolve(data, unlabelled_columns=(), unlabelled_places=())
+
+
+def _declared_as(old: Column, new: Column) -> Column:
+    """Levels keep their order, codes stay categories, and declared numbers stay numbers."""
+    if isinstance(old, Numeric):
+        return evolve(new, declared=old.declared) if isinstance(new, Numeric) else new
+    if old.levels:
+        fits = set(new.cells()) <= {*old.levels, None}
+        return roles.ordered(new.name, new, old.levels) if fits else new
+    codes = set(map(type, old.categories)) - {NoneType} == {int}
+    whole = isinstance(new, Numeric) and not new.dates and encoding.are_whole(new.values)
+    return encoding.categorical(new.name, new) if codes and whole else new
+
+
+def _kind_of(column: Column) -> Kind:
+    return (
+        "categories" if isinstance(column, Categorical) else "dates" if column.dates else "numbers"
     )
 
 

@@ -25,7 +25,7 @@ from functree.values.forest import Model, require_model
 from functree.values.formats import ColumnFormat, Use
 
 # The options that name columns, and what each says of a column's kind. The later ones win.
-_KINDS: dict[str, Wanted] = {"ignore": "any", "groups": "text", "target": "labels"}
+_KINDS: dict[str, Wanted] = {"ignore": "any", "groups": "codes", "target": "labels"}
 _KINDS |= {"time": "any", "categorical": "codes", "ordered": "codes", "numeric": "ordered"}
 _KINDS |= {"weights": "numbers", "counts": "numbers"}
 _LISTS = ("ignore", "categorical", "numeric", "ordered")
@@ -236,6 +236,8 @@ def _read_like(
     target = given["target"] if isinstance(given["target"], str) else None
     trained, notes = with_target(table, model, target, settings)
     notes += on_sums(table, trained.get(target or ""), settings)
+    # A column that the model tests stays a feature, so its role goes by its cells.
+    roles |= {use: columns[n] for n, use in _uses(roles).items() if n in trained and use != "time"}
     data = _dataset(table, {**columns, **trained}, label=label, target=given["target"], **roles)
     return Reading(evolve(data, formats=model.schema.formats), (*notes, *remarks(data, ())))
 

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.data import encoding, roles
-from functree.data.dataset import Dataset, require_dataset
+from functree.data.dataset import Dataset, require_dataset, without_unlabelled
 from functree.kernels.types import Ints
 from functree.selection import default
 from functree.selection.cases import cases_of
@@ -36,7 +36,7 @@ def holdout[L](
     counts = data.row_counts.astype(np.intp)
     if data.time is None:
         tested = _drawn(data, counts, float(share), seed)
-        return sample(data, counts - tested), sample(data, tested)
+        return sample(data, counts - tested), without_unlabelled(sample(data, tested))
     trained, held = cut_in_time(data, data.time.values, float(share))
     if neither := int(counts[~(trained | held)].sum()):
         message = (
@@ -44,7 +44,7 @@ def holdout[L](
             "began too early to test on"
         )
         warnings.warn(message, FunctreeWarning, stacklevel=2)
-    return data.take(trained), data.take(held)
+    return data.take(trained), without_unlabelled(data.take(held))
 
 
 def sample[L](data: Dataset[L], times: Ints) -> Dataset[L]:

@@ -1,10 +1,12 @@
 import math
 from datetime import date
+from io import BytesIO
 
 import pytest
 from attrs import evolve
 
 import functree as ft
+from functree.data.dataset import without_unlabelled
 from functree.values.formats import ColumnFormat
 
 TABLE = {
@@ -30,8 +32,9 @@ def test_a_number_is_a_float_and_nan_where_missing():
 
 
 def test_where_sees_features_target_and_group():
-    assert DATA.where(lambda row: row.number("age") > 35) == DATA.take([2])
-    assert DATA.where(lambda row: row["y"] == "a" and row["who"] == 1) == DATA.take([0])
+    labelled = without_unlabelled(DATA)
+    assert DATA.where(lambda row: row.number("age") > 35) == labelled.take([2])
+    assert DATA.where(lambda row: row["y"] == "a" and row["who"] == 1) == labelled.take([0])
 
 
 def test_select_and_drop_equal_ignoring():
@@ -79,3 +82,22 @@ def test_an_ordered_feature_keeps_its_order_when_it_is_filled_in():
     data = ft.dataset({"size": ["S", None, "L"], "y": list("aab")}, ordered={"size": list("SML")})
     assert data.assign("size", lambda row: row["size"] or "M").column("size").levels == (*"SML",)
     assert data.assign("size", lambda row: row["size"] or "?").column("size").levels == ()
+
+
+@pytest.mark.parametrize("declared", [{"categorical": "x"}, {"numeric": "x"}, {"time": "x"}])
+def test_a_feature_assigned_in_place_keeps_what_was_declared_of_it(declared):
+    before = ft.dataset({"x": [98, 99, 0, 1], "y": list("abab")}, **declared)
+    after = ft.dataset({"x": [8, 9, 10, 11], "y": list("abab")}, **declared)
+    assert before.assign("x", lambda row: (row["x"] + 10) % 100) == after
+
+
+def test_a_feature_assigned_in_place_keeps_its_words_for_missing():
+    data = ft.read(BytesIO(b"x,y\n1,a\n2,a\n-999,b\n8,b\n9,b\n"), missing=-999)
+    tree = ft.grow(data.assign("x", lambda row: row["x"]), ft.CART())
+    assert ft.predict_many(tree, ft.read_features(BytesIO(b"n,x\n1,-999\n"), tree)) == ("b",)
+
+
+def test_a_row_without_a_target_gives_no_threshold_after_where():
+    data = ft.dataset({"x": [1, 2, 3, 10, 11, 12, 6], "y": [*"aaabbb", None]})
+    assert ft.grow(data.where(lambda row: row["x"] != 6), ft.J48()).split.threshold == 3
+    assert [part.unlabelled for part in ft.holdout(data)] == [1, 0]

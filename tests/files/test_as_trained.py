@@ -251,3 +251,26 @@ def test_times_that_were_categories_are_met_in_their_own_zone():
     tree = ft.grow(ft.dataset(frame, categorical="x"), ft.CART())
     columns = ft.read_features(BytesIO(frame.to_csv(index=False).encode()), tree)
     assert ft.predict_many(tree, columns) == ("a", "b")
+
+
+COUNTED = pd.DataFrame(
+    {"g": [2, 2, 10, 10], "x": list("pqpq"), "n": [9, 1, 2, 8], "y": list("abab")}
+)
+
+
+def test_numbered_groups_are_numbers_as_in_a_frame():
+    file = BytesIO(COUNTED.to_csv(index=False).encode())
+    assert ft.read(file, groups="g") == ft.dataset(COUNTED, groups="g")
+
+
+def test_a_model_of_a_frame_remembers_its_counts():
+    tree = ft.from_json(ft.to_json(ft.grow(ft.dataset(COUNTED, counts="n"), ft.CART())))
+    with pytest.warns(ft.FunctreeWarning, match="took 'n' for the counts"):
+        data = ft.read(BytesIO(COUNTED.to_csv(index=False).encode()), like=tree)
+    assert ft.evaluate(tree, data).rows == 20
+
+
+def test_a_tested_feature_can_also_be_the_groups():
+    tree = ft.grow(ft.dataset(COUNTED), ft.CART())
+    data = ft.read(BytesIO(COUNTED.to_csv(index=False).encode()), like=tree, groups="x")
+    assert data.groups.categories == ("p", "q") and ft.evaluate(tree, data).accuracy == 1
