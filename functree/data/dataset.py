@@ -13,7 +13,7 @@ from functree.data.observation import Observation, observations
 from functree.kernels.types import Floats, Ints, Mask
 from functree.values.cell import LARGEST_EXACT_INT
 from functree.values.errors import DataError, OptionError, suggestion
-from functree.values.formats import ColumnFormat, Kind
+from functree.values.formats import ColumnFormat
 from functree.values.freezing import freeze
 from functree.values.functions import require_function
 from functree.values.pipe import Pipeable
@@ -129,17 +129,10 @@ class Dataset(Pipeable, Generic[L_co]):
             raise OptionError(f"name is {name!r}; give a feature's name, and not the target's")
         own, rest = np.split(np.arange(len(self) + self.unlabelled), [len(self)])
         column = encoding.inferred(name, [*map(function, self.rows()), *[None] * len(rest)])
-        time, formats = self.time, [known for known in self.formats if known.name != name]
-        if name in self.features:
-            column = _declared_as(self.column(name), column)
-            if time and time.name == name:
-                time = roles.time(column.take(own), np.ones(len(self), bool))
-            # The values may have another scale, but a word for missing still means that.
-            formats += [
-                ColumnFormat(name, _kind_of(column), missing=known.missing)
-                for known in self.formats
-                if known.name == name and known.missing
-            ]
+        old = self.column(name) if name in self.features else None
+        # Other values may have another scale, or be what the file had for missing.
+        alike = old is not None and set(column.cells()) <= {*old.cells(), None}
+        column = column if old is None else _declared_as(old, column)
 
         def placed(columns: tuple[Column, ...], rows: Ints) -> tuple[Column, ...]:
             return tuple(({old.name: old for old in columns} | {name: column.take(rows)}).values())
@@ -148,8 +141,7 @@ class Dataset(Pipeable, Generic[L_co]):
             self,
             columns=placed(self.columns, own),
             unlabelled_columns=placed(self.unlabelled_columns, rest) if len(rest) else (),
-            time=time,
-            formats=tuple(formats),
+            formats=tuple(written for written in self.formats if alike or written.name != name),
         )
 
     def take(self, rows: Sequence[int] | Ints | Mask) -> Dataset[L_co]:
@@ -210,14 +202,8 @@ def _declared_as(old: Column, new: Column) -> Column:
         fits = set(new.cells()) <= {*old.levels, None}
         return roles.ordered(new.name, new, old.levels) if fits else new
     codes = set(map(type, old.categories)) - {NoneType} == {int}
-    whole = isinstance(new, Numeric) and not new.dates and encoding.are_whole(new.values)
+    whole = isinstance(new, Numeric) and new.integers
     return encoding.categorical(new.name, new) if codes and whole else new
-
-
-def _kind_of(column: Column) -> Kind:
-    return (
-        "categories" if isinstance(column, Categorical) else "dates" if column.dates else "numbers"
-    )
 
 
 def _require_length(size: int, columns: Iterable[Column]) -> None:

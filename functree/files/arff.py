@@ -160,13 +160,14 @@ def _as_meant(fields: list[str]) -> Iterator[str]:
     'yyyy MM dd HH mm ss'
     """
     letters = "".join(field[0] for field in fields)
+    has_month = bool(re.search("(?<![Hh])[Mm](?![sS])", letters))
     for i, field in enumerate(fields):
         beside_time = letters[:i].endswith(("H", "h")) or letters[i + 1 :].startswith(("s", "S"))
         mistaken = {
             "Y": True,
             "m": not beside_time,
-            "M": beside_time and len(field) < 3,
-            "D": bool(re.search("(?<![Hh])[Mm]", letters)),  # beside a month
+            "M": beside_time and len(field) < 3 and (has_month or "d" not in letters.lower()),
+            "D": has_month,
             "h": "a" not in letters,
             "S": "s" not in letters and len(field) < 3,
         }

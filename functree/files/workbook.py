@@ -63,7 +63,7 @@ def _with_formulas(rows: list[list[str]], formulas: list[tuple[int, int]]) -> li
         if row >= 0 and 0 <= column < width:
             rows += [[""] * width for _ in range(len(rows), row + 1)]
             rows[row][column] = UNCOMPUTED
-        elif 2 * in_column[column] > height or 2 * in_row[row] > width:
+        elif 2 * in_column[column] > height or (row < 0 and 2 * in_row[row] > width):
             raise DataError(f"a row or column beside the table {UNCOMPUTED}")
     return rows
 

@@ -23,7 +23,6 @@ from functree.values.errors import OptionError
 from functree.values.nodes import tree_at
 from functree.values.tree import Tree
 
-NO_AREA = "score is 'auc', but no fold holds two classes; give fewer folds"
 _ROUNDING = 1e-12
 
 
@@ -134,6 +133,6 @@ def _filled(errors: Floats, weights: Floats) -> Floats:
     if not (lacking := np.isnan(errors[:, 0, 0])).any():
         return errors
     if lacking.all():
-        raise NoAreaError(NO_AREA)
+        raise NoAreaError("score is 'auc', but no fold holds two classes; give fewer folds")
     usual = errors[~lacking].sum(axis=0) / weights[~lacking].sum()
     return np.where(lacking[:, None, None], np.multiply.outer(weights, usual), errors)

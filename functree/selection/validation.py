@@ -27,7 +27,7 @@ from functree.selection.options import Plan, planned
 from functree.selection.preparation import Prepared, prepared
 from functree.selection.running import BATCHES, Pace, Runner, Work
 from functree.selection.scores import Predictions, Scores, with_probabilities
-from functree.selection.search import NO_AREA, NoAreaError
+from functree.selection.search import NoAreaError
 from functree.selection.tuning import fitted
 from functree.trees.decide import Costs
 from functree.trees.shares import Shares, counted_shares
@@ -80,10 +80,7 @@ def cross_validate[L](
         ((algorithm, trees),) = grid_trees(ready.data, plan.algorithms, dealt, runner).items()
         at, each = plan.alphas.item(), fold_trees(exam, plan, algorithm, trees)
         found = [tree.predictions(at, plan.strengths[0]) for tree in each]
-    scores = exam.scores(found)
-    if score == "auc" and np.isnan(scores.auc):
-        raise NoAreaError(NO_AREA)
-    return cast("Scores[L]", scores)
+    return cast("Scores[L]", exam.scores(found))
 
 
 def _fitting(

@@ -84,7 +84,7 @@ def test_an_ordered_feature_keeps_its_order_when_it_is_filled_in():
     assert data.assign("size", lambda row: row["size"] or "?").column("size").levels == ()
 
 
-@pytest.mark.parametrize("declared", [{"categorical": "x"}, {"numeric": "x"}, {"time": "x"}])
+@pytest.mark.parametrize("declared", [{"categorical": "x"}, {"numeric": "x"}])
 def test_a_feature_assigned_in_place_keeps_what_was_declared_of_it(declared):
     before = ft.dataset({"x": [98, 99, 0, 1], "y": list("abab")}, **declared)
     after = ft.dataset({"x": [8, 9, 10, 11], "y": list("abab")}, **declared)
@@ -101,3 +101,15 @@ def test_a_row_without_a_target_gives_no_threshold_after_where():
     data = ft.dataset({"x": [1, 2, 3, 10, 11, 12, 6], "y": [*"aaabbb", None]})
     assert ft.grow(data.where(lambda row: row["x"] != 6), ft.J48()).split.threshold == 3
     assert [part.unlabelled for part in ft.holdout(data)] == [1, 0]
+
+
+def test_codes_become_numbers_as_floats_and_time_stays_as_it_was():
+    data = ft.dataset({"x": [1, 2, 3], "t": [5, 6, 7], "y": list("aab")}, categorical="x", time="t")
+    assert data.assign("x", lambda row: row.number("x")).column("x").values.tolist() == [1, 2, 3]
+    assert data.assign("t", lambda row: -row["t"]).time == data.time
+
+
+def test_a_number_that_was_missing_can_be_an_assigned_value():
+    data = ft.read(BytesIO(b"x,y\n80,a\n90,a\n0,b\n150,b\n160,b\n"), missing=0)
+    tree = ft.grow(data.assign("x", lambda row: row["x"] and int(row["x"] > 120)), ft.CART())
+    assert ft.predict_many(tree, ft.read_features(BytesIO(b"n,x\n1,0\n"), tree)) == ("a",)

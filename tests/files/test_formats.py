@@ -435,7 +435,7 @@ def with_formulas(*places):
 
 def test_formulas_around_a_table_need_no_stored_value():
     plain = ft.read(with_formulas())
-    assert ft.read(with_formulas("F2", "F3")) == plain
+    assert ft.read(with_formulas("E2", "F2", "F3")) == plain
     assert ft.read(with_formulas("A9", "B9"), footer=1) == plain
     with pytest.raises(ft.DataError, match="row 9, column 'x' has a formula"):
         ft.read(with_formulas("A9"))
@@ -453,6 +453,7 @@ def test_formulas_around_a_table_need_no_stored_value():
         ("M/D/YYYY hh.mm.ss", "%m/%d/%Y %H.%M.%S"),
         ("d m yy hh:mm:ss", "%d %m %y %H:%M:%S"),
         ("ss HH-mm-dd-MM-yyyy", "%S %H-%M-%d-%m-%Y"),
+        ("mm:ss HH MM/dd/yyyy", "%M:%S %H %m/%d/%Y"),
         ("yyyy-DD hh:mm:ss a", "%Y-%j %I:%M:%S %p"),
     ],
 )

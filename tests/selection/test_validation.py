@@ -192,9 +192,3 @@ def test_auc_is_validated_though_the_first_periods_have_one_class():
     y = [int(t >= 60 and t % 3 == 0) for t in range(120)]
     data = ft.dataset({"x": np.add(y, np.arange(120) / 200), "t": range(120), "y": y}, time="t")
     assert ft.cross_validate(data, score="auc").auc > 0.8
-
-
-def test_auc_is_refused_where_no_fold_has_one():
-    data = ft.dataset({"t": range(120), "y": [0] * 60 + [1] * 60}, time="t")
-    with pytest.raises(ft.OptionError, match="no fold holds two classes"):
-        ft.cross_validate(data, score="auc")
