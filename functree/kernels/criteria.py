@@ -27,7 +27,8 @@ NO_SCORE = -1.7e308
 ANY_SCORE = 1e300  # as slack, it admits every test
 
 
-def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
+def scan(problem: Problem, items: Items, least: float, scoring: Scoring, work: Work) -> float:
+    """A cut that surely scores under `least` may be given NO_SCORE."""
     if scoring.criterion == ENTROPY:
         return entropy_scan(items, scoring, scoring.logs.shift, problem.target.x_log_x, work)
     if scoring.criterion == GINI:
@@ -35,7 +36,7 @@ def scan(problem: Problem, items: Items, scoring: Scoring, work: Work) -> float:
     if scoring.criterion == SQUARED_ERROR:
         return squared_error_scan(items, scoring, work)
     if scoring.criterion == POISSON:
-        return poisson_scan(items, scoring, work)
+        return poisson_scan(items, least, scoring, work)
     return absolute_error_scan(items, scoring, work)
 
 
@@ -110,7 +111,7 @@ def squared_error_scan(items: Items, scoring: Scoring, work: Work) -> float:
     return best
 
 
-def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
+def poisson_scan(items: Items, least: float, scoring: Scoring, work: Work) -> float:
     """The drop is the deviance of the sides' means from the node's. Neither may be 0."""
     all_moments, per_mass = scoring.moments.total, scoring.moments.to_score / items.total
     # The mean in two parts, since a float would lose the small differences of large counts.
@@ -125,7 +126,17 @@ def poisson_scan(items: Items, scoring: Scoring, work: Work) -> float:
         if 0 < moment < all_moments and 0 < passed < items.total:
             a, b = float(passed), float(items.total - passed)
             excess = (moment - whole * passed - fraction * passed) * per_moment
-            left, right = a * relative_deviance(excess / a), b * relative_deviance(-excess / b)
-            work.scores[i] = (left + right) * per_mass
-            best = max(best, work.scores[i])
+            if deviance_bound(excess, a, b) * per_mass >= least:  # spares most cuts their logs
+                left, right = a * relative_deviance(excess / a), b * relative_deviance(-excess / b)
+                work.scores[i] = (left + right) * per_mass
+                best = max(best, work.scores[i])
     return best
+
+
+def deviance_bound(excess: float, left: float, right: float) -> float:
+    """A little over the sum of the two sides' deviances, without a logarithm.
+
+    `relative_deviance` is at most r²/2 where the mean is higher, and r²(1 − r)/2 where it is lower.
+    """
+    lower, higher = right if excess > 0 else left, left if excess > 0 else right
+    return 0.500001 * excess * excess * (1 / higher + (1 + abs(excess) / lower) / lower)

@@ -29,7 +29,8 @@ def shortlist_cuts(
     work: Work,
 ) -> float:
     """Add to `work.tests` the cuts within rounding of the best so far, and give the new best."""
-    scanned = scan(problem, items, scoring, work)  # the best of all cuts, allowed or not
+    least = bar_below(best, scoring)
+    scanned = scan(problem, items, least, scoring, work)  # the best of all cuts, allowed or not
     upper_bound = scanned + scoring.logs.error
     # Where near ties go to the first, a test that comes later must do better to have a chance.
     must_beat = not problem.target.exact and form != MISSING_LEFT and scoring.slack != ANY_SCORE

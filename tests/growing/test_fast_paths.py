@@ -1,6 +1,7 @@
 """Inputs large enough for threads, counting, and each way to order a node, held to the oracle."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,9 +11,11 @@ import functree as ft
 from functree import oracle, workers
 from functree.growing import ranking, step
 from functree.growing.grow import grow_arrays, planted
+from functree.kernels.criteria import deviance_bound
 from functree.kernels.logarithms import INTERPOLATION_ERROR, LOG_BITS, interpolated_phi
 from functree.kernels.ranking import n_log_n_table
 from functree.kernels.scoring import MOST_COUNTED
+from functree.kernels.summaries import relative_deviance
 from functree.kernels.ties import MOST_PROVEN
 from functree.measures.exact import ONE, n_log_n
 from functree.values.nodes import tree_at
@@ -265,3 +268,11 @@ def test_skipping_subsets_under_absolute_error_misses_no_better_one(seed, min_le
     algorithm = ft.Regression(criterion="absolute_error", min_leaf=min_leaf, max_depth=1)
     best = max(ft.candidates(data, algorithm), key=lambda test: test.gain)
     assert ft.grow(data, algorithm).split == best.split
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_no_cut_has_more_deviance_than_its_bound(sign):
+    for lower, higher, fall in product([1, 7, 1e6], [1, 7, 1e6], [1e-12, 1e-3, 0.01, 0.5, 1]):
+        excess = fall * lower
+        deviance = lower * relative_deviance(-fall) + higher * relative_deviance(excess / higher)
+        assert deviance < deviance_bound(sign * excess, *(higher, lower)[::sign])
