@@ -146,9 +146,8 @@ def dataset(
     amounts = checked(roles.weights, weights), checked(roles.counts, counts)
     related = checked(roles.groups, groups)
     warn_of_other_order(source, target=target, weights=weights, counts=counts, groups=groups)
-    data = _usable(tuple(features.values()), labels, amounts, related, times)
-    formats = [evolve(_USES[use], name=name) for name, use in uses.items() if use in _USES]
-    return evolve(data, formats=tuple(formats)) if formats else data
+    formats = tuple(evolve(_USES[use], name=name) for name, use in uses.items() if use in _USES)
+    return _usable(tuple(features.values()), labels, amounts, related, times, formats)
 
 
 def _converted(typed: Callable[[str], Column], names: Sequence[str]) -> dict[str, Column]:
@@ -203,13 +202,16 @@ def _usable(
     amounts: tuple[Numeric | None, Numeric | None],
     groups: Categorical | None,
     time: Numeric | None,
+    formats: tuple[ColumnFormat, ...],
 ) -> Dataset[Hashable]:
     """Without the rows that have no target, no weight or no cases."""
     kept, (weights, counts) = ~target.missing, amounts
     for amount in filter(None, amounts):
         kept &= amount.values > 0
     if kept.all():
-        return Dataset(columns, target, weights, counts=counts, groups=groups, time=time)
+        return Dataset(
+            columns, target, weights, counts=counts, groups=groups, time=time, formats=formats
+        )
     if not kept.any():
         raise DataError(
             f"no row has both a value for {target.name!r} and a weight above 0; "
@@ -223,6 +225,7 @@ def _usable(
         counts=counts and roles.unless_all_one(counts.take(rows)),
         groups=groups and groups.take(rows),
         time=time and time.take(rows),
+        formats=formats,
         unlabelled_columns=tuple(column.take(left_out) for column in columns if len(left_out)),
         unlabelled_places=tuple(kept.cumsum().take(left_out).tolist()),
     )

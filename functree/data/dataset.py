@@ -130,8 +130,6 @@ class Dataset(Pipeable, Generic[L_co]):
         own, rest = np.split(np.arange(len(self) + self.unlabelled), [len(self)])
         column = encoding.inferred(name, [*map(function, self.rows()), *[None] * len(rest)])
         old = self.column(name) if name in self.features else None
-        # Other values may have another scale, or be what the file had for missing.
-        alike = old is not None and set(column.cells()) <= {*old.cells(), None}
         column = column if old is None else _declared_as(old, column)
 
         def placed(columns: tuple[Column, ...], rows: Ints) -> tuple[Column, ...]:
@@ -141,7 +139,13 @@ class Dataset(Pipeable, Generic[L_co]):
             self,
             columns=placed(self.columns, own),
             unlabelled_columns=placed(self.unlabelled_columns, rest) if len(rest) else (),
-            formats=tuple(written for written in self.formats if alike or written.name != name),
+            # Other values may have another scale, or be what the file had for missing.
+            formats=tuple(
+                written
+                for written in self.formats
+                if written.name != name
+                or (old is not None and set(column.cells()) <= {*old.cells(), None})
+            ),
         )
 
     def take(self, rows: Sequence[int] | Ints | Mask) -> Dataset[L_co]:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from functree.kernels.keys import has_bit
 from functree.kernels.routes import ROUNDING, SPREAD, Routes, Votes
 from functree.kernels.types import Floats, FloatTable, Int32s, Ints
 
@@ -92,7 +93,7 @@ def divide_in_two(
         row, x = rows[i], cells[read, rows[i]]
         rows[i], rows[middle] = rows[middle], row
         if right:
-            middle += 1 - bit_for(right, x if x < LAST_BIT else LAST_BIT)  # also for NaN
+            middle += 1 - has_bit(right, int(x if x < LAST_BIT else LAST_BIT))  # also for NaN
         else:
             middle += int(not x > bound) if missing_left else int(x <= bound)
     return middle
@@ -105,7 +106,7 @@ def branch_for(routes: Routes, node: int, x: float) -> int:
     if not math.isnan(routes.bound[node]):
         branch = int(x > routes.bound[node])
         if len(routes.right_bits):  # a number has no bits, and a category is below any bound
-            branch |= bit_for(routes.right_bits[node], min(abs(x), LAST_BIT))
+            branch |= has_bit(int(routes.right_bits[node]), int(min(abs(x), LAST_BIT)))
         return branch
     code, low = int(x), int(routes.member_start[node])
     count = int(routes.member_start[node + 1]) - low
@@ -116,10 +117,6 @@ def branch_for(routes: Routes, node: int, x: float) -> int:
     return int(
         routes.member_branch[low] if routes.member_code[low] == code else routes.default[node]
     )
-
-
-def bit_for(bits: int, code: float) -> int:
-    return int(bits >> int(code) & 1)
 
 
 def child_at(routes: Routes, node: int, branch: int) -> int:

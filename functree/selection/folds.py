@@ -21,6 +21,7 @@ from functree.values.errors import DataError, OptionError
 type Folds = int | Iterable[Hashable] | Iterable[tuple[ArrayLike, ArrayLike]] | None
 
 _FOLDS_IN_TIME = 5  # with more, the first would have very little to learn from
+SHARE_OF_A_PERIOD = 1 / (_FOLDS_IN_TIME + 1)
 
 
 @frozen(eq=False)

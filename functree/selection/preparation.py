@@ -8,7 +8,7 @@ from attrs import frozen
 
 from functree.data.dataset import Dataset
 from functree.selection.cases import Cases, cases_of
-from functree.selection.folds import Folds, cut_in_time
+from functree.selection.folds import SHARE_OF_A_PERIOD, Folds, cut_in_time
 from functree.selection.guard import copy_of_target, identifiers, suspects, without
 from functree.selection.repeats import copied_rows, is_frequency_table, subject_column
 from functree.values.errors import FunctreeWarning, OptionError
@@ -65,7 +65,7 @@ def _on_scores(ready: Prepared, *, by_time: bool) -> Iterator[str]:
     if name := copy_of_target(data):
         yield f"{name!r} equals the target, so the tree will only repeat it; put it in ignore="
     if data.groups and data.time and by_time:
-        trained, tested = cut_in_time(data, data.time.values, share=1 / 6)  # as in the last fold
+        trained, tested = cut_in_time(data, data.time.values, SHARE_OF_A_PERIOD)
         if 2 * (neither := int(data.row_counts[~(trained | tested)].sum())) > cases.total:
             yield (
                 f"{neither} of {cases.total} rows come too late to train on, in groups that began "

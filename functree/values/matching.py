@@ -106,8 +106,7 @@ def as_plain_number(category: object) -> object:
 
 
 def _as_float(cell: object) -> object:
-    fraction = isinstance(cell, Decimal) and cell != cell.to_integral_value()
-    return to_number(cell) if fraction or isinstance(cell, timedelta | time) else cell
+    return to_number(cell) if isinstance(cell, timedelta | time) else as_plain_number(cell)
 
 
 def twins_among(categories: Sequence[Hashable]) -> set[int]:
